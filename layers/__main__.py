@@ -1,0 +1,3 @@
+from layers.cli import main
+
+main(prog_name="layers")

@@ -1,0 +1,171 @@
+"""Find cases in files and folders, and give each an id that doesn't depend on how it was named."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from layers import registry
+from layers.cases import LANGUAGE_BY_SUFFIX, SIDECAR_LAYERS, Annotation, Benchmark, Case, Program
+from layers.cases.annotations import ENGINE_KEYS, read_annotations
+from layers.cases.directive_lists import read_directive_list
+from layers.config import Config
+from layers.errors import UsageError, suggest
+from layers.files import read_text
+
+BENCHMARK_FILE = "bench.toml"
+
+_PATH_FLAGS = ("-I", "-L", "-isystem", "-iquote", "-include")
+
+
+class CaseFinder:
+    def __init__(self, config: Config, flags: Sequence[str] = ()):
+        self._config = config
+        self._flags = tuple(flags)
+        layers = [registry.load_layer(name) for name in registry.LAYER_NAMES]
+        self._key_owners = {key: layer.name for layer in layers for key in layer.keys}
+        self._keys = ENGINE_KEYS | self._key_owners.keys()
+        self._shipped = {f"{layer.shipped_cases}{os.sep}": layer.name for layer in layers}
+
+    def find(self, paths: Iterable[Path]) -> list[Case]:
+        """Find the cases under `paths`, each once. A file that is named must be a case."""
+        cases: dict[str, Case] = {}
+        for given in paths:
+            path = Path(os.path.abspath(given))  # noqa: PTH100 (`resolve` would follow links)
+            if path.is_dir():
+                found = [case for file in self._walk(path) for case in self._read_listed(file)]
+            elif not path.exists():
+                raise UsageError("no such file or folder", given)
+            elif not (found := self._read(path)):
+                kinds = f"a program, a .txt file with directives, or a {BENCHMARK_FILE}"
+                raise UsageError(f"this is no case: give {kinds}", given)
+            cases.update((case.id, case) for case in found)
+        return list(cases.values())
+
+    def find_suites(self) -> list[Case]:
+        cases: dict[str, Case] = {}
+        for suite in self._config.suites:
+            files = [
+                file
+                for folder in suite.list_bases(self._config.root)
+                for file in (self._walk(folder) if folder.is_dir() else [folder])
+                if file.exists() and self._config.find_suite(file) is suite
+            ]
+            found = [case for file in files for case in self._read_listed(file)]
+            if not found and not suite.is_shadowed(self._config):
+                raise UsageError(f"the suite {suite.include} has no case", self._config.path)
+            cases.update((case.id, case) for case in found)
+        return list(cases.values())
+
+    def _walk(self, top: Path) -> Iterator[Path]:
+        for parent, folders, names in os.walk(top, onerror=_refuse_unreadable):
+            folder = Path(parent)
+            if BENCHMARK_FILE in names:
+                folders.clear()
+                yield folder / BENCHMARK_FILE
+                continue
+            folders[:] = sorted(name for name in folders if not name.startswith((".", "__pyc")))
+            files = [folder / name for name in sorted(names) if not name.startswith(".")]
+            stems = {file.stem for file in files if file.suffix not in SIDECAR_LAYERS}
+            for file in files:
+                if self._config.excludes(file):
+                    continue
+                if file.suffix in SIDECAR_LAYERS and file.stem not in stems:
+                    raise UsageError("no program has this name, so nothing checks it", file)
+                yield file
+
+    def _read_listed(self, path: Path) -> list[Case]:
+        """Read a file that was merely found: a corpus may hold large or binary `.txt` data."""
+        if path.suffix == ".txt" and not _mentions_openmp(path):
+            return []
+        return self._read(path)
+
+    def _read(self, path: Path) -> list[Case]:
+        if path.name == BENCHMARK_FILE:
+            return [Benchmark(self._name(path.parent), path)]
+        if path.suffix == ".txt":
+            return list(read_directive_list(path, self._name(path)))
+        return [self._read_program(path)] if path.suffix in LANGUAGE_BY_SUFFIX else []
+
+    def _read_program(self, path: Path) -> Program:
+        language = LANGUAGE_BY_SUFFIX[path.suffix]
+        own = read_annotations(read_text(path), path, language, self._keys)
+        suite = self._config.find_suite(path)
+        inherited = suite.as_annotations(self._config.path) if suite and self._config.path else []
+        flags: list[str] = []
+        sources: list[Path] = []
+        up_to = None
+        for annotation in (*inherited, *own):
+            folder = annotation.file.parent
+            if annotation.key == "flags":
+                flags += anchor_flags(shlex.split(annotation.value), folder)
+            elif annotation.key == "sources":
+                sources += (file for file in _find_sources(annotation) if file != path)
+            elif annotation.key == "up-to":
+                up_to = annotation.value
+                if up_to not in registry.LAYER_NAMES:
+                    message = f"unknown layer '{up_to}'; {suggest(up_to, registry.LAYER_NAMES)}"
+                    raise UsageError(message, annotation.file, annotation.line)
+        self._refuse_unreachable(own)
+        return Program(
+            self._name(path),
+            path,
+            language,
+            (*flags, *self._flags),
+            tuple(dict.fromkeys(sources)),
+            (*inherited, *own),
+            up_to,
+        )
+
+    def _refuse_unreachable(self, annotations: Sequence[Annotation]) -> None:
+        limits = {a.value for a in annotations if a.key == "up-to"}
+        limits |= {"semantic" for a in annotations if a.key == "error"}
+        reached = min(map(registry.list_up_to, limits), key=len, default=registry.LAYER_NAMES)
+        for annotation in annotations:
+            if (owner := self._key_owners.get(annotation.key)) and owner not in reached:
+                message = f"'{annotation.key}' is never evaluated: the case stops below {owner}"
+                raise UsageError(message, annotation.file, annotation.line)
+
+    def _name(self, path: Path) -> str:
+        text = str(path)
+        for prefix, layer in self._shipped.items():
+            if text.startswith(prefix):
+                return f"{layer}:{text.removeprefix(prefix)}"
+        return os.path.relpath(path, self._config.root)
+
+
+def anchor_flags(flags: Iterable[str], folder: Path) -> list[str]:
+    """Make the paths in flags absolute, since compilers run in a scratch folder."""
+    anchored = []
+    words = iter(flags)
+    for word in words:
+        if word in ("-D", "-U"):
+            anchored.append(word + next(words, ""))
+        elif flag := next((flag for flag in _PATH_FLAGS if word.startswith(flag)), None):
+            path = os.path.normpath(folder / (word.removeprefix(flag) or next(words, "")))
+            anchored += [flag + path] if len(flag) == 2 else [flag, path]
+        else:
+            anchored.append(word)
+    return anchored
+
+
+def _find_sources(annotation: Annotation) -> Iterator[Path]:
+    for name in shlex.split(annotation.value):
+        path = Path(os.path.normpath(annotation.file.parent / name))
+        if not path.is_file():
+            raise UsageError(f"the source '{name}' doesn't exist", annotation.file, annotation.line)
+        yield path
+
+
+def _mentions_openmp(path: Path) -> bool:
+    try:
+        data = path.read_bytes().replace(b"\0", b"").lower()
+    except OSError as error:
+        raise UsageError(f"can't read the file: {error.strerror}", path) from None
+    return b"pragma" in data or b"$omp" in data
+
+
+def _refuse_unreadable(error: OSError) -> None:
+    raise UsageError(f"can't read the folder: {error.strerror}", error.filename)

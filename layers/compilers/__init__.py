@@ -1,0 +1,217 @@
+"""Adapters. Each turns one compiler's output into evidence, and judges nothing.
+
+An adapter overrides the method of each layer that it lists, and raises a `CompilerFailure` when
+the compiler gives no evidence. Creating one must be cheap, since a cached run does that too.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from msgspec import Struct
+
+from layers import registry
+from layers.cases import DirectiveCase, Language, Program
+from layers.config import CompilerSettings, Config
+from layers.errors import CompilerFailure, Unavailable, UsageError
+from layers.evidence.facts import Facts, Profile
+from layers.toolchains import Tool, find_c_compiler
+
+if TYPE_CHECKING:
+    from layers.evidence.generated import GeneratedFiles
+    from layers.evidence.offload import OffloadModel
+    from layers.evidence.reprints import Reprint
+    from layers.evidence.tree import Tree
+    from layers.source.preprocessing import Source
+    from layers.toolchains.llvm import Llvm
+    from layers.workspace import Workspace
+
+OPENMP_DATES = {
+    "3.0": 200805,
+    "3.1": 201107,
+    "4.0": 201307,
+    "4.5": 201511,
+    "5.0": 201811,
+    "5.1": 202011,
+    "5.2": 202111,
+    "6.0": 202411,
+}
+
+
+class NativeCompiler(Struct, frozen=True):
+    """How to build a program with a compiler that makes executables itself."""
+
+    tool: Tool  # With its configured flags, but without `-fopenmp`.
+    runtime: Literal["libomp", "libgomp"]
+    llvm: Llvm | None = None  # Its own runtimes, if it offloads through libomptarget.
+
+
+class Compiler:
+    """One compiler under test."""
+
+    layers: ClassVar[tuple[str, ...]] = registry.LAYER_NAMES
+    default_command: ClassVar[str] = ""
+    profile: ClassVar[Profile] = Profile()
+
+    def __init__(self, settings: CompilerSettings, workspace: Workspace, name: str | None = None):
+        self.settings = settings
+        self.workspace = workspace
+        self._configured_name = name
+
+    # What it is
+
+    @property
+    def name(self) -> str:
+        """Its key in `known-failures.toml`."""
+        return self._configured_name or self.release
+
+    @property
+    def release(self) -> str:
+        """Its key in the shipped lists of known failures, such as `clang-19`."""
+        command = self.settings.command or ()
+        return ":".join([self.settings.kind, *(Path(word).name for word in command[-1:])])
+
+    @property
+    def tool(self) -> Tool:
+        """Its command with the configured flags and environment. Raises `Unavailable`."""
+        first, *rest = tuple(self.settings.command or (self.default_command,))
+        return Tool((str(find_program(first)), *rest, *self.settings.flags), self.settings.env)
+
+    @property
+    def openmp(self) -> str:
+        """The version that it claims."""
+        return str(self.settings.openmp or self.default_openmp())
+
+    def default_openmp(self) -> str:
+        return "6.0"
+
+    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
+        return language == "c"
+
+    def list_unsupported(self) -> frozenset[str]:
+        """Features (see `layers.source.features`) whose cases are not tried."""
+        return frozenset(self.settings.unsupported)
+
+    def declares_unsupported(self, feature: str) -> bool:
+        """Whether declining this feature, once it meets it, is excused."""
+        return feature in self.list_unsupported()
+
+    def require(self) -> None:
+        """Raise `Unavailable` unless it can run here."""
+        _ = self.tool
+
+    def describe_version(self) -> str:
+        from layers import process
+
+        ran = process.run([*self.tool.argv, "--version"], env=self.tool.env, timeout=10)
+        return (ran.out.splitlines() or ["unknown"])[0] if ran.ok else "unknown"
+
+    def list_own_files(self) -> list[Path] | None:
+        """The files that decide what it does, or None if they can't be known.
+
+        The cache adds the configured `files`, and the shared libraries of each program listed.
+        """
+        return None
+
+    # How the checks read a source for it
+
+    def preprocessor(self, language: Language) -> Tool:
+        """A C compiler that sees the same macros and headers as this one. It gets `-E`."""
+        cc = find_c_compiler()
+        macros = ("-U_OPENMP", f"-D_OPENMP={OPENMP_DATES[self.openmp]}")
+        flags = [flag for flag in self.settings.flags if flag.startswith(("-D", "-U", "-I"))]
+        return Tool((*cc.argv, "-fopenmp", *macros, *flags))
+
+    def read_source(self, program: Program) -> Source:
+        from layers.source.preprocessing import preprocess
+
+        tool = self.preprocessor(program.language)
+        key = ("source", tool.argv, program.path, program.flags)
+        return self.workspace.once(key, lambda: preprocess(program, tool, self.workspace.timeout))
+
+    # Evidence
+
+    def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
+        """Answer for each directive, in order. One that crashes must not affect the others."""
+        raise NotImplementedError
+
+    def reprint_program(self, program: Program) -> list[Reprint]:
+        """Reprint a program's active directives, in order."""
+        raise NotImplementedError
+
+    def build_tree(self, program: Program) -> Tree:
+        raise NotImplementedError
+
+    def analyse(self, program: Program) -> Facts:
+        raise NotImplementedError
+
+    def translate(self, program: Program) -> GeneratedFiles:
+        """Lower `program.path` alone, not its other sources. Only if `native` is None."""
+        raise NotImplementedError
+
+    def model_offload(self, program: Program) -> OffloadModel:
+        from layers.generated import read_generated_files
+
+        return read_generated_files(self.translate(program), program.flags)
+
+    @property
+    def native(self) -> NativeCompiler | None:
+        """None for a source-to-source compiler."""
+        return None
+
+
+def open_compiler(choice: str | None, config: Config, workspace: Workspace) -> Compiler:
+    """Create the adapter for `KIND[:COMMAND]`, a configured name, or the default."""
+    from msgspec.structs import replace
+
+    from layers.cases.discovery import anchor_flags
+
+    choice = choice or config.compiler
+    if settings := config.compilers.get(choice):
+        name, folder, origin = choice, config.root, config.path
+    else:
+        kind, _, command = choice.partition(":")
+        settings, name, folder, origin = CompilerSettings(kind, command), None, Path.cwd(), None
+    adapter = registry.load_adapter(settings.kind, () if name else tuple(config.compilers))
+    if settings.openmp and str(settings.openmp) not in OPENMP_DATES:
+        raise UsageError(f"'openmp' must be one of {', '.join(OPENMP_DATES)}", origin)
+    settings = replace(
+        settings,
+        command=_split_command(settings.command, folder),
+        flags=tuple(anchor_flags(settings.flags, folder)),
+        files=tuple(str(folder / file) for file in settings.files),
+        helpers=settings.helpers and str(folder / settings.helpers),
+    )
+    return adapter(settings, workspace, name)
+
+
+def find_program(name: str) -> Path:
+    """Look on `PATH`, then beside our interpreter, where an unactivated `refc` is."""
+    import sys
+
+    if found := shutil.which(name) or shutil.which(name, path=str(Path(sys.executable).parent)):
+        return Path(found).absolute()
+    remedy = "put it on PATH, or name it with --compiler KIND:COMMAND"
+    raise Unavailable(f"the compiler '{name}' was not found, or is not executable", remedy)
+
+
+def _split_command(command: str | tuple[str, ...] | None, folder: Path) -> tuple[str, ...] | None:
+    """Split into words, and anchor those that name files: compilers run in a scratch folder."""
+    if not command:
+        return None
+    if isinstance(command, str):
+        try:
+            command = (command,) if (folder / command).is_file() else tuple(shlex.split(command))
+        except ValueError as error:
+            raise UsageError(f"can't split the command '{command}': {error}") from None
+    return tuple(
+        os.path.normpath(folder / word)
+        if (index or "/" in word) and (folder / word).is_file()
+        else word
+        for index, word in enumerate(command)
+    )

@@ -1,0 +1,135 @@
+"""Read `layers.toml`, or `[tool.layers]` in `pyproject.toml`. Paths are relative to that file."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from layers.cases import Annotation
+from layers.files import convert_table, line_of_key, parse_toml, read_text, read_toml
+
+CONFIG_FILE = "layers.toml"
+KNOWN_FAILURES_FILE = "known-failures.toml"
+
+Version = Annotated[str, Meta(pattern=r"^\d\.\d$")] | float
+
+
+class CompilerSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """A `[compilers.NAME]` table, or what `--compiler KIND:COMMAND` says."""
+
+    kind: str
+    command: str | tuple[str, ...] | None = None
+    flags: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+    openmp: Version | None = None
+    unsupported: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    helpers: str | None = None
+
+
+class Suite(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+    """A `[[suite]]` table. A file belongs to the first suite that includes it."""
+
+    include: tuple[str, ...] = ("**",)
+    exclude: tuple[str, ...] = ()
+    name: str | None = None
+    flags: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    args: tuple[str, ...] = ()
+    compare: Literal["exact", "sorted", "numeric"] | None = None
+    rtol: Annotated[float, Meta(ge=0)] | None = None
+    atol: Annotated[float, Meta(ge=0)] | None = None
+    openmp: Version | None = None
+    up_to: str | None = None
+
+    def list_bases(self, root: Path) -> list[Path]:
+        """The files or folders under which the `include` globs can match."""
+        fixed = (re.sub(r"[^/]*[*?\[].*", "", pattern) for pattern in self.include)
+        return [Path(os.path.normpath(root / part)) for part in dict.fromkeys(fixed)]
+
+    def is_shadowed(self, config: Config) -> bool:
+        """Whether an earlier suite has the same globs, and so takes all its files."""
+        earlier = config.suites[: config.suites.index(self)]
+        return any(suite.include == self.include for suite in earlier)
+
+    def as_annotations(self, file: Path) -> list[Annotation]:
+        values = {key: shlex.join(getattr(self, key)) for key in ("flags", "sources", "args")}
+        for key in ("compare", "rtol", "atol", "openmp", "up_to"):
+            if (value := getattr(self, key)) is not None:
+                values[key.replace("_", "-")] = str(value)
+        return [Annotation(k, v, file, _line_of_key(file, k)) for k, v in values.items() if v]
+
+
+class _Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    version: int = 1
+    compiler: str = "refc"
+    timeout: Annotated[float, Meta(gt=0)] = 60.0
+    compilers: dict[str, CompilerSettings] = {}
+    suites: tuple[Suite, ...] = field(name="suite", default=())
+
+
+class Config(Struct, frozen=True):
+    root: Path  # Case ids and `known-failures.toml` are relative to it.
+    path: Path | None = None
+    compiler: str = "refc"
+    timeout: float = 60.0
+    compilers: dict[str, CompilerSettings] = {}
+    suites: tuple[Suite, ...] = ()
+
+    def find_suite(self, file: Path) -> Suite | None:
+        for suite in self.suites:
+            if self._matches(file, suite.include) and not self._matches(file, suite.exclude):
+                return suite
+        return None
+
+    def excludes(self, file: Path) -> bool:
+        excluded = any(self._matches(file, suite.exclude) for suite in self.suites)
+        return excluded and not self.find_suite(file)
+
+    def _matches(self, file: Path, patterns: tuple[str, ...]) -> bool:
+        return any(_compile_glob(self.root, pattern).fullmatch(str(file)) for pattern in patterns)
+
+
+def load_config(explicit: Path | None = None, near: Sequence[Path] = ()) -> Config:
+    """Use the named file, or the nearest one above the working folder, or else above `near`."""
+    if explicit:
+        return _read_config(explicit.absolute())
+    here = Path.cwd()
+    for start in (here, *(Path(os.path.normpath(here / path)) for path in near)):
+        for folder in (start, *start.parents):
+            if (folder / CONFIG_FILE).is_file():
+                return _read_config(folder / CONFIG_FILE)
+            project = folder / "pyproject.toml"
+            if project.is_file() and re.search(r"(?m)^\s*\[+tool\.layers\b", read_text(project)):
+                return _read_config(project)
+    owners = (f for f in (here, *here.parents) if (f / KNOWN_FAILURES_FILE).is_file())
+    return Config(next(owners, here))
+
+
+def _read_config(path: Path) -> Config:
+    if path.name == "pyproject.toml":
+        found = convert_table(parse_toml(path).get("tool", {}).get("layers", {}), _Settings, path)
+    else:
+        found = read_toml(path, _Settings)
+    return Config(path.parent, path, found.compiler, found.timeout, found.compilers, found.suites)
+
+
+_line_of_key = functools.cache(line_of_key)
+
+
+@functools.cache
+def _compile_glob(root: Path, pattern: str) -> re.Pattern[str]:
+    """`*` stays inside a folder, `**` crosses folders, and a folder stands for all under it."""
+    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    base, rest = re.split(r"(?=[^/]*[*?\[])|$", pattern, maxsplit=1)
+    expression = re.escape(os.path.normpath(root / base).rstrip("/") + ("/" if rest else ""))
+    for index, part in enumerate(re.split(r"(\*\*/?|[*?]|\[!?[\w-]+\])", rest.rstrip("/"))):
+        expression += wildcards.get(part, part.replace("!", "^")) if index % 2 else re.escape(part)
+    return re.compile(expression + "(?:/.*)?", re.S)

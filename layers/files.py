@@ -1,0 +1,137 @@
+"""Read files as people save them, and write files so that an interruption loses nothing."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from layers.errors import UsageError, suggest
+
+MAX_TEXT_BYTES = 16 << 20
+
+Record = TypeVar("Record")
+
+
+def decode_text(data: bytes) -> str:
+    """Decode UTF-8, marked UTF-16 or Latin-1, and end every line with a bare newline."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        data = data.removeprefix(codecs.BOM_UTF8)
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            text = data.decode("latin-1")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """Read a user's text file, refusing one that is missing, binary or too large."""
+    try:
+        if path.stat().st_size > limit:
+            raise UsageError(f"the file is larger than the limit of {limit >> 20} MiB", path)
+        text = decode_text(path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"can't read the file: {error.strerror}", path) from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UsageError("this is a binary file: it holds a NUL byte", path, line)
+    return text
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace a file whole, so that a crash or a full disk leaves the old one."""
+    data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)  # A pipe or /dev/stdout can't be replaced.
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        try:
+            with partial.open("wb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"can't write the file: {error.strerror}", path) from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a folder against other runs. The lock leaves no file and dies with its process."""
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def cache_folder() -> Path:
+    """Where results and other things that can be made again are kept."""
+    if chosen := os.environ.get("LAYERS_CACHE_DIR"):
+        return Path(chosen).absolute()
+    import platformdirs
+
+    return platformdirs.user_cache_path("layers")
+
+
+def parse_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise UsageError(f"invalid TOML: {error}", path, int(line[1]) if line else None) from None
+    except RecursionError:
+        raise UsageError("invalid TOML: it is nested too deeply", path) from None
+
+
+def read_toml(path: Path, record: type[Record], version: int = 1) -> Record:
+    """Read a TOML file into a struct that forbids unknown fields and has a `version`."""
+    return convert_table(parse_toml(path), record, path, version)
+
+
+def convert_table(table: Any, record: type[Record], path: Path, version: int = 1) -> Record:
+    found = table.get("version", version) if isinstance(table, dict) else version
+    if isinstance(found, int) and not 1 <= found <= version:
+        message = f"format version {found} is unknown to this release, which reads up to {version}"
+        raise UsageError(message, path, line_of_key(path, "version"))
+    try:
+        return msgspec.convert(table, record)
+    except msgspec.ValidationError as error:
+        message = str(error)
+    if unknown := re.search(r"unknown field `(.*?)`", message):
+        key = unknown[1]
+        message = f"unknown key '{key}'; {suggest(key, _field_names(record) - {key})}"
+    else:
+        place = message.partition(" - at `$")[2]
+        key = (re.findall(r"\.([\w-]+)", place) or [""])[-1]
+    raise UsageError(message.replace("`$.", "`"), path, line_of_key(path, key) if key else None)
+
+
+def line_of_key(path: Path, key: str) -> int | None:
+    """Find a TOML key's first line, since tomllib keeps no positions."""
+    pattern = re.compile(rf"""(^|[\[.{{,])\s*["']?{re.escape(key)}["']?\s*[=.\]]""")
+    lines = enumerate(read_text(path).split("\n"), 1)
+    return next((number for number, line in lines if pattern.search(line.split("#")[0])), None)
+
+
+def _field_names(record: type) -> set[str]:
+    _, components = msgspec.json.schema_components([record])
+    return {name for schema in components.values() for name in schema.get("properties", ())}

@@ -1,0 +1,226 @@
+"""The one way to run another program.
+
+A program gets no shell, a time limit, a cap on its output and a process group of its own, which is
+ended however the call returns.
+"""
+
+from __future__ import annotations
+
+import os
+import resource
+import selectors
+import shlex
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from types import FrameType
+from typing import Literal
+
+from msgspec import Struct
+
+from layers.errors import TimedOut
+from layers.files import decode_text
+
+OUTPUT_LIMIT = 64 << 20
+FILE_LIMIT = 4 << 30
+TEST_PROGRAM_MEMORY = 4 << 30
+
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+
+Ending = Literal["exit", "signal", "timeout", "flood", "unstartable"]
+
+
+class Completed(Struct, frozen=True):
+    argv: tuple[str, ...]
+    ending: Ending
+    status: int  # The exit status, or minus the signal's number.
+    stdout: bytes
+    stderr: bytes
+    seconds: float
+    left_processes: bool = False  # It exited while others that it had started were running.
+
+    @property
+    def ok(self) -> bool:
+        return self.ending == "exit" and self.status == 0
+
+    @property
+    def out(self) -> str:
+        return decode_text(self.stdout)
+
+    @property
+    def err(self) -> str:
+        return decode_text(self.stderr)
+
+    def describe_ending(self) -> str:
+        match self.ending:
+            case "exit":
+                return f"exited with status {self.status}"
+            case "signal":
+                return f"was killed by signal {-self.status} ({signal.strsignal(-self.status)})"
+            case "timeout":
+                return f"was still running after {self.seconds:.1f} s"
+            case "flood":
+                return "printed more than the output limit"
+            case "unstartable":
+                return f"could not be started: {self.err}"
+
+    def transcript(self, lines: int = 20) -> str:
+        """The command and the start of its complaints, for a finding's detail."""
+        printed = decode_text((self.stderr or self.stdout)[:20_000]).splitlines()
+        return "\n".join([f"$ {shlex.join(self.argv)}", *(line[:300] for line in printed[:lines])])
+
+
+def run(
+    argv: Sequence[str | Path],
+    *,
+    timeout: float,
+    cwd: Path | None = None,
+    env: Mapping[str, str | None] | None = None,
+    stdin: bytes = b"",
+    output_limit: int = OUTPUT_LIMIT,
+    memory_limit: int | None = None,
+) -> Completed:
+    """Run `argv` in `cwd`, or in a scratch folder. `env` adds to ours; None removes a variable."""
+    words = tuple(map(str, argv))
+    variables = {k: v for k, v in {**os.environ, **(env or {})}.items() if v is not None}
+    with ExitStack() as stack:
+        source = stack.enter_context(tempfile.TemporaryFile()) if stdin else None
+        if source:
+            source.write(stdin)
+            source.seek(0)
+        folder = cwd or stack.enter_context(scratch_folder())
+        earlier_children = _list_children()
+        start = time.perf_counter()
+        try:
+            child = subprocess.Popen(
+                words,
+                cwd=folder,
+                env=variables,
+                stdin=source or subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            return Completed(words, "unstartable", 127, b"", str(error).encode(), 0.0)
+        with child:
+            try:
+                _set_limits(child.pid, memory_limit)
+                cut_short, stdout, stderr = _collect(child, start + timeout, output_limit)
+                seconds = time.perf_counter() - start
+            finally:
+                left_processes = _end_family(child, earlier_children)
+    ending = cut_short or ("signal" if child.returncode < 0 else "exit")
+    return Completed(words, ending, child.returncode, stdout, stderr, seconds, left_processes)
+
+
+@contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="layers-", dir=parent, ignore_cleanup_errors=True) as d:
+        yield Path(d)
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Bound a compiler that runs inside this process."""
+
+    def expire(_signal: int, _frame: FrameType | None) -> None:
+        raise TimedOut(f"the compiler was still running after {seconds:g} s")
+
+    previous = signal.signal(signal.SIGALRM, expire)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def become_supervisor() -> None:
+    """Inherit programs that leave their process group, and stop when our parent dies.
+
+    Only for a process that starts its children through `run`, one at a time.
+    """
+    import ctypes
+
+    global _supervising
+    prctl = ctypes.CDLL(None).prctl
+    prctl(_PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
+    _supervising = prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+
+
+_supervising = False
+
+
+def _set_limits(pid: int, memory_limit: int | None) -> None:
+    limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: FILE_LIMIT}
+    if memory_limit:
+        limits[resource.RLIMIT_DATA] = memory_limit
+    for kind, limit in limits.items():
+        with suppress(OSError, ValueError):  # It has ended already, or has a lower limit.
+            resource.prlimit(pid, kind, (limit, limit))
+
+
+def _collect(
+    child: subprocess.Popen[bytes], deadline: float, limit: int
+) -> tuple[Ending | None, bytes, bytes]:
+    """Read until the child exits. Its pipes may stay open longer, in the processes it started."""
+    assert child.stdout and child.stderr
+    stdout, stderr = bytearray(), bytearray()
+    cut_short: Ending | None = None
+    with selectors.DefaultSelector() as selector:
+        selector.register(child.stdout, selectors.EVENT_READ, stdout)
+        selector.register(child.stderr, selectors.EVENT_READ, stderr)
+        pause = 0.00005
+        while not cut_short:
+            exited = child.poll() is not None
+            if selector.get_map():
+                ready = selector.select(0 if exited else 0.05)
+            else:
+                ready = []
+                time.sleep(0 if exited else pause)
+                pause = min(pause * 1.5, 0.005)
+            for key, _ in ready:
+                if chunk := os.read(key.fd, 1 << 16):
+                    key.data.extend(chunk)
+                else:
+                    selector.unregister(key.fileobj)
+            if len(stdout) + len(stderr) > limit:
+                cut_short = "flood"
+            elif exited and not ready:
+                break
+            elif time.perf_counter() > deadline:
+                cut_short = "timeout"
+    return cut_short, bytes(stdout[:limit]), bytes(stderr[:limit])
+
+
+def _end_family(child: subprocess.Popen[bytes], earlier_children: set[int]) -> bool:
+    """Kill the child and all that it started. Say whether any of those had outlived it."""
+    exited = child.poll() is not None
+    strays = _list_children() - earlier_children if exited else set()
+    outlived = any(os.waitpid(pid, os.WNOHANG)[0] == 0 for pid in strays)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+        outlived = outlived or (exited and not _supervising)
+    child.wait()
+    while strays := _list_children() - earlier_children:
+        for pid in strays:
+            os.kill(pid, signal.SIGKILL)
+        for pid in strays:
+            os.waitpid(pid, 0)
+    return outlived
+
+
+def _list_children() -> set[int]:
+    if not _supervising:
+        return set()
+    pid = os.getpid()
+    try:
+        return set(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_bytes().split()))
+    except OSError:
+        return set()

@@ -1,0 +1,1 @@
+"""Collect the stack's cases as pytest items."""

@@ -1,0 +1,78 @@
+"""Findings and layers as lines of text. Colour is added here and removed for a pipe by click."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from click import style
+
+from layers.results import CaseResult, Finding, LayerResult, Outcome, Status
+
+MAX_DETAIL_LINES = 40
+MAX_SOURCE_WIDTH = 160
+
+_COLOURS = {Status.PASSED: "green", Status.FAILED: "red", Status.UNAVAILABLE: "yellow"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def escape_controls(text: str) -> str:
+    """Keep a program's output from driving the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def shorten_path(file: str) -> str:
+    return file.removeprefix(f"{Path.cwd()}/")
+
+
+def format_finding(finding: Finding) -> list[str]:
+    place = [shorten_path(finding.file or ""), finding.line, finding.line and finding.column]
+    location = escape_controls(":".join(str(part) for part in place if part))
+    head = f"{style(finding.code, fg='red', bold=True)}: {escape_controls(finding.message)}"
+    lines = [f"{style(location, bold=True)}: {head}" if location else head]
+    if finding.source and finding.source.strip():
+        lines += _point_at(finding.source, finding.line, finding.column)
+    for label, value in (("expected", finding.expected), ("found", finding.found)):
+        if value is not None:
+            lines.append(
+                f"  {label + ':':<9} " + escape_controls(value).replace("\n", "\n" + " " * 12)
+            )
+    detail = escape_controls(finding.detail or "").splitlines()
+    lines += (style(f"  {line}", dim=True) for line in detail[:MAX_DETAIL_LINES])
+    if len(detail) > MAX_DETAIL_LINES:
+        lines.append(f"  ({len(detail) - MAX_DETAIL_LINES} more lines in --json)")
+    return lines
+
+
+def _point_at(source: str, line: int | None, column: int | None) -> list[str]:
+    start = column - 1 if column else len(source) - len(source.lstrip())
+    hidden = max(0, start - MAX_SOURCE_WIDTH // 2) if len(source) > MAX_SOURCE_WIDTH else 0
+    before = escape_controls(source[hidden:start]).expandtabs()
+    shown = escape_controls(source[hidden : hidden + MAX_SOURCE_WIDTH]).expandtabs()
+    caret = " " * len(before) + style("^", fg="green", bold=True)
+    return [f"  {line or '':>5} | {shown}", f"        | {caret}"]
+
+
+def format_case(layer: str, case: CaseResult) -> list[str]:
+    head = style(case.outcome.upper(), fg="red" if case.outcome.gates else "yellow", bold=True)
+    lines = [f"{head} {layer} {escape_controls(case.id)}"]
+    lines += (f"  {line}" for finding in case.findings for line in format_finding(finding))
+    lines += (f"  note: {escape_controls(note)}" for note in case.notes)
+    return [*lines, f"  replay: {escape_controls(case.replay)}"] if case.replay else lines
+
+
+def describe_layer(layer: LayerResult) -> str:
+    """What follows a layer's status: its counts, or why it has none."""
+    counts = layer.count_outcomes()
+    parts = [", ".join(f"{counts[outcome]} {outcome}" for outcome in Outcome if counts[outcome])]
+    parts.append(f"by {layer.blocked_by}" if layer.blocked_by else layer.reason or "")
+    return "; ".join(filter(None, parts))
+
+
+def format_layer(layer: LayerResult) -> str:
+    status = style(f"{layer.status:<14}", fg=_COLOURS.get(layer.status), bold=bool(layer.cases))
+    line = f"{layer.name:<9} {status} {escape_controls(describe_layer(layer))}"
+    if layer.cases:
+        cached = sum(case.cached for case in layer.cases)
+        line += style(f"  ({layer.seconds:.2f} s{f', {cached} cached' * bool(cached)})", dim=True)
+    return line

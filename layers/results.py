@@ -1,0 +1,104 @@
+"""What a run found. These structs are the JSON report, so their fields are a promise."""
+
+from __future__ import annotations
+
+from collections import Counter
+from enum import StrEnum
+
+from msgspec import Struct
+
+SCHEMA = 1
+
+# Findings that are no fault of the compiler: never cached, and never a known failure.
+INVALID_CASE = "case.invalid"
+INTERNAL_ERROR = "layers.internal-error"
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    CRASHED = "crashed"
+    TIMEOUT = "timeout"
+    XFAILED = "xfailed"
+    XPASSED = "xpassed"
+    UNSUPPORTED = "unsupported"
+
+    @property
+    def gates(self) -> bool:
+        """Whether it fails its layer."""
+        return self not in (Outcome.PASSED, Outcome.XFAILED, Outcome.UNSUPPORTED)
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    BLOCKED = "blocked"
+    UNAVAILABLE = "unavailable"
+    NOT_APPLICABLE = "not-applicable"
+
+
+class Finding(Struct, frozen=True):
+    """One broken rule. `code` is stable, like `lowering.init-missing`; `message` is not."""
+
+    code: str
+    message: str
+    file: str | None = None
+    line: int | None = None
+    column: int | None = None
+    expected: str | None = None
+    found: str | None = None
+    detail: str | None = None  # A diff or a tool's output.
+    source: str | None = None  # The text of `line`. The engine reads it if the file still exists.
+
+
+class Verdict(Struct, frozen=True):
+    """A layer's answer for one case. Any finding fails it; a note never does."""
+
+    findings: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
+    failure: Outcome = Outcome.FAILED  # CRASHED or TIMEOUT where that is how it failed.
+    unsupported: str | None = None  # Why the case was not tried.
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.findings:
+            return self.failure
+        return Outcome.UNSUPPORTED if self.unsupported else Outcome.PASSED
+
+
+class CaseResult(Struct):
+    id: str
+    outcome: Outcome
+    findings: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
+    replay: str | None = None
+    cached: bool = False
+
+
+class LayerResult(Struct):
+    name: str
+    status: Status
+    cases: list[CaseResult] = []
+    reason: str | None = None  # Why it has this status, where the cases don't say.
+    blocked_by: str | None = None
+    seconds: float = 0.0
+
+    def count_outcomes(self) -> Counter[Outcome]:
+        return Counter(case.outcome for case in self.cases)
+
+
+class RunResult(Struct, kw_only=True):
+    schema: int = SCHEMA
+    kind: str = "run"
+    compiler: str
+    layers: list[LayerResult]
+
+    @property
+    def exit_status(self) -> int:
+        cases = (case for layer in self.layers for case in layer.cases)
+        if any(finding.code == INVALID_CASE for case in cases for finding in case.findings):
+            return 2
+        statuses = {layer.status for layer in self.layers}
+        if Status.FAILED in statuses:
+            return 1
+        return 3 if Status.UNAVAILABLE in statuses else 0

@@ -1,0 +1,1 @@
+"""Run the stack: `plan` picks cases, `scheduler` orders layers, `judging` runs in `workers`."""

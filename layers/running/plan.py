@@ -1,0 +1,121 @@
+"""Turn what the user asked for into the cases of each layer."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+
+from layers import registry
+from layers.cases import Case, Program
+from layers.cases.discovery import CaseFinder, anchor_flags
+from layers.config import Config
+from layers.errors import UsageError
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    """The options of `layers run`."""
+
+    paths: tuple[Path, ...] = ()
+    layers: tuple[str, ...] = registry.list_up_to("cpu")
+    compiler: str | None = None
+    config: Path | None = None
+    flags: tuple[str, ...] = ()
+    shipped: bool = False  # Run the shipped cases beside the user's.
+    keywords: str | None = None
+    case_ids: tuple[str, ...] = ()
+    shard: tuple[int, int] | None = None
+    only_failed: bool = False
+    jobs: int | None = None
+    timeout: float | None = None
+    keep_going: bool = False
+    accept_failures: bool = False
+    bless: bool = False
+    use_cache: bool = True
+    options: dict[str, str] = {}
+
+    def replay_command(self, layer: str, case: Case, shipped: bool) -> str:
+        words = ["layers", "run", *(["--shipped"] if shipped else [_shorten(case.path)])]
+        words += ["--only", layer]
+        if shipped or not isinstance(case, Program):
+            words += ["--case", case.id]
+        settings = {"compiler": self.compiler, "config": self.config, "timeout": self.timeout}
+        for option, value in (settings | self.options).items():
+            words += [f"--{option}", str(value)] if value else []
+        return shlex.join([*words, *self.flags])
+
+
+def plan_cases(request: Request, config: Config) -> dict[str, list[Case]]:
+    """A user's program goes through every layer; a shipped one belongs to its own layer."""
+    finder = CaseFinder(config, anchor_flags(request.flags, Path.cwd()))
+    own = finder.find(request.paths) if request.paths else finder.find_suites()
+    with_shipped = request.shipped or not (request.paths or config.suites)
+    is_selected = _compile_selection(request)
+    plan = {}
+    for name in request.layers:
+        layer = registry.load_layer(name)
+        shipped = finder.find([layer.shipped_cases]) if with_shipped else []
+        cases = {case.id: case for case in (*own, *shipped)}.values()
+        plan[name] = [
+            c for c in cases if is_selected(c.id) and _reaches(c, name) and layer.takes(c)
+        ]
+    known_ids = {case.id for cases in plan.values() for case in cases}
+    for case_id in request.case_ids:
+        if case_id not in known_ids:
+            raise UsageError(f"no selected case has the id '{case_id}'")
+    return plan
+
+
+def take_shard(cases: list[Case], index: int, count: int) -> list[Case]:
+    """Split by id, so that a case stays in one shard for all layers, and as others are added."""
+    return [c for c in cases if zlib.crc32(c.id.encode(errors="replace")) % count == index - 1]
+
+
+def _reaches(case: Case, layer: str) -> bool:
+    return not (isinstance(case, Program) and case.up_to) or layer in registry.list_up_to(
+        case.up_to
+    )
+
+
+def _compile_selection(request: Request) -> Callable[[str], bool]:
+    matches = compile_keywords(request.keywords) if request.keywords else lambda _: True
+    return lambda case_id: (
+        matches(case_id) and (not request.case_ids or case_id in request.case_ids)
+    )
+
+
+def compile_keywords(expression: str) -> Callable[[str], bool]:
+    """Compile `-k`: substrings of the id, in any case, under `and`, `or`, `not` and parentheses.
+
+    Neighbouring words are one substring, so `-k "parallel for"` needs no inner quotes.
+    """
+    code: list[str] = []
+    phrases: list[str] = []
+    for part in map(
+        str.strip, re.split(r"([()]|(?<![^\s()])(?:and|or|not)(?![^\s()]))", expression)
+    ):
+        if part in ("(", ")", "and", "or", "not"):
+            code.append(part)
+        elif part:
+            code.append(f"(phrases[{len(phrases)}] in name)")
+            phrases.append(part.lower())
+    text = " ".join(code)
+    try:
+        if not phrases or re.search(r"\) \(|\( \)", text):
+            raise SyntaxError
+        # Only the operators above and numbered phrases reach the compiler, never the user's text.
+        compiled = compile(text, "-k", "eval")
+    except (SyntaxError, MemoryError, RecursionError):
+        hint = "join substrings with and, or, not and parentheses, or give an id to --case"
+        raise UsageError(f"-k can't read '{expression}': {hint}") from None
+    return lambda case_id: bool(eval(compiled, {"phrases": phrases, "name": case_id.lower()}))
+
+
+def _shorten(path: Path) -> str:
+    here = Path.cwd()
+    text = str(path.relative_to(here) if path.is_relative_to(here) else path)
+    return f"./{text}" if text.startswith("-") else text

@@ -1,0 +1,51 @@
+"""A run's scratch space, shared by its worker processes and removed when the run ends."""
+
+from __future__ import annotations
+
+import hashlib
+import pickle
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from layers import process
+from layers.errors import CompilerFailure
+
+Result = TypeVar("Result")
+
+
+class Workspace:
+    def __init__(self, root: Path, timeout: float):
+        self.root = root
+        self.timeout = timeout  # For each process that a case starts.
+
+    def scratch_folder(self) -> AbstractContextManager[Path]:
+        return process.scratch_folder(self.root)
+
+    def once(self, key: tuple[object, ...], compute: Callable[[], Result]) -> Result:
+        """Compute a stage once in a run, however many layers and workers ask for it.
+
+        The key's `repr` names the result. A compiler's failure is remembered too.
+        """
+        name = hashlib.sha256(repr(key).encode(errors="replace")).hexdigest()
+        file = self.root / f"{name}.stage"
+        result: Result | CompilerFailure
+        try:
+            result = pickle.loads(file.read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):  # Absent, or still being written.
+            try:
+                result = compute()
+            except CompilerFailure as failure:
+                result = failure
+            with suppress(OSError, RecursionError), file.open("xb") as stream:
+                pickle.dump(result, stream, pickle.HIGHEST_PROTOCOL)
+        if isinstance(result, CompilerFailure):
+            raise result
+        return result
+
+
+@contextmanager
+def open_workspace(timeout: float = 60.0) -> Iterator[Workspace]:
+    with process.scratch_folder() as root:
+        yield Workspace(root, timeout)

@@ -1,0 +1,20 @@
+"""The lowering layer: do the generated files keep the offload invariants?"""
+
+from __future__ import annotations
+
+from layers.cases import Case
+from layers.layer import Context, Layer
+from layers.results import Verdict
+
+
+class LoweringLayer(Layer):
+    name = "lowering"
+    question = "Do the generated files keep the offload invariants?"
+
+    def check(self, case: Case, context: Context) -> Verdict | None:
+        from lowering_tests.checks import check_case
+
+        return check_case(case, context)
+
+
+LAYER = LoweringLayer()

@@ -1,0 +1,23 @@
+"""The parser layer: is each directive accepted or rejected rightly, and reprinted whole?"""
+
+from __future__ import annotations
+
+from layers.cases import Case, DirectiveCase
+from layers.layer import Context, Layer
+from layers.results import Verdict
+
+
+class ParserLayer(Layer):
+    name = "parser"
+    question = "Is each directive accepted or rejected rightly, and reprinted whole?"
+
+    def takes(self, case: Case) -> bool:
+        return isinstance(case, DirectiveCase) or super().takes(case)
+
+    def check(self, case: Case, context: Context) -> Verdict | None:
+        from parser_tests.checks import check_case
+
+        return check_case(case, context)
+
+
+LAYER = ParserLayer()
