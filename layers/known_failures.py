@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -40,24 +39,32 @@ class _Record(Struct, forbid_unknown_fields=True):
 class KnownFailures:
     """The entries of one compiler. With `accepting`, it learns what the run shows."""
 
-    def __init__(self, root: Path, name: str, release: str, layers: Iterable[str], accepting: bool):
+    def __init__(self, root: Path, name: str, release: str, accepting: bool):
         self.path = root / KNOWN_FAILURES_FILE
-        self._name = name
+        self._name, self._release = name, release
         self._accepting = accepting
-        self._known: dict[tuple[str, str], dict[str, Entry]] = defaultdict(dict)
+        self._own = [entry for entry in _read_entries(self.path) if entry.compiler == name]
+        self._layers: dict[str, dict[str, dict[str, Entry]]] = {}
         self._shipped: set[tuple[str, str, str]] = set()
         self._changes: dict[tuple[str, str, str, str], Entry | None] = {}
-        for layer in layers:
-            shipped = registry.load_layer(layer).shipped_cases.with_name(KNOWN_FAILURES_FILE)
-            for entry in _read_entries(shipped):
-                if entry.compiler == release:
-                    self._known[entry.layer, entry.case][entry.code] = entry
-                    self._shipped.add(entry.key[1:])
-        for entry in _read_entries(self.path):
-            if entry.compiler == name and entry.fixed:
-                self._known[entry.layer, entry.case].pop(entry.code, None)
-            elif entry.compiler == name:
-                self._known[entry.layer, entry.case][entry.code] = entry
+
+    def _find(self, layer: str, case_id: str) -> dict[str, Entry]:
+        """A case's entries, by code."""
+        if layer not in self._layers:
+            cases = self._layers[layer] = defaultdict(dict)
+            file = registry.load_layer(layer).shipped_cases.with_name(KNOWN_FAILURES_FILE)
+            # Parsing TOML would be much of a cached run, and most compilers have no entry.
+            listed = file.exists() and self._release in read_text(file)
+            shipped = (
+                [e for e in _read_entries(file) if e.compiler == self._release] if listed else []
+            )
+            self._shipped.update(entry.key[1:] for entry in shipped)
+            for entry in (*shipped, *(entry for entry in self._own if entry.layer == layer)):
+                if entry.fixed:
+                    cases[entry.case].pop(entry.code, None)
+                else:
+                    cases[entry.case][entry.code] = entry
+        return self._layers[layer][case_id]
 
     def resolve(self, layer: str, case_id: str, file: Path, verdict: Verdict) -> CaseResult:
         """A failure is expected only if each of its codes is known."""
@@ -70,7 +77,7 @@ class KnownFailures:
             return result
         if self._accepting:
             self._learn(layer, case_id, verdict)
-        known = self._known.get((layer, case_id), {})
+        known = self._find(layer, case_id)
         if codes and codes <= known.keys():
             result.outcome = Outcome.XFAILED
             reasons = dict.fromkeys(known[code].reason for code in sorted(codes))
@@ -85,7 +92,7 @@ class KnownFailures:
         return result
 
     def _learn(self, layer: str, case_id: str, verdict: Verdict) -> None:
-        known = self._known[layer, case_id]
+        known = self._find(layer, case_id)
         seen = {finding.code: finding.message for finding in reversed(verdict.findings)}
         for code in known.keys() - seen.keys():
             if not known[code].flaky:
@@ -96,17 +103,17 @@ class KnownFailures:
             known[code] = msgspec.convert({"compiler": self._name, **fields}, Entry)
             self._changes[known[code].key] = known[code]
 
-    def save(self) -> int:
-        """Merge what was learnt into the file as it is now, and return how many entries changed."""
+    def save(self) -> list[str]:
+        """Merge what was learnt into the file as it is now. Return what to tell the user."""
         if not self._changes:
-            return 0
+            return []
         with locked(self.path.parent):
-            changes = dict(self._changes)
             text = _rewrite(
-                read_text(self.path) if self.path.exists() else "version = 1\n", changes
+                read_text(self.path) if self.path.exists() else "version = 1\n", self._changes
             )
             write_atomically(self.path, text)
-        return len(self._changes)
+        added = sum(1 for entry in self._changes.values() if entry and not entry.fixed)
+        return [f"{self.path}: {added} added, {len(self._changes) - added} removed"]
 
 
 def _rewrite(text: str, changes: dict[tuple[str, str, str, str], Entry | None]) -> str:

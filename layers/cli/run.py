@@ -3,49 +3,41 @@
 from __future__ import annotations
 
 import sys
-from pathlib import Path
+from typing import Any
 
 import click
 
-from layers import registry
-from layers.reports import write_json
+from layers.cli import options as shared
+from layers.reports import write_reports
 from layers.reports.terminal import TerminalReport
-from layers.running.plan import Request
 from layers.running.scheduler import run_stack
-
-LAYER = click.Choice(registry.LAYER_NAMES)
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=Path)
-@click.option("--up-to", type=LAYER)
-@click.option("--only", type=LAYER)
-@click.option("--compiler")
-@click.option("--config", type=Path)
-@click.option("-I", "includes", multiple=True)
-@click.option("-D", "defines", multiple=True)
-@click.option("-k", "keywords")
-@click.option("--case", "case_ids", multiple=True)
-@click.option("-j", "jobs", type=click.IntRange(1))
-@click.option("--timeout", type=float)
-@click.option("--shipped", is_flag=True)
-@click.option("--keep-going", is_flag=True)
-@click.option("--accept-failures", is_flag=True)
-@click.option("--bless", is_flag=True)
-@click.option("--no-cache", is_flag=True)
-@click.option("-v", "--verbose", is_flag=True)
-@click.option("--json", "json_file", type=Path)
-def run(up_to, only, includes, defines, no_cache, verbose, json_file, **rest):  # type: ignore[no-untyped-def]
-    """Run the layers in order, on PATHS or on the shipped cases."""
-    request = Request(
-        layers=(only,) if only else registry.list_up_to(up_to or "cpu"),
-        flags=(*(f"-I{name}" for name in includes), *(f"-D{name}" for name in defines)),
-        use_cache=not no_cache,
-        **rest,
-    )
-    report = TerminalReport(verbose)
-    result = run_stack(request, report)
-    report.finish_run(result)
-    if json_file:
-        write_json(json_file, result)
+@shared.case_options
+@shared.selection_options
+@shared.compiler_options
+@click.option("--accept-failures", is_flag=True, help="Record failures in known-failures.toml.")
+@click.option("--against", metavar="C", help="Show what differs from this other compiler.")
+@click.option("--failed", "only_failed", is_flag=True, help="Only the cases that failed last.")
+@click.option("--bless", is_flag=True, help="Write snapshots and baselines.")
+@click.option("--watch", is_flag=True, help="Run again when a case or the compiler changes.")
+@click.option("--no-cache", "use_cache", flag_value=False, default=True, help="Reuse no verdict.")
+@shared.shard_option
+@shared.report_options
+def run(against: str | None, watch: bool, verbose: bool, **options: Any) -> None:
+    """Run the layers in order (by default up to cpu), on PATHS or on the shipped cases."""
+    files = shared.take_report_files(options)
+    request = shared.build_request(options, "cpu")
+    if watch:
+        from layers.running.watch import watch_and_run
+
+        watch_and_run(request, [word for word in sys.argv[1:] if word != "--watch"])
+    terminal = TerminalReport(verbose)
+    try:
+        result = run_stack(request, terminal)
+    finally:
+        terminal.erase_progress()
+    terminal.finish_run(result)
+    write_reports(result, files)
     sys.exit(result.exit_status)

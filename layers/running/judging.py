@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from layers.cache.headers import list_headers
 from layers.cases import Case, DirectiveCase, Program
 from layers.compilers import Compiler
 from layers.errors import (
@@ -39,7 +40,7 @@ _FAILURES = {
 
 class Judged(Struct, frozen=True):
     verdict: Verdict | None
-    includes: tuple[str, ...] = ()  # The headers that the verdict depends on.
+    headers: tuple[str, ...] = ()  # For the cache to watch.
 
 
 def judge(layer: Layer, cases: Sequence[Case], context: Context) -> list[Judged]:
@@ -74,9 +75,9 @@ def _judge_directives(layer: Layer, cases: list[DirectiveCase], context: Context
 
 def _judge_one(layer: Layer, case: Case, context: Context) -> Judged:
     compiler = context.compiler
-    includes: list[str] = []
+    headers: list[str] = []
     try:
-        reason = _screen(case, layer, context, includes) if isinstance(case, Program) else None
+        reason = _screen(case, layer, context, headers) if isinstance(case, Program) else None
         try:
             verdict = Verdict(unsupported=reason) if reason else layer.check(case, context)
         except (Rejected, Declined):
@@ -88,16 +89,16 @@ def _judge_one(layer: Layer, case: Case, context: Context) -> Judged:
         raise
     except Exception as error:
         verdict = _explain(error, case, compiler)
-    return Judged(_locate(verdict, case), tuple(includes))
+    return Judged(_locate(verdict, case), tuple(headers))
 
 
-def _screen(program: Program, layer: Layer, context: Context, includes: list[str]) -> str | None:
+def _screen(program: Program, layer: Layer, context: Context, headers: list[str]) -> str | None:
     """Say why a program is unsupported, if it is, and add the files that it reads."""
     directives: list[Directive] = []
     if context.compiler.takes_language(program.language, layer.name, True):
         for path in (program.path, *program.sources):
             source = context.read_source(replace(program, path=path))
-            includes += source.includes
+            headers += list_headers(source, (*program.flags, *context.compiler.settings.flags))
             directives += (active.directive for active in source.directives)
     version = stated.value if (stated := program.find("openmp")) else None
     return _explain_unsupported(program, directives, version, layer, context.compiler)

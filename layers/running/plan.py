@@ -49,7 +49,10 @@ class Request(Struct, frozen=True, kw_only=True):
         return shlex.join([*words, *self.flags])
 
 
-def plan_cases(request: Request, config: Config) -> dict[str, list[Case]]:
+Plan = dict[str, list[Case]]
+
+
+def plan_cases(request: Request, config: Config) -> Plan:
     """A user's program goes through every layer; a shipped one belongs to its own layer."""
     finder = CaseFinder(config, anchor_flags(request.flags, Path.cwd()))
     own = finder.find(request.paths) if request.paths else finder.find_suites()

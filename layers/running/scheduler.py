@@ -5,27 +5,26 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from layers import registry
-from layers.cases import Case, DirectiveCase
+from layers.cache import Cache
+from layers.cases import Case
 from layers.compilers import Compiler, open_compiler
 from layers.config import Config, load_config
 from layers.errors import Unavailable, UsageError
 from layers.known_failures import KnownFailures
 from layers.layer import Context, Layer
-from layers.results import CaseResult, Finding, LayerResult, Outcome, RunResult, Status, Verdict
-from layers.running.plan import Request, plan_cases, take_shard
+from layers.results import CaseResult, LayerResult, Outcome, RunResult, Status, Verdict
+from layers.running.plan import Plan, Request, plan_cases, take_shard
 from layers.workspace import open_workspace
 
 if TYPE_CHECKING:
-    from layers.running.judging import Judged
-    from layers.running.workers import Workers
+    from layers.running.dispatch import Dispatcher
 
-MAX_BATCH = 500
-
-Batch = tuple[str, list[Case]]
+_FLUSH_SECONDS = 2.0  # The most work that `kill -9` makes the next run repeat.
 
 
 class Observer:
@@ -61,49 +60,69 @@ class Scheduler:
         self._compiler = compiler
         self._observer = observer or Observer()
         self._context = Context(compiler, request.bless, request.options)
-        self._workers: Workers[Batch, list[Judged]] | None = None
+        self._cleanup = ExitStack()
 
-    def run(self) -> RunResult:
-        request, compiler = self._request, self._compiler
-        plan = plan_cases(request, self._config)
-        applicable = [name for name in plan if name in compiler.layers]
+    def run(self, plan: Plan | None = None) -> RunResult:
+        """Run the request's cases, or those of a plan that was made already."""
+        plan = plan or plan_cases(self._request, self._config)
+        applicable = [name for name in plan if name in self._compiler.layers]
         if not any(plan[name] for name in applicable or plan):
             raise UsageError("this run selects no case")
-        if request.shard:
-            plan = {name: take_shard(cases, *request.shard) for name, cases in plan.items()}
         try:
-            compiler.require()
+            self._compiler.require()
         except Unavailable as error:
-            return self._refuse(error)
-        known = KnownFailures(
-            self._config.root, compiler.name, compiler.release, applicable, request.accept_failures
-        )
+            return self._refuse(list(plan), error)
         results: list[LayerResult] = []
-        try:
-            for name, cases in plan.items():
-                results.append(self._run_layer(registry.load_layer(name), cases, results, known))
+        with self._cleanup:
+            for name, cases in self._narrow(plan).items():
+                results.append(self._run_layer(registry.load_layer(name), cases, results))
                 self._observer.finish_layer(results[-1])
-        finally:
-            if self._workers:
-                self._workers.close()
-            if changed := known.save():
-                self._observer.inform(f"{known.path}: {changed} entries changed")
         nothing_judged = all(result.status is Status.NOT_APPLICABLE for result in results)
-        if applicable and nothing_judged and not request.shard:
+        if applicable and nothing_judged and not self._request.shard:
             raise UsageError("this run selects no case: the files hold nothing for these layers")
-        return RunResult(compiler=compiler.name, layers=results)
+        return RunResult(compiler=self._compiler.name, layers=results)
 
-    def _refuse(self, error: Unavailable) -> RunResult:
-        first, *rest = self._request.layers
-        results = [LayerResult(first, Status.UNAVAILABLE, reason=str(error))]
-        results += (LayerResult(name, Status.BLOCKED, blocked_by=first) for name in rest)
+    @cached_property
+    def _cache(self) -> Cache:
+        keep_verdicts = self._request.use_cache and not self._request.bless
+        cache = Cache(self._compiler, self._config.root, keep_verdicts)
+        self._cleanup.callback(lambda: [self._observer.inform(text) for text in cache.close()])
+        return cache
+
+    @cached_property
+    def _known(self) -> KnownFailures:
+        compiler, request = self._compiler, self._request
+        known = KnownFailures(
+            self._config.root, compiler.name, compiler.release, request.accept_failures
+        )
+        self._cleanup.callback(lambda: [self._observer.inform(text) for text in known.save()])
+        return known
+
+    @cached_property
+    def _dispatcher(self) -> Dispatcher:
+        from layers.running.dispatch import Dispatcher
+
+        jobs = self._request.jobs or len(os.sched_getaffinity(0))
+        return self._cleanup.enter_context(closing(Dispatcher(self._context, jobs)))
+
+    def _narrow(self, plan: Plan) -> Plan:
+        if self._request.only_failed:
+            failed = set().union(*map(self._cache.load_failures, plan))
+            plan = {name: [c for c in cases if c.id in failed] for name, cases in plan.items()}
+            if not any(plan.values()):
+                raise UsageError("--failed selects no case: none of these failed when last run")
+        if shard := self._request.shard:
+            plan = {name: take_shard(cases, *shard) for name, cases in plan.items()}
+        return plan
+
+    def _refuse(self, names: list[str], error: Unavailable) -> RunResult:
+        results = [LayerResult(names[0], Status.UNAVAILABLE, reason=str(error))]
+        results += (LayerResult(name, Status.BLOCKED, blocked_by=names[0]) for name in names[1:])
         for result in results:
             self._observer.finish_layer(result)
         return RunResult(compiler=self._request.compiler or self._config.compiler, layers=results)
 
-    def _run_layer(
-        self, layer: Layer, cases: list[Case], below: list[LayerResult], known: KnownFailures
-    ) -> LayerResult:
+    def _run_layer(self, layer: Layer, cases: list[Case], below: list[LayerResult]) -> LayerResult:
         name = layer.name
         if name not in self._compiler.layers:
             reason = f"{self._compiler.name} has no such stage"
@@ -115,68 +134,67 @@ class Scheduler:
         results: dict[str, CaseResult] = {}
         try:
             if cases:
-                self._observer.start_layer(name, len(cases))
-                for case, verdict in self._judge(layer, cases):
-                    if verdict:
-                        results[case.id] = self._resolve(layer, case, verdict, known)
-                    self._observer.finish_case(results.get(case.id))
-        except Unavailable as error:
-            status, reason = Status.UNAVAILABLE, str(error)
-        else:
+                self._run_cases(layer, cases, results)
             status, reason = _sum_up(list(results.values()))
+        except Unavailable as error:
+            failed = any(result.outcome.gates for result in results.values())
+            status, reason = Status.FAILED if failed else Status.UNAVAILABLE, str(error)
         ordered = [results[case.id] for case in cases if case.id in results]
-        return LayerResult(name, status, ordered, reason or None, None, time.perf_counter() - start)
+        return LayerResult(name, status, ordered, reason, None, time.perf_counter() - start)
 
-    def _resolve(
-        self, layer: Layer, case: Case, verdict: Verdict, known: KnownFailures
-    ) -> CaseResult:
-        result = known.resolve(layer.name, case.id, case.path, verdict)
+    def _run_cases(self, layer: Layer, cases: list[Case], results: dict[str, CaseResult]) -> None:
+        """Fill `results` as verdicts come, so that an interruption keeps what was finished."""
+
+        def record(case: Case, verdict: Verdict | None, cached: bool) -> None:
+            if verdict:
+                results[case.id] = self._resolve(layer, case, verdict, cached)
+            self._observer.finish_case(results.get(case.id))
+
+        saved = self._cache.open_layer(layer, layer.prepare(self._context), self._request.options)
+        self._observer.start_layer(layer.name, len(cases))
+        waiting = []
+        for case in cases:
+            found, verdict = saved.load(case) if saved else (False, None)
+            if found:
+                record(case, verdict, cached=True)
+            else:
+                waiting.append(case)
+        failed_last = self._cache.load_failures(layer.name)
+        waiting.sort(key=lambda case: case.id not in failed_last)
+        flushed_at = time.monotonic()
+        try:
+            for case, judged in self._dispatcher.judge(layer, waiting) if waiting else ():
+                record(case, judged.verdict, cached=False)
+                if saved and _is_lasting(results.get(case.id), judged.verdict):
+                    saved.save(case, judged.verdict, judged.headers)
+                    if time.monotonic() - flushed_at > _FLUSH_SECONDS:
+                        saved.flush()
+                        flushed_at = time.monotonic()
+        finally:
+            if saved:
+                saved.flush()
+            failed = (result.id for result in results.values() if result.outcome.gates)
+            self._cache.save_failures(layer.name, results, failed)
+
+    def _resolve(self, layer: Layer, case: Case, verdict: Verdict, cached: bool) -> CaseResult:
+        result = self._known.resolve(layer.name, case.id, case.path, verdict)
+        result.cached = cached
         if result.findings:
             shipped = case.path.is_relative_to(layer.shipped_cases) and not self._request.paths
             result.replay = self._request.replay_command(layer.name, case, shipped)
         return result
 
-    def _judge(self, layer: Layer, cases: list[Case]) -> Iterator[tuple[Case, Verdict | None]]:
-        layer.prepare(self._context)
-        for case, judged in self._judge_in_workers(layer, cases):
-            yield case, judged.verdict
 
-    def _judge_in_workers(self, layer: Layer, cases: list[Case]) -> Iterator[tuple[Case, Judged]]:
-        from layers.running.judging import Judged, judge
-        from layers.running.workers import Workers
-
-        self._workers = self._workers or Workers(
-            lambda batch: judge(registry.load_layer(batch[0]), batch[1], self._context)
-        )
-        jobs = 1 if layer.measures_time else self._request.jobs or len(os.sched_getaffinity(0))
-        batches = [(layer.name, batch) for batch in _split_into_batches(cases, jobs)]
-        while batches:
-            retries: list[Batch] = []
-            with closing(self._workers.map(batches, jobs)) as answers:
-                for (_, batch), answer in answers:
-                    if isinstance(answer, Unavailable):
-                        raise answer
-                    if not isinstance(answer, Exception):
-                        yield from zip(batch, answer, strict=True)
-                    elif half := len(batch) // 2:
-                        retries += [(layer.name, batch[:half]), (layer.name, batch[half:])]
-                    else:
-                        message = f"the process that ran the compiler failed: {answer}"
-                        finding = Finding("compiler.crashed", message, str(batch[0].path))
-                        yield batch[0], Judged(Verdict((finding,), failure=Outcome.CRASHED))
-            batches = retries
+def _is_lasting(result: CaseResult | None, verdict: Verdict | None) -> bool:
+    """A new failure or a timeout may be the machine's fault, so it is always run again."""
+    if not result or not verdict:
+        return True
+    return not result.outcome.gates and verdict.outcome is not Outcome.TIMEOUT
 
 
-def _split_into_batches(cases: list[Case], jobs: int) -> list[list[Case]]:
-    directives: list[Case] = [case for case in cases if isinstance(case, DirectiveCase)]
-    size = max(1, min(MAX_BATCH, -(-len(directives) // jobs)))
-    batches = [directives[start : start + size] for start in range(0, len(directives), size)]
-    return batches + [[case] for case in cases if not isinstance(case, DirectiveCase)]
-
-
-def _sum_up(results: list[CaseResult]) -> tuple[Status, str]:
+def _sum_up(results: list[CaseResult]) -> tuple[Status, str | None]:
     if not results:
         return Status.NOT_APPLICABLE, "no case"
     if all(result.outcome is Outcome.UNSUPPORTED for result in results):
         return Status.FAILED, "every case is unsupported, so nothing was checked"
-    return Status.FAILED if any(r.outcome.gates for r in results) else Status.PASSED, ""
+    return Status.FAILED if any(r.outcome.gates for r in results) else Status.PASSED, None

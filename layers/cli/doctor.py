@@ -1,0 +1,68 @@
+"""`layers doctor`."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import click
+
+from layers import registry
+from layers.cli.options import FILE
+from layers.compilers import Compiler, open_compiler
+from layers.config import load_config
+from layers.errors import Unavailable
+from layers.files import cache_folder
+from layers.layer import Context
+from layers.toolchains import find_c_compiler
+from layers.toolchains.llvm import MANAGED_VERSIONS, find_llvm, list_installs
+from layers.workspace import open_workspace
+
+
+@click.command()
+@click.option("--compiler", "choice", metavar="C", help="Say which layers can run for this one.")
+@click.option("--config", "config_file", type=FILE, help="Use this configuration file.")
+def doctor(choice: str | None, config_file: Path | None) -> None:
+    """List what was found, which layers can run, and the commands that supply the rest."""
+    from layers.toolchains.cuda import find_cuda
+
+    config = load_config(config_file)
+    click.secho("Tools", bold=True)
+    _show("python", platform.python_version)
+    _show("cc", lambda: find_c_compiler().argv[0])
+    for major in dict.fromkeys([*(llvm.major for llvm in list_installs()), *MANAGED_VERSIONS]):
+        _show(f"llvm-{major}", partial(lambda name: find_llvm(name).prefix, f"llvm-{major}"))
+    _show("cuda", lambda: find_cuda().prefix)
+    _show("config", lambda: config.path or "none")
+    _show("cache", cache_folder)
+    with open_workspace(config.timeout) as workspace:
+        click.secho("\nCompilers", bold=True)
+        for name in dict.fromkeys([*config.compilers, *registry.ADAPTERS]):
+            _show(name, partial(_describe_compiler, open_compiler(name, config, workspace)))
+        click.secho(f"\nLayers, for {choice or config.compiler}", bold=True)
+        for name in registry.LAYER_NAMES:
+            _show(name, partial(_describe_layer, name, open_compiler(choice, config, workspace)))
+
+
+def _show(name: str, describe: Callable[[], object]) -> None:
+    try:
+        click.echo(f"  {name:<10} {describe()}")
+    except Unavailable as error:
+        click.echo(f"  {name:<10} {click.style('missing', fg='yellow')}: {error.message}")
+        click.echo(f"  {'':<10} to mend it: {error.remedy}")
+
+
+def _describe_compiler(compiler: Compiler) -> str:
+    compiler.require()
+    return f"{compiler.describe_version()}; OpenMP {compiler.openmp}"
+
+
+def _describe_layer(name: str, compiler: Compiler) -> str:
+    if name not in compiler.layers:
+        return "doesn't apply"
+    compiler.require()
+    find_c_compiler()
+    registry.load_layer(name).prepare(Context(compiler))
+    return click.style("can run", fg="green")

@@ -1,0 +1,94 @@
+"""Options that several commands share, and the `Request` that they describe."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from layers import registry
+from layers.running.plan import Request
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+LAYER = click.Choice(registry.LAYER_NAMES)
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def combine(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _read_shard(_context: object, _option: object, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    parts = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise click.BadParameter("write it as I/N, with I from 1 to N")
+    return int(parts[1]), int(parts[2])
+
+
+case_options = combine(
+    click.argument("paths", nargs=-1, type=click.Path(path_type=Path)),
+    click.option("--shipped", is_flag=True, help="Take the shipped cases as well as yours."),
+    click.option("--config", type=FILE, help="Use this file, not the nearest layers.toml."),
+    click.option("-I", "includes", multiple=True, metavar="DIR", help="Look for headers here."),
+    click.option("-D", "defines", multiple=True, metavar="X[=V]", help="Define a macro."),
+)
+selection_options = combine(
+    click.option("--up-to", type=LAYER, help="The highest layer."),
+    click.option("--only", type=LAYER, help="One layer, without those below it."),
+    click.option("-k", "keywords", metavar="EXPR", help="Select ids by words, and, or, not."),
+    click.option("--case", "case_ids", multiple=True, metavar="ID", help="Select one exact id."),
+)
+compiler_options = combine(
+    click.option("--compiler", metavar="C", help="KIND[:COMMAND], or a name in layers.toml."),
+    click.option("-j", "--jobs", type=click.IntRange(1, 1024), help="Cases at once."),
+    click.option(
+        "--timeout",
+        type=click.FloatRange(0, 1e6, min_open=True),
+        metavar="S",
+        help="Seconds for each process.  [default: 60]",
+    ),
+    click.option("--device", type=click.Choice(["cuda", "host"]), help="For the gpu layer."),
+    click.option("--keep-going", is_flag=True, help="Run the layers above a failure too."),
+    click.option("-v", "--verbose", is_flag=True, help="Show every failure and note."),
+)
+shard_option = click.option("--shard", metavar="I/N", callback=_read_shard, help="Run one part.")
+report_options = combine(
+    click.option("--json", "json_file", type=FILE, help="Write the report as JSON."),
+    click.option("--junit", "junit_file", type=FILE, help="Write it as JUnit XML."),
+    click.option("--html", "html_file", type=FILE, help="Write it as one HTML page."),
+    click.option("--markdown", "markdown_file", type=FILE, help="Write it for a pull request."),
+)
+
+
+def take_report_files(options: dict[str, Any]) -> dict[str, Path]:
+    """Remove the values of `report_options`, and return the files by format."""
+    files = {form: options.pop(f"{form}_file") for form in ("json", "junit", "html", "markdown")}
+    return {form: file for form, file in files.items() if file}
+
+
+def build_request(options: dict[str, Any], default_top: str) -> Request:
+    fields = dict(options)
+    up_to, only = fields.pop("up_to", None), fields.pop("only", None)
+    if up_to and only:
+        raise click.UsageError("--up-to and --only exclude each other")
+    flags = [f"-I{folder}" for folder in fields.pop("includes")]
+    flags += (f"-D{macro}" for macro in fields.pop("defines"))
+    device = fields.pop("device", None)
+    return Request(
+        layers=(only,) if only else registry.list_up_to(up_to or default_top),
+        flags=tuple(flags),
+        options={"device": device} if device else {},
+        **fields,
+    )
