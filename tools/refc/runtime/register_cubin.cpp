@@ -1,0 +1,141 @@
+// Registers the device image with libomptarget, and makes every failed offload fatal.
+//
+// The image stays registered until the process ends: tearing the device down at exit costs time
+// and gains nothing. Only the C library is used, so a C compiler can link the program.
+#define REX_DEFINING_RUNTIME
+#include "rex_kmp.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+extern "C" {
+typedef void MapFunction(ident_t *, int64_t, int32_t, void **, void **, int64_t *, int64_t *,
+                         void **names, void **mappers);
+MapFunction __tgt_target_data_begin_mapper, __tgt_target_data_end_mapper,
+    __tgt_target_data_update_mapper;
+int __tgt_target_kernel(ident_t *, int64_t, int32_t, int32_t, void *, __tgt_kernel_arguments *);
+void __tgt_register_lib(__tgt_bin_desc *);
+int omp_get_default_device(void);
+int omp_get_num_devices(void);
+
+// The linker defines these only if some file has an entry.
+extern __tgt_offload_entry __start_omp_offloading_entries[] __attribute__((weak));
+extern __tgt_offload_entry __stop_omp_offloading_entries[] __attribute__((weak));
+}
+
+namespace {
+
+const char image_file[] = "rex_lib_nvidia.cubin";
+const int32_t widest_block = 1024;
+const int64_t default_device = -1;
+
+ident_t location = {0, 2, 0, 0, ";unknown;unknown;0;0;;"};
+__tgt_device_image image;
+__tgt_bin_desc description;
+pthread_once_t registration = PTHREAD_ONCE_INIT;
+
+[[noreturn]] __attribute__((format(printf, 1, 2))) void fail(const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  fflush(stdout);
+  fputs("offload error: ", stderr);
+  vfprintf(stderr, format, values);
+  fputc('\n', stderr);
+  va_end(values);
+  _Exit(EXIT_FAILURE);  // Other threads may be running, and exit handlers would race with them.
+}
+
+void read_image(FILE *file) {
+  long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+  char *bytes = size > 0 ? static_cast<char *>(malloc(size)) : nullptr;
+  rewind(file);
+  if (!bytes || fread(bytes, size, 1, file) != 1) fail("%s is empty or unreadable", image_file);
+  fclose(file);
+  image = {bytes, bytes + size, description.HostEntriesBegin, description.HostEntriesEnd};
+  description.NumDeviceImages = 1;
+}
+
+void register_image() {
+  int saved_errno = errno;
+  description = {0, &image, __start_omp_offloading_entries, __stop_omp_offloading_entries};
+  if (FILE *file = fopen(image_file, "rb"))
+    read_image(file);
+  else if (description.HostEntriesBegin != description.HostEntriesEnd)
+    fail("can't open %s in the working directory: %s", image_file, strerror(errno));
+  __tgt_register_lib(&description);
+  errno = saved_errno;
+}
+
+void register_once() { pthread_once(&registration, register_image); }
+
+bool is_offload_disabled() {
+  const char *policy = getenv("OMP_TARGET_OFFLOAD");
+  return policy && strcasecmp(policy, "disabled") == 0;
+}
+
+void map_data(MapFunction *map, int64_t device, int32_t count, void **bases, void **begins,
+              int64_t *sizes, int64_t *types) {
+  if (rex_is_device(device))
+    map(&location, device, count, bases, begins, sizes, types, nullptr, nullptr);
+}
+
+}  // namespace
+
+extern "C" {
+
+void rex_start_offloading(void) {
+  register_once();
+  // libomptarget loads the image at a device's first use. An empty update is such a use, and
+  // keeps that cost out of the program's timers.
+  if (description.NumDeviceImages && omp_get_default_device() < omp_get_num_devices())
+    rex_update_data(default_device, 0, nullptr, nullptr, nullptr, nullptr);
+}
+
+int64_t rex_host_device(void) {
+  register_once();
+  return omp_get_num_devices();
+}
+
+int64_t rex_resolve_device(int64_t device) {
+  register_once();
+  return device == default_device ? omp_get_default_device() : device;
+}
+
+int rex_is_device(int64_t device) {
+  int64_t host = rex_host_device();
+  if (host == 0 && description.NumDeviceImages && !is_offload_disabled())
+    fail("no device can run %s", image_file);
+  return host != 0 && rex_resolve_device(device) != host;
+}
+
+void rex_launch_kernel(const char *file, int line, int64_t device, int32_t teams, int32_t threads,
+                       void *kernel, __tgt_kernel_arguments *arguments) {
+  if (!rex_is_device(device))
+    fail("%s:%d: the host is selected, but this target region has no host version", file, line);
+  // libomptarget hands a plain CUDA kernel's geometry to the driver unchecked.
+  arguments->Teams[0] = teams = rex_max(teams, 1);
+  arguments->Threads[0] = threads = rex_min(rex_max(threads, 1), widest_block);
+  if (__tgt_target_kernel(&location, device, teams, threads, kernel, arguments) != 0)
+    fail("%s:%d: the target region did not run on the device", file, line);
+}
+
+void rex_begin_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
+                    int64_t *types) {
+  map_data(__tgt_target_data_begin_mapper, device, count, bases, begins, sizes, types);
+}
+
+void rex_end_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
+                  int64_t *types) {
+  map_data(__tgt_target_data_end_mapper, device, count, bases, begins, sizes, types);
+}
+
+void rex_update_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
+                     int64_t *types) {
+  map_data(__tgt_target_data_update_mapper, device, count, bases, begins, sizes, types);
+}
+}
