@@ -1,0 +1,111 @@
+"""Build the model of a Fortran program: its constructs and their nesting, but not its variables."""
+
+from __future__ import annotations
+
+import re
+
+from msgspec.structs import replace
+
+from layers.evidence.tree import Statement
+from layers.source.associations import find_association
+from layers.source.directives import Directive, read_directive
+from layers.source.fortran import LogicalLine, is_fixed_form, join_lines
+from layers.source.model import Construct, Model
+from layers.source.preprocessing import Source
+
+_DO = re.compile(r"(?:\d+\s+)?(?:\w+\s*:\s*)?do(?:\s*(\d+)\s*,?|\s+|$)(?!\s*[=(%])", re.I)
+_END_DO = re.compile(r"(?:\d+\s+)?end\s*do\b", re.I)
+_PROGRAM = re.compile(r"program\s+\w+$", re.I)
+_ONE_STATEMENT = ("atomic", "dispatch", "allocators")
+
+
+def read_fortran_model(source: Source) -> Model:
+    lines = join_lines(source.segments, is_fixed_form(source.path.suffix))
+    reader = _Reader()
+    for line in lines:
+        if line.is_directive:
+            reader.read_directive(line)
+        else:
+            for statement in line.text.split(";"):
+                reader.read_statement(statement.strip(), line.line)
+    if reader.open:  # Some construct has no end, so the nesting after it is a guess.
+        for construct in reader.constructs:
+            construct.readable = False
+    has_main = any(_PROGRAM.match(line.text) for line in lines)
+    return Model(tuple(reader.constructs), (), has_main)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.constructs: list[Construct] = []
+        self.open: list[Construct] = []
+        self._loops: list[str | None] = []  # The label of each open `do` loop.
+        self._loop_depths: dict[Construct, int] = {}  # Of constructs that end with their loop.
+        self._blocks: dict[Construct, int] = {}  # Open `block` statements, if one begins it.
+        self._closed: list[Construct] = []  # Since the last statement; `end` may still follow.
+
+    def read_directive(self, line: LogicalLine) -> None:
+        text = f"!$omp {line.text}"
+        directive = read_directive(text)
+        if directive.boundary == "end":
+            self._read_end(directive, line.line)
+            return
+        if directive.name == "section" and self.open and self.open[-1].directive.name == "section":
+            self._close(line.line - 1)
+        construct = Construct(directive, text, line.file, line.line, last_line=line.line)
+        construct.doubt = "the checks don't read Fortran's declarations"
+        construct.nest_in(self.open[-1] if self.open else None)
+        self.constructs.append(construct)
+        association = find_association(directive)
+        if association == "loop":
+            self._loop_depths[construct] = len(self._loops)
+        if association == "loop" or (association == "block" and directive.name != "metadirective"):
+            construct.statement = Statement()
+            self.open.append(construct)
+
+    def read_statement(self, text: str, line: int) -> None:
+        self._closed = []
+        last = self.open[-1] if self.open else None
+        if last and re.fullmatch(r"(\w+\s*:\s*)?block", text, re.I):
+            if last in self._blocks or (last.last_line == last.line and not last.children):
+                self._blocks[last] = self._blocks.get(last, 0) + 1
+        elif last in self._blocks and re.match(r"end\s*block\b", text, re.I):
+            self._blocks[last] -= 1
+        if last:
+            last.last_line = line
+        if loop := _DO.match(text):
+            if last in self._loop_depths and last.statement == Statement() and not last.children:
+                last.statement = Statement("for", line)
+            self._loops.append(loop[1] and loop[1].lstrip("0"))
+            return
+        label = text.split()[0].lstrip("0") if text[:1].isdigit() else None
+        if label and label in self._loops:
+            del self._loops[self._loops.index(label) :]
+        elif _END_DO.match(text) and self._loops:
+            self._loops.pop()
+        while self.open and self._has_ended(self.open[-1]):
+            self._close(line)
+
+    def _has_ended(self, construct: Construct) -> bool:
+        if construct in self._loop_depths:
+            return len(self._loops) <= self._loop_depths[construct]
+        return construct.directive.name in _ONE_STATEMENT or self._blocks.get(construct) == 0
+
+    def _read_end(self, end: Directive, line: int) -> None:
+        def is_ended(construct: Construct) -> bool:
+            return construct.directive.leaves == end.leaves
+
+        ended = next(filter(is_ended, self._closed), None)
+        if ended:
+            self._closed.remove(ended)
+        elif ended := next(filter(is_ended, reversed(self.open)), None):
+            while ended in self.open:
+                self._close(line)
+            self._closed = []
+        if ended and end.clauses:
+            clauses = (*ended.directive.clauses, *end.clauses)
+            ended.directive = replace(ended.directive, clauses=clauses)
+
+    def _close(self, line: int) -> None:
+        self._closed.append(self.open.pop())
+        self._closed[-1].last_line = line
