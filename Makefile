@@ -17,7 +17,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 toolchains: .venv/installed
-	$(BIN)/layers toolchain install llvm-19 llvm-22
+	$(BIN)/layers toolchain install llvm-19 llvm-22 cuda-12
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -38,7 +38,7 @@ def read_directive_list(path: Path, name: str) -> list[DirectiveCase]:
         if _SENTINEL.match(text):
             if len(text) > MAX_DIRECTIVE_LENGTH:
                 raise UsageError("the directive is longer than the limit of 64 KiB", path, number)
-            identity = f"{name}::{' '.join(text.split())}"
+            identity = f"{name}::{' '.join(text.split()).replace('# pragma', '#pragma', 1)}"
             seen[identity] += 1
             identity += f" ({seen[identity]})" if seen[identity] > 1 else ""
             language = c_family if text.startswith("#") else "fortran"

@@ -180,7 +180,7 @@ class Scheduler:
         result = self._known.resolve(layer.name, case.id, case.path, verdict)
         result.cached = cached
         if result.findings:
-            shipped = case.path.is_relative_to(layer.shipped_cases) and not self._request.paths
+            shipped = case.id.startswith(f"{layer.name}:")
             result.replay = self._request.replay_command(layer.name, case, shipped)
         return result
 
