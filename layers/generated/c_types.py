@@ -1,0 +1,131 @@
+"""C types, as far as sizes and offsets need them, for a 64-bit target."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from layers.evidence.values import ZERO, Value, combine, constant, missing
+
+
+@dataclass(eq=False)
+class CType:
+    kind: str  # integer, real, void, pointer, array, record, function or unknown
+    name: str = ""
+    width: int | None = None  # In bytes, once it is known.
+    alignment: int = 1
+    signed: bool = True
+    target: CType | None = None  # What it points to, holds or returns.
+    length: Value | None = None
+    members: list[Member] = field(default_factory=list)
+
+    @property
+    def size(self) -> Value:
+        if self.kind == "array" and self.length:
+            return combine("*", self.length, self.element.size)
+        return missing(f"sizeof({self.name})") if self.width is None else constant(self.width)
+
+    @property
+    def element(self) -> CType:
+        return self.target or CType("unknown", f"*{self.name}")
+
+    @property
+    def is_address(self) -> bool:
+        return self.kind in ("pointer", "array")
+
+    def find_member(self, name: str) -> tuple[tuple[int, ...], Value, CType] | None:
+        """Its position, offset and type. It may lie in an unnamed struct or union."""
+        for index, member in enumerate(self.members):
+            offset = missing(f"offsetof({name})") if member.offset is None else constant(member.offset)
+            if member.name == name:
+                return (index,), offset, member.type
+            if not member.name and (inner := member.type.find_member(name)):
+                return (index, *inner[0]), combine("+", offset, inner[1]), inner[2]
+        return None
+
+    def lay_out(self, union: bool, natural: bool) -> None:
+        """Place the members. Bit-fields and alignment attributes leave the layout unknown."""
+        end = 0
+        for member in self.members:
+            flexible = member.type.kind == "array" and not member.type.length
+            size = ZERO if flexible else member.type.size.resolve()
+            if not natural or size.op != "constant":
+                return
+            member.offset = 0 if union else round_up(end, member.type.alignment)
+            end = max(end, member.offset + size.number)
+            self.alignment = max(self.alignment, member.type.alignment)
+        self.width = round_up(end, self.alignment)
+
+
+@dataclass
+class Member:
+    name: str
+    type: CType
+    offset: int | None = None
+
+
+def round_up(number: int, multiple: int) -> int:
+    return -(-number // multiple) * multiple
+
+
+def pointer_to(target: CType) -> CType:
+    return CType("pointer", f"{target.name} *", 8, 8, False, target)
+
+
+def array_of(element: CType, length: Value | None) -> CType:
+    return CType("array", f"{element.name}[]", None, element.alignment, True, element, length)
+
+
+def _integer(name: str, width: int, signed: bool = True) -> CType:
+    return CType("integer", name, width, width, signed)
+
+
+def _record(name: str, members: dict[str, CType]) -> CType:
+    record = CType("record", name, members=[Member(*member) for member in members.items()])
+    record.lay_out(union=False, natural=True)
+    return record
+
+
+INT, LONG, CHAR = _integer("int", 4), _integer("long", 8), _integer("char", 1)
+VOID = CType("void", "void", 1)
+DOUBLE = CType("real", "double", 8, 8)
+UNKNOWN = CType("unknown", "?")
+_POINTER = pointer_to(VOID)
+_TRIPLE = array_of(INT, constant(3))
+_ARRAYS = ("ArgsBase", "Args", "ArgSizes", "ArgTypes", "ArgNames", "ArgMappers")
+
+ENTRY = _record(
+    "struct __tgt_offload_entry",
+    {"addr": _POINTER, "name": _POINTER, "size": LONG, "flags": INT, "reserved": INT},
+)
+PACKET = _record(
+    "struct __tgt_kernel_arguments",
+    {"Version": INT, "NumArgs": INT}
+    | dict.fromkeys(_ARRAYS, _POINTER)
+    | {"Tripcount": LONG, "Flags": LONG, "Teams": _TRIPLE, "Threads": _TRIPLE, "DynCGroupMem": INT},
+)
+
+# What the system's and the runtime's headers define, since neither is read.
+KNOWN_TYPES = {
+    **{t.name: t for t in (INT, LONG, CHAR, VOID, DOUBLE, ENTRY, PACKET)},
+    **{t.name.removeprefix("struct "): t for t in (ENTRY, PACKET)},
+    **{f"int{bits}_t": _integer(f"int{bits}_t", bits // 8) for bits in (8, 16, 32, 64)},
+    **{f"uint{bits}_t": _integer(f"uint{bits}_t", bits // 8, False) for bits in (8, 16, 32, 64)},
+    **{name: _integer(name, 8, False) for name in ("size_t", "uintptr_t", "uintmax_t")},
+    **dict.fromkeys(("ssize_t", "ptrdiff_t", "intptr_t", "intmax_t", "clock_t", "time_t"), LONG),
+    **dict.fromkeys(("bool", "_Bool"), _integer("_Bool", 1, False)),
+    "float": CType("real", "float", 4, 4),
+    "long double": CType("real", "long double", 16, 16),
+    "__int128": _integer("__int128", 16),
+    "__complex_float": CType("real", "float _Complex", 8, 4),
+    "__complex_double": CType("real", "double _Complex", 16, 8),
+    "__complex_long_double": CType("real", "long double _Complex", 32, 16),
+}
+
+
+def name_basic_type(words: list[str]) -> CType:
+    """The type of a specifier such as `unsigned long int`."""
+    if "double" in words:
+        return KNOWN_TYPES["long double"]
+    widths = {"char": 1, "short": 2, "long": 8, "__int128": 16}
+    width = next((widths[word] for word in words if word in widths), 4)
+    return _integer(" ".join(words), width, "unsigned" not in words)

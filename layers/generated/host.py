@@ -1,0 +1,198 @@
+"""Read a host file's entries, launches and data calls."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from layers.evidence.offload import (
+    Argument,
+    Arrays,
+    Call,
+    DataCall,
+    Entry,
+    Event,
+    Function,
+    Launch,
+    Packet,
+    Place,
+)
+from layers.evidence.values import ONE, ZERO, Value, missing
+from layers.generated.c_types import ENTRY, PACKET
+from layers.generated.expressions import Lvalue, Typed
+from layers.generated.memory import UNSET, Symbol
+from layers.generated.statements import Walker
+from layers.generated.units import Unit
+
+ARRAY_ROLES = ("bases", "addresses", "sizes", "types")
+
+_RUNTIME_CALL = re.compile(r"(?:rex_(?:direct_)?)?__tgt_target(?:_(kernel|teams|data_\w+))?")
+_SECTION = re.compile(r'\b_*section_*\s*\(((?:\s*"[^"]*")+)')
+_UNREADABLE = Arrays(None, dict.fromkeys(ARRAY_ROLES), None)
+
+
+class HostReader(Walker):
+    def __init__(self, unit: Unit):
+        self.fork_arguments: dict[str, list[Value | None]] = {}
+        super().__init__(unit)
+
+    def read_functions(self) -> dict[str, Function]:
+        """Read an outlined function after its caller, which says what its parameters point at."""
+        functions = {}
+        waiting = list(self.definitions)
+        while waiting:
+            ready = (n for n in waiting if n in self.fork_arguments or not n.startswith("OUT__"))
+            waiting.remove(name := next(ready, waiting[0]))
+            known = dict(self.fork_arguments)
+            functions[name] = self.walk_function(name, self.fork_arguments.get(name, ()))
+            waiting += (n for n in self.fork_arguments if n not in known and n in functions)
+        return {name: functions[name] for name in self.definitions}
+
+    def read_entries(self) -> list[Entry]:
+        entries = []
+        for symbol in self.list_globals():
+            contents = self.initial_contents.get(symbol.serial, ZERO)
+            if symbol.type is ENTRY and symbol.defined:
+                entries.append(self._read_entry(symbol, contents))
+            elif symbol.type.kind == "array" and symbol.type.element is ENTRY:
+                entries += (self._read_entry(symbol, part) for part in contents.operands)
+        return entries
+
+    def _read_entry(self, symbol: Symbol, contents: Value) -> Entry:
+        address, name, size, *_ = (part.resolve() for part in (*contents.operands, *[ZERO] * 3))
+        if holder := self.memory.find_target(name):
+            name = self.initial_contents.get(holder.serial, name)
+        section = _SECTION.search(symbol.attributes)
+        return Entry(
+            symbol.name,
+            symbol.place,
+            address.name if address.op == "address" else None,
+            name.name if name.op == "string" else None,
+            "".join(section[1].split('"')[1::2]) if section else None,
+            size.constant,
+        )
+
+    def needs_values(self, events: Sequence[Event]) -> bool:
+        return any(isinstance(event, Launch | DataCall) for event in events)
+
+    def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
+        values = [argument.value for argument in arguments]
+        if name == "rex_pack_literal_arg_bytes" and values:
+            return self._pack(values[0])
+        if name in ("memcpy", "__builtin_memcpy") and len(values) == 3:
+            target, source = map(self.memory.find_target, values[:2])
+            if target and source and not target.type.is_address and not source.type.is_address:
+                super().call(name, (), node)
+                self.memory.write(target, (), self._pack(values[1]))
+                return values[0]
+        if name == "__kmpc_fork_call" and len(values) > 2:
+            self.fork_arguments.setdefault(values[2].resolve().name, [None, None, *values[3:]])
+        if self.unevaluated or not (kind := _RUNTIME_CALL.fullmatch(name)):
+            return super().call(name, arguments, node)
+        if kind[1] == "kernel":
+            self.events.append(self._read_kernel_call(values, node))
+        elif kind[1] in ("data_begin", "data_end", "data_update"):
+            self.events.append(self._read_data_call(kind[1].removeprefix("data_"), values, node))
+        elif kind[1] in ("teams", None):
+            self.events.append(self._read_teams_call(values + [ONE, ONE] * (not kind[1]), node))
+        else:
+            return super().call(name, arguments, node)
+        return self.memory.make_unknown(name)
+
+    def _pack(self, pointer: Value) -> Value:
+        """What a literal argument carries: the bytes at `pointer`."""
+        symbol = self.memory.find_target(pointer)
+        place = Lvalue(symbol.address, symbol.type, symbol) if symbol else Lvalue(pointer, PACKET)
+        return self.load(place).value
+
+    def _read_kernel_call(self, values: list[Value], node: Node) -> Launch:
+        if len(values) not in (5, 6):  # With six, the first is the runtime's location argument.
+            return self._make_launch(missing("id"), _UNREADABLE, ZERO, ZERO, node)
+        _, teams, threads, host_pointer, pointer = values[-5:]
+        symbol = self.memory.find_target(pointer)
+        fields = self.memory.read(symbol) if symbol else None
+        if not fields or fields.op != "list" or len(fields.operands) < len(PACKET.members) - 1:
+            return self._make_launch(host_pointer, _UNREADABLE, teams, threads, node)
+        version, count, *pointers = fields.operands[:6]
+        grid = [(part.operands or (ZERO,))[0] if part.op == "list" else part for part in fields.operands[10:]]
+        if len(grid) > 3:  # The inner braces are left out.
+            grid = [grid[0], grid[3]]
+        launch = self._make_launch(host_pointer, self._read_arrays(count, pointers), teams, threads, node)
+        return replace(launch, packet=Packet(version.constant, grid[0], grid[1]))
+
+    def _read_teams_call(self, values: list[Value], node: Node) -> Launch:
+        if len(values) != 9:
+            return self._make_launch(missing("id"), _UNREADABLE, ZERO, ZERO, node)
+        _, host_pointer, count, *pointers, teams, threads = values
+        return self._make_launch(host_pointer, self._read_arrays(count, pointers), teams, threads, node)
+
+    def _make_launch(
+        self, host_pointer: Value, arrays: Arrays, teams: Value, threads: Value, node: Node
+    ) -> Launch:
+        target = host_pointer.resolve()
+        return Launch(
+            id=target.name if target.op == "address" else None,
+            arrays=arrays,
+            teams=teams,
+            threads=threads,
+            names_swapped=(teams.name, threads.name) == ("_threads_per_block_", "_num_blocks_"),
+            **self.context(node),
+        )
+
+    def _read_data_call(self, action: str, values: list[Value], node: Node) -> DataCall:
+        arrays = self._read_arrays(values[1], values[2:]) if len(values) == 6 else _UNREADABLE
+        holder = self.memory.find_target(values[-1]) if values else None
+        alone = bool(holder) and _is_alone(node, action, holder)
+        device = values[0] if values else missing("device")
+        return DataCall(action=action, arrays=arrays, device=device, alone=alone, **self.context(node))
+
+    def _read_arrays(self, count: Value, pointers: Sequence[Value]) -> Arrays:
+        number = count.constant
+        symbols = [self.memory.find_target(pointer) for pointer in pointers]
+        lengths: dict[str, int | None] = {}
+        columns = []
+        for role, pointer, symbol in zip(ARRAY_ROLES, pointers, symbols, strict=True):
+            contents = self.memory.read(symbol) if symbol else None
+            if contents and contents.op == "list" and symbol and symbol.type.length:
+                parts = [part for part in contents.operands if part != UNSET]
+                declared = symbol.type.length.constant
+                lengths[role] = len(parts) if declared == number else declared
+                if number == 0 and len(parts) == 1 and parts[0].constant == 0:
+                    lengths[role], parts = 0, []  # C has no empty array.
+                columns.append(parts)
+            else:
+                lengths[role] = 0 if pointer.constant == 0 else None
+                columns.append([])
+        places: list[Place | None] = [symbol.place if symbol else None for symbol in symbols]
+        bits = [value.constant for value in columns[-1]]
+        if None in bits:
+            lengths["types"] = None
+        arguments = None
+        if number is not None and all(length == number for length in lengths.values()):
+            rows = zip(*columns[:3], bits, strict=False)
+            arguments = tuple(Argument(base, begin, size, b or 0) for base, begin, size, b in rows)
+        return Arrays(number, lengths, arguments, places[3], places[2])
+
+
+def _is_alone(call: Node, action: str, holder: Symbol | None) -> bool:
+    """Whether nothing follows a begin, or precedes an end, in the block of its arrays."""
+    node = call
+    while node.parent and node.type != "function_definition":
+        if node.parent.type == "compound_statement":
+            siblings = node.parent.named_children
+            position = siblings.index(node)
+            others = siblings[position + 1 :] if action == "begin" else siblings[:position]
+            declarations = [other for other in siblings[:position] if other.type == "declaration"]
+            if any(other.type != "declaration" for other in others):
+                return False
+            if holder and any(holder.name.encode() in (d.text or b"") for d in declarations):
+                return True
+        node = node.parent
+    return False
+
+
+def is_runtime_call(event: Event) -> bool:
+    return isinstance(event, Call) and event.name.startswith(("__kmpc_", "XOMP_", "rex_offload_"))
