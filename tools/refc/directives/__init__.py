@@ -27,6 +27,7 @@ from refc.directives.model import (
 )
 from refc.directives.parser import parse_directive
 from refc.directives.printing import reprint, reprint_clause
+from refc.directives.restrictions.in_programs import check_in_program
 
 __all__ = [
     "Argument",
@@ -43,6 +44,7 @@ __all__ = [
     "Span",
     "Subscript",
     "TraitSet",
+    "check_in_program",
     "distribute_clauses",
     "evaluate_integer",
     "find_fortran_directives",

@@ -6,7 +6,7 @@ import operator
 import re
 from collections.abc import Callable
 
-from refc.directives.model import Expression
+from refc.directives.model import Clause, Expression, Modifier
 
 _INTEGER = re.compile(r"(?i)(0x[\da-f]{1,16}|0b[01]{1,64}|\d{1,20})(?:[ulz]*|_\w+)")
 _LIMIT = 1 << 64
@@ -44,6 +44,10 @@ def evaluate_integer(expression: Expression) -> int | None:
             return None
         values.append(value)
     return values[0]
+
+
+def evaluate_argument(holder: Clause | Modifier | None) -> int | None:
+    return evaluate_integer(holder.expression) if holder and holder.expression else None
 
 
 def _evaluate_node(node: Expression, operands: list[int]) -> int | None:

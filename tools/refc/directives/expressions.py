@@ -43,7 +43,8 @@ _C = _SHARED | _terminals(
 )
 _TERMINALS = {
     "c": _C,
-    "c++": _C | _terminals(PREFIX="not compl new", BINARY="and or xor bitand bitor not_eq .* ->* <=>"),
+    "c++": _C
+    | _terminals(PREFIX="not compl new", BINARY="and or xor bitand bitor not_eq .* ->* <=>"),
     "fortran": _SHARED
     | _terminals(
         SIGN="+ -",

@@ -238,3 +238,6 @@ class Directive:
 
 
 Argument = Expression | ListItem | Keyword | Declaration | TraitSet | Clause | Directive
+
+# Broken restrictions: what is wrong, and the part of the directive to point at.
+Problems = Iterator[tuple[str, Argument | Modifier]]

@@ -34,13 +34,17 @@ def read_reduction_identifier(run: Run) -> Modifier:
     name = run.words.replace(" ", "")
     if run.language == "fortran":
         is_operator = name.startswith(".") and len(run) == 1 and name not in _FORTRAN_RELATIONS
-        is_operator = (is_operator and run.tokens[0].kind == "symbol") or name in _FORTRAN_REDUCTIONS
+        is_operator = (
+            is_operator and run.tokens[0].kind == "symbol"
+        ) or name in _FORTRAN_REDUCTIONS
     else:
         is_operator = len(run) == 1 and name in _C_REDUCTIONS
         if run.language == "c++" and len(run) == 2 and run.peek(0).endswith("operator"):
             is_operator = run.peek(1) in _C_REDUCTIONS
     if not is_operator and (len(run) != 1 or not run.is_word(0)):
-        raise run.refuse(f"'{name}' is not a reduction identifier" if run else "expected an operator")
+        raise run.refuse(
+            f"'{name}' is not a reduction identifier" if run else "expected an operator"
+        )
     return Modifier("reduction-identifier", run.words if len(run) == 1 else name, (), run.span)
 
 

@@ -67,7 +67,9 @@ class _Printer:
         return f"({text})" if text or clause.name == "default" else ""
 
     def _print_modifiers(self, clause: Clause, position: str) -> str:
-        return ", ".join(self._print_modifier(m) for m in clause.modifiers if m.position == position)
+        return ", ".join(
+            self._print_modifier(m) for m in clause.modifiers if m.position == position
+        )
 
     def _print_modifier(self, modifier: Modifier) -> str:
         arguments = self._print_list(modifier.arguments)
