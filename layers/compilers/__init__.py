@@ -157,7 +157,9 @@ class Compiler:
     def model_offload(self, program: Program) -> OffloadModel:
         from layers.generated import read_generated_files
 
-        return read_generated_files(self.translate(program), program.flags)
+        flags = (*program.flags, f"-I{program.path.parent}")
+        tool = self.preprocessor(program.language)
+        return read_generated_files(self.translate(program), flags, tool, self.workspace.timeout)
 
     @property
     def native(self) -> NativeCompiler | None:
