@@ -22,6 +22,15 @@ if TYPE_CHECKING:
 
 
 class Clang(Compiler):
+    # Every error, each on one plain line, and no reproducer after a crash.
+    quiet_flags = (
+        "-ferror-limit=0",
+        "-fno-caret-diagnostics",
+        "-fno-color-diagnostics",
+        "-fno-crash-diagnostics",
+        "-Qunused-arguments",
+    )
+
     @cached_property
     def _program(self) -> Path:
         name = (self.settings.command or ("clang",))[0]
@@ -65,6 +74,11 @@ class Clang(Compiler):
     @property
     def openmp_flags(self) -> tuple[str, ...]:
         return "-fopenmp", f"-fopenmp-version={self.openmp.replace('.', '')}"
+
+    @cached_property
+    def front_end(self) -> Tool:
+        """Its tool for reading. Naming a crash's stack frames would take seconds."""
+        return Tool(self.tool.argv, {**self.tool.env, "LLVM_DISABLE_SYMBOLIZATION": "1"})
 
     def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
         return language != "fortran"

@@ -16,7 +16,7 @@ from layers.errors import CompilerFailure, Diagnostic, NoEvidence, Rejected
 # Starts each context's first line, and names its function. Packing appends the context's number.
 OWN_NAME = "layers_case_"
 
-_NUMBERED = re.compile(rf"\b{OWN_NAME}(\d+)")
+_PRINTED = re.compile(rf"((?:#\s*pragma\s+omp\b|![$](?i:omp)).*)|{OWN_NAME}(\d+)|layers_end\b")
 _SENTINEL = re.compile(r"\s*(?:#\s*pragma\s+omp\b|(?i:!\$omp))")
 _SUFFIXES = {"c": ".c", "c++": ".cpp", "fortran": ".f90"}
 
@@ -56,6 +56,7 @@ class ContextFile:
         self.contexts = contexts
         headers = sorted({header for context in contexts.values() for header in context.headers})
         pieces = [f"#include <{header}>" for header in headers]
+        self._positions = list(contexts)
         self._starts: list[int] = []
         self._directive_lines: dict[int, range] = {}
         line = len(pieces) + 1
@@ -79,7 +80,7 @@ class ContextFile:
 
     def find_owner(self, line: int) -> int | None:
         index = bisect.bisect_right(self._starts, line) - 1
-        return list(self.contexts)[index] if index >= 0 else None
+        return self._positions[index] if index >= 0 else None
 
     def directive_line(self, position: int) -> int:
         return self._directive_lines[position].start
@@ -93,16 +94,14 @@ class ContextFile:
         """Find the directives that these errors reject.
 
         An error rejects a directive only if it is on the directive's line, all was well up to that
-        line, and its message doesn't match `about_context`. Other errors may be a neighbour's doing,
-        so they settle nothing until the context is alone in its file. Then it has `NoEvidence`.
+        line, and its message doesn't match `about_context`. Other errors may be a neighbour's
+        doing, so they settle nothing until the context is alone in its file: `NoEvidence`.
         """
-        positions = list(self.contexts)
         owned: dict[int, list[Diagnostic]] = defaultdict(list)
         for error in errors:
-            if error.line and error.file and error.file.rpartition("/")[2] == self.name:
-                index = bisect.bisect_right(self._starts, error.line) - 1
-                if index >= 0:
-                    owned[positions[index]].append(error)
+            ours = error.file and error.file.rpartition("/")[2] == self.name
+            if ours and error.line and (owner := self.find_owner(error.line)) is not None:
+                owned[owner].append(error)
         answers: dict[int, CompilerFailure] = {}
         for position, found in owned.items():
             lines = self._directive_lines[position]
@@ -115,21 +114,27 @@ class ContextFile:
             ]
             if own and not early:
                 answers[position] = Rejected(own[0].message, own, _list_messages(own))
-            elif len(positions) == 1:
+            elif len(self.contexts) == 1:
                 message = f"the compiler refused the code around it: {(early or found)[0].message}"
                 answers[position] = NoEvidence(message, (), f"{output}\n{self.text}".strip())
         return answers
 
     def split_printed(self, text: str) -> dict[int, list[str]]:
         """Sort the directive lines of this file's unparsed text by context, helpers included."""
-        printed: dict[int, list[str]] = {}
-        current: list[str] = []
-        for line in text.split("\n"):
-            if _SENTINEL.match(line):
-                current.append(line.strip())
-            elif (marker := _NUMBERED.search(line)) and int(marker[1]) in self.contexts:
-                current = printed.setdefault(int(marker[1]), [])
-        return printed
+        found = split_printed(text)
+        return {position: found[position] for position in self.contexts if position in found}
+
+
+def split_printed(text: str) -> dict[int, list[str]]:
+    """Sort the directive lines of unparsed files by the positions of their contexts."""
+    printed: dict[int, list[str]] = {}
+    current: list[str] = []
+    for directive, position in _PRINTED.findall(text):
+        if directive:
+            current.append(directive)
+        else:
+            current = printed.setdefault(int(position), []) if position else []
+    return printed
 
 
 def pack_files(contexts: Sequence[DirectiveContext]) -> list[ContextFile]:

@@ -122,16 +122,12 @@ class _Names:
     def _read_clause(self, name: str, tokens: Tokens) -> None:
         parts = split_tokens(tokens, ":")
         items = parts[0] if name in ("linear", "aligned") else parts[-1]
-        if name in ("schedule", "dist_schedule"):
-            items = items[1:]
-        elif name == "linear" and items[:1] in (("val",), ("ref",), ("uval",)):
+        if name in ("schedule", "dist_schedule") or (name == "linear" and items[:1] in (("val",), ("ref",), ("uval",))):
             items = items[1:]
         kind = _TYPES.get("depobj" if parts[0] == ("depobj",) else name)
         if name in _CONSTANT_CLAUSES:
             kind = "constant"
-        elif name in _LOGICAL_CLAUSES and len(items) == 1:
-            kind = "logical"
-        elif "reduction" in name and "." in parts[0]:
+        elif (name in _LOGICAL_CLAUSES and len(items) == 1) or ("reduction" in name and "." in parts[0]):
             kind = "logical"
         found = self._read(items, kind) if items != ("source",) else []
         if name == "copyin":

@@ -21,6 +21,18 @@ if TYPE_CHECKING:
 class Gcc(Compiler):
     layers = ("parser", "ast", "semantic", "cpu")
     default_command = "gcc"
+    # Every error, each on one plain line.
+    reading_flags = (
+        "-fopenmp",
+        "-fmax-errors=0",
+        "-fno-diagnostics-show-caret",
+        "-fdiagnostics-color=never",
+    )
+
+    @cached_property
+    def front_end(self) -> Tool:
+        """Its tool for reading, with messages in English."""
+        return Tool(self.tool.argv, {**self.tool.env, "LC_ALL": "C"})
 
     def _ask(self, option: str) -> str:
         from layers import process

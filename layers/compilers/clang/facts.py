@@ -1,0 +1,119 @@
+"""What Clang decided about each construct: its clauses, its implicit ones and its captures.
+
+The dump lists an implicit map without its direction, so that is read from the map types in the
+host's IR.
+"""
+
+from __future__ import annotations
+
+import platform
+import re
+from typing import TYPE_CHECKING
+
+from layers.cases import Program
+from layers.compilers.clang.reading import (
+    Construct,
+    read_flat_text,
+    read_program,
+    run,
+    write_flat_file,
+)
+from layers.compilers.printed import list_clause_facts, read_schedule
+from layers.evidence.facts import Basis, ConstructFacts, Facts, VariableFact
+from layers.source.directives import read_directive
+
+if TYPE_CHECKING:
+    from layers.compilers.clang import Clang
+
+# Clang leaves these to code generation, and its tree has no trace of them.
+_HIDDEN = frozenset({Basis.LOOP_VARIABLE, Basis.STATIC_SHARED, Basis.SCHEDULE_DEFAULT})
+_SHARING_LEAVES = frozenset({"parallel", "teams", "task", "taskloop"})
+_DIRECTIONS = ("map:alloc", "map:to", "map:from", "map:tofrom")
+_LITERAL_OR_PRIVATE = 0x180
+
+_CONSTANT = re.compile(r"(?m)^(@[\w.]+) = .*constant \[\d+ x \w+\] (.*)")
+_LAUNCH_PART = re.compile(
+    r"store ptr (@\.offload_map(types|names)[\w.]*),|@__tgt_target_kernel\w*\(.*_l(\d+)(?:_\d+)?\.region_id"
+)
+
+
+def analyse(clang: Clang, program: Program) -> Facts:
+    reading = read_program(clang, program)
+    constructs = [construct for construct in reading.walk() if construct.statement]
+    launches: dict[int, dict[str, int]] = {}
+    if any(_list_implicit_maps(construct) for construct in constructs):
+        key = ("clang map types", clang.tool.argv, program.path, program.flags)
+        launches = clang.workspace.once(key, lambda: _read_map_types(clang, program))
+    facts = []
+    hidden = _HIDDEN
+    for construct in sorted(constructs, key=lambda construct: construct.line):
+        directive = read_directive(construct.text or "")
+        variables = list_clause_facts(directive)
+        mapped = _list_implicit_maps(construct)
+        for name, pointer in mapped.items():
+            bits = launches.get(construct.line, {}).get(name)
+            if bits is None:  # Clang generates no code for a template, or for dead code.
+                hidden |= {Basis.IMPLICIT_MAP}
+            else:
+                variables.append(VariableFact(name, _name_map_type(bits, pointer)))
+        variables += (
+            VariableFact(name, clause)
+            for clause, name, _ in construct.implicit
+            if name not in mapped
+        )
+        variables += (VariableFact(name, "threadprivate") for name in construct.threadprivate)
+        if not _SHARING_LEAVES.isdisjoint(directive.leaves) and "target" not in directive.leaves:
+            named = {variable.name for variable in variables}
+            variables += (
+                VariableFact(v, "shared") for v in construct.by_reference if v not in named
+            )
+        place = reading.places[construct.line]
+        facts.append(
+            ConstructFacts(directive.name, *place, tuple(variables), read_schedule(directive))
+        )
+    return Facts(tuple(facts), hidden)
+
+
+def _list_implicit_maps(construct: Construct) -> dict[str, bool]:
+    """The variables that only the IR explains, and whether each is a pointer.
+
+    The tree calls a pointer firstprivate also where the code maps its zero-length section.
+    """
+    if not construct.kind.startswith("target"):
+        return {}
+    return {
+        name: pointer for clause, name, pointer in construct.implicit if clause == "map" or pointer
+    }
+
+
+def _name_map_type(bits: int, pointer: bool) -> str:
+    if bits & _LITERAL_OR_PRIVATE:
+        return "firstprivate"
+    return "map:pointer" if pointer and not bits & 3 else _DIRECTIONS[bits & 3]
+
+
+def _read_map_types(clang: Clang, program: Program) -> dict[int, dict[str, int]]:
+    """The map bits of each launch, by its line and the variable."""
+    target = f"-fopenmp-targets={platform.machine()}-pc-linux-gnu"
+    # Debug information makes Clang name what it maps.
+    options = (target, "--offload-host-only", "-S", "-emit-llvm", "-gline-tables-only", "-O0")
+    with clang.workspace.scratch_folder() as folder:
+        source = write_flat_file(program, read_flat_text(clang, program).lines, folder)
+        code = run(clang, program, folder, *options, "-o", "-", *source)
+    constants = dict(_CONSTANT.findall(code))
+    launches: dict[int, dict[str, int]] = {}
+    arrays: dict[str, str] = {}
+    for symbol, role, line in _LAUNCH_PART.findall(code):
+        if symbol:
+            arrays[role] = constants.get(symbol, "")
+            continue
+        names = [
+            constants.get(name, "") for name in re.findall(r"@[\w.]+", arrays.get("names", ""))
+        ]
+        bits = [int(value) for value in re.findall(r"i64 (-?\d+)", arrays.get("types", ""))]
+        launch = launches.setdefault(int(line), {})
+        for name, value in zip(names, bits, strict=False):
+            if base := re.match(r'c";(\w+)', name):
+                launch[base[1]] = launch.get(base[1], 0) | value
+        arrays = {}
+    return launches

@@ -1,0 +1,56 @@
+"""Read the directives in Clang's `-ast-print` output, and undo its internal spellings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from layers.source.directives import join_tokens, read_directive, split_tokens
+
+PRINT = ("-fsyntax-only", "-Xclang", "-ast-print")
+
+# Why Clang can't print these directives: it keeps no node for them.
+_UNPRINTED = {
+    "metadirective": "Clang keeps only the variant that a metadirective selects",
+    "nothing": "Clang keeps no trace of a nothing directive",
+    "assumes": "Clang turns an assumes directive into attributes of functions",
+    "declare target": "Clang turns a declare target directive into attributes of declarations",
+}
+_PRAGMA = re.compile(r"(?m)^[ \t]*(#pragma omp .*)")
+
+
+def explain_unprinted(text: str, major: int | None) -> str | None:
+    """Say why Clang's tree has no node for a directive of the source, if it never has one."""
+    directive = read_directive(text)
+    leaf = " ".join(directive.leaves)
+    if leaf == "declare variant" and directive.boundary:
+        return "Clang turns a declare variant region into attributes of its functions"
+    if leaf == "error" and "execution" not in {c.argument for c in directive.find_all("at")}:
+        return "Clang obeys an error directive at compile time, and keeps no node"
+    if leaf == "loop" and major in (18, 19):
+        return "Clang replaces a loop directive with for, distribute or simd as it parses"
+    return _UNPRINTED.get(leaf)
+
+
+def find_pragmas(printed: str) -> list[str]:
+    """The directives, but for those that Clang makes up for a `begin declare variant` region."""
+    lines = map(tidy, _PRAGMA.findall(printed))
+    return [line for line in lines if not re.match(r"#pragma omp declare variant\([\w:]+\[", line)]
+
+
+def tidy(line: str) -> str:
+    """A declarative directive in a block is printed as a statement, with a semicolon."""
+    return line.rstrip().removesuffix(";")
+
+
+def merge_reductions(lines: Sequence[str]) -> str:
+    """Clang prints a `declare reduction` once for each of its types."""
+    if len(lines) == 1:
+        return lines[0]
+    parts = [split_tokens(read_directive(line).argument or (), ":") for line in lines]
+    if any(len(part) != 3 for part in parts):
+        return lines[0]
+    types = ", ".join(join_tokens(part[1]) for part in parts)
+    argument = f"{join_tokens(parts[0][0])} : {types} : {join_tokens(parts[0][2])}"
+    clauses = "".join(f" {c.name}({c.argument})" for c in read_directive(lines[0]).clauses)
+    return f"#pragma omp declare reduction({argument}){clauses}"

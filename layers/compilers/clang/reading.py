@@ -1,0 +1,222 @@
+"""Read a program's directives as Clang built them, once for all layers.
+
+The dump has their places, nesting and implicit clauses, but not the keywords in their clauses. The
+printed source has those, but no places. Both list the directives of a kind in the same order.
+"""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from layers.cases import Program
+from layers.compilers.clang.dump import Node, parse_dump
+from layers.compilers.clang.flattening import FlatText, flatten
+from layers.compilers.clang.printing import PRINT, explain_unprinted, find_pragmas, merge_reductions
+from layers.compilers.invocation import invoke
+from layers.errors import NoEvidence, Rejected
+from layers.source.directives import read_directive
+
+if TYPE_CHECKING:
+    from layers.compilers.clang import Clang
+
+_DIRECTIVE = re.compile(
+    r"OMP(\w+)Directive|OMP(ThreadPrivate|GroupPrivate|Allocate|Requires|Declare\w+)Decl"
+    r"|OMP(DeclareSimd)DeclAttr|OMP(DeclareVariant)Attr"
+)
+_WRAPPERS = ("CapturedStmt", "CapturedDecl", "OMPCanonicalLoop", "AttributedStmt")
+_VARIABLE = re.compile(r"Var (0x\w+) '([^']*)' '([^']*)'(?::'([^']*)')?")
+_LARGE_HEADERS = 6000  # Lines. Beyond this, precompiling them costs less than dumping them.
+
+
+class Construct(Struct):
+    """A directive in Clang's tree. Its lines are those of the flat text."""
+
+    kind: str  # Its name without spaces: `parallelfor`.
+    line: int
+    column: int
+    function: str | None
+    text: str | None = None  # As Clang printed it.
+    clause_kinds: tuple[str, ...] = ()
+    statement: tuple[str, int] | None = None  # Clang's class, and the line.
+    implicit: list[tuple[str, str, bool]] = []  # Clause, variable, and whether that is a pointer.
+    by_reference: list[str] = []  # The variables that its innermost region captures so.
+    threadprivate: list[str] = []  # Those that its statement uses.
+    children: list[Construct] = []
+
+    def walk(self) -> Iterator[Construct]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+class Reading(Struct, frozen=True):
+    roots: list[Construct]
+    places: dict[int, tuple[str, int]]
+    unprinted: dict[int, tuple[str, str]]  # The name of each directive that has no node, and why.
+
+    def walk(self) -> Iterator[Construct]:
+        return (construct for root in self.roots for construct in root.walk())
+
+
+def read_program(clang: Clang, program: Program) -> Reading:
+    key = ("clang reading", clang.tool.argv, program.path, program.flags)
+    return clang.workspace.once(key, lambda: _read(clang, program))
+
+
+def read_flat_text(clang: Clang, program: Program) -> FlatText:
+    def preprocess() -> FlatText:
+        with clang.workspace.scratch_folder() as folder:
+            return flatten(run(clang, program, folder, "-E", "-x", program.language, program.path))
+
+    key = ("clang flat text", clang.tool.argv, program.path, program.flags)
+    return clang.workspace.once(key, preprocess)
+
+
+def run(clang: Clang, program: Program, folder: Path, *options: str | Path) -> str:
+    arguments = [*clang.openmp_flags, *clang.quiet_flags, "-w", *program.flags, *options]
+    return invoke(clang.front_end, arguments, folder, clang.workspace.timeout).out
+
+
+def write_flat_file(program: Program, lines: Sequence[str], folder: Path) -> list[str]:
+    """Write preprocessed text, and return the arguments that compile it."""
+    name = "flat.c" if program.language == "c" else "flat.cpp"
+    (folder / name).write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return ["-x", "cpp-output" if program.language == "c" else "c++-cpp-output", name]
+
+
+def _read(clang: Clang, program: Program) -> Reading:
+    with clang.workspace.scratch_folder() as folder:
+        printed = run(clang, program, folder, *PRINT, "-x", program.language, program.path)
+        flat = read_flat_text(clang, program)
+        if not flat.places and not printed.strip() and clang.read_source(program).segments:
+            raise NoEvidence("the compiler printed nothing")
+        if not flat.directives:
+            return Reading([], {}, {})
+        dump = _dump(clang, program, flat, folder)
+    if not dump.startswith("TranslationUnitDecl"):
+        raise NoEvidence("the compiler printed no -ast-dump")
+    unprinted = {}
+    for line in flat.directives:
+        if reason := explain_unprinted(flat.lines[line - 1], clang.major):
+            unprinted[line] = read_directive(flat.lines[line - 1]).name, reason
+    roots = _find_constructs(parse_dump(dump, flat.directives[0]))
+    _attach_texts([c for root in roots for c in root.walk()], find_pragmas(printed))
+    wanted = set(flat.directives) - unprinted.keys()
+    return Reading(_keep_once(roots, wanted), flat.places, unprinted)
+
+
+def _dump(clang: Clang, program: Program, flat: FlatText, folder: Path) -> str:
+    options = ("-fsyntax-only", "-Xclang", "-ast-dump")
+    if flat.header_lines > _LARGE_HEADERS:  # A dump leaves out what comes precompiled.
+        (headers := folder / "headers").mkdir()
+        emit = ("-fsyntax-only", "-Xclang", "-emit-pch", "-Xclang", "-o", "-Xclang", "../flat.pch")
+        use = ("-Xclang", "-include-pch", "-Xclang", "flat.pch", "-Xclang", "-fno-validate-pch")
+        head, tail = flat.lines[: flat.header_lines], flat.lines[flat.header_lines :]
+        try:
+            run(clang, program, headers, *emit, *write_flat_file(program, head, headers))
+            return run(
+                clang, program, folder, *options, *use, *write_flat_file(program, tail, folder)
+            )
+        except Rejected:
+            pass  # The last header was included inside a declaration.
+    return run(clang, program, folder, *options, *write_flat_file(program, flat.lines, folder))
+
+
+def _find_constructs(root: Node) -> list[Construct]:
+    roots: list[Construct] = []
+    threadprivate = {
+        variable[1]
+        for node in root.walk()
+        if node.kind == "OMPThreadPrivateDecl"
+        for child in node.children
+        if (variable := _VARIABLE.search(child.text))
+    }
+    waiting: list[tuple[Node, list[Construct], str | None]] = [(root, roots, None)]
+    while waiting:
+        node, siblings, function = waiting.pop()
+        if node.kind == "FunctionDecl" and (name := re.search(r" (\w+) '", node.text)):
+            function = name[1]
+        elif (kind := _DIRECTIVE.fullmatch(node.kind)) and " Inherited " not in node.text:
+            word = next(filter(None, kind.groups())).lower().replace("generic", "")
+            inside = None if node.kind.endswith("Attr") else function
+            siblings.append(
+                _describe(node, Construct(word, node.line, node.column, inside), threadprivate)
+            )
+            siblings = siblings[-1].children
+        waiting += ((child, siblings, function) for child in reversed(node.children))
+    return roots
+
+
+def _describe(node: Node, construct: Construct, threadprivate: set[str]) -> Construct:
+    kinds = []
+    for child in node.children:
+        if clause := re.fullmatch(r"OMP(\w+)Clause", child.kind):
+            if "<implicit>" not in child.text:
+                kinds.append(clause[1].lower())
+                continue
+            for item in child.children:
+                if variable := next(_list_variables(item), None):
+                    pointer = re.search(r"\*(?: ?\w+)*(?: ?&)?$|\(\*", variable[4] or variable[3])
+                    construct.implicit.append((clause[1].lower(), variable[2], bool(pointer)))
+        elif node.kind.endswith("Directive") and "standalone_directive" not in node.text:
+            _describe_statement(child, construct, threadprivate)
+            break
+    construct.clause_kinds = tuple(kinds)
+    return construct
+
+
+def _describe_statement(node: Node, construct: Construct, threadprivate: set[str]) -> None:
+    while node.kind in _WRAPPERS and node.children:
+        if node.kind == "CapturedStmt":
+            captures = (c for c in node.children[1:] if c.kind == "DeclRefExpr")
+            construct.by_reference = [v[2] for c in captures for v in _list_variables(c)]
+        node = node.children[-1 if node.kind == "AttributedStmt" else 0]
+    construct.statement = node.kind, node.line
+    if threadprivate:
+        used = (variable[2] for variable in _list_variables(node) if variable[1] in threadprivate)
+        construct.threadprivate = list(dict.fromkeys(used))
+
+
+def _list_variables(node: Node) -> Iterator[re.Match[str]]:
+    references = (inner for inner in node.walk() if inner.kind == "DeclRefExpr")
+    return filter(None, (_VARIABLE.search(reference.text) for reference in references))
+
+
+def _attach_texts(constructs: list[Construct], printed: list[str]) -> None:
+    by_kind: dict[str, tuple[list[Construct], list[str]]] = defaultdict(lambda: ([], []))
+    for construct in constructs:
+        by_kind[construct.kind][0].append(construct)
+    for text in printed:
+        by_kind[re.sub("[ _]", "", read_directive(text).name)][1].append(text)
+    for nodes, texts in by_kind.values():
+        pairs = [(0, 0, len(nodes))]
+        if len(nodes) != len(texts):  # Only one side has a header's directives, or an instance's.
+            ours = [node.clause_kinds for node in reversed(nodes)]
+            theirs = [tuple(c.name for c in read_directive(t).clauses) for t in reversed(texts)]
+            blocks = difflib.SequenceMatcher(None, ours, theirs, False).get_matching_blocks()
+            pairs = [(len(nodes) - a - size, len(texts) - b - size, size) for a, b, size in blocks]
+        for first_node, first_text, size in pairs:
+            for offset in range(size):
+                nodes[first_node + offset].text = texts[first_text + offset]
+
+
+def _keep_once(constructs: list[Construct], wanted: set[int]) -> list[Construct]:
+    """Keep the first node of each wanted line: a template's, and not its instances'."""
+    kept = []
+    for construct in constructs:
+        is_wanted = construct.line in wanted and construct.text is not None
+        if is_wanted:
+            wanted.remove(construct.line)
+        construct.children = _keep_once(construct.children, wanted)
+        if is_wanted and construct.kind == "declarereduction":
+            types = {c.column: c.text for c in constructs if c.line == construct.line and c.text}
+            construct.text = merge_reductions(list(types.values()))
+        kept += [construct] if is_wanted else construct.children
+    return sorted(kept, key=lambda construct: construct.line)

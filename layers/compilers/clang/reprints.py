@@ -1,0 +1,111 @@
+"""Clang's reprints, from `-ast-print`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from layers import process
+from layers.cases import DirectiveCase, Program
+from layers.compilers.clang.printing import PRINT, explain_unprinted, merge_reductions, tidy
+from layers.compilers.contexts import ContextFile, DirectiveContext
+from layers.compilers.contexts.asking import Answer, DirectiveAsker
+from layers.compilers.contexts.files import OWN_NAME, split_printed
+from layers.errors import NoEvidence
+from layers.evidence.reprints import Reprint
+from layers.source.directives import read_directive
+
+if TYPE_CHECKING:
+    from layers.compilers.clang import Clang
+
+_MARKED_DECLARATION = re.compile(
+    r"#pragma omp declare target(.*)\n(?!#)(?:.*?\W)??(\w+)(?:\[.*|\(.*\))?;\n#pragma omp end"
+)
+
+
+def reprint_directives(clang: Clang, cases: Sequence[DirectiveCase]) -> list[Answer]:
+    return _Asker(clang).ask(cases)
+
+
+def reprint_program(clang: Clang, program: Program) -> list[Reprint]:
+    from layers.compilers.clang.reading import read_program
+
+    reading = read_program(clang, program)
+    found = {c.line: Reprint((c.text or "",), *reading.places[c.line]) for c in reading.walk()}
+    for line, (_, reason) in reading.unprinted.items():
+        found[line] = Reprint((), *reading.places[line], limit=reason)
+    return [found[line] for line in sorted(found)]
+
+
+class _Asker(DirectiveAsker):
+    refusing_warning = re.compile(
+        r"\bignor(?:ed|ing)\b|\bskipped\b|^expected |valid .* clauses start"
+    )
+    about_context = re.compile(
+        r"region cannot be|orphaned 'omp|must be a for loop|statement after|for loops after"
+    )
+
+    def __init__(self, clang: Clang):
+        super().__init__(clang)
+        self._clang = clang
+
+    def screen(
+        self, files: Sequence[ContextFile], folder: Path, seconds: float
+    ) -> process.Completed:
+        return self._run(["-fsyntax-only"], files, folder, seconds)
+
+    def compile(
+        self, files: Sequence[ContextFile], folder: Path, seconds: float
+    ) -> process.Completed:
+        return self._run(PRINT, files, folder, seconds)
+
+    def _run(
+        self, action: Sequence[str], files: Sequence[ContextFile], folder: Path, seconds: float
+    ) -> process.Completed:
+        # The driver starts a process for each file that it sees, but one front end takes them all.
+        others = [word for file in files[1:] for word in ("-Xclang", file.name)]
+        flags = (*self._clang.openmp_flags, *self._clang.quiet_flags, "-Wno-error")
+        tool = self._clang.front_end
+        argv = [*tool.argv, *flags, *action, *others, files[0].name]
+        return process.run(argv, cwd=folder, env=tool.env, timeout=seconds)
+
+    def read(
+        self, files: Sequence[ContextFile], folder: Path, ran: process.Completed
+    ) -> dict[int, Answer]:
+        text = ran.out
+        if "layers_end" not in text:
+            raise NoEvidence("the compiler printed no source for -ast-print", (), ran.transcript())
+        printed = split_printed(text)
+        return {
+            position: self._read_one(context, printed[position], text, position)
+            if position in printed
+            else NoEvidence("the compiler did not print the code around this directive")
+            for file in files
+            for position, context in file.contexts.items()
+        }
+
+    def _read_one(
+        self, context: DirectiveContext, printed: list[str], text: str, position: int
+    ) -> Reprint:
+        name = read_directive(context.directive).name
+        if name == "declare target" and not context.helpers_after:
+            own_text = text.partition(f"{OWN_NAME}{position}_start")[2].partition("_start;")[0]
+            return Reprint(_rebuild_declare_target(own_text.partition("layers_end")[0]))
+        if limit := explain_unprinted(context.directive, self._clang.major):
+            return Reprint((), limit=limit)
+        lines = [tidy(line) for line in context.drop_helpers(printed)]
+        if name == "declare reduction" and lines:
+            lines = [merge_reductions(lines)]
+        return Reprint(tuple(lines))
+
+
+def _rebuild_declare_target(printed: str) -> tuple[str, ...]:
+    """Clang prints a region around each listed declaration, with `link` but without `enter`."""
+    clauses = []
+    for words, name in _MARKED_DECLARATION.findall(printed):
+        kind = re.search(r"\b(?:link|local)\b", words)
+        clauses.append(f"{kind[0] if kind else 'enter'}({name})")
+        clauses += re.findall(r"device_type\(\w+\)|indirect(?:\(.*\))?", words)
+    return (f"#pragma omp declare target {' '.join(dict.fromkeys(clauses))}",) if clauses else ()

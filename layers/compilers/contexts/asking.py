@@ -1,0 +1,145 @@
+"""Ask a compiler that takes many files at once, and goes on after an error, about directives."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from layers.cases import DirectiveCase, Language
+from layers.compilers import Compiler
+from layers.compilers.contexts import ContextFile, DirectiveContext, build_context, pack_files
+from layers.compilers.contexts.batches import answer_in_batches
+from layers.compilers.invocation import classify, read_diagnostics
+from layers.errors import CompilerFailure, Diagnostic, NoEvidence, Rejected
+from layers.evidence.reprints import Reprint
+from layers.process import Completed
+from layers.source.directives import read_directive
+
+Answer = Reprint | CompilerFailure
+
+_WARNING = re.compile(r"(?m)^(.+?):(\d+):(?:\d+:)? warning: (.*)")
+
+
+class DirectiveAsker(ABC):
+    """An acceptance counts only from a process that succeeded, and a rejection only on its line."""
+
+    # Warnings that say that a part of the directive was not understood, and so was dropped.
+    refusing_warning: ClassVar[re.Pattern[str]]
+    # Errors on a directive's line that blame its surroundings, and so prove nothing about it.
+    about_context: ClassVar[re.Pattern[str]]
+
+    def __init__(self, compiler: Compiler):
+        self._workspace = compiler.workspace
+        self._openmp = compiler.openmp
+
+    @abstractmethod
+    def compile(self, files: Sequence[ContextFile], folder: Path, seconds: float) -> Completed:
+        """Run the compiler so that it prints the files, which are in `folder`."""
+
+    @abstractmethod
+    def read(self, files: Sequence[ContextFile], folder: Path, ran: Completed) -> dict[int, Answer]:
+        """Answer for every context from what a successful `compile` printed."""
+
+    def screen(
+        self, files: Sequence[ContextFile], folder: Path, seconds: float
+    ) -> Completed | None:
+        """Only check the files, if the compiler can't be trusted to print what it rejects."""
+        return None
+
+    def ask(self, cases: Sequence[DirectiveCase]) -> list[Answer]:
+        by_language: dict[Language, dict[int, DirectiveContext]] = defaultdict(dict)
+        for index, case in enumerate(cases):
+            by_language[case.language][index] = build_context(
+                case.text, case.language, self._openmp
+            )
+        answers: dict[int, Answer] = {}
+        for contexts in by_language.values():
+            for screening in (True, False):
+                waiting = [index for index in contexts if index not in answers]
+                found = answer_in_batches(
+                    [contexts[index] for index in waiting],
+                    partial(self._attempt, screening=screening),
+                    self._workspace.timeout,
+                )
+                answers |= {i: a for i, a in zip(waiting, found, strict=True) if a is not None}
+        return [answers[index] for index in range(len(cases))]
+
+    def _attempt(
+        self, contexts: Sequence[DirectiveContext], seconds: float, screening: bool
+    ) -> Mapping[int, Answer | None]:
+        """While screening, None stands for a directive that drew no error."""
+        files = pack_files(contexts)
+        unopposed: dict[int, Answer | None] = dict.fromkeys(range(len(contexts) * screening))
+        with self._workspace.scratch_folder() as folder:
+            for file in files:
+                file.write_to(folder)
+            ran = (self.screen if screening else self.compile)(files, folder, seconds)
+            if ran is None:
+                return unopposed
+            failure = classify(ran)
+            if failure and not isinstance(failure, Rejected):
+                raise failure
+            refused = self._find_refused(files, ran, seconds, screening)
+            if failure and not refused:
+                raise _disown(failure)
+            if failure or screening:
+                return unopposed | refused
+            return {**self.read(files, folder, ran), **refused}
+
+    def _find_refused(
+        self, files: Sequence[ContextFile], ran: Completed, seconds: float, screening: bool
+    ) -> dict[int, Answer | None]:
+        text = ran.err
+        complaints = [] if ran.ok else read_diagnostics(text)
+        complaints += (
+            Diagnostic(message, file, int(line))
+            for file, line, message in _WARNING.findall(text)
+            if self.refusing_warning.search(message)
+        )
+        by_file: dict[str, list[Diagnostic]] = defaultdict(list)
+        for complaint in complaints:
+            by_file[(complaint.file or "").rpartition("/")[2]].append(complaint)
+        answers: dict[int, Answer | None] = {}
+        for file in files:
+            errors = by_file[file.name]
+            for position, failure in file.attribute(errors, "", self.about_context).items():
+                answers[position] = _excuse_error_directive(file.contexts[position], failure)
+            for position in {file.find_owner(error.line or 0) for error in errors}:
+                if position is not None and position not in answers:
+                    answers[position] = self._ask_alone(file.contexts[position], seconds, screening)
+        return answers
+
+    def _ask_alone(
+        self, context: DirectiveContext, seconds: float, screening: bool
+    ) -> Answer | None:
+        try:
+            return self._attempt([context], seconds, screening)[0]
+        except CompilerFailure as failure:
+            return failure
+
+
+def _disown(refusal: CompilerFailure) -> CompilerFailure:
+    """A refusal that names no line of a context may have any cause, so it rejects nothing."""
+    message = f"the compiler failed, but named no line of the directive: {refusal.message}"
+    return NoEvidence(message, (), refusal.output)
+
+
+def _excuse_error_directive(context: DirectiveContext, failure: CompilerFailure) -> Answer:
+    """An error that an `error` directive asks for shows that the directive was understood."""
+    if "error" not in context.directive or read_directive(context.directive).name != "error":
+        return failure
+    letters = re.sub(r"\\.|\W", "", context.directive)
+    obeyed = (
+        error.message == "ERROR"
+        or re.match(r".pragma omp error. encountered", error.message)
+        or "message" + re.sub(r"<U\+\w+>|\W", "", error.message) in letters
+        for error in failure.diagnostics
+    )
+    if failure.diagnostics and all(obeyed):
+        return Reprint((), limit="the compiler obeys this directive, and so prints nothing")
+    return failure

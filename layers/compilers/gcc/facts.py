@@ -1,0 +1,103 @@
+"""What GCC decided about each construct, from `-fdump-tree-gimple`.
+
+That dump has the implicit clauses, but drops an explicit one whose variable goes unused. So those
+come from the front end's dump.
+"""
+
+from __future__ import annotations
+
+import bisect
+import os
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from layers.cases import Program
+from layers.compilers.gcc.dump import Leaf, read_gimple
+from layers.compilers.gcc.reading import Construct, dump_tree, read_program
+from layers.compilers.gcc.spelling import name_item, read_leaf
+from layers.compilers.printed import list_clause_facts, read_schedule
+from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
+from layers.evidence.tree import HIDDEN
+from layers.source.directives import read_directive, split_tokens, tokenise
+
+if TYPE_CHECKING:
+    from layers.compilers.gcc import Gcc
+
+_HIDDEN = frozenset({Basis.STATIC_SHARED, Basis.THREADPRIVATE, Basis.SCHEDULE_DEFAULT})
+_IMPLICIT = frozenset(
+    {Basis.LOOP_VARIABLE, Basis.IMPLICIT_SHARED, Basis.IMPLICIT_PRIVATE, Basis.IMPLICIT_MAP}
+)
+_DATA_LEAVES = frozenset(
+    "parallel teams target task taskloop for simd distribute loop sections single scope".split()
+)
+
+Stated = dict[str, list[VariableFact]]  # By leaf.
+
+
+def analyse(gcc: Gcc, program: Program) -> Facts:
+    def read_dump() -> list[list[Leaf]]:
+        return read_gimple(dump_tree(gcc, program, "gimple-lineno", "-S", "-O0", "-o", "out.s"))
+
+    functions = gcc.workspace.once(
+        ("gimple", gcc.tool.argv, program.path, program.flags), read_dump
+    )
+    constructs = read_program(gcc, program)
+    stated = _sort_by_construct(functions, constructs)
+    facts = []
+    hidden = _HIDDEN
+    for index, construct in enumerate(constructs):
+        leaves, place = construct.source.directive.leaves, construct.source
+        if index not in stated and not _DATA_LEAVES.isdisjoint(leaves):
+            hidden |= _IMPLICIT  # GCC drops an unused function before it decides these.
+            hidden |= set() if construct.text else {Basis.CLAUSE, Basis.SCHEDULE}
+        if construct.text:
+            directive = read_directive(construct.text)
+            variables = [fact for leaf in stated.get(index, {}).values() for fact in leaf]
+            variables += list_clause_facts(directive)
+            unique = tuple(dict.fromkeys(variables))
+            schedule = read_schedule(directive)
+            facts.append(ConstructFacts(directive.name, place.file, place.line, unique, schedule))
+    return Facts(tuple(facts), hidden)
+
+
+def _sort_by_construct(
+    functions: list[list[Leaf]], constructs: list[Construct]
+) -> dict[int, Stated]:
+    """A leaf has the line of its directive, or of its loop."""
+    by_file: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for index, construct in enumerate(constructs):
+        by_file[os.path.normpath(construct.source.file)].append((construct.source.line, index))
+    stated: dict[int, Stated] = {}
+    for leaves in functions:
+        own: dict[int, Stated] = defaultdict(dict)
+        for leaf in leaves:
+            name = read_leaf(leaf.text).name
+            places = by_file[os.path.normpath(leaf.file or ".")]
+            earlier = places[: bisect.bisect(places, (leaf.line or 0, len(constructs)))]
+            nearest = [index for line, index in earlier[-8:] if line == earlier[-1][0]]
+            fitting = [i for i in nearest if _may_yield(constructs[i], name)]
+            if fitting:
+                index = next((i for i in fitting if name not in own.get(i, ())), fitting[-1])
+                own[index].setdefault(name, []).extend(_list_facts(leaf.text))
+        stated = {**own, **stated}  # The first instance of a template stands for all.
+    return stated
+
+
+def _may_yield(construct: Construct, name: str) -> bool:
+    leaves = construct.source.directive.leaves
+    return name in leaves or (
+        "loop" in leaves and name in ("distribute", "parallel", "for", "simd")
+    )
+
+
+def _list_facts(text: str) -> list[VariableFact]:
+    facts = []
+    for clause in read_leaf(text.replace("map(alloc:MEM[", "map(pointer:[")).clauses:
+        parts = split_tokens(clause.tokens or (), ":")
+        attribute = f"map:{parts[0][-1]}" if clause.name == "map" and parts[0] else clause.name
+        item = parts[0] if clause.name == "linear" else split_tokens(parts[-1], ",")[-1]
+        name = name_item(item)
+        is_member = len(tokenise(name.removesuffix(HIDDEN))) != 1
+        if attribute in ATTRIBUTES and not is_member:
+            facts.append(VariableFact(name.removesuffix(HIDDEN), attribute))
+    return facts

@@ -1,0 +1,111 @@
+"""Find which directive of the source each dumped leaf comes from.
+
+The `original` dump has no lines, so leaves are matched to directives by their names and order.
+"""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from layers.compilers.gcc.dump import Leaf
+from layers.compilers.gcc.spelling import read_leaf
+from layers.source.directives import Directive, tokenise
+
+_DECLARATIVE = ("declare", "threadprivate", "groupprivate", "requires", "assumes", "allocate")
+# These are also dumped without a directive: a first section, a scan's other half, a user's fence.
+_IMPLIED = ("section", "scan", "flush")
+
+
+class Located(Struct):
+    """The leaves that one directive became."""
+
+    leaves: list[str]
+    function: str
+    parent: int | None  # The index of the directive that encloses it.
+
+
+def explain_undumped(directive: Directive) -> str | None:
+    """Say why GCC's dump has nothing for a directive, if it never has."""
+    leaf = " ".join(directive.leaves)
+    if leaf.startswith(_DECLARATIVE):
+        return "GCC dumps no declarative directive"
+    if leaf == "depobj":
+        return "GCC turns a depobj directive into assignments as it parses"
+    at_run_time = any(clause.argument == "execution" for clause in directive.find_all("at"))
+    if leaf == "nothing" or (leaf == "error" and not at_run_time):
+        return "GCC keeps no trace of this directive"
+    return None
+
+
+def locate(
+    functions: Sequence[tuple[str, list[Leaf]]], directives: Sequence[Directive], in_order: bool
+) -> dict[int, Located]:
+    """What became of each directive, by its index. One that was lost has no entry.
+
+    C's functions come `in_order`. C++ dumps a lambda before its function, and a template last.
+    """
+    waiting = [
+        (index, leaf)
+        for index, directive in enumerate(directives)
+        if not explain_undumped(directive)
+        for leaf in directive.leaves
+    ]
+    located: dict[int, Located] = {}
+    templates: set[str] = set()
+    for title, leaves in functions:
+        name, is_instance, _ = title.partition(" [with ")
+        if is_instance and name in templates:
+            continue
+        templates.add(name)
+        pairs = _pair_up(
+            leaves, waiting, 0 if in_order else _find_start(leaves, waiting, directives)
+        )
+        owners: dict[int | None, int | None] = {None: None}
+        for position, leaf in enumerate(leaves):
+            owners[position] = outer = owners[leaf.parent]
+            if position in pairs:
+                owners[position] = index = waiting[pairs[position]][0]
+                located.setdefault(index, Located([], name, outer)).leaves.append(leaf.text)
+        taken = set(pairs.values())
+        waiting = [entry for position, entry in enumerate(waiting) if position not in taken]
+    return located
+
+
+def _pair_up(leaves: list[Leaf], waiting: list[tuple[int, str]], start: int) -> dict[int, int]:
+    """Pair the positions of a function's leaves with those in `waiting`, from `start` on."""
+    names = [read_leaf(leaf.text).name for leaf in leaves]
+    pairs: dict[int, int] = {}
+    for position, name in enumerate(names):
+        following = start + len(pairs)
+        if following < len(waiting) and waiting[following][1] == name:
+            if leaves[position].text != "scan":  # That one stands for the other half of the loop.
+                pairs[position] = following
+        elif name not in _IMPLIED:
+            wanted = [leaf for _, leaf in waiting[start : start + 2 * len(names) + 8]]
+            blocks = difflib.SequenceMatcher(None, names, wanted, False).get_matching_blocks()
+            return {a + n: start + b + n for a, b, size in blocks for n in range(size)}
+    return pairs
+
+
+def _find_start(
+    leaves: list[Leaf], waiting: list[tuple[int, str]], directives: Sequence[Directive]
+) -> int:
+    """Find the run of directives that is most like a function's leaves."""
+    names = [n for leaf in leaves if (n := read_leaf(leaf.text).name) not in _IMPLIED]
+    printed = {word for leaf in leaves for word in tokenise(leaf.text)}
+    firm = [position for position, (_, leaf) in enumerate(waiting) if leaf not in _IMPLIED]
+
+    def measure_distance(start: int) -> tuple[int, int]:
+        run = [waiting[position] for position in firm[start : start + len(names)]]
+        clauses = [clause for index, _ in run for clause in directives[index].clauses]
+        words = {word for c in clauses for word in (c.name, *(c.tokens or ())) if word.isalnum()}
+        same = sum(name == leaf for name, (_, leaf) in zip(names, run, strict=False))
+        return -same, len(words - printed) - len(words & printed)
+
+    if not names or not firm:
+        return 0
+    start = firm[min(range(len(firm)), key=measure_distance)]
+    return start - (start > 0 and leaves[0].text.startswith("flush"))

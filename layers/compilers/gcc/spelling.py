@@ -1,0 +1,154 @@
+"""Turn the leaves that GCC dumped back into one directive in OpenMP's spelling.
+
+The dump shows trees, not text: expressions are folded, and sections have become byte offsets. What
+it can't show is written as `HIDDEN`. The source directive only decides what can be shown, and which
+clauses are GCC's own additions. No word of it is copied.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from layers.compilers.contexts.shapes import Tokens
+from layers.evidence.tree import HIDDEN
+from layers.source.directives import Clause, Directive, read_directive, split_tokens, tokenise
+
+# GCC checks these, but its dump has no trace of them.
+HIDDEN_CLAUSES = frozenset(
+    {"atomic/update", "atomic/write", "atomic/compare", "atomic/hint", "atomic/acq_rel"}
+    | {"flush/seq_cst", "cancel/if"}
+)
+
+_DIRECTIONS = frozenset({"to", "from", "tofrom", "alloc", "release", "delete"})
+_MEMORY_ORDERS = ("relaxed", "seq_cst", "acquire", "release", "acq_rel")
+_ADDED_CLAUSES = frozenset({"nowait", "severity", "if", *_MEMORY_ORDERS})
+_ADDED_ITEMS = frozenset({"map", "shared", "firstprivate"})
+_EXPRESSIONS = frozenset(
+    "if final num_threads num_teams thread_limit priority grainsize num_tasks device filter hint "
+    "collapse ordered safelen simdlen".split()
+)
+_KEYWORDS = frozenset("default proc_bind defaultmap order bind fail at severity message".split())
+_NOISE = re.compile(
+    r"\[[^\[\]]+:\d+:\d+\] ?| \[(?:len|bias|pointer|implicit)\b(?:[^\[\]]|\[[^\[\]]*\])*\]"
+    r"|\[implicit\]|\{ref-all\}"
+)
+_TEMPORARY = re.compile(r"\bD\.\d+")
+_CAST = re.compile(
+    r"\((?:[\w:<>,. ]+ \(?[*&][^()]*(?:\)(?:\[[^\]]*\])*)?|sizetype|(?:\w+ )*(?:int|char|bool))\)"
+)
+_WRAPPER = re.compile(
+    r"MEM <.*?> (?=\[)|\bMEM\b|TARGET_EXPR <layers_temporary, |\b[A-Z_]+_EXPR ?(?:<[^<>]*>(?=\())?"
+)
+
+
+def read_leaf(text: str) -> Directive:
+    """Read a dumped leaf, without the sizes and places that GCC adds to its clauses."""
+    text = re.sub(r"(?<=[A-Za-z_])\.\d+(?:_\d+)?", "", _TEMPORARY.sub("layers_temporary", text))
+    return read_directive(_CAST.sub(" ", _WRAPPER.sub(" ", _NOISE.sub("", text))))
+
+
+def respell(leaves: Sequence[str], source: Directive) -> str:
+    parts = [read_leaf(text) for text in leaves]
+    name = " ".join(part.name for part in parts)
+    if parts[0].argument:
+        name += f"({''.join(parts[0].argument)})"
+    elif name == "flush" and source.argument:
+        name += f"({HIDDEN})"
+    # GCC keeps a directive's clauses in reverse, and copies a clause to each leaf that takes it.
+    clauses = (_respell_clause(c, source) for part in parts for c in reversed(part.clauses))
+    return " ".join(("#pragma omp", name, *dict.fromkeys(filter(None, clauses))))
+
+
+def name_item(tokens: Tokens) -> str:
+    """The variable in a dumped list item, with its members, and `HIDDEN` for any subscripts."""
+    start = next((index for index, token in enumerate(tokens) if token.isidentifier()), None)
+    if start is None or tokens[start] == "layers_temporary":
+        return HIDDEN
+    name, end = tokens[start], start + 1
+    while tokens[end : end + 1] and tokens[end] in (".", "->") and tokens[end + 1 :]:
+        name, end = name + tokens[end] + tokens[end + 1], end + 2
+    return name if start == 0 and end == len(tokens) else name + HIDDEN
+
+
+def _respell_clause(clause: Clause, source: Directive) -> str | None:
+    name, written = clause.name, source.find_all(clause.name)
+    if not name.isidentifier() or (not written and name in _ADDED_CLAUSES | _ADDED_ITEMS):
+        return None
+    if clause.tokens is None:
+        return name
+    if name in _KEYWORDS:
+        return f"{name}({clause.argument})"
+    parts = split_tokens(clause.tokens, ":")
+    if name in _EXPRESSIONS:
+        argument = _respell_value(name, parts, written)
+    elif name in ("schedule", "dist_schedule"):
+        kind, *chunk = split_tokens(parts[-1], ",")
+        words = [*("".join(part) + ":" for part in parts[:-1]), "".join(kind)]
+        argument = "".join(words) + "".join(f", {_show(c, written)}" for c in chunk[:1])
+    elif name in ("linear", "aligned"):
+        argument = name_item(parts[0])
+        if any(
+            ":" in (other.tokens or ()) and argument in (other.tokens or ()) for other in written
+        ):
+            argument += "".join(f": {_show(part, written)}" for part in parts[1:])
+    elif clause.tokens[0] in ("sink", "source") and name == "depend":
+        argument = clause.argument
+    else:
+        argument = _respell_list(name, parts, written)
+    return f"{name}({argument})" if argument else None
+
+
+def _respell_value(name: str, parts: list[tuple[str, ...]], written: list[Clause]) -> str:
+    value = parts[-1]
+    if name in ("if", "final"):
+        value = value[:-2] if value[-2:] == ("!=", "0") else value
+        if value and value[0].isdecimal():  # Any constant has become 0 or 1.
+            written = [c for c in written if (c.tokens or ())[-1:] in (("0",), ("1",))]
+    if name == "num_teams" and parts[1:]:
+        bounds = [Clause(name, split_tokens(c.tokens or (), ":")[0]) for c in written]
+        return f"{_show(parts[0], bounds)}: {_show(value, written)}"
+    if name == "device" and any((c.tokens or ())[:2] == ("device_num", ":") for c in written):
+        return f"{HIDDEN}: {_show(value, written)}"
+    return "".join(f"{' '.join(part)}: " for part in parts[:-1]) + _show(value, written)
+
+
+def _show(expression: Tokens, written: Sequence[Clause]) -> str:
+    """Show an expression only if folding can't have changed it: a lone name or decimal number."""
+    words = [token for token in expression if token not in ("(", ")", "<", ">", "*")]
+    for clause in written:
+        original = split_tokens(split_tokens(clause.tokens or (), ":")[-1], ",")[-1]
+        if len(original) != 1 or len(words) != 1 or words[0] == "layers_temporary":
+            return HIDDEN
+        if original[0].isidentifier() != words[0].isidentifier():  # An enumerator, say.
+            return HIDDEN
+        if not re.fullmatch(r"[^\W\d]\w*|0|[1-9]\d{0,8}", original[0]):
+            return HIDDEN
+    return words[0] if written else HIDDEN
+
+
+def _respell_list(name: str, parts: list[tuple[str, ...]], written: list[Clause]) -> str | None:
+    item = parts[-1]
+    modifiers = [piece for part in parts[:-1] for piece in split_tokens(part, ",")]
+    if name.endswith("reduction") and len(parts) == 1:  # A user's identifier is not printed.
+        *modifiers, item = split_tokens(item, ",")
+        modifiers.append((HIDDEN,))
+    if name == "map" and _DIRECTIONS.isdisjoint(modifiers[-1] if modifiers else ()):
+        return None  # It attaches a pointer.
+    shown = name_item(item)
+    base = tokenise(shown)[0]
+    mentions = [clause.tokens or () for clause in written if base in (clause.tokens or ())]
+    if name in _ADDED_ITEMS and not mentions:
+        return None
+    if any(_is_derived(base, tokens) for tokens in mentions):
+        shown = shown.removesuffix(HIDDEN) + HIDDEN
+    words = [f"{m[0]}({HIDDEN})" if m[1:2] == ("(",) else "".join(m) for m in modifiers]
+    if name == "map" and any("close" in tokens[: tokens.index(base)] for tokens in mentions):
+        words.insert(0, HIDDEN)
+    return f"{', '.join(words)}: {shown}" if words else shown
+
+
+def _is_derived(base: str, tokens: Tokens) -> bool:
+    """Whether the source subscripts this variable, in which case the dump may not."""
+    index = tokens.index(base)
+    return tokens[index + 1 : index + 2] == ("[",)

@@ -1,0 +1,38 @@
+"""GCC's OpenMP structure, as tree evidence."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from layers.cases import Program
+from layers.compilers.gcc.locating import explain_undumped
+from layers.compilers.gcc.reading import read_program
+from layers.compilers.gcc.spelling import HIDDEN_CLAUSES
+from layers.compilers.printed import convert_directive
+from layers.evidence.tree import DirectiveNode, Gap, Tree
+
+if TYPE_CHECKING:
+    from layers.compilers.gcc import Gcc
+
+
+def build_tree(gcc: Gcc, program: Program) -> Tree:
+    """A node has the line of the directive that it was matched with, since the dump has none."""
+    constructs = read_program(gcc, program)
+    children: dict[int | None, list[DirectiveNode]] = defaultdict(list)
+    for index, found in reversed(list(enumerate(constructs))):
+        if found.text:
+            place = found.source.file, found.source.line
+            node = convert_directive(
+                found.text, *place, found.function, None, children[index][::-1]
+            )
+            children[found.parent].append(node)
+    undumped = [found.source.directive for found in constructs if found.limit]
+    gaps = {Gap.LINES, Gap.STATEMENTS}
+    gaps |= {Gap.TEMPLATES for directive in undumped if not explain_undumped(directive)}
+    return Tree(
+        tuple(children[None][::-1]),
+        gaps=frozenset(gaps),
+        hidden_directives=frozenset(d.name for d in undumped if explain_undumped(d)),
+        hidden_clauses=HIDDEN_CLAUSES,
+    )

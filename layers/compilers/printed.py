@@ -1,0 +1,54 @@
+"""Turn a directive, as a compiler printed it, into a tree node and into facts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from layers.evidence.facts import ATTRIBUTES, Schedule, VariableFact
+from layers.evidence.tree import ClauseNode, DirectiveNode, Statement
+from layers.source.directives import Directive, join_tokens, read_directive, split_tokens
+
+
+def convert_directive(
+    text: str,
+    file: str,
+    line: int,
+    function: str | None,
+    statement: Statement | None,
+    children: Iterable[DirectiveNode],
+) -> DirectiveNode:
+    directive = read_directive(text)
+    argument = None if directive.argument is None else join_tokens(directive.argument)
+    clauses = tuple(
+        ClauseNode(clause.name, None if clause.tokens is None else clause.argument)
+        for clause in directive.clauses
+    )
+    return DirectiveNode(
+        directive.name, file, line, function, argument, clauses, statement, tuple(children)
+    )
+
+
+def list_clause_facts(directive: Directive) -> list[VariableFact]:
+    facts = []
+    for clause in directive.clauses:
+        if not clause.tokens or not (clause.name in ATTRIBUTES or clause.name == "map"):
+            continue
+        parts = split_tokens(clause.tokens, ":")
+        attribute, items = clause.name, parts[-1]
+        if clause.name == "map":
+            words = [f"map:{word}" for part in parts[:-1] for word in part]
+            attribute = next((word for word in reversed(words) if word in ATTRIBUTES), "map:tofrom")
+        elif clause.name == "linear":
+            items = parts[0][2:-1] if parts[0][1:2] == ("(",) else parts[0]
+        facts += (VariableFact(join_tokens(item), attribute) for item in split_tokens(items, ","))
+    return facts
+
+
+def read_schedule(directive: Directive) -> Schedule | None:
+    clause = directive.find("schedule")
+    if not clause or not clause.tokens:
+        return None
+    *prefix, last = split_tokens(clause.tokens, ":")
+    kind, *chunk = map(join_tokens, split_tokens(last, ","))
+    modifiers = tuple(word for part in prefix for word in part if word != ",")
+    return Schedule(kind, chunk[0] if chunk else None, modifiers)
