@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from layers.cases import Case, DirectiveCase
+from layers.errors import CompilerFailure
 from layers.layer import Context, Layer
 from layers.results import Verdict
 
@@ -18,6 +21,13 @@ class ParserLayer(Layer):
         from parser_tests.checks import check_case
 
         return check_case(case, context)
+
+    def check_directives(
+        self, cases: Sequence[DirectiveCase], context: Context
+    ) -> Sequence[Verdict | CompilerFailure]:
+        from parser_tests.checks import check_directives
+
+        return check_directives(cases, context)
 
 
 LAYER = ParserLayer()

@@ -8,32 +8,21 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from layers.source.specification import CLAUSES, DIRECTIVES, FOLLOWERS
+
 SENTINEL = re.compile(r"\s*(?:#\s*pragma\s+omp\b|(?i:[!c*]\$omp))")
 
+_WORD = (
+    r"""\.?\d(?:[eEpP][+-]|'(?=\w)|[\w.])*|[\w$]+|->|\+\+|--|<<|>>|[<>=!+\-*/&|^%]=|&&|\|\||\S"""
+)
 _TOKEN = re.compile(
-    r"""/\*.*?\*/|//.*|(\w*"(?:\\.|[^"\\])*"|\w*'(?:\\.|[^'\\])*'|\.?\d(?:[eEpP][+-]|[\w.])*"""
-    r"""|[\w$]+|->|\+\+|--|<<|>>|[<>=!+\-*/&|^%]=|&&|\|\||\S)"""
+    rf"""/\*.*?(?:\*/|$)|//.*|((?:u8|[uUL])?(?:"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?)|{_WORD})"""
 )
-_PHRASES = (
-    "target enter data,target exit data,target data,target update,cancellation point,"
-    "declare simd,declare target,declare reduction,declare mapper,declare variant,"
-    "declare induction,task iteration"
-)
-_WORDS = {tuple(phrase.split()) for phrase in _PHRASES.split(",")}
-_WORKSHARING = {"for", "do", "sections", "workshare", "single", "loop", "master", "masked"}
-# The leaves that may follow each leaf in a compound directive's name.
-_FOLLOWERS = {
-    "target": {"teams", "parallel", "simd", "loop"},
-    "teams": {"distribute", "loop", "parallel", "workdistribute"},
-    "distribute": {"parallel", "simd"},
-    "parallel": _WORKSHARING,
-    "master": {"taskloop"},
-    "masked": {"taskloop"},
-    "single": {"taskloop"},
-    "taskloop": {"simd"},
-    "for": {"simd"},
-    "do": {"simd"},
-}
+_FORTRAN_TOKEN = re.compile(rf"""!.*|([bozBOZ]?(?:"[^"]*"?|'[^']*'?)|{_WORD})""")
+_PHRASES = {tuple(name.split()) for name in DIRECTIVES if " " in name}
+_NAME_WORDS = frozenset({"begin", "end", *(word for name in DIRECTIVES for word in name.split())})
+_VOCABULARY = _NAME_WORDS | CLAUSES.keys() | {"_".join(phrase) for phrase in _PHRASES}
+_CXX_ONLY = re.compile(r"\w\s*::\s*[A-Za-z_]|_cast\s*<|\bthis\s*->|\*\s*this\b")
 
 
 class Clause(Struct, frozen=True):
@@ -51,6 +40,8 @@ class Directive(Struct, frozen=True):
     clauses: tuple[Clause, ...]
     fortran: bool = False
     boundary: str | None = None  # `begin` or `end`.
+    underscored: bool = False  # OpenMP 6.0 writes `target_data` for `target data`.
+    unclosed: bool = False  # A parenthesis is never closed.
 
     @property
     def name(self) -> str:
@@ -69,12 +60,11 @@ def read_directive(text: str) -> Directive:
     sentinel = SENTINEL.match(text)
     fortran = sentinel is not None and "$" in sentinel[0]
     body = text[sentinel.end() :] if sentinel else text
-    tokens = tokenise(_normalise_fortran(body) if fortran else body)
-    if tokens and (spelled := tuple(tokens[0].split("_"))) in _WORDS:
-        tokens[:1] = spelled  # OpenMP 6.0 writes `target_data` for `target data`.
+    tokens = _tokenise_fortran(body) if fortran else tokenise(body)
     boundary = tokens.pop(0) if tokens[1:] and tokens[0] in ("begin", "end") else None
-    if boundary and (spelled := tuple(tokens[0].split("_"))) in _WORDS:
-        tokens[:1] = spelled
+    underscored = bool(tokens) and tuple(tokens[0].split("_")) in _PHRASES
+    if underscored:
+        tokens[:1] = tokens[0].split("_")
     leaves, position = _read_name(tokens)
     argument, position = _read_parentheses(tokens, position)
     clauses = []
@@ -83,7 +73,13 @@ def read_directive(text: str) -> Directive:
         inside, position = _read_parentheses(tokens, position + 1)
         if name != ",":
             clauses.append(Clause(name, inside))
-    return Directive(leaves, argument, tuple(clauses), fortran, boundary)
+    unclosed = tokens.count("(") > tokens.count(")")
+    return Directive(leaves, argument, tuple(clauses), fortran, boundary, underscored, unclosed)
+
+
+def looks_like_cxx(text: str) -> bool:
+    """Whether a `#pragma` has syntax that C lacks. In square brackets, `::` may be a section's."""
+    return _CXX_ONLY.search(re.sub(r'\[[^][]*\]|"[^"]*"', "", text)) is not None
 
 
 def tokenise(text: str) -> list[str]:
@@ -122,10 +118,10 @@ def split_tokens(tokens: Sequence[str], separator: str) -> list[tuple[str, ...]]
 
 def _read_name(tokens: Sequence[str]) -> tuple[tuple[str, ...], int]:
     for length in (3, 2):
-        if tuple(tokens[:length]) in _WORDS:
+        if tuple(tokens[:length]) in _PHRASES:
             return (" ".join(tokens[:length]),), len(tokens[:length])
     leaves = list(tokens[:1])
-    while len(leaves) < len(tokens) and tokens[len(leaves)] in _FOLLOWERS.get(leaves[-1], ()):
+    while len(leaves) < len(tokens) and tokens[len(leaves)] in FOLLOWERS.get(leaves[-1], ()):
         leaves.append(tokens[len(leaves)])
     return tuple(leaves), len(leaves)
 
@@ -141,17 +137,25 @@ def _read_parentheses(tokens: Sequence[str], start: int) -> tuple[tuple[str, ...
     return tuple(tokens[start + 1 :]), len(tokens)
 
 
-def _normalise_fortran(body: str) -> str:
-    """Fold case outside strings, drop a comment, and part `endparalleldo` into its words."""
-    pieces = re.split(r"""("[^"]*"|'[^']*')""", body)
-    text = ""
-    for index, piece in enumerate(pieces):
-        code, comment, _ = (piece, "", "") if index % 2 else piece.lower().partition("!")
-        text += code
-        if comment:
-            break
-    words = {"end", "critical", "atomic", "ordered", "task", "taskgroup", "workdistribute", "simd"}
-    words |= {*_FOLLOWERS, *_WORKSHARING, *(word for phrase in _WORDS for word in phrase)}
-    word = "|".join(sorted(words, key=len, reverse=True))
-    name = re.match(rf"\s*(?:(?:{word})\s*)+(?![\w])", text)
-    return " ".join(re.findall(word, name[0])) + " " + text[name.end() :] if name else text
+def _tokenise_fortran(body: str) -> list[str]:
+    """Fold case outside strings, and part `endparalleldo` into its words."""
+    tokens: list[str] = []
+    words: list[str] = []  # The latest run of words outside parentheses.
+    depth = 0
+    for token in filter(None, _FORTRAN_TOKEN.findall(body)):
+        token = token if token[0] in "\"'" else token.lower()
+        if depth == 0 and token.isidentifier():
+            words.append(token)
+        else:
+            tokens += [*_part_words(words), token]
+            words = []
+            depth += (token == "(") - (token == ")")
+    return tokens + _part_words(words)
+
+
+def _part_words(words: list[str]) -> list[str]:
+    if _VOCABULARY.issuperset(words):
+        return words
+    text = "".join(words)
+    parted = re.findall("|".join(sorted(_VOCABULARY, key=lambda w: (-len(w), w))), text)
+    return parted if "".join(parted) == text else words

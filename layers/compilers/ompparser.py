@@ -1,0 +1,96 @@
+"""ompparser, through its `omp_roundtrip` program. It prints each directive again, or `NULL`."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from layers.cases import DirectiveCase, Language, Program
+from layers.compilers import Compiler
+from layers.errors import CompilerFailure, Crashed, Diagnostic, NoEvidence, Rejected
+
+if TYPE_CHECKING:
+    from layers.evidence.reprints import Reprint
+
+_SUFFIXES: dict[Language, str] = {"c": ".c", "c++": ".cpp", "fortran": ".f90"}
+_TOTAL = re.compile(r"(?m)^TOTAL OPENMP PRAGMAS: (\d+)\n")
+_REFUSAL = "ompparser could not parse the directive"
+
+
+class Ompparser(Compiler):
+    layers = ("parser",)
+    default_command = "omp_roundtrip"
+
+    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
+        return True
+
+    def describe_version(self) -> str:
+        return "omp_roundtrip reports no version"
+
+    def list_own_files(self) -> list[Path] | None:
+        program = Path(self.tool.argv[0])
+        with program.open("rb") as stream:
+            is_binary = stream.read(4) == b"\x7fELF"
+        return [program] if is_binary and len(self.settings.command or ()) <= 1 else None
+
+    def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
+        answers = {}
+        for language in _SUFFIXES:
+            own = [index for index, case in enumerate(cases) if case.language == language]
+            found = self._reprint([cases[index].text for index in own], language)
+            answers.update(zip(own, found, strict=True))
+        return [answers[index] for index in range(len(cases))]
+
+    def reprint_program(self, program: Program) -> list[Reprint]:
+        """It has no preprocessor, so it gets the active directives with their macros expanded."""
+        from msgspec.structs import replace
+
+        directives = self.read_source(program).directives
+        answers = self._reprint([active.text for active in directives], program.language)
+        reprints = []
+        for active, answer in zip(directives, answers, strict=True):
+            if isinstance(answer, CompilerFailure):
+                place = Diagnostic(answer.message, active.file, active.line)
+                raise type(answer)(answer.message, [place], answer.output)
+            reprints.append(replace(answer, file=active.file, line=active.line))
+        return reprints
+
+    def _reprint(self, texts: list[str], language: Language) -> list[Reprint | CompilerFailure]:
+        from layers.compilers.contexts.batches import answer_in_batches
+
+        attempt = functools.partial(self._attempt, language)
+        return answer_in_batches(texts, attempt, self.workspace.timeout)
+
+    def _attempt(
+        self, language: Language, texts: Sequence[str], timeout: float
+    ) -> dict[int, Reprint | CompilerFailure]:
+        from layers.compilers.invocation import invoke
+        from layers.evidence.reprints import Reprint
+
+        with self.workspace.scratch_folder() as folder:
+            file = folder / f"directives{_SUFFIXES[language]}"
+            file.write_text("".join(f"{_tidy(text)}\n" for text in texts), encoding="utf-8")
+            try:
+                ran = invoke(self.tool, [file.name], folder, timeout)
+            except Rejected as failure:  # It exits with 0 after a rejection, so this is none.
+                raise Crashed(failure.message, (), failure.output) from None
+        total = _TOTAL.search(ran.out)
+        lines = ran.out[total.end() :].splitlines() if total else []
+        if not total or int(total[1]) != len(texts) or len(lines) != len(texts):
+            message = "omp_roundtrip did not print one line for each directive"
+            raise NoEvidence(message, (), ran.transcript())
+        return {
+            position: Rejected(_REFUSAL)
+            if line == "NULL"
+            else Reprint((line,) if line.strip() else ())
+            for position, line in enumerate(lines)
+        }
+
+
+def _tidy(text: str) -> str:
+    """Its line reader knows one spelling of the sentinel, and joins a line that ends in `&`."""
+    text = re.sub(r"^\s*#\s*pragma\s+omp\s*", "#pragma omp ", text)
+    return f"{text} ," if text.rstrip().endswith(("&", "\\")) else text

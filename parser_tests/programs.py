@@ -1,0 +1,68 @@
+"""Pair a program's active directives with a compiler's reprints, and check each pair."""
+
+from __future__ import annotations
+
+import difflib
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from layers.cases import Program
+from layers.evidence.reprints import Reprint
+from layers.layer import Context
+from layers.results import Finding, Verdict
+from layers.source.directives import read_directive
+from layers.source.preprocessing import ActiveDirective
+from parser_tests.reprints import check_reprint
+
+Pair = tuple[ActiveDirective | None, Reprint | None]
+
+
+def check_program(program: Program, context: Context) -> Verdict:
+    directives = context.read_source(program).directives
+    reprints = context.compiler.reprint_program(program)
+    findings = [f for pair in _pair_up(directives, reprints) for f in _check_pair(*pair)]
+    notes = dict.fromkeys(reprint.limit for reprint in reprints if reprint.limit)
+    return Verdict(tuple(findings), tuple(notes))
+
+
+def _check_pair(active: ActiveDirective | None, reprint: Reprint | None) -> list[Finding]:
+    if active and reprint:
+        findings = check_reprint(active.text, reprint)
+        return [replace(finding, file=active.file, line=active.line) for finding in findings]
+    if active:
+        message = f"'{active.directive.name}' is missing from the reprinted program"
+        code = "parser.directive-lost"
+        return [Finding(code, message, active.file, active.line, expected=active.text)]
+    if reprint and reprint.lines:
+        message = "the reprinted program has a directive that is not active in the source"
+        found = "\n".join(reprint.lines)
+        return [
+            Finding("parser.directive-invented", message, reprint.file, reprint.line, found=found)
+        ]
+    return []
+
+
+def _pair_up(directives: Sequence[ActiveDirective], reprints: Sequence[Reprint]) -> Iterator[Pair]:
+    """Pair in order. Where the counts differ, align by place or by name, to blame the right one."""
+    if len(directives) == len(reprints):
+        yield from zip(directives, reprints, strict=True)
+        return
+    resolve = functools.cache(lambda file: Path(file).resolve())
+    wanted: list[object]
+    given: list[object]
+    if all(reprint.file and reprint.line for reprint in reprints):
+        wanted = [(resolve(active.file), active.line) for active in directives]
+        given = [(resolve(reprint.file), reprint.line) for reprint in reprints]
+    else:
+        wanted = [_name([active.text]) for active in directives]
+        given = [_name(reprint.lines) for reprint in reprints]
+    for _, start, stop, first, last in difflib.SequenceMatcher(None, wanted, given).get_opcodes():
+        yield from itertools.zip_longest(directives[start:stop], reprints[first:last])
+
+
+def _name(lines: Sequence[str]) -> str:
+    return " ".join(read_directive(line).name for line in lines)

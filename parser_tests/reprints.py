@@ -1,0 +1,40 @@
+"""Check that one reprint says what its directive says."""
+
+from __future__ import annotations
+
+from layers.evidence.reprints import Reprint
+from layers.results import Finding
+from layers.source.directives import SENTINEL, read_directive
+from layers.source.equivalence import Difference, compare_directives
+
+_CODES = {
+    "directive": "parser.directive-changed",
+    "lost": "parser.clause-lost",
+    "changed": "parser.clause-changed",
+    "invented": "parser.clause-invented",
+    "malformed": "parser.reprint-malformed",
+}
+_MAX_FINDINGS = 10
+
+
+def check_reprint(text: str, reprint: Reprint) -> list[Finding]:
+    if not reprint.lines:
+        message = "the directive is accepted, but nothing is printed for it"
+        return [] if reprint.limit else [Finding("parser.reprint-missing", message, expected=text)]
+    found = "\n".join(reprint.lines)
+    return [
+        Finding(_CODES[each.kind], f"in the reprint, {each.describe()}", expected=text, found=found)
+        for each in compare_reprint(text, reprint)[:_MAX_FINDINGS]
+    ]
+
+
+def compare_reprint(text: str, reprint: Reprint) -> list[Difference]:
+    expected = read_directive(text)
+    found = [read_directive(line) for line in reprint.lines]
+    for line, part in zip(reprint.lines, found, strict=True):
+        is_foreign = not SENTINEL.match(line) or (part.fortran and not expected.fortran)
+        if is_foreign or part.unclosed > expected.unclosed:
+            return [Difference("malformed", None, text, line)]
+    return compare_directives(
+        expected, found, hidden_clauses=reprint.hidden_clauses, adds_clauses=reprint.adds_clauses
+    )
