@@ -93,7 +93,12 @@ def build_serial(
 
 
 def link_observer(folder: Path) -> list[str | Path]:
-    return ["-Wl,--no-as-needed", build_observer(folder), "-Wl,-rpath,$ORIGIN"]
+    # Unless undefined symbols are allowed, ld reads all of libLLVM, which libomptarget needs.
+    return [
+        "-Wl,--allow-shlib-undefined,--no-as-needed",
+        build_observer(folder),
+        "-Wl,-rpath,$ORIGIN",
+    ]
 
 
 def list_libraries(files: Sequence[Path]) -> list[str]:
