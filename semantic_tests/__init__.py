@@ -10,7 +10,7 @@ from layers.results import Verdict
 class SemanticLayer(Layer):
     name = "semantic"
     question = "Are data sharing, implicit maps and defaults right?"
-    keys = frozenset({"error"})
+    keys = frozenset({"error", "facts"})
 
     def takes(self, case: Case) -> bool:
         return isinstance(case, Program)

@@ -118,6 +118,21 @@ class Rules:
             implicit = replace(implicit, required=False)
         return [replace(implicit, companions=implicit.companions | clauses & _PRIVATE_COPIES)]
 
+    def expect_inner(self, variable: Variable) -> Expectation:
+        """For a variable that is declared inside the construct, on any leaf."""
+        if variable.static:
+            others = frozenset({"threadprivate"} if variable.threadprivate else ())
+            others |= _MAPS | {"firstprivate"} if self._construct.is_target_region else set()
+            reason = "it is static, and declared inside the construct"
+            return Expectation(variable, "shared", None, reason, False, others)
+        counts = variable in (
+            *self._construct.loop_variables,
+            *self._construct.possible_loop_variables,
+        )
+        others = frozenset({"linear", "lastprivate"} if counts else ())
+        reason = "it is declared inside the construct"
+        return Expectation(variable, "private", None, reason, False, others)
+
     def _find_clauses(self, variable: Variable) -> set[str]:
         return {clause for clause, _ in self._listed.get(variable, ())}
 
@@ -157,15 +172,28 @@ class Rules:
                 companions |= {"private", "lastprivate", "linear"}
             if self._leaves[leaf] in {*_TEAMS, *_TASKS} and clause in ("lastprivate", "reduction"):
                 companions |= {"shared"}  # The original, which gets the result.
-            known = variable is self._construct.visible.get(variable.name) or self._is_fortran
-            reason = f"the {clause} clause lists it"
+            reason, required = f"the {clause} clause lists it", self._matters(variable, clause)
+            merged = self._find_merged_map(variable) if clause == "map" else frozenset()
             yield Expectation(
-                variable, attribute, Basis.CLAUSE, reason, known, companions=companions
+                variable, attribute, Basis.CLAUSE, reason, required, merged, companions
             )
 
-    @property
-    def _is_fortran(self) -> bool:
-        return self._construct.directive.fortran
+    def _matters(self, variable: Variable, clause: str) -> bool:
+        """A compiler may drop a clause's item that the construct never uses."""
+        if self._construct.directive.fortran:
+            return True
+        if variable is not self._construct.visible.get(variable.name):
+            return False
+        moves_data = clause == "map" and not self._construct.is_target_region
+        return moves_data or self.references.get(variable, False)
+
+    def _find_merged_map(self, variable: Variable) -> frozenset[str]:
+        """What `map(to: a) map(from: a)` and the like may be merged into."""
+        items = (item for clause, item in self._listed[variable] if clause == "map")
+        types = {self._find_map_type(item) for item in items if item.is_whole}
+        if {"to", "from"} <= types:
+            return frozenset({"map:tofrom"})
+        return frozenset(f"map:{kind}" for kind in types - {"alloc"} if len(types) > 1)
 
     def _applies(self, clause: str, item: ListItem, clauses: set[str], leaf: int) -> bool:
         name = self._leaves[leaf]
@@ -236,9 +264,8 @@ class Rules:
             attribute, equivalents = "lastprivate", {"private", "linear"}
         elif "simd" in self._leaves:
             equivalents = {"lastprivate", "linear"}
-        if variable.owner is self._construct or "private" in self._find_clauses(variable):
-            equivalents |= {"private", "linear"} if name == "simd" else {"private"}
-        required = variable.owner is not self._construct
+        # The loops of outer leaves get counters of their own, which a compiler names as it likes.
+        required = leaf == len(self._leaves) - 1
         return Expectation(
             variable, attribute, Basis.LOOP_VARIABLE, reason, required, frozenset(equivalents)
         )

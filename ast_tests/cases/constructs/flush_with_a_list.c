@@ -1,0 +1,4 @@
+int data, ready;
+void work(void) {
+#pragma omp flush(data, ready)
+}

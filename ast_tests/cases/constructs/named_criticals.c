@@ -1,0 +1,7 @@
+void work(int *a) {
+#pragma omp critical(outer)
+  {
+#pragma omp critical(inner)
+    a[0]++;
+  }
+}

@@ -1,0 +1,10 @@
+void work(int *a) {
+#pragma omp taskgroup
+  {
+#pragma omp task untied mergeable
+    {
+#pragma omp taskyield
+      a[0] = 1;
+    }
+  }
+}

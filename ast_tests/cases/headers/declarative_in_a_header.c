@@ -1,0 +1,5 @@
+#include "seed.h"
+void work(void) {
+#pragma omp parallel copyin(seed)
+  seed++;
+}

@@ -1,0 +1,2 @@
+#include "clear.h"
+void work(int *a) { clear(a, 8); }

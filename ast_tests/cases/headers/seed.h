@@ -1,0 +1,2 @@
+extern int seed;
+#pragma omp threadprivate(seed)

@@ -1,0 +1,4 @@
+void work(int *a, int wanted) {
+  if (wanted) _Pragma("omp task") a[0] = 1;
+  else a[1] = 1;
+}

@@ -1,0 +1,6 @@
+void work(int *a) {
+again:
+#pragma omp critical
+  a[0]--;
+  if (a[0]) goto again;
+}

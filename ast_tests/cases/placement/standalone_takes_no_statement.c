@@ -1,0 +1,7 @@
+void work(int *a) {
+#pragma omp barrier
+  {
+#pragma omp atomic
+    a[0]++;
+  }
+}

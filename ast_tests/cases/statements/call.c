@@ -1,0 +1,5 @@
+void step(int);
+void work(void) {
+#pragma omp parallel
+  step(1);
+}

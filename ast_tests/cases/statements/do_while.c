@@ -1,0 +1,5 @@
+void work(int n) {
+#pragma omp task
+  do n--;
+  while (n > 0);
+}

@@ -1,0 +1,6 @@
+void work(int *a) {
+#pragma omp critical
+  a[0]
+      += a[1]
+      + a[2];
+}

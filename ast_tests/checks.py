@@ -1,0 +1,49 @@
+"""Judge one program's tree: against its source, its snapshot and REX's saved directive lines."""
+
+from __future__ import annotations
+
+import re
+
+from ast_tests import snapshots
+from ast_tests.dump import dump_tree
+from ast_tests.structure import Structure
+from ast_tests.unparsed import check_reference, check_unparsed
+from layers.cases import Case, Program
+from layers.errors import UsageError
+from layers.evidence.tree import Gap
+from layers.layer import Context
+from layers.results import Verdict
+from layers.source.model import read_model
+
+# An inactive or commented-out directive gives the layer something to check: it must get no node.
+_MENTION = re.compile(r"pragma\W+omp\b|\$omp\b", re.I)
+
+
+def check_case(case: Case, context: Context) -> Verdict | None:
+    if not isinstance(case, Program):
+        return None
+    source = context.read_source(case)
+    model = read_model(source)
+    if context.bless and not model.constructs:
+        raise UsageError("it has no active directive, so its snapshot would be empty", case.path)
+    snapshot = snapshots.read_snapshot(case, context.bless)
+    has_reference = case.reference_output.exists()
+    if not (model.constructs or snapshot or has_reference or _MENTION.search(source.text)):
+        return None
+    tree = context.compiler.build_tree(case)
+    structure = Structure(model, tree, source.language)
+    findings, notes = list(structure.findings), [*tree.limits, *structure.notes]
+    if gaps := [gap for gap in Gap if gap in tree.gaps]:
+        notes.append(f"the compiler doesn't show {'; '.join(gaps)}")
+    if tree.unparsed is not None:
+        findings += check_unparsed(case, source, structure, tree, context)
+    if has_reference:
+        findings += check_reference(case, source, structure, tree, context)
+    if not context.bless:
+        if snapshot:
+            findings += snapshots.compare(case, snapshot, dump_tree(structure.roots))
+    elif findings:
+        notes.append("no snapshot was written, because the tree has faults")
+    else:
+        notes += snapshots.bless(case, snapshot, dump_tree(structure.roots))
+    return Verdict(tuple(findings), tuple(notes))

@@ -1,0 +1,90 @@
+"""Read, compare and write `X.ast`, the saved dump of `X.c`."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ast_tests.dump import INDENT
+from layers.cases import Program
+from layers.errors import UsageError
+from layers.files import read_text, write_atomically
+from layers.results import Finding
+from layers.source.directives import tokenise
+
+VERSION = 1
+
+_HEADER = re.compile(r"#\s*layers ast\b\s*(.*)")
+_MOST_DIFF_LINES = 60
+
+
+class Line(NamedTuple):
+    depth: int
+    text: str
+    number: int
+
+    @property
+    def meaning(self) -> tuple[object, ...]:
+        return self.depth, *tokenise(self.text)
+
+    def __str__(self) -> str:
+        return INDENT * self.depth + self.text
+
+
+def read_snapshot(program: Program, replacing: bool) -> list[Line]:
+    """Empty if there is none. One that is about to be replaced may be empty, but not newer."""
+    path = program.sidecar(".ast")
+    if not path.exists() and not path.is_symlink():
+        return []
+    texts = read_text(path).split("\n")
+    for number, text in enumerate(texts, 1):
+        if (header := _HEADER.fullmatch(text.strip())) and header[1] != str(VERSION):
+            message = f"snapshot format '{header[1]}' is unknown to this release, which reads 1"
+            raise UsageError(message, path, number)
+    lines = list(_read_lines(texts))
+    if not lines and not replacing:
+        raise UsageError("the snapshot is empty; write it with --bless, or delete it", path, 1)
+    return lines
+
+
+def compare(program: Program, snapshot: list[Line], dump: list[str]) -> list[Finding]:
+    found = list(_read_lines(dump))
+    pairs = zip([*snapshot, None], [*found, None], strict=False)
+    for saved, dumped in pairs:
+        if (saved and saved.meaning) == (dumped and dumped.meaning):
+            continue
+        diff = difflib.unified_diff(
+            [*map(str, snapshot)], dump, "the snapshot", "the tree", n=2, lineterm=""
+        )
+        finding = Finding(
+            "ast.snapshot-differs",
+            "the tree differs from its snapshot; if the change is meant, run with --bless",
+            str(program.sidecar(".ast")),
+            (saved or snapshot[-1]).number,
+            expected=str(saved or "the end"),
+            found=str(dumped or "the end"),
+            detail="\n".join(list(diff)[:_MOST_DIFF_LINES]),
+        )
+        return [finding]
+    return []
+
+
+def bless(program: Program, snapshot: list[Line], dump: list[str]) -> list[str]:
+    """Leave a snapshot that still holds as it is, with its comments. Returns a note if it wrote."""
+    if snapshot and not compare(program, snapshot, dump):
+        return []
+    path = program.sidecar(".ast")
+    write_atomically(path, "\n".join([f"# layers ast {VERSION}", *dump, ""]))
+    return [f"wrote {path.name}"]
+
+
+def _read_lines(texts: Iterable[str]) -> Iterator[Line]:
+    """Depth follows indentation of any width, as in Python."""
+    widths: list[int] = []
+    for number, text in enumerate(texts, 1):
+        if text.strip() and not text.lstrip().startswith("#"):
+            width = len(text.expandtabs()) - len(text.expandtabs().lstrip())
+            widths = [*(outer for outer in widths if outer < width), width]
+            yield Line(len(widths) - 1, text.strip(), number)

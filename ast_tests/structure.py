@@ -1,0 +1,313 @@
+"""Compare a compiler's tree with the source: a node for each directive, and no other.
+
+The result is also the tree to dump. It is the compiler's, but where the two agree, or the compiler
+declares a gap, it is spelled as the source is. So one snapshot serves every compiler.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from layers.cases import Language
+from layers.evidence.tree import DirectiveNode, Gap, Statement, Tree
+from layers.results import Finding
+from layers.source.associations import find_association
+from layers.source.directives import Clause, Directive, read_directive, tokenise
+from layers.source.matching import Places, match_reports, read_leaves
+from layers.source.model import Construct, Model
+from layers.source.reported import find_differences
+
+
+@dataclass(eq=False)
+class Node:
+    """A whole directive of the tree to dump."""
+
+    directive: Directive
+    statement: str | None
+    file: str | None
+    children: list[Node] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class _Report:
+    """One node of the compiler's tree."""
+
+    node: DirectiveNode
+    parent: _Report | None
+    position: int
+    name: str
+    file: str | None
+    line: int | None
+
+
+class Structure:
+    def __init__(self, model: Model, tree: Tree, language: Language):
+        self.findings: list[Finding] = []
+        self.notes: list[str] = []
+        self._tree, self._language = tree, language
+        self.places = Places(model.constructs)
+        matching = match_reports(self.places, _flatten(tree))
+        self._parts = {c: [part.report for part in parts] for c, parts in matching.parts.items()}
+        self._strays = matching.strays
+        self._pair_strays()
+        self._owners = {report: c for c, reports in self._parts.items() for report in reports}
+        self._nodes: dict[Construct | _Report, Node] = {}
+        for construct in model.constructs:
+            self._check(construct)
+        for stray in self._strays:
+            message = f"the tree has a '{stray.name}' node, but no active directive is there"
+            self.findings.append(Finding("ast.node-unexpected", message, stray.file, stray.line))
+            self._nodes[stray] = Node(self._join([stray]), _kind(stray.node), stray.file)
+        self._check_order()
+        self.roots = self._link()
+        self.notes = list(dict.fromkeys(self.notes))
+
+    def list_nodes(self) -> Iterator[Node]:
+        stack = self.roots[::-1]
+        while stack:
+            yield (node := stack.pop())
+            stack += node.children[::-1]
+
+    def _report(
+        self, code: str, message: str, construct: Construct, expected: str, found: str
+    ) -> None:
+        file, line = construct.file, construct.line
+        self.findings.append(Finding(code, message, file, line, None, expected, found))
+
+    def _pair_strays(self) -> None:
+        """A node of the wrong kind or on the wrong line is one fault, and not two."""
+        for stray in list(self._strays):
+            here = self.places.find(stray.file, stray.line) if stray.line else []
+            construct = next((c for c in here if not self._is_complete(c)), None)
+            if construct is None:
+                alike = (c for c in self._parts if _begins(stray.name, self._list_missing(c)))
+                construct = next(alike, None)
+                if construct and not self._parts[construct] and not self._may_move(construct):
+                    message = f"the node of '{construct.directive.name}' has the wrong position"
+                    found = f"{stray.file}:{stray.line}"
+                    expected = f"{construct.file}:{construct.line}"
+                    self._report("ast.line-wrong", message, construct, expected, found)
+            if construct:
+                self._strays.remove(stray)
+                self._parts[construct].append(stray)
+                self._parts[construct].sort(key=lambda report: report.position)
+
+    def _list_missing(self, construct: Construct) -> tuple[str, ...]:
+        present = sum(len(read_leaves(report.name)) for report in self._parts[construct])
+        return read_leaves(construct.directive.name)[present:]
+
+    def _is_complete(self, construct: Construct) -> bool:
+        return not self._list_missing(construct)
+
+    def _may_move(self, construct: Construct) -> bool:
+        is_declarative = find_association(construct.directive) == "declarative"
+        return is_declarative and Gap.DECLARATION_ORDER in self._tree.gaps
+
+    def _may_lack_node(self, construct: Construct) -> bool:
+        directive = construct.directive
+        if directive.name in ("metadirective", "begin metadirective", "end metadirective"):
+            return True  # It may become `nothing`.
+        if construct.in_template and Gap.TEMPLATES in self._tree.gaps:
+            return True
+        return directive.name in self._tree.hidden_directives
+
+    def _check(self, construct: Construct) -> None:
+        parts, directive = self._parts[construct], construct.directive
+        node = Node(directive, _kind(construct), construct.file)
+        if not parts and not self._may_lack_node(construct):
+            message = f"the tree has no node for '{directive.name}'"
+            self._report("ast.node-missing", message, construct, directive.name, "nothing")
+            return
+        self._nodes[construct] = node
+        if not parts:
+            self.notes.append(f"the compiler shows no node for '{directive.name}'")
+            return
+        found = self._join(parts)
+        if read_leaves(found.name) == read_leaves(directive.name):
+            if not self._check_clauses(construct, found):
+                node.directive = found
+            self._check_parts(construct)
+            if construct.readable:
+                self._check_statement(construct, node)
+                self._check_parent(construct)
+            else:
+                self.notes.append(f"only clauses are checked where {construct.doubt}")
+        elif directive.leaves == ("metadirective",):
+            self.notes.append("which variant a metadirective becomes is not checked")
+        else:
+            message = f"'{directive.name}' became '{found.name}'"
+            self._report("ast.node-wrong", message, construct, directive.name, found.name)
+            node.directive = found
+
+    def _join(self, parts: list[_Report]) -> Directive:
+        """The whole directive that a chain of nodes stands for."""
+        nodes = [part.node for part in parts]
+        names = [read_directive(node.name) for node in nodes]
+        argument = next((node.argument for node in nodes if node.argument is not None), None)
+        clauses = (
+            Clause(clause.name, self._tokenise(clause.argument))
+            for node in nodes
+            for clause in node.clauses
+        )
+        leaves = tuple(leaf for name in names for leaf in name.leaves)
+        fortran = self._language == "fortran"
+        return Directive(leaves, self._tokenise(argument), (*clauses,), fortran, names[0].boundary)
+
+    def _tokenise(self, text: str | None) -> tuple[str, ...] | None:
+        if text is None:
+            return None
+        return tuple(tokenise(text.lower() if self._language == "fortran" else text))
+
+    def _check_clauses(self, construct: Construct, found: Directive) -> bool:
+        directive = construct.directive
+        lost, added = find_differences(directive, found)
+        hidden = self._tree.hidden_clauses
+        for name in list(lost):
+            if name in hidden or any(f"{leaf}/{name}" in hidden for leaf in directive.leaves):
+                self.notes.append(f"the compiler doesn't show the '{name}' clause")
+                del lost[name]
+        for name, expected in lost.items():
+            code = "ast.clause-wrong" if name in added or found.find(name) else "ast.clause-missing"
+            what = f"the '{name}' clause" if name else "the argument"
+            verb = "changed" if code == "ast.clause-wrong" else "lost"
+            shown = " ".join(_print(clause) for clause in found.find_all(name)) or added.get(name)
+            message = f"the tree has {verb} {what} of '{directive.name}'"
+            self._report(code, message, construct, expected, shown or "nothing")
+        if Gap.OWN_CLAUSES in self._tree.gaps:
+            return not lost
+        for name in added.keys() - lost.keys():
+            message = f"the node of '{directive.name}' has '{added[name]}', which the source lacks"
+            self._report("ast.clause-unexpected", message, construct, "nothing", added[name])
+        return not lost and not added
+
+    def _check_parts(self, construct: Construct) -> None:
+        parts, name = self._parts[construct], construct.directive.name
+        if parts[0].line is None and Gap.LINES not in self._tree.gaps:
+            expected = f"line {construct.line}"
+            self._report("ast.line-wrong", f"'{name}' has no line", construct, expected, "nothing")
+        function = parts[0].node.function
+        if (
+            self._language == "c"
+            and construct.readable
+            and function not in (None, construct.function)
+        ):
+            message = f"the node of '{name}' is in the wrong function"
+            expected = construct.function or "no function"
+            self._report("ast.nesting-wrong", message, construct, expected, str(function))
+        for outer, inner in zip(parts, parts[1:], strict=False):
+            if inner.parent is not outer and Gap.NESTING not in self._tree.gaps:
+                message = f"the '{inner.name}' of '{name}' is outside its '{outer.name}'"
+                found = _describe_parent(inner.parent)
+                self._report("ast.nesting-wrong", message, construct, f"in '{outer.name}'", found)
+
+    def _check_statement(self, construct: Construct, node: Node) -> None:
+        expected, found = construct.statement, self._parts[construct][-1].node.statement
+        gaps, name = self._tree.gaps, construct.directive.name
+        if expected and found is None and Gap.STATEMENTS in gaps:
+            return
+        if construct.directive.leaves == ("metadirective",):
+            return
+        if expected is None or found is None:
+            is_right = expected == found
+        else:
+            unshown = Gap.STATEMENTS in gaps
+            hides_kind = found.kind is None and (unshown or Gap.STATEMENT_KINDS in gaps)
+            hides_line = found.line is None and (unshown or Gap.STATEMENT_LINES in gaps)
+            is_right = (hides_kind or expected.kind in (None, found.kind)) and (
+                hides_line or found.line in self._list_statement_lines(construct, expected, found)
+            )
+        if not is_right:
+            message = f"'{name}' governs the wrong statement"
+            self._report(
+                "ast.statement-wrong", message, construct, _describe(expected), _describe(found)
+            )
+            node.statement = found and (found.kind or "other")
+
+    def _list_statement_lines(
+        self, construct: Construct, expected: Statement, found: Statement
+    ) -> list[int | None]:
+        if expected.line is None:
+            return [found.line]
+        lines = self.places.find_lines(construct.file, expected.line, construct.directive.fortran)
+        # Compilers place an expression at its operator, which may come on a later line.
+        last = construct.last_line if expected.kind == "expression" else expected.line
+        return [*lines, *range(expected.line, last + 1)]
+
+    def _find_parent(self, key: Construct | _Report) -> Construct | _Report | None:
+        """By the compiler's tree, with the source filling in what that doesn't show."""
+        if isinstance(key, _Report):
+            return self._owners.get(key.parent, key.parent) if key.parent else None
+        if not self._parts[key] or Gap.NESTING in self._tree.gaps or self._may_move(key):
+            return next((outer for outer in key.list_enclosing() if outer in self._nodes), None)
+        found = self._find_parent(self._parts[key][0])
+        if found is self._find_shown_parent(key):
+            return next((outer for outer in key.list_enclosing() if outer in self._nodes), None)
+        return found
+
+    def _find_shown_parent(self, construct: Construct) -> Construct | None:
+        return next((outer for outer in construct.list_enclosing() if self._parts[outer]), None)
+
+    def _check_parent(self, construct: Construct) -> None:
+        if Gap.NESTING in self._tree.gaps or self._may_move(construct):
+            return
+        expected, parent = self._find_shown_parent(construct), self._parts[construct][0].parent
+        wanted = self._parts[expected][-1] if expected else None
+        if parent is not wanted:
+            message = f"the node of '{construct.directive.name}' is nested wrongly"
+            descriptions = _describe_parent(wanted), _describe_parent(parent)
+            self._report("ast.nesting-wrong", message, construct, *descriptions)
+
+    def _check_order(self) -> None:
+        placed = [c for c, parts in self._parts.items() if parts and not self._may_move(c)]
+        for first, second in zip(placed, placed[1:], strict=False):
+            in_order = self._parts[first][0].position < self._parts[second][0].position
+            # C++ compilers put methods, templates and lambdas in an order of their own.
+            if not in_order and first.function == second.function and first.parent is second.parent:
+                message = f"the node of '{second.directive.name}' comes too early"
+                expected = f"after '{first.directive.name}' of line {first.line}"
+                self._report("ast.order-wrong", message, second, expected, "before it")
+
+    def _link(self) -> list[Node]:
+        roots: list[Node] = []
+        for key, node in self._nodes.items():
+            parent = self._find_parent(key)
+            is_nested = parent is not None and parent in self._nodes and parent is not key
+            (self._nodes[parent].children if parent and is_nested else roots).append(node)
+        return roots
+
+
+def _flatten(tree: Tree) -> list[_Report]:
+    reports: list[_Report] = []
+    stack: list[tuple[DirectiveNode, _Report | None]] = [(n, None) for n in reversed(tree.roots)]
+    while stack:
+        node, parent = stack.pop()
+        reports.append(_Report(node, parent, len(reports), node.name, node.file, node.line))
+        stack += ((child, reports[-1]) for child in reversed(node.children))
+    return reports
+
+
+def _begins(name: str, leaves: tuple[str, ...]) -> bool:
+    first = read_leaves(name)
+    return bool(first) and leaves[: len(first)] == first
+
+
+def _kind(governor: Construct | DirectiveNode) -> str | None:
+    return governor.statement and (governor.statement.kind or "other")
+
+
+def _print(clause: Clause) -> str:
+    return clause.name if clause.tokens is None else f"{clause.name}({clause.argument})"
+
+
+def _describe(statement: Statement | None) -> str:
+    if statement is None:
+        return "no statement"
+    line = f" at line {statement.line}" if statement.line else ""
+    return f"{statement.kind or 'a statement'}{line}"
+
+
+def _describe_parent(parent: _Report | None) -> str:
+    if parent is None:
+        return "in no construct"
+    return f"in '{parent.name}'" + (f" of line {parent.line}" if parent.line else "")

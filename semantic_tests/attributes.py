@@ -1,0 +1,91 @@
+"""Check a construct's data sharing and maps against the specification's rules."""
+
+from __future__ import annotations
+
+from layers.evidence.facts import Basis
+from layers.source.sharing import UNLISTED, Expectation
+from semantic_tests.review import Review, describe
+
+
+def check_attributes(review: Review) -> None:
+    for part in review.parts:
+        for name, attributes in review.list_stated(part).items():
+            _check_stated(review, name, attributes, part.leaves)
+    for variable in review.rules.list_variables():
+        for leaf in range(len(review.leaves)):
+            for expectation in review.rules.expect(variable, leaf):
+                _check_present(review, expectation, leaf)
+    if review.construct.doubt:
+        review.note(f"implicit attributes, because {review.construct.doubt}")
+
+
+def _check_stated(review: Review, name: str, stated: set[str], leaves: range) -> None:
+    """Whatever the compiler states must be something that the rules allow."""
+    expectations = [review.rules.expect_inner(inner) for inner in review.find_inner(name)]
+    allowed: set[str] = set()
+    if variable := review.find_outer(name):
+        own = [found for leaf in leaves for found in review.rules.expect(variable, leaf)]
+        expectations = own + expectations
+        for leaf in {member for leaf in leaves for member in review.find_group(leaf)}:
+            for found in review.rules.expect(variable, leaf):
+                if found.basis in (Basis.CLAUSE, Basis.LOOP_VARIABLE) and (
+                    found.attribute != "shared"
+                ):
+                    allowed |= found.accepted
+    elif review.construct.doubt:
+        return
+    if not expectations or any(expectation.is_unknown for expectation in expectations):
+        return
+    review.compared = True
+    allowed = allowed.union(*(found.accepted | found.companions for found in expectations))
+    if (wrong := stated - allowed) and name not in review.faulty:
+        is_map = any(attribute.startswith("map:") for attribute in wrong)
+        nearest = min(expectations, key=lambda found: _rank(found, is_map))
+        _report_wrong(review, nearest, wrong, " ".join(review.leaves[leaves.start : leaves.stop]))
+
+
+def _rank(expectation: Expectation, is_map: bool) -> tuple[bool, ...]:
+    """Among the leaves of a whole compound construct, blame the one that was likely meant."""
+    attribute = expectation.attribute or ""
+    return attribute.startswith("map:") != is_map, not expectation.required, not attribute
+
+
+def _check_present(review: Review, expectation: Expectation, leaf: int) -> None:
+    """Whatever the rules demand must be stated, unless the compiler can't show it."""
+    name, where = expectation.variable.name, review.leaves[leaf]
+    if expectation.is_unknown and not review.construct.doubt:
+        review.note(f"'{name}', because {expectation.reason}")
+    if not expectation.required or name in review.faulty:
+        return
+    if expectation.attribute == UNLISTED:
+        review.faulty.add(name)
+        message = (
+            f"{expectation.reason} demands a clause for '{name}', but the compiler accepted it"
+        )
+        review.report("semantic.error-missed", message, "an error", "none")
+        return
+    stated = review.find_stated(name, review.find_group(leaf))
+    if stated & expectation.accepted or review.excuses(expectation.basis):
+        return
+    if stated:
+        _report_wrong(review, expectation, stated, where)
+        return
+    review.faulty.add(name)
+    message = (
+        f"the compiler states nothing of '{name}' on '{where}'; "
+        f"it must be {expectation.attribute}, because {expectation.reason}"
+    )
+    review.report("semantic.fact-missing", message, f"{name}: {expectation.attribute}", "nothing")
+
+
+def _report_wrong(review: Review, expectation: Expectation, stated: set[str], where: str) -> None:
+    name, attribute = expectation.variable.name, expectation.attribute
+    review.faulty.add(name)
+    is_map = any(word.startswith("map:") for word in (attribute or "", *stated))
+    demand = f"must be {attribute}" if attribute else "can't be"
+    review.report(
+        "semantic.map-wrong" if is_map else "semantic.sharing-wrong",
+        f"'{name}' is {describe(stated)} on '{where}', but {demand}, because {expectation.reason}",
+        f"{name}: {attribute or 'no attribute of its own'}",
+        f"{name}: {describe(stated)}",
+    )

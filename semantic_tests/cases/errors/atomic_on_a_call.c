@@ -1,0 +1,6 @@
+void update(void);
+void work(void) {
+  // layers: error = atomic
+#pragma omp atomic
+  update();
+}

@@ -1,0 +1,6 @@
+int seed;
+void work(void) {
+  // layers: error = threadprivate
+#pragma omp parallel copyin(seed)
+  seed = 1;
+}

@@ -1,0 +1,5 @@
+int forgotten;
+void work(void) {
+#pragma omp parallel default(none)
+  forgotten = 1; // layers: error = forgotten
+}

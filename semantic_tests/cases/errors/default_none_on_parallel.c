@@ -1,0 +1,4 @@
+void work(int *out, int forgotten) {
+#pragma omp parallel default(none) shared(out)
+  *out = forgotten; // layers: error = forgotten
+}

@@ -1,0 +1,5 @@
+void work(int n) {
+  // layers: error = loop|for
+#pragma omp for
+  while (n) n--;
+}

@@ -1,0 +1,6 @@
+void work(int *a) {
+#pragma omp parallel
+  {
+    if (*a) return; // layers: error = return|branch
+  }
+}

@@ -1,0 +1,5 @@
+void work(void) {
+  // layers: error = missing
+#pragma omp parallel private(missing)
+  {}
+}

@@ -1,0 +1,6 @@
+void work(void) {
+  { int gone = 0; }
+  // layers: error = gone
+#pragma omp parallel firstprivate(gone)
+  {}
+}

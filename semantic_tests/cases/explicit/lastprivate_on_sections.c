@@ -1,0 +1,12 @@
+int pick(void) {
+  int choice = 0;
+  // layers: facts = lastprivate(choice)
+#pragma omp sections lastprivate(choice)
+  {
+#pragma omp section
+    choice = 1;
+#pragma omp section
+    choice = 2;
+  }
+  return choice;
+}

@@ -1,0 +1,6 @@
+enum mode { FAST, SLOW };
+void run(int count, double ratio, char letter, enum mode mode) {
+  // layers: facts = firstprivate(count, ratio, letter, mode)
+#pragma omp target
+  ratio += count + letter + mode;
+}

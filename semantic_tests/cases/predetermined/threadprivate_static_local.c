@@ -1,0 +1,7 @@
+void advance(void) {
+  static int calls;
+#pragma omp threadprivate(calls)
+  // layers: facts = threadprivate(calls)
+#pragma omp parallel
+  calls++;
+}

@@ -1,0 +1,91 @@
+"""Check `layers: error = PATTERN` comments: the compiler must refuse that line, for that reason."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from layers.cases import Annotation, Program
+from layers.compilers import Compiler
+from layers.errors import Diagnostic, Rejected, UsageError
+from layers.results import Finding, Verdict
+from layers.source.matching import Places
+from layers.source.model import Model
+
+
+def check_rejection(program: Program, model: Model, places: Places, compiler: Compiler) -> Verdict:
+    if facts := program.find("facts"):
+        message = "'facts' is never evaluated in a program that must be rejected"
+        raise UsageError(message, facts.file, facts.line)
+    file, fortran = str(program.path), program.language == "fortran"
+    expected = [
+        (places.find_code(file, annotation.line or 0, fortran), _compile(annotation))
+        for annotation in program.find_all("error")
+    ]
+    try:
+        compiler.analyse(program)
+    except Rejected as rejection:
+        findings = (
+            _check_error(
+                rejection, program, line, pattern, _list_lines(program, line, model, places)
+            )
+            for line, pattern in expected
+        )
+        return Verdict(tuple(filter(None, findings)))
+    message = "the compiler accepted a program that it must reject"
+    return Verdict(
+        tuple(
+            Finding("semantic.error-missed", message, file, line, None, pattern.pattern, "no error")
+            for line, pattern in expected
+        )
+    )
+
+
+def _compile(annotation: Annotation) -> re.Pattern[str]:
+    try:
+        pattern = re.compile(annotation.value, re.I)
+    except re.error as error:
+        message = f"'error' takes a regular expression: {error}"
+        raise UsageError(message, annotation.file, annotation.line) from None
+    if pattern.search(""):
+        raise UsageError("this pattern matches every message", annotation.file, annotation.line)
+    return pattern
+
+
+def _list_lines(program: Program, line: int, model: Model, places: Places) -> set[int]:
+    """Compilers blame a directive or a line of its statement, so either serves for the other."""
+    file = str(program.path)
+    lines = set(places.find_lines(file, line, program.language == "fortran"))
+    if marked := places.find(file, line):
+        return lines.union(*(range(found.line, found.last_line + 1) for found in marked))
+    for construct in reversed(model.constructs):
+        if construct.line <= line <= construct.last_line and places.is_in(construct, file):
+            return lines.union(places.find_span(construct))
+    return lines
+
+
+def _check_error(
+    rejection: Rejected, program: Program, line: int, pattern: re.Pattern[str], lines: set[int]
+) -> Finding | None:
+    def is_in_place(diagnostic: Diagnostic) -> bool:
+        return diagnostic.line in lines and Path(diagnostic.file or "").name == program.path.name
+
+    placed = [diagnostic for diagnostic in rejection.diagnostics if is_in_place(diagnostic)]
+    if any(pattern.search(_straighten_quotes(diagnostic.message)) for diagnostic in placed):
+        return None
+    if placed:
+        code, message = "semantic.error-reason", "the compiler refused this for another reason"
+        found = placed[0].message
+    else:
+        code, message = "semantic.error-place", "the compiler refused the program, but not here"
+        first = next(iter(rejection.diagnostics), None)
+        found = f"line {first.line}: {first.message}" if first else "no located error"
+    file, detail = str(program.path), rejection.output or None
+    return Finding(code, message, file, line, None, pattern.pattern, found, detail)
+
+
+def _straighten_quotes(message: str) -> str:
+    """GCC curls them in some locales."""
+    return message.replace("\N{LEFT SINGLE QUOTATION MARK}", "'").replace(
+        "\N{RIGHT SINGLE QUOTATION MARK}", "'"
+    )

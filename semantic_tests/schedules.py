@@ -1,0 +1,83 @@
+"""Check the schedule of a worksharing loop: as written, with its defaults filled in."""
+
+from __future__ import annotations
+
+from layers.evidence.facts import Basis, Profile, Schedule
+from layers.evidence.tree import HIDDEN
+from layers.source.associations import evaluate_integer
+from layers.source.directives import Clause, join_tokens, split_tokens, tokenise
+from layers.source.reported import is_same_expression
+from semantic_tests.review import Review
+
+KINDS = ("static", "dynamic", "guided", "auto", "runtime")
+MODIFIERS = ("monotonic", "nonmonotonic", "simd")
+
+
+def has_schedule(leaves: tuple[str, ...]) -> bool:
+    return "for" in leaves or "do" in leaves
+
+
+def read_schedule(clause: Clause) -> Schedule:
+    *before, last = split_tokens(clause.tokens or (), ":")
+    kind, *chunk = split_tokens(last, ",")
+    modifiers = tuple(word for part in before for word in part if word != ",")
+    return Schedule(join_tokens(kind), join_tokens(chunk[0]) if chunk else None, modifiers)
+
+
+def check_schedule(review: Review, profile: Profile) -> None:
+    if not has_schedule(review.leaves):
+        return
+    if clause := review.construct.directive.find("schedule"):
+        expected, reason = read_schedule(clause), "the clause says so"
+        if expected.chunk is None and expected.kind in ("dynamic", "guided"):
+            expected = Schedule(expected.kind, "1", expected.modifiers)
+            reason = f"{expected.kind} has a chunk size of 1 by default"
+    elif profile.absent_schedule:
+        expected, reason = Schedule(profile.absent_schedule), "that is this compiler's default"
+    else:
+        return
+    if not meets(review, expected):
+        found = review.find_schedule()
+        review.report(
+            "semantic.schedule-wrong" if found else "semantic.schedule-missing",
+            f"the schedule must be ({describe_schedule(expected)}), because {reason}",
+            describe_schedule(expected),
+            describe_schedule(found),
+        )
+
+
+def meets(review: Review, expected: Schedule) -> bool:
+    """Whether the compiler states this schedule, or all of it that it can show."""
+    clause, found = review.construct.directive.find("schedule"), review.find_schedule()
+    written = read_schedule(clause) if clause else None
+    if found is None:
+        if written and written.kind != expected.kind:
+            return False
+        return review.excuses(Basis.SCHEDULE if written else Basis.SCHEDULE_DEFAULT)
+    review.compared = True
+    modifiers = set(expected.modifiers)
+    if written and modifiers.isdisjoint(("monotonic", "nonmonotonic")):
+        in_order = expected.kind == "static" or review.construct.directive.find("ordered")
+        modifiers.add("monotonic" if in_order else "nonmonotonic")  # What OpenMP 5.0 implies.
+    if found.kind != expected.kind or not {*expected.modifiers} <= {*found.modifiers} <= modifiers:
+        return False
+    if found.chunk is None and expected.chunk is not None:
+        is_default = expected.kind in ("dynamic", "guided") and expected.chunk == "1"
+        unwritten = not (written and written.chunk)
+        return is_default and unwritten and review.excuses(Basis.SCHEDULE_DEFAULT)
+    if found.chunk is None or expected.chunk is None:
+        return found.chunk == expected.chunk
+    if found.chunk == HIDDEN:
+        review.note("the chunk size, which the compiler doesn't show")
+        return True
+    value = evaluate_integer(tokenise(found.chunk))
+    if value is not None and value == evaluate_integer(tokenise(expected.chunk)):
+        return True
+    return is_same_expression(expected.chunk, found.chunk)
+
+
+def describe_schedule(schedule: Schedule | None) -> str:
+    if schedule is None:
+        return "nothing"
+    modifiers = f"{', '.join(schedule.modifiers)}: " if schedule.modifiers else ""
+    return modifiers + ", ".join(filter(None, (schedule.kind, schedule.chunk)))
