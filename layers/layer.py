@@ -28,7 +28,7 @@ class Context(Struct, frozen=True):
 
     compiler: Compiler
     bless: bool = False
-    options: dict[str, str] = {}  # Settings for one layer, such as the gpu layer's `device`.
+    options: dict[str, str] = {}  # For the gpu layer, such as `device`. The cache ignores them.
 
     @property
     def workspace(self) -> Workspace:
@@ -69,3 +69,10 @@ class Layer(ABC):
     ) -> Sequence[Verdict | CompilerFailure | None]:
         """Judge many directives at once, because starting a compiler costs more than one does."""
         return [self.check(case, context) for case in cases]
+
+    def report_benchmarks(self, context: Context) -> object:
+        """The struct of `layers bench` for the cases just judged, if it has one.
+
+        It is asked in the main process, so the checks must have left it in the workspace.
+        """
+        return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from enum import StrEnum
+from typing import Any
 
 from msgspec import Struct
 
@@ -92,6 +93,8 @@ class RunResult(Struct, kw_only=True):
     kind: str = "run"
     compiler: str
     layers: list[LayerResult]
+    benchmarks: Any = None  # The report of `layers bench`, if the gpu layer ran.
+    versions: dict[str, str] = {}  # Only in a release.
 
     @property
     def exit_status(self) -> int:

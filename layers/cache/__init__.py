@@ -92,13 +92,11 @@ class Cache:
         self._compiler_files = inputs.list_compiler_files(compiler) if keep_verdicts else None
         self._keeps_verdicts = keep_verdicts
 
-    def open_layer(
-        self, layer: Layer, tools: Iterable[Path], options: dict[str, str]
-    ) -> LayerCache | None:
+    def open_layer(self, layer: Layer, tools: Iterable[Path]) -> LayerCache | None:
         if self._compiler_files is None or layer.measures_time:
             return None
         files = [*self._compiler_files, *map(str, tools), *inputs.list_code_files(layer)]
-        settings = inputs.describe_settings(self._compiler), options
+        settings = inputs.describe_settings(self._compiler)
         key = hash_bytes(_encode(settings), self._digests.hash_files(files))
         slot = hash_bytes(self._slot, layer.name.encode())
         return LayerCache(self._store, self._digests, slot, files, key)

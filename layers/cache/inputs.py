@@ -65,8 +65,8 @@ def list_compiler_files(compiler: Compiler) -> list[str] | None:
         files += _list_named_files(tool.argv)
         env = tool.env
     files += _list_named_files(settings.flags)
-    for module in {sys.modules[base.__module__] for base in type(compiler).__mro__}:
-        files += filter(None, [getattr(module, "__file__", None)])
+    for base in type(compiler).__mro__:
+        files += filter(None, [getattr(sys.modules[base.__module__], "__file__", None)])
     files += _list_libraries([file for file in files if _is_program(file)], env)
     return list(dict.fromkeys([*files, *_list_c_compiler(find_c_compiler())]))
 

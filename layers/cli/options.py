@@ -59,22 +59,24 @@ compiler_options = combine(
         metavar="S",
         help="Seconds for each process.  [default: 60]",
     ),
-    click.option("--device", type=click.Choice(["cuda", "host"]), help="For the gpu layer."),
     click.option("--keep-going", is_flag=True, help="Run the layers above a failure too."),
     click.option("-v", "--verbose", is_flag=True, help="Show every failure and note."),
 )
 shard_option = click.option("--shard", metavar="I/N", callback=_read_shard, help="Run one part.")
-report_options = combine(
-    click.option("--json", "json_file", type=FILE, help="Write the report as JSON."),
-    click.option("--junit", "junit_file", type=FILE, help="Write it as JUnit XML."),
+document_options = combine(
+    click.option("--junit", "junit_file", type=FILE, help="Write the report as JUnit XML."),
     click.option("--html", "html_file", type=FILE, help="Write it as one HTML page."),
     click.option("--markdown", "markdown_file", type=FILE, help="Write it for a pull request."),
+)
+report_options = combine(
+    document_options, click.option("--json", "json_file", type=FILE, help="Write it as JSON.")
 )
 
 
 def take_report_files(options: dict[str, Any]) -> dict[str, Path]:
     """Remove the values of `report_options`, and return the files by format."""
-    files = {form: options.pop(f"{form}_file") for form in ("json", "junit", "html", "markdown")}
+    forms = ("json", "junit", "html", "markdown")
+    files = {form: options.pop(f"{form}_file", None) for form in forms}
     return {form: file for form, file in files.items() if file}
 
 

@@ -17,6 +17,7 @@ from layers.running.scheduler import run_stack
 @shared.case_options
 @shared.selection_options
 @shared.compiler_options
+@click.option("--device", type=click.Choice(["cuda", "host"]), help="For the gpu layer.")
 @click.option("--accept-failures", is_flag=True, help="Record failures in known-failures.toml.")
 @click.option("--against", metavar="C", help="Show what differs from this other compiler.")
 @click.option("--failed", "only_failed", is_flag=True, help="Only the cases that failed last.")
@@ -33,11 +34,8 @@ def run(against: str | None, watch: bool, verbose: bool, **options: Any) -> None
         from layers.running.watch import watch_and_run
 
         watch_and_run(request, [word for word in sys.argv[1:] if word != "--watch"])
-    terminal = TerminalReport(verbose)
-    try:
+    with TerminalReport(verbose) as terminal:
         result = run_stack(request, terminal)
-    finally:
-        terminal.erase_progress()
     terminal.finish_run(result)
     write_reports(result, files)
     sys.exit(result.exit_status)

@@ -166,6 +166,10 @@ class Compiler:
         """None for a source-to-source compiler."""
         return None
 
+    def native_for(self, program: Program) -> NativeCompiler | None:
+        """`native`, with the flags that this program needs, such as an older OpenMP version."""
+        return self.native
+
 
 def open_compiler(choice: str | None, config: Config, workspace: Workspace) -> Compiler:
     """Create the adapter for `KIND[:COMMAND]`, a configured name, or the default."""

@@ -1,25 +1,44 @@
-"""Show results: in a terminal, and as JSON, JUnit XML, Markdown or HTML."""
+"""Show results: in a terminal, and as JSON, JUnit XML, Markdown or HTML.
+
+The last three are made from the JSON alone, so a saved report can be shown again anywhere:
+`sections` turns each kind of report into the neutral `document`, which each format then writes.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from layers.files import write_atomically
 from layers.registry import load_object
 
+if TYPE_CHECKING:
+    from layers.reports.document import Section
+
 
 def write_json(path: Path, report: object) -> None:
-    write_atomically(path, msgspec.json.format(msgspec.json.encode(report), indent=1) + b"\n")
+    try:
+        data = msgspec.json.encode(report)
+    except UnicodeEncodeError:  # A file's name need not be valid UTF-8.
+        import json
+
+        data = json.dumps(msgspec.to_builtins(report)).encode()
+    write_atomically(path, msgspec.json.format(data, indent=1) + b"\n")
 
 
 def write_reports(report: object, files: Mapping[str, Path]) -> None:
     """Write a report's struct in each format: json, junit, html or markdown."""
+    if "json" in files:  # First, since the others can be made again from it.
+        write_json(files["json"], report)
+    if documents := {form: path for form, path in files.items() if form != "json"}:
+        from layers.reports.sections import list_sections
+
+        write_documents(list_sections(msgspec.to_builtins(report)), documents)
+
+
+def write_documents(sections: Sequence[Section], files: Mapping[str, Path]) -> None:
     for form, path in files.items():
-        if form == "json":
-            write_json(path, report)
-        else:
-            render = load_object(f"layers.reports.{form}:render")
-            write_atomically(path, render(msgspec.to_builtins(report)))
+        write_atomically(path, load_object(f"layers.reports.{form}:render")(sections))

@@ -35,6 +35,12 @@ class TerminalReport(Observer):
         self._total = self._done = self._failed = 0
         self._drawn_at = 0.0
 
+    def __enter__(self) -> TerminalReport:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.erase_progress()
+
     def start_layer(self, name: str, total: int) -> None:
         self._layer, self._total, self._done, self._failed = name, total, 0, 0
         self._draw()

@@ -25,13 +25,18 @@ def shorten_path(file: str) -> str:
     return file.removeprefix(f"{Path.cwd()}/")
 
 
-def format_finding(finding: Finding) -> list[str]:
+def locate(finding: Finding) -> str:
     place = [shorten_path(finding.file or ""), finding.line, finding.line and finding.column]
-    location = escape_controls(":".join(str(part) for part in place if part))
+    return escape_controls(":".join(str(part) for part in place if part))
+
+
+def format_finding(finding: Finding) -> list[str]:
+    location = locate(finding)
     head = f"{style(finding.code, fg='red', bold=True)}: {escape_controls(finding.message)}"
     lines = [f"{style(location, bold=True)}: {head}" if location else head]
     if finding.source and finding.source.strip():
-        lines += _point_at(finding.source, finding.line, finding.column)
+        source, caret = point_at(finding)
+        lines += [f"  {source}", "  " + caret.replace("^", style("^", fg="green", bold=True))]
     for label, value in (("expected", finding.expected), ("found", finding.found)):
         if value is not None:
             lines.append(
@@ -44,13 +49,14 @@ def format_finding(finding: Finding) -> list[str]:
     return lines
 
 
-def _point_at(source: str, line: int | None, column: int | None) -> list[str]:
+def point_at(finding: Finding) -> tuple[str, str]:
+    """The finding's source line, and a line with a caret under its column."""
+    source, column = finding.source or "", finding.column
     start = column - 1 if column else len(source) - len(source.lstrip())
     hidden = max(0, start - MAX_SOURCE_WIDTH // 2) if len(source) > MAX_SOURCE_WIDTH else 0
     before = escape_controls(source[hidden:start]).expandtabs()
     shown = escape_controls(source[hidden : hidden + MAX_SOURCE_WIDTH]).expandtabs()
-    caret = " " * len(before) + style("^", fg="green", bold=True)
-    return [f"  {line or '':>5} | {shown}", f"        | {caret}"]
+    return f"{finding.line or '':>5} | {shown}", f"      | {' ' * len(before)}^"
 
 
 def format_case(layer: str, case: CaseResult) -> list[str]:

@@ -44,7 +44,8 @@ class Request(Struct, frozen=True, kw_only=True):
         if shipped or not isinstance(case, Program):
             words += ["--case", case.id]
         settings = {"compiler": self.compiler, "config": self.config, "timeout": self.timeout}
-        for option, value in (settings | self.options).items():
+        settings["device"] = self.options.get("device") if layer == "gpu" else None
+        for option, value in settings.items():
             words += [f"--{option}", str(value)] if value else []
         return shlex.join([*words, *self.flags])
 

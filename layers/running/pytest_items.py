@@ -35,7 +35,9 @@ class Stack:
     @cached_property
     def _request(self) -> Request:
         option = self._config.option
-        named = self._config.args if self._config.args_source is pytest.Config.ArgsSource.ARGS else []
+        named = (
+            self._config.args if self._config.args_source is pytest.Config.ArgsSource.ARGS else []
+        )
         paths = [self._config.invocation_params.dir / name.partition("::")[0] for name in named]
         only = option.layers_only
         return Request(

@@ -80,7 +80,9 @@ class Scheduler:
         nothing_judged = all(result.status is Status.NOT_APPLICABLE for result in results)
         if applicable and nothing_judged and not self._request.shard:
             raise UsageError("this run selects no case: the files hold nothing for these layers")
-        return RunResult(compiler=self._compiler.name, layers=results)
+        top = registry.load_layer(results[-1].name)
+        benchmarks = top.report_benchmarks(self._context) if results[-1].cases else None
+        return RunResult(compiler=self._compiler.name, layers=results, benchmarks=benchmarks)
 
     @cached_property
     def _cache(self) -> Cache:
@@ -150,7 +152,7 @@ class Scheduler:
                 results[case.id] = self._resolve(layer, case, verdict, cached)
             self._observer.finish_case(results.get(case.id))
 
-        saved = self._cache.open_layer(layer, layer.prepare(self._context), self._request.options)
+        saved = self._cache.open_layer(layer, layer.prepare(self._context))
         self._observer.start_layer(layer.name, len(cases))
         waiting = []
         for case in cases:

@@ -118,7 +118,11 @@ def test_an_id_is_the_same_however_the_file_is_named(find):
         ({"notes.txt": "hello"}, "notes.txt", "this is no case"),
         ({"x.c": b"int a;\n\0\1"}, ".", "x.c:2: this is a binary file"),
         ({"x.c": MAIN, "y.expected": ""}, ".", "y.expected: no program"),
-        ({"x.c": "\n// layers: flgs = -DX"}, ".", "x.c:2: unknown key 'flgs'; did you mean 'flags'"),
+        (
+            {"x.c": "\n// layers: flgs = -DX"},
+            ".",
+            "x.c:2: unknown key 'flgs'; did you mean 'flags'",
+        ),
         ({"x.c": "/*\n * layers: flags -DX */"}, ".", "x.c:2: write this as"),
         ({"x.c": "// layer: flags = -DX"}, ".", "x.c:1: write this as"),
         ({"x.c": "// layers: flags = 'a"}, ".", "x.c:1: can't split"),

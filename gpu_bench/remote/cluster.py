@@ -1,0 +1,94 @@
+"""Run a bundle as one exclusive job, through PSI/J.
+
+Both sides are in the one job, so they meet the same node and nothing else runs on it. The
+campaign's folder must be one that the compute nodes share.
+"""
+
+from __future__ import annotations
+
+import json
+import shutil
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from gpu_bench.runner.record import PLAN_FILE
+from layers import process
+from layers.errors import Unavailable, UsageError
+
+_POLL_SECONDS = 3
+
+
+def measure_in_queue(
+    bundle: Path, out: Path, scheduler: str, details: str, inform: Callable[[str], None]
+) -> None:
+    """`details` may set `queue`, `account`, `minutes`, `gpus` and `python`.
+
+    Any other key goes to the scheduler as its own option, such as Slurm's `constraint`.
+    """
+    try:
+        import psij
+        from psij.executors.batch.batch_scheduler_executor import BatchSchedulerExecutorConfig
+    except ImportError:
+        raise Unavailable("cluster runs need PSI/J", "pip install psij-python") from None
+    settings = _read_settings(details)
+    minutes, gpus = settings.pop("minutes", "60"), settings.pop("gpus", str(_count_gpus(bundle)))
+    if not (minutes.isdecimal() and gpus.isdecimal()):
+        raise UsageError("'minutes' and 'gpus' take whole numbers")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with process.scratch_folder(out.parent) as folder:
+        shutil.copy(bundle, folder / "bundle")
+        spec = psij.JobSpec(
+            name="layers",
+            executable=settings.pop("python", "python3"),
+            arguments=["bundle", "--out", str(out)],
+            directory=folder,
+            stdout_path=Path("out"),  # PSI/J doesn't quote these, so they are relative and plain.
+            stderr_path=Path("log"),
+            resources=psij.ResourceSpecV1(
+                node_count=1, exclusive_node_use=True, gpu_cores_per_process=int(gpus) or None
+            ),
+            attributes=psij.JobAttributes(
+                duration=timedelta(minutes=int(minutes)),
+                queue_name=settings.pop("queue", None),
+                account=settings.pop("account", None),
+                custom_attributes={f"{scheduler}.{key}": text for key, text in settings.items()},
+            ),
+        )
+        job = psij.Job(spec)
+        try:
+            config = BatchSchedulerExecutorConfig(queue_polling_interval=_POLL_SECONDS)
+            psij.JobExecutor.get_instance(scheduler, config=config).submit(job)
+        except (psij.SubmitException, psij.InvalidJobException, ValueError, OSError) as error:
+            remedy = "run this on the cluster's login node, with a queue that you may use"
+            raise Unavailable(f"{scheduler} refused the job: {error}", remedy) from None
+        inform(f"{scheduler} job {job.native_id} was submitted")
+        try:
+            status = job.wait()
+        except BaseException:
+            with suppress(psij.SubmitException):
+                job.cancel()
+            raise
+        log = (folder / "log").read_text(errors="replace") if (folder / "log").exists() else ""
+    if not status or status.state != psij.JobState.COMPLETED:
+        cause = log.strip() or (status and status.message) or "no message"
+        message = f"{scheduler} job {job.native_id} ended as {job.status.state}: {cause}"
+        raise Unavailable(message, "mend that, and the same command resumes")
+    for line in log.splitlines():
+        inform(line)
+
+
+def _read_settings(details: str) -> dict[str, str]:
+    pairs = [part.partition("=") for part in details.split(",") if part]
+    for key, equals, value in pairs:
+        # These reach the job's script, where PSI/J only puts double quotes around them.
+        if not equals or set(key + value) & set('"$`\\\n'):
+            raise UsageError(f"write '{key}{equals}{value}' as KEY=VALUE, without quotes")
+    return {key: value for key, _, value in pairs}
+
+
+def _count_gpus(bundle: Path) -> int:
+    with zipfile.ZipFile(bundle) as archive:
+        return int(json.loads(archive.read(PLAN_FILE))["plan"]["device"] == "cuda")
