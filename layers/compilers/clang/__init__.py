@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from layers.cases import DirectiveCase, Language, Program
-from layers.compilers import Compiler, NativeCompiler, find_program
+from layers.compilers import OPENMP_DATES, Compiler, NativeCompiler, find_program
+from layers.compilers.clang import support
+from layers.compilers.wrappers import is_wrapper
 from layers.errors import CompilerFailure, Unavailable
 from layers.toolchains import Tool
 from layers.toolchains.llvm import MANAGED_VERSIONS, Llvm, find_owner, list_installs
@@ -30,6 +32,14 @@ class Clang(Compiler):
         "-fno-crash-diagnostics",
         "-Qunused-arguments",
     )
+    # Old C, which says nothing about OpenMP.
+    lenient_flags = tuple(
+        f"-Wno-error={name}"
+        for name in (
+            *("implicit-function-declaration", "implicit-int", "int-conversion", "return-type"),
+            *("incompatible-pointer-types", "incompatible-function-pointer-types", "register"),
+        )
+    )
 
     @cached_property
     def _program(self) -> Path:
@@ -48,8 +58,12 @@ class Clang(Compiler):
 
     @cached_property
     def llvm(self) -> Llvm | None:
-        """None behind a wrapper script."""
-        return find_owner(self._program)
+        """None behind a wrapper, even one that lies among an install's programs."""
+        if is_wrapper(self._program, (self.settings.command or ())[1:]):
+            return None
+        owner = find_owner(self._program)
+        is_own = owner and Path(owner.clang.argv[0]).resolve() == self._program.resolve()
+        return owner if is_own else None
 
     @cached_property
     def tool(self) -> Tool:
@@ -69,11 +83,35 @@ class Clang(Compiler):
         return f"clang-{self.major}" if self.major else "clang"
 
     def default_openmp(self) -> str:
-        return "6.0" if (self.major or 0) >= 21 else "5.2"
+        return self._flagged_openmp or support.find_claimed_openmp(self.major)
+
+    @cached_property
+    def _flagged_openmp(self) -> str | None:
+        """The version that the user's own flags demand."""
+        words = " ".join((*(self.settings.command or ()), *self.settings.flags))
+        versions = [".".join(pair) for pair in re.findall(r"-fopenmp-version=(\d)(\d)", words)]
+        return versions[-1] if versions and versions[-1] in OPENMP_DATES else None
+
+    def list_unsupported(self) -> frozenset[str]:
+        return super().list_unsupported() | support.list_lacking(self.major)
 
     @property
     def openmp_flags(self) -> tuple[str, ...]:
-        return "-fopenmp", f"-fopenmp-version={self.openmp.replace('.', '')}"
+        return self.spell_openmp(self.openmp)
+
+    def spell_openmp(self, version: str) -> tuple[str, ...]:
+        """The flags for a version. `_OPENMP` stays at the claimed one, so `#if` chooses alike."""
+        version = self._flagged_openmp or version
+        flags = "-fopenmp", f"-fopenmp-version={version.replace('.', '')}"
+        macro = "-U_OPENMP", f"-D_OPENMP={OPENMP_DATES[self.openmp]}"
+        return flags if version == self.openmp else flags + macro
+
+    def fit_openmp_flags(self, program: Program) -> tuple[str, ...]:
+        """The flags of the version that suits this program."""
+        directives = (active.directive for active in self.read_source(program).directives)
+        stated = program.find("openmp")
+        version = support.fit_openmp(directives, self.openmp, stated.value if stated else None)
+        return self.spell_openmp(version)
 
     @cached_property
     def front_end(self) -> Tool:
@@ -87,9 +125,18 @@ class Clang(Compiler):
         return [self._program, *self.llvm.list_files()] if self.llvm else None
 
     def preprocessor(self, language: Language) -> Tool:
-        if not self.llvm:  # A wrapper is under test as a whole, so it can't vouch for the source.
+        """A wrapper is under test as a whole, so it can't vouch for the source."""
+        tool = self.tool if self.llvm else self._plain_twin
+        if not tool:
             return super().preprocessor(language)
-        return Tool((*self.tool.argv, *self.openmp_flags), self.tool.env)
+        return Tool((*tool.argv, *self.openmp_flags, *self.lenient_flags), tool.env)
+
+    @cached_property
+    def _plain_twin(self) -> Tool | None:
+        """An installed Clang of the same release, which has the same macros and headers."""
+        flags = [flag for flag in self.settings.flags if flag.startswith(("-D", "-U", "-I"))]
+        twins = (install.clang for install in list_installs() if install.major == self.major)
+        return next((Tool((*twin.argv, *flags), twin.env) for twin in twins), None)
 
     def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
         from layers.compilers.clang.reprints import reprint_directives
@@ -118,5 +165,11 @@ class Clang(Compiler):
 
     @property
     def native(self) -> NativeCompiler:
-        argv = (*self.tool.argv, *self.openmp_flags[1:])
+        return self._make_native(self.openmp_flags)
+
+    def native_for(self, program: Program) -> NativeCompiler:
+        return self._make_native(self.fit_openmp_flags(program))
+
+    def _make_native(self, openmp_flags: tuple[str, ...]) -> NativeCompiler:
+        argv = (*self.tool.argv, *openmp_flags[1:])
         return NativeCompiler(Tool(argv, self.tool.env), "libomp", self.llvm)

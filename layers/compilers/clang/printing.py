@@ -16,6 +16,10 @@ _UNPRINTED = {
     "assumes": "Clang turns an assumes directive into attributes of functions",
     "declare target": "Clang turns a declare target directive into attributes of declarations",
 }
+# Clang qualifies a name in full, even by scopes that no source can name: `f(int)::x`.
+_UNWRITABLE_SCOPE = re.compile(
+    r"(?:\w+::)*(?:\w+\([^()]*\)(?: const)?|\((?:anonymous|unnamed|lambda)\b[^()]*\))::"
+)
 _PRAGMA = re.compile(r"(?m)^[ \t]*(#pragma omp .*)")
 
 
@@ -40,7 +44,13 @@ def find_pragmas(printed: str) -> list[str]:
 
 def tidy(line: str) -> str:
     """A declarative directive in a block is printed as a statement, with a semicolon."""
-    return line.rstrip().removesuffix(";")
+    line = line.rstrip().removesuffix(";")
+    if "::" not in line:
+        return line
+    line = _UNWRITABLE_SCOPE.sub("", line)
+    if mapper := re.match(r"#pragma omp declare mapper \((\w+) :", line):
+        line = re.sub(rf"(?:\w+::)*\b{mapper[1]}::", "", line)
+    return line
 
 
 def merge_reductions(lines: Sequence[str]) -> str:

@@ -80,7 +80,8 @@ def read_flat_text(clang: Clang, program: Program) -> FlatText:
 
 
 def run(clang: Clang, program: Program, folder: Path, *options: str | Path) -> str:
-    arguments = [*clang.openmp_flags, *clang.quiet_flags, "-w", *program.flags, *options]
+    flags = (*clang.fit_openmp_flags(program), *clang.quiet_flags, *clang.lenient_flags, "-w")
+    arguments = [*flags, *program.flags, *options]
     return invoke(clang.front_end, arguments, folder, clang.workspace.timeout).out
 
 

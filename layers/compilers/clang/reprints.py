@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from layers import process
 from layers.cases import DirectiveCase, Program
 from layers.compilers.clang.printing import PRINT, explain_unprinted, merge_reductions, tidy
+from layers.compilers.clang.support import fit_openmp
 from layers.compilers.contexts import ContextFile, DirectiveContext
 from layers.compilers.contexts.asking import Answer, DirectiveAsker
 from layers.compilers.contexts.files import OWN_NAME, split_printed
@@ -20,13 +22,21 @@ from layers.source.directives import read_directive
 if TYPE_CHECKING:
     from layers.compilers.clang import Clang
 
+_OUTPUT_PER_FILE = 512 << 10
 _MARKED_DECLARATION = re.compile(
     r"#pragma omp declare target(.*)\n(?!#)(?:.*?\W)??(\w+)(?:\[.*|\(.*\))?;\n#pragma omp end"
 )
 
 
 def reprint_directives(clang: Clang, cases: Sequence[DirectiveCase]) -> list[Answer]:
-    return _Asker(clang).ask(cases)
+    by_version: dict[str, list[int]] = defaultdict(list)
+    for index, case in enumerate(cases):
+        by_version[fit_openmp([read_directive(case.text)], clang.openmp, case.openmp)].append(index)
+    answers: dict[int, Answer] = {}
+    for version, indices in by_version.items():
+        found = _Asker(clang, version).ask([cases[index] for index in indices])
+        answers.update(zip(indices, found, strict=True))
+    return [answers[index] for index in range(len(cases))]
 
 
 def reprint_program(clang: Clang, program: Program) -> list[Reprint]:
@@ -47,9 +57,10 @@ class _Asker(DirectiveAsker):
         r"region cannot be|orphaned 'omp|must be a for loop|statement after|for loops after"
     )
 
-    def __init__(self, clang: Clang):
+    def __init__(self, clang: Clang, version: str):
         super().__init__(clang)
         self._clang = clang
+        self._flags = (*clang.spell_openmp(version), *clang.quiet_flags, "-Wno-error")
 
     def screen(
         self, files: Sequence[ContextFile], folder: Path, seconds: float
@@ -66,10 +77,11 @@ class _Asker(DirectiveAsker):
     ) -> process.Completed:
         # The driver starts a process for each file that it sees, but one front end takes them all.
         others = [word for file in files[1:] for word in ("-Xclang", file.name)]
-        flags = (*self._clang.openmp_flags, *self._clang.quiet_flags, "-Wno-error")
         tool = self._clang.front_end
-        argv = [*tool.argv, *flags, *action, *others, files[0].name]
-        return process.run(argv, cwd=folder, env=tool.env, timeout=seconds)
+        argv = [*tool.argv, *self._flags, *action, *others, files[0].name]
+        # Clang 22 repeats one error for ever on some clauses, which a tight limit ends at once.
+        limit = sum(_OUTPUT_PER_FILE + 20 * len(file.text) for file in files)
+        return process.run(argv, cwd=folder, env=tool.env, timeout=seconds, output_limit=limit)
 
     def read(
         self, files: Sequence[ContextFile], folder: Path, ran: process.Completed

@@ -95,7 +95,7 @@ class DirectiveAsker(ABC):
         self, files: Sequence[ContextFile], ran: Completed, seconds: float, screening: bool
     ) -> dict[int, Answer | None]:
         text = ran.err
-        complaints = [] if ran.ok else read_diagnostics(text)
+        complaints = [] if ran.ok else list(dict.fromkeys(read_diagnostics(text)))
         complaints += (
             Diagnostic(message, file, int(line))
             for file, line, message in _WARNING.findall(text)

@@ -16,7 +16,7 @@ Answer = TypeVar("Answer")
 # or raises the failure of the whole process. It must accept an empty batch.
 Attempt = Callable[[Sequence[Item], float], Mapping[int, Answer | CompilerFailure]]
 
-_FIRST_LIMIT = 10.0  # A batch that outlasts its limit is only split, so this decides no verdict.
+_FIRST_LIMIT = 10.0  # A batch that outlasts its limit is only split.
 _SHORTEST_LIMIT = 0.5
 _FRUITLESS_TIMEOUTS = 40
 
@@ -73,11 +73,11 @@ class _Search(Generic[Item, Answer]):
         return waiting >= 15 and not self._answers and not isinstance(failure, TimedOut)
 
     def _limit(self, size: int) -> float:
-        """Only the first item that hangs alone is given the whole timeout."""
-        if size == 1 and not self._hang_confirmed:
-            return self._timeout
+        """Only the first item that hangs alone is waited for at length."""
         if self._startup is None:
-            return min(self._timeout, _FIRST_LIMIT)
+            return self._timeout if size == 1 else min(self._timeout, _FIRST_LIMIT)
+        if size == 1 and not self._hang_confirmed:
+            return min(self._timeout, max(_FIRST_LIMIT, 200 * self._startup))
         probe = max(_SHORTEST_LIMIT, self._startup * (10 + size / 10))
         return min(self._timeout, probe * 4 if size == 1 else probe)
 

@@ -161,8 +161,9 @@ class _Builder:
             depth = count_loops([read_directive(construct)])
             self._before += [_PRAGMA + construct, *self._write_loops(depth, "o")]
             if self._leaf != "teams":  # Nothing may stand between `target` and `teams`.
-                self._before.append("{ {}" if self._leaf in ("scan", "section") else "{")
-                closers.append("}")
+                direct = self._leaf in ("scan", "section")  # These allow no block between.
+                self._before.append("{ {}" if direct else "{ {")
+                closers.append("}" if direct else "} }")
         if directive.boundary == "end" and self._leaf in _OPENERS:
             self._before += [_PRAGMA + _OPENERS[self._leaf], "{}"]
         else:

@@ -103,6 +103,8 @@ class Names(Scope):
                 self.read_expression(last)
             if name == "copyin":
                 self.threadprivate += self._list_roots(last)
+            elif name == "lastprivate" and "loop" in self._current.leaves:
+                self.counters += self._list_roots(last)  # There only counters may be listed.
 
     def _read_items(self, tokens: Tokens, base: str | None = None) -> list[Shape]:
         shapes = [self.read_item(item) for item in split_tokens(tokens, ",")]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +11,8 @@ from typing import TYPE_CHECKING
 
 from layers.cases import DirectiveCase, Language, Program
 from layers.compilers import Compiler, NativeCompiler
+from layers.compilers.gcc import support
+from layers.compilers.wrappers import is_wrapper
 from layers.errors import CompilerFailure
 from layers.toolchains import Tool
 
@@ -17,17 +21,14 @@ if TYPE_CHECKING:
     from layers.evidence.reprints import Reprint
     from layers.evidence.tree import Tree
 
+_FRONT_ENDS = {"c": "cc1", "c++": "cc1plus", "fortran": "f951"}
+_PROGRAMS = (*_FRONT_ENDS.values(), "collect2", "lto1", "lto-wrapper", "as", "ld")
+_LIBRARIES = ("specs", "libgomp.so", "libgomp.spec", "include/omp.h", "finclude/omp_lib.mod")
+
 
 class Gcc(Compiler):
     layers = ("parser", "ast", "semantic", "cpu")
     default_command = "gcc"
-    # Every error, each on one plain line.
-    reading_flags = (
-        "-fopenmp",
-        "-fmax-errors=0",
-        "-fno-diagnostics-show-caret",
-        "-fdiagnostics-color=never",
-    )
 
     @cached_property
     def front_end(self) -> Tool:
@@ -38,7 +39,7 @@ class Gcc(Compiler):
         from layers import process
 
         timeout = min(self.workspace.timeout, 10)
-        ran = process.run([*self.tool.argv, option], env=self.tool.env, timeout=timeout)
+        ran = process.run([*self.tool.argv, option], env=self.front_end.env, timeout=timeout)
         return ran.out.strip() if ran.ok else ""
 
     @cached_property
@@ -51,27 +52,45 @@ class Gcc(Compiler):
         return f"gcc-{self.major}" if self.major else "gcc"
 
     def default_openmp(self) -> str:
-        """GCC's `_OPENMP` stays at 4.5 while it implements most of the later versions."""
-        return "5.2" if (self.major or 0) >= 13 else "5.1"
+        return support.find_claimed_openmp(self.major)
+
+    def list_unsupported(self) -> frozenset[str]:
+        return super().list_unsupported() | support.list_lacking(self.major)
+
+    @cached_property
+    def _own_files(self) -> dict[str, Path]:
+        """The programs and libraries that the driver would find, by name."""
+        listed = dict(re.findall(r"(?m)^(\w+): =(.*)", self._ask("-print-search-dirs")))
+        search_path = self.tool.env.get("PATH", os.environ.get("PATH", ""))
+        found: dict[str, Path] = {}
+        for names, folders in (
+            (_PROGRAMS, f"{listed.get('programs', '')}:{search_path}"),
+            (_LIBRARIES, listed.get("libraries", "")),
+        ):
+            for folder in filter(None, folders.split(":")):
+                found = {n: Path(folder, n) for n in names if Path(folder, n).is_file()} | found
+        return found
 
     def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
-        return language != "fortran"
+        """C++ and Fortran are packages of their own, which may not be installed."""
+        if language == "fortran" and layer == "cpu":
+            return False
+        return language == "c" or _FRONT_ENDS[language] in self._own_files
 
-    @property
-    def _is_script(self) -> bool:
-        with Path(self.tool.argv[0]).open("rb") as program:
-            return program.read(4) != b"\x7fELF"
+    @cached_property
+    def _is_wrapper(self) -> bool:
+        return is_wrapper(self.tool.argv[0], (self.settings.command or ())[1:])
 
     def list_own_files(self) -> list[Path] | None:
-        if self._is_script or len(self.settings.command or ()) > 1:
+        if self._is_wrapper or "cc1" not in self._own_files or "-wrapper" in self.tool.argv:
             return None
-        parts = ("cc1", "cc1plus", "f951", "libgomp.so", "specs")
-        paths = [Path(self._ask(f"-print-file-name={part}")) for part in parts]
-        paths += [Path(self._ask(f"-print-prog-name={part}")) for part in parts[:3]]
-        return [Path(self.tool.argv[0]), *(path for path in paths if path.is_absolute())]
+        parts = self._own_files
+        if any(is_wrapper(parts[name], ()) for name in _FRONT_ENDS.values() if name in parts):
+            return None
+        return [Path(self.tool.argv[0]), *sorted(parts.values())]
 
     def preprocessor(self, language: Language) -> Tool:
-        if self._is_script:  # A wrapper is under test as a whole, so it can't vouch for the source.
+        if self._is_wrapper:  # It is under test as a whole, so it can't vouch for the source.
             argv = super().preprocessor(language).argv
             return Tool(tuple(word for word in argv if "_OPENMP" not in word))
         return Tool((*self.tool.argv, "-fopenmp"), self.tool.env)

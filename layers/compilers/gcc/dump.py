@@ -17,25 +17,32 @@ _CONSTRUCT = re.compile(
     r"|\b(?:__builtin_GOMP_(?=barrier|task(?:wait|yield)|cancel|warning|error)"
     r"|__(?=sync_synchronize|atomic_thread_fence))(?P<call>\w+) \((?P<arguments>.*)\))"
 )
+_ANY_CONSTRUCT = re.compile("#pragma omp|GOMP_|__sync_synchronize|__atomic_thread_fence")
+_SIGNATURE = re.compile(r"(?m)^(?!__attribute__)\S.*? ([\w.$]+) \(")
+_PLACE = re.compile(r"\[([^\[\]]+):(\d+):\d+(?: discrim \d+)?\] ?")
+# Fortran's front end computes each operand and each section's address before the directive.
+_TEMPORARY = re.compile(r"\b(?:D\.\d+|parm\.\d+\.data)\b")
+_ASSIGNMENT = re.compile(rf"({_TEMPORARY.pattern}) = (.*);")
 _CANCELLED = {"1": "parallel", "2": "for", "4": "sections", "8": "taskgroup"}
 _FENCES = {"2": "flush acquire", "3": "flush release", "4": "flush acq_rel"}
 
 
 class Leaf(Struct):
     text: str  # Without the sentinel, in GCC's own spelling.
-    file: str | None = None  # Only the gimple dump has places.
+    file: str | None = None  # The original dumps of C and C++ have no places.
     line: int | None = None
     parent: int | None = None  # The index of the leaf that encloses it, in its function.
 
 
 def read_original(dump: str) -> list[tuple[str, list[Leaf]]]:
     """Each function that has constructs: its name, and its leaves in order."""
-    functions = []
-    for piece in dump.split("\n;; Function ")[1:]:
-        title, _, body = piece.partition("\n")
-        if re.search("#pragma omp|GOMP_|__sync_synchronize|__atomic_thread_fence", body):
-            functions.append((title.rpartition(" (")[0], _read_leaves(body)))
-    return functions
+    if "\n;; Function " in dump:
+        pieces = (piece.partition("\n") for piece in dump.split("\n;; Function ")[1:])
+        bodies = [(title.rpartition(" (")[0], body) for title, _, body in pieces]
+    else:  # Fortran's has no titles.
+        pieces_by_name = ((_SIGNATURE.search(piece), piece) for piece in dump.split("\n}\n"))
+        bodies = [(name[1], body) for name, body in pieces_by_name if name]
+    return [(name, _read_leaves(body)) for name, body in bodies if _ANY_CONSTRUCT.search(body)]
 
 
 def read_gimple(dump: str) -> list[list[Leaf]]:
@@ -45,6 +52,8 @@ def read_gimple(dump: str) -> list[list[Leaf]]:
 def _read_leaves(body: str) -> list[Leaf]:
     leaves: list[Leaf] = []
     enclosing: list[tuple[int, int]] = []  # The indentation and index of each open construct.
+    values: dict[str, str] = {}
+    is_fortran = "(kind=" in body or "fn spec" in body
     for line in body.split("\n"):
         code = line.lstrip()
         indent = len(line) - len(code)
@@ -52,11 +61,17 @@ def _read_leaves(body: str) -> list[Leaf]:
         if code and not code.startswith("for ("):
             while enclosing and indent <= enclosing[-1][0]:
                 enclosing.pop()
+        if is_fortran and (assignment := _ASSIGNMENT.fullmatch(_PLACE.sub("", code))):
+            values[assignment[1]] = assignment[2]
+        if leaves and leaves[-1].line is None and code.startswith("for (["):
+            place = _PLACE.search(code)  # A Fortran loop has the place that its directive lacks.
+            leaves[-1].file, leaves[-1].line = (place[1], int(place[2])) if place else (None, None)
         if "#" not in code and "__" not in code:
             continue
         for found in _CONSTRUCT.finditer(code):
             if found["pragma"] or found["call"]:
                 text = found["pragma"] or _spell_call(found["call"], found["arguments"])
+                text = _TEMPORARY.sub(lambda name: values.get(name[0], name[0]), text)
                 parent = enclosing[-1][1] if enclosing else None
                 number = int(found["line"]) if found["line"] else None
                 leaves.append(Leaf(text.strip(), found["file"], number, parent))
@@ -66,7 +81,7 @@ def _read_leaves(body: str) -> list[Leaf]:
 
 
 def _spell_call(function: str, arguments: str) -> str:
-    first, _, second = arguments.partition(", ")
+    first, _, second = _PLACE.sub("", arguments).partition(", ")
     match function:
         case "cancel":
             return f"cancel {_CANCELLED.get(first, '')}" + f" if({HIDDEN})" * (second != "1")

@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING
 
 from layers.cases import Program
 from layers.compilers.gcc.dump import Leaf, read_gimple
-from layers.compilers.gcc.reading import Construct, dump_tree, read_program
+from layers.compilers.gcc.locating import spell_leaves
+from layers.compilers.gcc.reading import Construct, read_program
+from layers.compilers.gcc.running import dump_tree
 from layers.compilers.gcc.spelling import name_item, read_leaf
 from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
@@ -36,7 +38,8 @@ Stated = dict[str, list[VariableFact]]  # By leaf.
 
 def analyse(gcc: Gcc, program: Program) -> Facts:
     def read_dump() -> list[list[Leaf]]:
-        return read_gimple(dump_tree(gcc, program, "gimple-lineno", "-S", "-O0", "-o", "out.s"))
+        dump = dump_tree(gcc, program, "gimple-lineno", "-S", "-O0", "-o", "out.s")
+        return read_gimple(dump or "")
 
     functions = gcc.workspace.once(
         ("gimple", gcc.tool.argv, program.path, program.flags), read_dump
@@ -46,7 +49,9 @@ def analyse(gcc: Gcc, program: Program) -> Facts:
     facts = []
     hidden = _HIDDEN
     for index, construct in enumerate(constructs):
-        leaves, place = construct.source.directive.leaves, construct.source
+        leaves, place = spell_leaves(construct.source.directive), construct.source
+        if place.directive.boundary:
+            continue
         if index not in stated and not _DATA_LEAVES.isdisjoint(leaves):
             hidden |= _IMPLICIT  # GCC drops an unused function before it decides these.
             hidden |= set() if construct.text else {Basis.CLAUSE, Basis.SCHEDULE}
@@ -84,7 +89,8 @@ def _sort_by_construct(
 
 
 def _may_yield(construct: Construct, name: str) -> bool:
-    leaves = construct.source.directive.leaves
+    directive = construct.source.directive
+    leaves = () if directive.boundary else spell_leaves(directive)
     return name in leaves or (
         "loop" in leaves and name in ("distribute", "parallel", "for", "simd")
     )

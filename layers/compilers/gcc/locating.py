@@ -1,11 +1,13 @@
 """Find which directive of the source each dumped leaf comes from.
 
-The `original` dump has no lines, so leaves are matched to directives by their names and order.
+The `original` dumps of C and C++ have no lines, so leaves are matched to directives by their names
+and order. Fortran's has lines.
 """
 
 from __future__ import annotations
 
 import difflib
+import os
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -13,6 +15,7 @@ from msgspec import Struct
 from layers.compilers.gcc.dump import Leaf
 from layers.compilers.gcc.spelling import read_leaf
 from layers.source.directives import Directive, tokenise
+from layers.source.preprocessing import ActiveDirective
 
 _DECLARATIVE = ("declare", "threadprivate", "groupprivate", "requires", "assumes", "allocate")
 # These are also dumped without a directive: a first section, a scan's other half, a user's fence.
@@ -32,6 +35,12 @@ def explain_undumped(directive: Directive) -> str | None:
     leaf = " ".join(directive.leaves)
     if leaf.startswith(_DECLARATIVE):
         return "GCC dumps no declarative directive"
+    if directive.boundary == "end":
+        return "GCC keeps only the clauses of an end directive"
+    if "workshare" in directive.leaves:
+        return "GCC turns a workshare construct into loops and single regions as it parses"
+    if leaf == "metadirective":
+        return "GCC keeps only the variant that a metadirective selects"
     if leaf == "depobj":
         return "GCC turns a depobj directive into assignments as it parses"
     at_run_time = any(clause.argument == "execution" for clause in directive.find_all("at"))
@@ -51,7 +60,7 @@ def locate(
         (index, leaf)
         for index, directive in enumerate(directives)
         if not explain_undumped(directive)
-        for leaf in directive.leaves
+        for leaf in spell_leaves(directive)
     ]
     located: dict[int, Located] = {}
     templates: set[str] = set()
@@ -63,15 +72,66 @@ def locate(
         pairs = _pair_up(
             leaves, waiting, 0 if in_order else _find_start(leaves, waiting, directives)
         )
-        owners: dict[int | None, int | None] = {None: None}
-        for position, leaf in enumerate(leaves):
-            owners[position] = outer = owners[leaf.parent]
-            if position in pairs:
-                owners[position] = index = waiting[pairs[position]][0]
-                located.setdefault(index, Located([], name, outer)).leaves.append(leaf.text)
+        _record(name, leaves, {p: waiting[entry][0] for p, entry in pairs.items()}, located)
         taken = set(pairs.values())
         waiting = [entry for position, entry in enumerate(waiting) if position not in taken]
     return located
+
+
+def locate_by_line(
+    functions: Sequence[tuple[str, list[Leaf]]], directives: Sequence[ActiveDirective]
+) -> dict[int, Located]:
+    """A Fortran leaf has a line of its directive, or a later one from its statement."""
+    waiting: dict[tuple[str, str], list[int]] = {}
+    for index, active in enumerate(directives):
+        for name in () if explain_undumped(active.directive) else spell_leaves(active.directive):
+            waiting.setdefault((os.path.normpath(active.file), name), []).append(index)
+    located: dict[int, Located] = {}
+    for function, leaves in functions:
+        owners: dict[int, int] = {}
+        latest = 0
+        for position, leaf in enumerate(leaves):
+            name = read_leaf(leaf.text).name
+            entries = waiting.get((os.path.normpath(leaf.file or "."), name), [])
+            fitting = [i for i in entries if i >= latest and directives[i].line <= (leaf.line or 0)]
+            if fitting and leaf.text != "scan":
+                latest = owners[position] = fitting[0 if name == "section" else -1]
+                entries.remove(latest)
+        _record(function, leaves, owners, located)
+    return located
+
+
+def pair_ends(directives: Sequence[Directive]) -> dict[int, int]:
+    """The index of each Fortran construct's `end` directive, by the index of its first."""
+    ends: dict[int, int] = {}
+    unclosed: list[int] = []
+    for index, directive in enumerate(directives):
+        if directive.fortran and not directive.boundary:
+            unclosed.append(index)
+        elif directive.fortran:
+            alike = [i for i in unclosed if directives[i].leaves == directive.leaves]
+            if alike:
+                ends[alike[-1]] = index
+                del unclosed[unclosed.index(alike[-1]) :]
+    return ends
+
+
+def spell_leaves(directive: Directive) -> tuple[str, ...]:
+    """GCC's trees have C's name for Fortran's `do`."""
+    return tuple("for" if leaf == "do" else leaf for leaf in directive.leaves)
+
+
+def _record(
+    function: str, leaves: list[Leaf], owners: dict[int, int], located: dict[int, Located]
+) -> None:
+    """`owners` has the directive of each leaf that has one, by the leaf's position."""
+    innermost: dict[int | None, int | None] = {None: None}
+    for position, leaf in enumerate(leaves):
+        outer = innermost[leaf.parent]
+        innermost[position] = owners.get(position, outer)
+        if position in owners:
+            found = located.setdefault(owners[position], Located([], function, outer))
+            found.leaves.append(leaf.text)
 
 
 def _pair_up(leaves: list[Leaf], waiting: list[tuple[int, str]], start: int) -> dict[int, int]:

@@ -12,10 +12,11 @@ from layers.cases import DirectiveCase, Program
 from layers.compilers.contexts import ContextFile, DirectiveContext
 from layers.compilers.contexts.asking import Answer, DirectiveAsker
 from layers.compilers.contexts.files import OWN_NAME
+from layers.compilers.gcc import running
 from layers.compilers.gcc.dump import Leaf, read_original
-from layers.compilers.gcc.locating import explain_undumped, locate
-from layers.compilers.gcc.reading import read_program
-from layers.compilers.gcc.spelling import respell
+from layers.compilers.gcc.locating import explain_undumped, locate, pair_ends
+from layers.compilers.gcc.reading import join_end, read_program
+from layers.compilers.gcc.spelling import HIDDEN_CLAUSES, respell, split_end
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
 from layers.files import decode_text
@@ -30,13 +31,24 @@ def reprint_directives(gcc: Gcc, cases: Sequence[DirectiveCase]) -> list[Answer]
 
 
 def reprint_program(gcc: Gcc, program: Program) -> list[Reprint]:
+    constructs = read_program(gcc, program)
+    texts = {index: found.text for index, found in enumerate(constructs) if found.text}
+    for index, found in enumerate(constructs):
+        if found.text and found.end is not None:
+            texts[index], texts[found.end] = split_end(found.text, found.source.directive)
     return [
-        Reprint(
-            (found.text,) if found.text else (), found.source.file, found.source.line, found.limit
-        )
-        for found in read_program(gcc, program)
-        if found.text or found.limit
+        _make_reprint(texts.get(index), found.limit, found.source.file, found.source.line)
+        for index, found in enumerate(constructs)
+        if index in texts or found.limit
     ]
+
+
+def _make_reprint(
+    text: str | None, limit: str | None, file: str | None = None, line: int | None = None
+) -> Reprint:
+    if not text:
+        return Reprint((), file, line, limit)
+    return Reprint((text,), file, line, hidden_clauses=HIDDEN_CLAUSES)
 
 
 class _Asker(DirectiveAsker):
@@ -55,9 +67,9 @@ class _Asker(DirectiveAsker):
     ) -> process.Completed:
         # Some rules are checked only after parsing, so `-fsyntax-only` won't do.
         flags = ("-S", "-O0", "-Wno-error", "-Wunknown-pragmas", "-fdump-tree-original")
-        tool = self._gcc.front_end
-        argv = [*tool.argv, *self._gcc.reading_flags, *flags, *(file.name for file in files)]
-        return process.run(argv, cwd=folder, env=tool.env, timeout=seconds)
+        language = running.FORTRAN_FLAGS if files[0].language == "fortran" else ()
+        names = (file.name for file in files)
+        return running.run(self._gcc, [*flags, *language, *names], folder, seconds)
 
     def read(
         self, files: Sequence[ContextFile], folder: Path, ran: process.Completed
@@ -80,12 +92,13 @@ class _Asker(DirectiveAsker):
 
 def _read_one(context: DirectiveContext, leaves: list[Leaf]) -> Reprint:
     directive, before = read_directive(context.directive), context.helpers_before
-    if limit := explain_undumped(directive):
-        return Reprint((), limit=limit)
-    directives = [
-        *map(read_directive, before),
-        directive,
-        *map(read_directive, context.helpers_after),
-    ]
-    found = locate([("", leaves)], directives, in_order=True).get(len(before))
-    return Reprint((respell(found.leaves, directive),) if found else ())
+    directives = [*map(read_directive, (*before, context.directive, *context.helpers_after))]
+    own, end = len(before), None
+    if directive.fortran and directive.boundary == "end":
+        openers = {last: first for first, last in pair_ends(directives).items()}
+        own, end = openers.get(own, own), directive
+    if limit := explain_undumped(directives[own]):
+        return _make_reprint(None, limit)
+    found = locate([("", leaves)], directives, in_order=True).get(own)
+    text = found and respell(found.leaves, join_end(directives[own], end))
+    return _make_reprint(split_end(text, directives[own])[1] if text and end else text, None)

@@ -22,8 +22,16 @@ HIDDEN_CLAUSES = frozenset(
 
 _DIRECTIONS = frozenset({"to", "from", "tofrom", "alloc", "release", "delete"})
 _MEMORY_ORDERS = ("relaxed", "seq_cst", "acquire", "release", "acq_rel")
-_ADDED_CLAUSES = frozenset({"nowait", "severity", "if", *_MEMORY_ORDERS})
-_ADDED_ITEMS = frozenset({"map", "shared", "firstprivate"})
+_ADDED_CLAUSES = frozenset(_MEMORY_ORDERS)  # It prints the default one too.
+# It adds these for loop variables and pointers, and as it splits a compound directive.
+_ADDED_ITEMS = frozenset("map shared private firstprivate lastprivate linear reduction".split())
+_END_CLAUSES = ("nowait", "copyprivate")
+_FORTRAN_OPERATORS = {
+    **{"&&": ".and.", "||": ".or.", "==": ".eqv.", "!=": ".neqv."},
+    **{"&": "iand", "|": "ior", "^": "ieor"},
+}
+_FORTRAN_TYPE = re.compile(r"\w+\(kind=\d+\)")
+_FORTRAN_BOUNDS = re.compile(r"\[\d:[^\[\]]*\]")
 _EXPRESSIONS = frozenset(
     "if final num_threads num_teams thread_limit priority grainsize num_tasks device filter hint "
     "collapse ordered safelen simdlen".split()
@@ -45,19 +53,39 @@ _WRAPPER = re.compile(
 def read_leaf(text: str) -> Directive:
     """Read a dumped leaf, without the sizes and places that GCC adds to its clauses."""
     text = re.sub(r"(?<=[A-Za-z_])\.\d+(?:_\d+)?", "", _TEMPORARY.sub("layers_temporary", text))
-    return read_directive(_CAST.sub(" ", _WRAPPER.sub(" ", _NOISE.sub("", text))))
+    text = _FORTRAN_BOUNDS.sub("", _FORTRAN_TYPE.sub("int", _NOISE.sub("", text)))
+    return read_directive(_CAST.sub(" ", _WRAPPER.sub(" ", text)))
 
 
 def respell(leaves: Sequence[str], source: Directive) -> str:
     parts = [read_leaf(text) for text in leaves]
-    name = " ".join(part.name for part in parts)
+    name = " ".join("do" if source.fortran and p.name == "for" else p.name for p in parts)
     if parts[0].argument:
         name += f"({''.join(parts[0].argument)})"
     elif name == "flush" and source.argument:
         name += f"({HIDDEN})"
     # GCC keeps a directive's clauses in reverse, and copies a clause to each leaf that takes it.
-    clauses = (_respell_clause(c, source) for part in parts for c in reversed(part.clauses))
-    return " ".join(("#pragma omp", name, *dict.fromkeys(filter(None, clauses))))
+    clauses = (
+        _respell_clause(clause, source)
+        for index, part in enumerate(parts)
+        for clause in reversed(part.clauses)
+        # The barrier at the end of `parallel` serves its loop too.
+        if not (clause.name == "nowait" and index and parts[index - 1].name == "parallel")
+    )
+    sentinel = "!$omp" if source.fortran else "#pragma omp"
+    return " ".join((sentinel, name, *dict.fromkeys(filter(None, clauses))))
+
+
+def split_end(text: str, opening: Directive) -> tuple[str, str]:
+    """Part a respelled Fortran construct into its first directive and its `end` directive."""
+    whole = read_directive(text)
+    name = whole.name + (f"({''.join(whole.argument)})" if whole.argument else "")
+    first, last = [f"!$omp {name}"], [f"!$omp end {name}"]
+    for clause in whole.clauses:
+        is_last = clause.name in _END_CLAUSES and not opening.find(clause.name)
+        argument = "" if clause.tokens is None else f"({clause.argument})"
+        (last if is_last else first).append(clause.name + argument)
+    return " ".join(first), " ".join(last)
 
 
 def name_item(tokens: Tokens) -> str:
@@ -73,7 +101,9 @@ def name_item(tokens: Tokens) -> str:
 
 def _respell_clause(clause: Clause, source: Directive) -> str | None:
     name, written = clause.name, source.find_all(clause.name)
-    if not name.isidentifier() or (not written and name in _ADDED_CLAUSES | _ADDED_ITEMS):
+    if not name.isidentifier() or name.startswith("_"):
+        return None
+    if not written and name in _ADDED_CLAUSES | _ADDED_ITEMS:
         return None
     if clause.tokens is None:
         return name
@@ -88,6 +118,9 @@ def _respell_clause(clause: Clause, source: Directive) -> str | None:
         argument = "".join(words) + "".join(f", {_show(c, written)}" for c in chunk[:1])
     elif name in ("linear", "aligned"):
         argument = name_item(parts[0])
+        if name == "linear" and not any(tokenise(argument)[0] in (c.tokens or ()) for c in written):
+            return None
+        argument = argument.removesuffix(HIDDEN) if source.fortran else argument
         if any(
             ":" in (other.tokens or ()) and argument in (other.tokens or ()) for other in written
         ):
@@ -95,7 +128,7 @@ def _respell_clause(clause: Clause, source: Directive) -> str | None:
     elif clause.tokens[0] in ("sink", "source") and name == "depend":
         argument = clause.argument
     else:
-        argument = _respell_list(name, parts, written)
+        argument = _respell_list(name, parts, source)
     return f"{name}({argument})" if argument else None
 
 
@@ -127,8 +160,8 @@ def _show(expression: Tokens, written: Sequence[Clause]) -> str:
     return words[0] if written else HIDDEN
 
 
-def _respell_list(name: str, parts: list[tuple[str, ...]], written: list[Clause]) -> str | None:
-    item = parts[-1]
+def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) -> str | None:
+    item, written = parts[-1], source.find_all(name)
     modifiers = [piece for part in parts[:-1] for piece in split_tokens(part, ",")]
     if name.endswith("reduction") and len(parts) == 1:  # A user's identifier is not printed.
         *modifiers, item = split_tokens(item, ",")
@@ -138,11 +171,17 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], written: list[Clause]
     shown = name_item(item)
     base = tokenise(shown)[0]
     mentions = [clause.tokens or () for clause in written if base in (clause.tokens or ())]
-    if name in _ADDED_ITEMS and not mentions:
+    if source.fortran and not mentions and any("/" in (c.tokens or ()) for c in written):
+        shown = f"/{HIDDEN}/"  # A common block has become its variables.
+    elif name in _ADDED_ITEMS and not mentions:
         return None
-    if any(_is_derived(base, tokens) for tokens in mentions):
+    elif any(_is_derived(base, tokens) for tokens in mentions):
         shown = shown.removesuffix(HIDDEN) + HIDDEN
     words = [f"{m[0]}({HIDDEN})" if m[1:2] == ("(",) else "".join(m) for m in modifiers]
+    if source.fortran:
+        shown = re.sub(r"(?:\.|->)(?:data|_data)\b.*", HIDDEN, shown)  # An array's descriptor.
+        shown = re.sub(r"\.|->", "%", shown)
+        words = [_FORTRAN_OPERATORS.get(word, word) for word in words]
     if name == "map" and any("close" in tokens[: tokens.index(base)] for tokens in mentions):
         words.insert(0, HIDDEN)
     return f"{', '.join(words)}: {shown}" if words else shown
@@ -151,4 +190,4 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], written: list[Clause]
 def _is_derived(base: str, tokens: Tokens) -> bool:
     """Whether the source subscripts this variable, in which case the dump may not."""
     index = tokens.index(base)
-    return tokens[index + 1 : index + 2] == ("[",)
+    return tokens[index + 1 : index + 2] in (("[",), ("(",))

@@ -1,0 +1,37 @@
+"""What each release of Clang claims and lacks. Releases 19 and 22 were tried."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from layers.source.directives import Directive
+
+_DEFAULT_OPENMP = "5.1"
+# Features (see `layers.source.features`), under the last release that is known to lack them.
+_LACKED_UNTIL = {
+    19: ("assume",),
+    22: ("taskgraph", "transparent()", "safesync()", "induction()", "apply()"),
+}
+
+
+def find_claimed_openmp(major: int | None) -> str:
+    return "6.0" if (major or 0) >= 21 else "5.2"
+
+
+def list_lacking(major: int | None) -> frozenset[str]:
+    """Of an unknown or newer release, nothing is excused."""
+    tables = (names for last, names in _LACKED_UNTIL.items() if major and major <= last)
+    return frozenset(name for names in tables for name in names)
+
+
+def fit_openmp(directives: Iterable[Directive], claimed: str, stated: str | None = None) -> str:
+    """The version to compile for: Clang's default, or a newer one that the directives need.
+
+    From 5.2 on, Clang makes errors of forms that OpenMP only deprecates.
+    """
+    from layers.source.features import find_version
+
+    needed = stated or max(map(find_version, directives), default=_DEFAULT_OPENMP)
+    return min(claimed, max(_DEFAULT_OPENMP, needed))

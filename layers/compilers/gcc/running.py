@@ -1,0 +1,43 @@
+"""Run GCC so that it can be read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from layers import process
+from layers.cases import Program
+from layers.compilers.invocation import classify
+from layers.files import decode_text
+
+if TYPE_CHECKING:
+    from layers.compilers.gcc import Gcc
+
+# Every error, each on one plain line.
+_FLAGS = ("-fopenmp", "-fmax-errors=0", "-fno-diagnostics-show-caret", "-fdiagnostics-color=never")
+_FORTRAN_SEVERITY = re.compile(rb"(?m)^(.+?:\d+:\d+)(?:-\d+)?: (Fatal Error|Error|Warning): ")
+FORTRAN_FLAGS = ("-ffree-line-length-none",)
+
+
+def run(gcc: Gcc, arguments: Sequence[str], folder: Path, seconds: float) -> process.Completed:
+    """The Fortran front end's messages are given the form of the others'."""
+    tool = gcc.front_end
+    ran = process.run([*tool.argv, *_FLAGS, *arguments], cwd=folder, env=tool.env, timeout=seconds)
+    stderr = _FORTRAN_SEVERITY.sub(lambda m: b"%s: %s: " % (m[1], m[2].lower()), ran.stderr)
+    return replace(ran, stderr=stderr)
+
+
+def dump_tree(gcc: Gcc, program: Program, stage: str, *options: str) -> str | None:
+    """None if GCC writes no dump, as for a file without functions."""
+    # Fortran's form, and whether it is preprocessed, follow from the file's suffix.
+    language = FORTRAN_FLAGS if program.language == "fortran" else ("-x", program.language)
+    arguments = ["-w", *language, *program.flags, *options, f"-fdump-tree-{stage}=dump"]
+    with gcc.workspace.scratch_folder() as folder:
+        ran = run(gcc, [*arguments, str(program.path)], folder, gcc.workspace.timeout)
+        if failure := classify(ran):
+            raise failure
+        return decode_text((folder / "dump").read_bytes()) if (folder / "dump").exists() else None

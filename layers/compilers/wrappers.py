@@ -1,0 +1,17 @@
+"""Tell a compiler's own driver from something that runs it, whose files can't be known."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def is_wrapper(program: str | Path, arguments: Sequence[str]) -> bool:
+    """Whether a command is a script, or a program that is given another, as in `nice gcc`."""
+    if arguments and not arguments[0].startswith("-"):
+        return True
+    try:
+        with Path(program).open("rb") as stream:
+            return stream.read(4) != b"\x7fELF"
+    except OSError:
+        return True
