@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from layers.evidence.reprints import Reprint
 from layers.results import Finding
-from layers.source.directives import SENTINEL, read_directive
+from layers.source.directives import SENTINEL, Directive, read_directive
 from layers.source.equivalence import Difference, compare_directives
 
 _CODES = {
@@ -33,8 +35,15 @@ def compare_reprint(text: str, reprint: Reprint) -> list[Difference]:
     found = [read_directive(line) for line in reprint.lines]
     for line, part in zip(reprint.lines, found, strict=True):
         is_foreign = not SENTINEL.match(line) or (part.fortran and not expected.fortran)
-        if is_foreign or part.unclosed > expected.unclosed:
+        has_gap = _has_empty_item(part) and not _has_empty_item(expected)
+        if is_foreign or has_gap or part.unclosed > expected.unclosed:
             return [Difference("malformed", None, text, line)]
     return compare_directives(
         expected, found, hidden_clauses=reprint.hidden_clauses, adds_clauses=reprint.adds_clauses
     )
+
+
+def _has_empty_item(directive: Directive) -> bool:
+    lists = (directive.argument, *(clause.tokens for clause in directive.clauses))
+    pairs = (pair for tokens in lists if tokens for pair in pairwise(("(", *tokens, ")")))
+    return any(pair in (("(", ","), (",", ","), (",", ")"), (",", ":")) for pair in pairs)

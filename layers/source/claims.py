@@ -77,7 +77,7 @@ def spell_leaves(leaves: tuple[str, ...], fortran: bool) -> tuple[str, ...]:
 def list_claims(directive: Directive) -> list[Claim]:
     claims = list(_read_argument(directive))
     whens = 0
-    for clause in (part for clause in directive.clauses for part in _split_allocators(clause)):
+    for clause in (part for whole in directive.clauses for part in _split_allocators(whole)):
         parts = split_clause(directive, clause)
         name = _rename(directive, clause, parts)
         takers = [n for n in directive.leaves if clause.name in spec.CLAUSES_OF.get(n, ())]

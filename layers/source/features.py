@@ -55,7 +55,7 @@ def list_features(directive: Directive) -> set[str]:
 
 
 def find_version(directive: Directive) -> str:
-    """The first OpenMP version that has all of this directive. Unknown words count as the oldest."""
+    """The first OpenMP version that has all of it. Unknown words count as the oldest."""
     return max(_date_features(directive).values())
 
 

@@ -23,13 +23,13 @@ _PRECEDENCE |= dict.fromkeys(("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=
 _CONDITIONAL, _UNARY = 1, len(_LEVELS) + 2
 _PREFIXES = ("+", "-", "*", "&", "!", "~", "++", "--", ".not.", "sizeof", "alignof")
 _FORTRAN_SYNONYMS = {
-    **{".eq.": "==", ".ne.": "!=", "/=": "!=", ".lt.": "<", ".le.": "<=", ".gt.": ">"},
-    **{".ge.": ">=", ".and.": "&&", ".or.": "||", ".true.": "1", ".false.": "0", "%": "."},
-}
+    ".eq.": "==", ".ne.": "!=", "/=": "!=", ".lt.": "<", ".le.": "<=", ".gt.": ">",
+    ".ge.": ">=", ".and.": "&&", ".or.": "||", ".true.": "1", ".false.": "0", "%": ".",
+}  # fmt: skip
 _C_SYNONYMS = {
-    **{"true": "1", "false": "0", "_Alignof": "alignof", "__alignof__": "alignof"},
-    **{"__alignof": "alignof", "_Bool": "bool", "and": "&&", "or": "||", "not": "!"},
-}
+    "true": "1", "false": "0", "_Alignof": "alignof", "__alignof__": "alignof",
+    "__alignof": "alignof", "_Bool": "bool", "and": "&&", "or": "||", "not": "!",
+}  # fmt: skip
 _FORTRAN_TOKEN = re.compile(
     r""""[^"]*"|'[^']*'|\.[a-z]+\.|\d+(?:\.(?![a-z]+\.)\d*)?\w*|\w+|\*\*|[<>=/]=|\S"""
 )
@@ -37,16 +37,16 @@ _INTEGER = re.compile(r"(?i)(0x[\da-f]{1,16}|0b[01]{1,64}|\d{1,20})[ulz]*")
 _REAL = re.compile(r"(?i)((?:\d+\.\d*|\.\d+|\d+(?=e))(?:e[+-]?\d+)?)[fl]?")
 _SMALL = re.compile(r"-?\d{1,18}")
 _FOLDS: dict[str, Callable[[int, int], int]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "&": operator.and_},
-    **{"|": operator.or_, "^": operator.xor, "==": operator.eq, "!=": operator.ne},
-    **{"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge},
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "&": operator.and_,
+    "|": operator.or_, "^": operator.xor, "==": operator.eq, "!=": operator.ne,
+    "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge,
     "&&": lambda left, right: bool(left and right),
     "||": lambda left, right: bool(left or right),
-}
+}  # fmt: skip
 _FOLDS_OF_NATURALS: dict[str, Callable[[int, int], int]] = {
-    **{"/": operator.floordiv, "%": operator.mod, ">>": operator.rshift},
+    "/": operator.floordiv, "%": operator.mod, ">>": operator.rshift,
     "<<": lambda left, right: left << right,
-}
+}  # fmt: skip
 _MAX_TOKENS = 2000
 
 

@@ -209,7 +209,7 @@ class ArgumentReader:
 
     def _read_simd_properties(self, run: Run) -> tuple[Clause, ...]:
         clauses = []
-        for part in (word for part in run.split(",") for word in _split_juxtaposed(part)):
+        for part in (word for words in run.split(",") for word in _split_juxtaposed(words)):
             name, inside = operands.read_keyword(part[:1], _SIMD_PROPERTIES).text, part.find_call()
             if inside is None and not (_is_flag(name) and len(part) == 1):
                 raise part.refuse(f"the property '{name}' is malformed")

@@ -23,17 +23,22 @@ def distribute_clauses(directive: Directive) -> dict[str, tuple[Clause, ...]]:
     }
 
 
-def find_leaves(directive: Directive, clause: Clause) -> list[str]:
-    """The leaves that a clause applies to, outermost first."""
+def list_takers(directive: Directive, clause: Clause) -> list[str]:
+    """The leaves that accept a clause, within its directive-name modifier, outermost first."""
     if len(directive.leaves) == 1 and not clause.modifiers:
         return list(directive.leaves)
     named = clause.find_word("directive-name")
-    leaves = [
+    return [
         leaf
         for leaf in directive.leaves
         if (clause.name in DIRECTIVES[leaf].clauses or directive.boundary)
         and (not named or f" {leaf} " in f" {named} ")
     ]
+
+
+def find_leaves(directive: Directive, clause: Clause) -> list[str]:
+    """The leaves that a clause applies to, outermost first."""
+    leaves = list_takers(directive, clause)
     if len(leaves) < 2:
         return leaves
     if clause.name in _ON_INNERMOST:

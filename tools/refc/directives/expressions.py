@@ -26,7 +26,11 @@ _TYPE_WORDS = _words(
     " volatile struct union enum __typeof__ __typeof typeof"
 )
 _CXX_TYPE_WORDS = _TYPE_WORDS | _words("bool wchar_t class typename decltype")
-_STATEMENT_WORDS = _words("while return goto break continue switch case else typedef extern")
+_CXX_CAST = re.compile(r"(?:static|const|dynamic|reinterpret)_cast\b")
+_STATEMENT_WORDS = _words(
+    "if else for while do switch case default return goto break continue typedef extern static"
+    " register"
+)
 _SIZE_WORDS = _words("sizeof _Alignof alignof __alignof__")
 _SHARED = _terminals(
     OPEN="(", CLOSE=")", OPEN_SQUARE="[", CLOSE_SQUARE="]", COMMA=",", COLON=":", _QUESTION="?"
@@ -144,10 +148,11 @@ def _check_operand(run: Run, index: int, token: Token) -> str:
     elif token.kind == "number":
         digits = text.replace("'", "").partition("_")[0] if run.language == "c++" else text
         problem = None if _C_NUMBER.fullmatch(digits) else f"'{text}' is not a number"
+    elif run.language == "c++" and (text in _CXX_TYPE_WORDS or _CXX_CAST.match(text)):
+        if run.peek(index + 1) not in ("(", "{") and run.peek(index - 1) != "new":
+            problem = f"'{text}' is not an operand"
     elif text in _STATEMENT_WORDS or text in _TYPE_WORDS:
-        constructs = run.peek(index + 1) in ("(", "{") or run.peek(index - 1) == "new"
-        if not (run.language == "c++" and constructs):
-            problem = f"the keyword '{text}' is not an operand"
+        problem = f"the keyword '{text}' is not an operand"
     if problem:
         raise DirectiveError(problem, token.start + 1)
     return "OPERAND"

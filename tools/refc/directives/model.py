@@ -1,4 +1,4 @@
-"""The typed form of a directive. Spans index the text that was parsed, and never affect equality."""
+"""The typed form of a directive. Spans index the parsed text, and never affect equality."""
 
 from __future__ import annotations
 

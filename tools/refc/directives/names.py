@@ -60,7 +60,7 @@ def check_language(name: str, run: Run) -> None:
 
 
 def part_fortran_words(run: Run, fixed_form: bool) -> Run:
-    """Part `endparalleldo` into words. In fixed form, blanks mean nothing between clauses either."""
+    """Part `endparalleldo` into words. In fixed form, clauses need no blanks either."""
     tokens: list[Token] = []
     index = 0
     while index < len(run):

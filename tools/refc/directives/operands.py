@@ -11,6 +11,7 @@ from refc.directives.names import LEAVES, read_leaves
 from refc.directives.tokens import Run, suggest
 
 _C_REDUCTIONS = ("+", "-", "*", "&", "|", "^", "&&", "||")
+_DESIGNATORS = ("name", "subscript", "member", "call", "shaping")
 _FORTRAN_REDUCTIONS = ("+", "-", "*")
 _FORTRAN_RELATIONS = (".not.", ".eq.", ".ne.", ".lt.", ".le.", ".gt.", ".ge.")
 
@@ -55,13 +56,24 @@ def read_item(run: Run) -> ListItem:
     if run.language == "fortran" and len(run) == 3 and run.peek(0) == run.peek(2) == "/":
         block = f"/{read_name(run[1:2]).text}/"
         return ListItem(Expression("name", block, (), run.span, run.source))
-    node = expression = read_expression(run, also=("sections",))
-    while node.kind == "parentheses":
-        node = node.operands[0]
-    is_dereference = node.kind == "unary" and node.operator == "*"
-    if not is_dereference and node.kind not in ("name", "subscript", "member", "call", "shaping"):
+    expression = read_expression(run, also=("sections",))
+    if not _may_be_lvalue(expression, run.language == "c++"):
         raise run.refuse(f"'{expression.text}' is not a variable, so it can't be a list item")
     return ListItem(expression)
+
+
+def _may_be_lvalue(expression: Expression, cxx: bool) -> bool:
+    pending = [expression]
+    while pending:
+        node = pending.pop()
+        is_dereference = node.kind == "unary" and node.operator == "*"
+        if node.kind == "parentheses":
+            pending += node.operands
+        elif node.kind == "conditional" and cxx:  # In C, `c ? a : b` is never an lvalue.
+            pending += node.operands[1:]
+        elif not is_dereference and node.kind not in _DESIGNATORS:
+            return False
+    return True
 
 
 def read_iteration(run: Run) -> Expression:

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from refc.directives.catalogue import DIRECTIVES, MEMORY_ORDERS, TRANSFORMATIONS
+from refc.directives.catalogue import DIRECTIVES
 from refc.directives.clauses import EXCLUSIVE, find_rule
-from refc.directives.compound import find_leaves
+from refc.directives.compound import find_leaves, list_takers
 from refc.directives.constants import evaluate_argument, evaluate_integer
 from refc.directives.model import (
-    Association,
     Clause,
     Declaration,
     Directive,
@@ -51,12 +48,12 @@ def _check_combinations(directive: Directive) -> Problems:
     places: set[tuple[str, str]] = set()
     for clause in directive.clauses:
         name = clause.name
-        leaves = find_leaves(directive, clause)
-        if not leaves:
-            yield f"'{name}' does not apply to '{clause.find_word('directive-name')}'", clause
-        if name == "if":  # `check_in_program` refuses a plain one beside a named one.
-            leaves = [clause.find_word("directive-name") or ""]
+        named = clause.find_word("directive-name")
+        if named and not list_takers(directive, clause):
+            yield f"'{name}' does not apply to '{named}'", clause
         if name == "if" or not find_rule(directive.leaves[0], name).repeats:
+            # `check_in_program` refuses a plain `if` beside a named one.
+            leaves = [named or ""] if name == "if" else find_leaves(directive, clause)
             if any((name, leaf) in places for leaf in leaves):
                 yield f"'{name}' may appear only once", clause
             places.update((name, leaf) for leaf in leaves)
@@ -70,7 +67,8 @@ def _check_combinations(directive: Directive) -> Problems:
 
 def _is_switch(directive: Directive, clause: Clause) -> bool:
     rule = find_rule(directive.leaves[0], clause.name)
-    return rule.optional and rule.least is None and not evaluate_argument(clause)
+    is_condition = rule.optional and rule.form == "expression" and rule.least is None
+    return is_condition and not evaluate_argument(clause)
 
 
 def _check_modifiers(directive: Directive, clause: Clause) -> Problems:

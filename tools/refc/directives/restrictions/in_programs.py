@@ -48,9 +48,6 @@ def _check_across_clauses(directive: Directive) -> Problems:
     conditions = directive.find_all("if")
     if len(conditions) > 1 and not all(clause.modifiers for clause in conditions):
         yield "where 'if' is repeated, each must name its directive", conditions[1]
-    reductions = directive.find_all("reduction")
-    if len({clause.find_word("reduction-modifier") == "inscan" for clause in reductions}) > 1:
-        yield "if one reduction is 'inscan', all must be", reductions[1]
     device = directive.find("device")
     is_reverse = device and device.find_word("device-modifier") == "ancestor"
     if device and is_reverse and evaluate_argument(device) not in (None, 1):

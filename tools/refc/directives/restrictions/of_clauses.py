@@ -56,9 +56,8 @@ def _check_category(directive: Directive, clause: Clause) -> Problems:
             categories = {find_category(earlier), find_category(clause)}
             if len(categories) == 1 or "all" in categories:
                 yield f"'{clause.name}' may appear only once for a category of variables", clause
-    if directive.leaves[0] == "target" and clause.keyword == "shared":
-        if find_leaves(directive, clause) == ["target"]:
-            yield "'target' can't share its variables by default", clause
+    if clause.keyword == "shared" and find_leaves(directive, clause) == ["target"]:
+        yield "'target' can't share its variables by default", clause
 
 
 def _check_map(directive: Directive, clause: Clause) -> Problems:
@@ -139,9 +138,10 @@ def _check_apply(directive: Directive, clause: Clause) -> Problems:
     if (word := clause.find_word("loop-modifier")) and word not in generated.split():
         yield f"'{directive.name}' generates no '{word}' loops", clause
     for applied in clause.arguments:
-        if isinstance(applied, Directive) and applied.name not in TRANSFORMATIONS:
-            if applied.association is not Association.LOOP or applied.boundary:
-                yield f"'{applied.name}' can't be applied to a generated loop", applied
+        if not isinstance(applied, Directive) or applied.name in TRANSFORMATIONS:
+            continue
+        if applied.association is not Association.LOOP or applied.boundary:
+            yield f"'{applied.name}' can't be applied to a generated loop", applied
 
 
 def _check_variant(directive: Directive, clause: Clause) -> Problems:
@@ -155,10 +155,6 @@ def _check_listed_directives(directive: Directive, clause: Clause) -> Problems:
         text = getattr(name, "text", "")
         if text in DIRECTIVES and DIRECTIVES[text].association in ("declarative", "meta"):
             yield f"'{clause.name}' can't list '{text}', which is not executable", name
-        if clause.name == "absent" and any(
-            name in c.arguments for c in directive.find_all("contains")
-        ):
-            yield f"'{text}' can't be both absent and contained", name
 
 
 def _check_initializer(directive: Directive, clause: Clause) -> Problems:
@@ -167,9 +163,9 @@ def _check_initializer(directive: Directive, clause: Clause) -> Problems:
 
 
 def _check_uses_allocators(directive: Directive, clause: Clause) -> Problems:
-    if clause.find_modifier("traits") or clause.find_modifier("memspace"):
-        if len(clause.items) > 1 or not clause.items[0].is_name:
-            yield "with a modifier, 'uses_allocators' takes one name", clause
+    is_modified = clause.find_modifier("traits") or clause.find_modifier("memspace")
+    if is_modified and (len(clause.items) > 1 or not clause.items[0].is_name):
+        yield "with a modifier, 'uses_allocators' takes one name", clause
 
 
 CLAUSE_CHECKS: dict[str, Callable[[Directive, Clause], Problems]] = {

@@ -9,7 +9,9 @@ from refc.directives.constants import evaluate_argument
 from refc.directives.model import (
     Declaration,
     Directive,
+    Keyword,
     Problems,
+    TraitSet,
 )
 
 
@@ -61,9 +63,17 @@ def _check_interop(directive: Directive) -> Problems:
     objects = [item.text for clause in actions for item in clause.items]
     if len(set(objects)) < len(objects):
         yield "an interop object may appear in only one clause", actions[-1]
-    if (depend := directive.find("depend")) and actions:
-        if all(c.name == "init" and not c.find_modifier("targetsync") for c in actions):
-            yield "'depend' needs an interop object of type 'targetsync'", depend
+    may_synchronise = any(c.name != "init" or c.find_modifier("targetsync") for c in actions)
+    if (depend := directive.find("depend")) and not may_synchronise:
+        yield "'depend' needs an interop object of type 'targetsync'", depend
+
+
+def _check_assumptions(directive: Directive) -> Problems:
+    contained = {name for clause in directive.find_all("contains") for name in clause.arguments}
+    for clause in directive.find_all("absent"):
+        for name in clause.arguments:
+            if isinstance(name, Keyword) and name in contained:
+                yield f"'{name.text}' can't be both absent and contained", name
 
 
 def _check_allocate(directive: Directive) -> Problems:
@@ -81,16 +91,16 @@ def _check_declare_target(directive: Directive) -> Problems:
     lists = [clause for clause in directive.clauses if clause.items]
     if directive.argument and directive.clauses:
         yield "'declare target' takes a list or clauses, not both", directive.clauses[0]
-    if directive.clauses and not lists and directive.language != "fortran":
-        if not directive.boundary:
-            yield "'declare target' needs a clause: enter or to or link or local", directive
+    needs_list = directive.language != "fortran" and not directive.boundary
+    if directive.clauses and not lists and needs_list:
+        yield "'declare target' needs a clause: enter or to or link or local", directive
     names = [item.text for clause in lists for item in clause.items]
     if len(set(names)) < len(names):
         yield "a name may appear only once in 'declare target'", lists[-1]
     device_type, indirect = directive.find("device_type"), directive.find("indirect")
-    if device_type and device_type.keyword != "any" and indirect:
-        if not indirect.arguments or evaluate_argument(indirect):
-            yield "'indirect' needs the device type 'any'", indirect
+    is_restricted = device_type and device_type.keyword != "any"
+    if is_restricted and indirect and (not indirect.arguments or evaluate_argument(indirect)):
+        yield "'indirect' needs the device type 'any'", indirect
 
 
 def _check_declare_reduction(directive: Directive) -> Problems:
@@ -111,6 +121,15 @@ def _check_declare_mapper(directive: Directive) -> Problems:
         yield f"the mapper must map '{declared.name}' or a part of it", directive
 
 
+def _check_declare_variant(directive: Directive) -> Problems:
+    match = directive.find("match")
+    sets = [each for each in match.arguments if isinstance(each, TraitSet)] if match else []
+    if not any(trait.name == "dispatch" for each in sets for trait in each.traits):
+        for clause in directive.clauses:
+            if clause.name in ("adjust_args", "append_args"):
+                yield f"'{clause.name}' needs 'dispatch' among the matched constructs", clause
+
+
 def _check_names_only(directive: Directive) -> Problems:
     for item in directive.argument.items if directive.argument else ():
         if item.expression.kind in ("subscript", "member"):
@@ -119,6 +138,8 @@ def _check_names_only(directive: Directive) -> Problems:
 
 DIRECTIVE_CHECKS: dict[str, Callable[[Directive], Problems]] = {
     "allocate": _check_allocate,
+    "assume": _check_assumptions,
+    "assumes": _check_assumptions,
     "atomic": _check_atomic,
     "critical": _check_critical,
     "declare induction": _check_declare_induction,
@@ -126,6 +147,7 @@ DIRECTIVE_CHECKS: dict[str, Callable[[Directive], Problems]] = {
     "declare reduction": _check_declare_reduction,
     "declare simd": _check_declare_simd,
     "declare target": _check_declare_target,
+    "declare variant": _check_declare_variant,
     "depobj": _check_depobj,
     "flush": _check_flush,
     "groupprivate": _check_names_only,
