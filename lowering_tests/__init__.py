@@ -1,4 +1,8 @@
-"""The lowering layer: do the generated files keep the offload invariants?"""
+"""The lowering layer: do the generated files keep the offload invariants?
+
+`invariants` lists the families, each of which is one module. They judge an `OffloadModel`, and
+take what must hold from `original`, which reads the source. `matching` pairs the two.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +14,7 @@ from layers.results import Verdict
 class LoweringLayer(Layer):
     name = "lowering"
     question = "Do the generated files keep the offload invariants?"
+    keys = frozenset({"kernels"})
 
     def check(self, case: Case, context: Context) -> Verdict | None:
         from lowering_tests.checks import check_case

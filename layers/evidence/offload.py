@@ -32,6 +32,7 @@ class MapBits(IntFlag):
     PRESENT = 0x1000
     OMPX_HOLD = 0x2000
     ATTACH = 0x4000
+    FALLBACK_NULLIFY = 0x8000
 
 
 class Dialect(Struct, frozen=True):
@@ -45,6 +46,7 @@ class Dialect(Struct, frozen=True):
     hidden_parameters: int = 0
     marks_arguments: bool = True  # Scalars go as literals, and implicit maps carry their bit.
     keeps_inactive_code: bool = True
+    keeps_comments: bool = True
     omits_unused_code: bool = False  # It emits nothing for what can never run.
 
 
@@ -126,6 +128,7 @@ class Argument(Struct, frozen=True):
     begin: Value
     size: Value
     bits: int
+    variable: str | None = None  # The source's variable, where the output names it.
 
 
 class Arrays(Struct, frozen=True):

@@ -81,7 +81,9 @@ class Value(Struct, frozen=True):
         if (result := _apply(self.op, numbers, self.number)) is not None:
             return result
         identity = self.number if self.op == "unknown" else 0
-        noise = zlib.crc32(f"{self.op}{self.name}{identity}{numbers}{trial}".encode("unicode_escape"))
+        noise = zlib.crc32(
+            f"{self.op}{self.name}{identity}{numbers}{trial}".encode("unicode_escape")
+        )
         noise = noise * 2654435761 >> 13  # A checksum alone keeps too much of its input's pattern.
         return noise << 32 if self.op == "address" else 1 + noise % _CEILINGS[trial]
 

@@ -70,7 +70,9 @@ def read_generated_files(
     )
 
 
-def _describe(unit: Unit, generated: GeneratedFiles, helper: str, first_use: int | None) -> TextFile:
+def _describe(
+    unit: Unit, generated: GeneratedFiles, helper: str, first_use: int | None
+) -> TextFile:
     text = generated.files[unit.name]
     return TextFile(unit.name, text, tuple(unit.includes), tuple(unit.pragmas), helper, first_use)
 

@@ -35,7 +35,9 @@ class CType:
     def find_member(self, name: str) -> tuple[tuple[int, ...], Value, CType] | None:
         """Its position, offset and type. It may lie in an unnamed struct or union."""
         for index, member in enumerate(self.members):
-            offset = missing(f"offsetof({name})") if member.offset is None else constant(member.offset)
+            offset = (
+                missing(f"offsetof({name})") if member.offset is None else constant(member.offset)
+            )
             if member.name == name:
                 return (index,), offset, member.type
             if not member.name and (inner := member.type.find_member(name)):

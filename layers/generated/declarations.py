@@ -71,7 +71,9 @@ class Declarations(Expressions):
             return record
         end = node.parent.end_byte if node.parent else node.end_byte
         after = node.next_sibling.end_byte if node.next_sibling else end
-        natural = not _LAYOUT_ATTRIBUTE.search(self.unit.attributes(node.start_byte, max(end, after)))
+        natural = not _LAYOUT_ATTRIBUTE.search(
+            self.unit.attributes(node.start_byte, max(end, after))
+        )
         for field in body.named_children:
             if field.type == "field_declaration":
                 base = self.read_specifier(field)

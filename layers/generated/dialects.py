@@ -6,7 +6,13 @@ from collections.abc import Sequence
 
 from layers.evidence.offload import FINI, INIT, Call, DataCall, Dialect, Event, Launch
 
-LEGACY = Dialect("legacy", launch_packet=False, marks_arguments=False, keeps_inactive_code=False)
+LEGACY = Dialect(
+    "legacy",
+    launch_packet=False,
+    marks_arguments=False,
+    keeps_inactive_code=False,
+    keeps_comments=False,
+)
 MARCH = Dialect(
     "march-2026",
     calls_init=True,

@@ -337,7 +337,9 @@ def _read_number(text: str) -> Typed:
     sign, digits, suffix = match.groups()
     octal = re.fullmatch("0[0-7]+", digits)
     number = int(digits, 8 if octal else 10 if digits.isdigit() else 0)
-    return Typed(constant(-number if sign == "-" else number), LONG if "l" in suffix.lower() else INT)
+    return Typed(
+        constant(-number if sign == "-" else number), LONG if "l" in suffix.lower() else INT
+    )
 
 
 def _unquote(literal: Node) -> str:

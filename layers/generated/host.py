@@ -11,7 +11,6 @@ from tree_sitter import Node
 from layers.evidence.offload import (
     Argument,
     Arrays,
-    Call,
     DataCall,
     Entry,
     Event,
@@ -20,7 +19,7 @@ from layers.evidence.offload import (
     Packet,
     Place,
 )
-from layers.evidence.values import ONE, ZERO, Value, missing
+from layers.evidence.values import ONE, ZERO, Value, combine, missing, smaller
 from layers.generated.c_types import ENTRY, PACKET
 from layers.generated.expressions import Lvalue, Typed
 from layers.generated.memory import UNSET, Symbol
@@ -82,6 +81,9 @@ class HostReader(Walker):
         values = [argument.value for argument in arguments]
         if name == "rex_pack_literal_arg_bytes" and values:
             return self._pack(values[0])
+        if name in ("rex_min", "rex_max") and len(values) == 2:
+            low = smaller(*values)
+            return low if name == "rex_min" else combine("-", combine("+", *values), low)
         if name in ("memcpy", "__builtin_memcpy") and len(values) == 3:
             target, source = map(self.memory.find_target, values[:2])
             if target and source and not target.type.is_address and not source.type.is_address:
@@ -117,17 +119,24 @@ class HostReader(Walker):
         if not fields or fields.op != "list" or len(fields.operands) < len(PACKET.members) - 1:
             return self._make_launch(host_pointer, _UNREADABLE, teams, threads, node)
         version, count, *pointers = fields.operands[:6]
-        grid = [(part.operands or (ZERO,))[0] if part.op == "list" else part for part in fields.operands[10:]]
+        grid = [
+            (part.operands or (ZERO,))[0] if part.op == "list" else part
+            for part in fields.operands[10:]
+        ]
         if len(grid) > 3:  # The inner braces are left out.
             grid = [grid[0], grid[3]]
-        launch = self._make_launch(host_pointer, self._read_arrays(count, pointers), teams, threads, node)
+        launch = self._make_launch(
+            host_pointer, self._read_arrays(count, pointers), teams, threads, node
+        )
         return replace(launch, packet=Packet(version.constant, grid[0], grid[1]))
 
     def _read_teams_call(self, values: list[Value], node: Node) -> Launch:
         if len(values) != 9:
             return self._make_launch(missing("id"), _UNREADABLE, ZERO, ZERO, node)
         _, host_pointer, count, *pointers, teams, threads = values
-        return self._make_launch(host_pointer, self._read_arrays(count, pointers), teams, threads, node)
+        return self._make_launch(
+            host_pointer, self._read_arrays(count, pointers), teams, threads, node
+        )
 
     def _make_launch(
         self, host_pointer: Value, arrays: Arrays, teams: Value, threads: Value, node: Node
@@ -147,7 +156,9 @@ class HostReader(Walker):
         holder = self.memory.find_target(values[-1]) if values else None
         alone = bool(holder) and _is_alone(node, action, holder)
         device = values[0] if values else missing("device")
-        return DataCall(action=action, arrays=arrays, device=device, alone=alone, **self.context(node))
+        return DataCall(
+            action=action, arrays=arrays, device=device, alone=alone, **self.context(node)
+        )
 
     def _read_arrays(self, count: Value, pointers: Sequence[Value]) -> Arrays:
         number = count.constant
@@ -192,7 +203,3 @@ def _is_alone(call: Node, action: str, holder: Symbol | None) -> bool:
                 return True
         node = node.parent
     return False
-
-
-def is_runtime_call(event: Event) -> bool:
-    return isinstance(event, Call) and event.name.startswith(("__kmpc_", "XOMP_", "rex_offload_"))

@@ -14,7 +14,6 @@ from tree_sitter import Node
 
 from layers.evidence.offload import Call, Event, Function, Guard, Jump, Place, Statement
 from layers.evidence.values import ONE, ZERO, Value, combine
-from layers.generated.c_types import CType
 from layers.generated.declarations import Declarations
 from layers.generated.expressions import Typed, child, strip_parentheses
 from layers.generated.memory import Symbol
@@ -49,6 +48,11 @@ class Walker(Declarations):
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         for node in list_items(unit.root):
             self._read_item(node)
+        # Any function may have changed a global scalar. Reserved names are the compiler's own.
+        for symbol in self.list_globals():
+            changes = symbol.type.kind in ("integer", "real") and not symbol.read_only
+            if changes and not symbol.name.startswith("_"):
+                self.memory.forget(symbol.serial)
         self.initial_contents = dict(self.memory.contents)
 
     def context(self, node: Node) -> Context:
@@ -115,8 +119,6 @@ class Walker(Declarations):
                 self._run_labelled(statement)
             case "return_statement" | "break_statement" | "continue_statement" | "goto_statement":
                 self._jump(statement)
-            case "preproc_call":
-                self.meet_pragma(statement)
             case "else_clause" | "attributed_statement" | "ERROR" | "try_statement":
                 self.run_all(statement.named_children)
             case kind if kind.endswith("_expression"):
@@ -125,9 +127,6 @@ class Walker(Declarations):
     def run_all(self, statements: Sequence[Node]) -> None:
         for statement in statements:
             self.run(statement)
-
-    def meet_pragma(self, node: Node) -> None:
-        """For a walker of the source."""
 
     def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
         values = tuple(argument.value for argument in arguments)
@@ -283,10 +282,6 @@ class Walker(Declarations):
 
     def list_globals(self) -> list[Symbol]:
         return [symbol for symbol in self.memory.names.values() if isinstance(symbol, Symbol)]
-
-    def find_type_of(self, name: str) -> CType | None:
-        symbol = self.memory.names.get(name)
-        return symbol.type if isinstance(symbol, Symbol) else None
 
 
 def list_items(node: Node) -> Iterator[Node]:

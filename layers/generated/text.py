@@ -10,7 +10,7 @@ from layers.evidence.offload import Branch, Comment
 
 _TOKEN = re.compile(
     r"(?P<comment>//(?:\\\n|[^\n])*|/\*.*?\*/)|(?P<splice>\\\n)|(?P<newline>\n)"
-    r'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S''',
+    r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S""",
     re.S,
 )
 

@@ -198,7 +198,9 @@ def read_unit(
     # Other errors come of macros that a missing header would have defined.
     for error in errors:
         if _UNFINISHED.search(error.message) or _ABSENT.match(error.message):
-            raise unreadable(error.message, name if error.file == str(path) else error.file or name, error.line)
+            raise unreadable(
+                error.message, name if error.file == str(path) else error.file or name, error.line
+            )
     if not ran.ok and not errors:
         raise unreadable(ran.err.strip()[:300] or f"the preprocessor {ran.describe_ending()}", name)
     segments, _ = split_segments(ran.stdout.decode(errors="replace"))

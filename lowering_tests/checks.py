@@ -1,0 +1,50 @@
+"""Judge one program: each of its files, and then what they must not share."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from layers.cases import Annotation, Case, Program
+from layers.errors import UsageError
+from layers.evidence.offload import Place
+from layers.layer import Context
+from layers.results import Verdict
+from lowering_tests.invariants import apply_invariants
+from lowering_tests.original import Original
+from lowering_tests.review import Review
+
+
+def check_case(case: Case, context: Context) -> Verdict | None:
+    if not isinstance(case, Program):
+        return None
+    pin = case.find("kernels")
+    if pin and not (pin.value.isascii() and pin.value.isdigit()):
+        raise UsageError(f"'kernels' takes a count, not '{pin.value}'", pin.file, pin.line)
+    if case.language == "fortran":
+        return Verdict(unsupported="the lowering layer doesn't read Fortran")
+    units = [replace(case, path=path) for path in (case.path, *case.sources)]
+    originals = [Original(context.read_source(unit)) for unit in units]
+    if not pin and not any(original.model.constructs for original in originals):
+        return None
+    offloads = any(original.offloads for original in originals)
+    reviews = [
+        apply_invariants(context.compiler.model_offload(unit), original, offloads)
+        for unit, original in zip(units, originals, strict=True)
+    ]
+    _check_program(reviews, pin)
+    findings = tuple(finding for review in reviews for finding in review.findings)
+    if not (findings or pin or offloads or reviews[0].model.shows_host_calls):
+        return None  # The output shows nothing of host constructs, so nothing was judged.
+    return Verdict(findings, tuple(note for review in reviews for note in review.notes))
+
+
+def _check_program(reviews: list[Review], pin: Annotation | None) -> None:
+    owners: dict[str, Review] = {}
+    for review in reviews:
+        for name, place in review.model.ids.items():
+            if owners.setdefault(name, review) is not review:
+                review.report("id-shared", f"another file also defines '{name}'", place)
+    count = sum(len(review.model.entries) for review in reviews)
+    if pin and count != int(pin.value):
+        message = "the program doesn't have as many kernels as the case says"
+        reviews[0].report("kernel-count", message, Place(str(pin.file), pin.line), pin.value, count)

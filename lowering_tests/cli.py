@@ -1,0 +1,162 @@
+"""`layers check`: the invariants, for files that were generated already."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+from msgspec import Struct
+from msgspec.structs import replace
+
+from layers import process
+from layers.cases import LANGUAGE_BY_SUFFIX, Program
+from layers.errors import NoEvidence, UsageError
+from layers.evidence.generated import GeneratedFiles
+from layers.evidence.offload import INIT, Call, DataCall, Launch, OffloadModel
+from layers.files import read_text
+from layers.generated import read_generated_files
+from layers.generated.dialects import DIALECTS, recognise_compiler, recognise_files
+from layers.generated.units import HOST_HELPER, StandIns
+from layers.reports import write_json
+from layers.reports.text import escape_controls, format_finding
+from layers.results import SCHEMA, Finding
+from layers.source.preprocessing import Source, preprocess
+from layers.toolchains import Tool, find_c_compiler
+from lowering_tests.invariants import NEED_THE_DEVICE_FILE, NEED_THE_SOURCE, apply_invariants
+from lowering_tests.original import Original
+
+TIMEOUT = 60.0
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+class CheckResult(Struct, kw_only=True):
+    """The JSON report, so its fields are a promise."""
+
+    schema: int = SCHEMA
+    kind: str = "check"
+    dialect: str
+    kernels: int
+    findings: list[Finding]
+    left_out: list[str]  # Invariants that need a file that was not given.
+    notes: list[str]  # What the files given don't decide.
+
+
+@click.command()
+@click.argument("host_file", type=_FILE)
+@click.argument("device_file", type=_FILE, required=False)
+@click.option("--source", type=_FILE, help="The file that they were generated from.")
+@click.option("-I", "includes", multiple=True, metavar="DIR", help="Look for headers here.")
+@click.option("-D", "defines", multiple=True, metavar="X[=V]", help="Define a macro.")
+@click.option("--dialect", type=click.Choice(list(DIALECTS)), help="Not the one recognised.")
+@click.option("--json", "json_file", type=_FILE, help="Write the report as JSON.")
+def check(
+    host_file: Path,
+    device_file: Path | None,
+    source: Path | None,
+    includes: tuple[str, ...],
+    defines: tuple[str, ...],
+    dialect: str | None,
+    json_file: Path | None,
+) -> None:
+    """Check the offload invariants of files that a compiler has generated."""
+    flags = [f"-I{Path(folder).absolute()}" for folder in includes]
+    flags += (f"-D{macro}" for macro in defines)
+    result = check_files(host_file, device_file, source, flags, dialect)
+    for finding in result.findings:
+        click.echo("\n".join(format_finding(finding)))
+    for line in (*result.left_out, *result.notes):
+        click.echo(escape_controls(f"note: {line}"))
+    verdict = _count(len(result.findings), "finding") if result.findings else "passed"
+    click.echo(f"{verdict}: {_count(result.kernels, 'kernel')}, {result.dialect} dialect")
+    if json_file:
+        write_json(json_file, result)
+    sys.exit(1 if result.findings else 0)
+
+
+def check_files(
+    host: Path,
+    device: Path | None,
+    source: Path | None,
+    flags: list[str],
+    dialect: str | None = None,
+) -> CheckResult:
+    tool = Tool((*find_c_compiler().argv, "-fopenmp"))
+    folders = (path.absolute().parent for path in (host, source, device) if path)
+    flags = [*flags, *(f"-I{folder}" for folder in dict.fromkeys(folders))]
+    model = _read_model(host, device, flags, tool)
+    if dialect:
+        model = replace(model, dialect=DIALECTS[dialect])
+    original = Original(_read_source(source, flags, tool)) if source else None
+    review = apply_invariants(model, original)
+    left_out = [f"left out without --source: {name}" for name in NEED_THE_SOURCE if not source]
+    if model.entries and not device:
+        left_out += (f"left out without a device file: {name}" for name in NEED_THE_DEVICE_FILE)
+    return CheckResult(
+        dialect=model.dialect.name,
+        kernels=len(model.entries),
+        findings=[_quote_source(finding, original) for finding in review.findings],
+        left_out=left_out,
+        notes=review.notes,
+    )
+
+
+def _read_model(host: Path, device: Path | None, flags: list[str], tool: Tool) -> OffloadModel:
+    beside = host.with_name(f"rex_lib_{host.name.removeprefix('rose_')}")
+    outlined = beside if beside.is_file() and beside != device else None
+    if device and device.suffix == ".c" and b"__global__" not in read_text(device).encode():
+        device, outlined = None, device
+    texts = {str(path): read_text(path) for path in (host, device, outlined) if path}
+    names = [str(path) if path else None for path in (device, outlined)]
+    try:
+        model = read_generated_files(
+            GeneratedFiles(texts, str(host), names[0], names[1]), flags, tool
+        )
+    except NoEvidence as error:
+        first = error.diagnostics[0]
+        raise UsageError(error.message, first.file, first.line) from None
+    events = model.list_events()
+    called = {event.name for event in events if isinstance(event, Call)}
+    offloads = any(isinstance(event, Launch | DataCall) for event in events) or model.ids
+    if not (offloads or INIT in called or any(name.startswith("__kmpc_") for name in called)):
+        problem = "it has no offload code that can be recognised: no entry, launch or runtime call"
+        raise UsageError(problem, host)
+    dialect = recognise_files(events)
+    header = host.with_name(HOST_HELPER)
+    if header.is_file() and not any(isinstance(event, Launch) for event in events):
+        dialect = recognise_compiler(events, read_text(header))
+    forked = {
+        n for e in events if isinstance(e, Call) for n in e.references if n.startswith("OUT__")
+    }
+    return replace(
+        model,
+        dialect=dialect,
+        kernels=model.kernels if device or not model.entries else None,
+        shows_outlined=bool(outlined) or forked <= model.functions.keys(),
+    )
+
+
+def _read_source(path: Path, flags: list[str], tool: Tool) -> Source:
+    """Its headers may be missing, like those of the generated files."""
+    language = LANGUAGE_BY_SUFFIX.get(path.suffix, "c")
+    if language == "fortran":
+        raise UsageError("the source must be C or C++", path)
+    read_text(path)
+    with process.scratch_folder() as folder:
+        stand_ins = StandIns(folder)
+        options = (*flags, *stand_ins.flags)
+        argv = [*tool.argv, "-E", "-w", *options, "-x", language, str(path.absolute())]
+        stand_ins.run(argv, tool, TIMEOUT)
+        return preprocess(Program(path.name, path.absolute(), language, options), tool, TIMEOUT)
+
+
+def _quote_source(finding: Finding, original: Original | None) -> Finding:
+    if original and finding.line and finding.file == str(original.source.path):
+        lines = original.source.text.split("\n")
+        return replace(finding, source="".join(lines[finding.line - 1 : finding.line]))
+    return finding
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,96 @@
+"""Fairness: `num_teams`, `num_threads` and `thread_limit` reach the launch unchanged.
+
+A benchmark that asks two compilers for one geometry must get it from both. What no clause fixes
+is the compiler's to shape.
+"""
+
+from __future__ import annotations
+
+from layers.evidence.offload import Launch
+from layers.evidence.values import ONE, Value, combine, smaller
+from lowering_tests.formulas import Scope, agree
+from lowering_tests.matching import find_scope
+from lowering_tests.original import Original, Region
+from lowering_tests.review import Review
+
+
+def check_fairness(review: Review, original: Original, region: Region, launch: Launch) -> None:
+    scope = find_scope(region, launch)
+    nest = _list_nest(original, region)
+    sizes = {name: value for own in reversed(nest) for name, value in own.sizes.items()}
+    inner = [own for c in region.construct.walk() if (own := original.regions.get(c))]
+    if any("num_threads" in own.sizes for own in inner if own not in nest):
+        review.leave_undecided("a num_threads that the kernel itself applies", region.place)
+    teams = [sizes["num_teams"]] if "num_teams" in sizes else []
+    threads = _list_thread_counts(sizes, nest, inner)
+    teams_kept, threads_kept = (
+        _fits(teams, launch.teams, scope),
+        _fits(threads, launch.threads, scope),
+    )
+    if False in (teams_kept, threads_kept) and _is_swapped(teams, threads, launch, scope):
+        review.report("geometry-swapped", "teams and threads are swapped", launch.place)
+        return
+    clause = "num_threads" if "num_threads" in sizes else "thread_limit"
+    for name, kept, wanted, given in (
+        ("num_teams", teams_kept, teams, launch.teams),
+        (clause, threads_kept, threads, launch.threads),
+    ):
+        if kept is None:
+            review.leave_undecided(f"{name}, whose value can't be worked out", launch.place)
+        elif not kept:
+            message = f"the {name} of {region} doesn't reach the launch unchanged"
+            code = f"{name.replace('_', '-')}-changed"
+            review.report(code, message, launch.place, scope.show(wanted[0]), scope.show(given))
+    has_teams = any("teams" in own.construct.directive.leaves for own in inner)
+    if not has_teams and (launch.teams.constant or 1) > 1 and not _may_hide_teams(region):
+        message = f"{region} has no 'teams', so every further team repeats its work"
+        review.report("teams-unexpected", message, launch.place, 1, launch.teams.constant)
+
+
+def _list_nest(original: Original, region: Region) -> list[Region]:
+    """The region, and the `teams` and `parallel` that it amounts to a compound of."""
+    nest = [region]
+    while "parallel" not in nest[-1].construct.directive.leaves:
+        children = nest[-1].construct.children
+        inner = original.regions.get(children[0]) if len(children) == 1 else None
+        if not inner or not (inner.fills_parent or inner.name.startswith("teams")):
+            break
+        if "distribute" in nest[-1].construct.directive.leaves:
+            break
+        nest.append(inner)
+    return nest
+
+
+def _list_thread_counts(
+    sizes: dict[str, Value], nest: list[Region], inner: list[Region]
+) -> list[Value]:
+    """Each count that keeps the clauses, the plainest first. Empty if any count does."""
+    threads, limit = sizes.get("num_threads"), sizes.get("thread_limit")
+    limits = [own.sizes["thread_limit"] for own in nest if "thread_limit" in own.sizes]
+    if len(limits) > 1:
+        limit = smaller(*limits[:2])
+    counts = [smaller(threads, limit)] if threads and limit else [c for c in (threads, limit) if c]
+    if not counts:
+        return []
+    for own in inner:
+        if limit and own not in nest and "num_threads" in own.sizes:
+            counts.append(smaller(own.sizes["num_threads"], limit))
+        for leaf, condition in own.conditions.items():
+            if leaf in ("", "parallel") and "parallel" in own.construct.directive.leaves:
+                counts.append(combine("?:", condition, counts[0], ONE))
+    leaves = {leaf for c in nest[0].construct.walk() for leaf in c.directive.leaves}
+    return [*counts, ONE] if leaves.isdisjoint({"parallel", "loop"}) else counts
+
+
+def _fits(choices: list[Value], given: Value, scope: Scope) -> bool | None:
+    verdicts = {agree(choice, given, scope) for choice in choices}
+    return True if not choices or True in verdicts else None if None in verdicts else False
+
+
+def _is_swapped(teams: list[Value], threads: list[Value], launch: Launch, scope: Scope) -> bool:
+    return bool(_fits(teams[:1], launch.threads, scope) and _fits(threads[:1], launch.teams, scope))
+
+
+def _may_hide_teams(region: Region) -> bool:
+    names = (construct.directive.name for construct in region.construct.walk())
+    return any("metadirective" in name or name.endswith("loop") for name in names)

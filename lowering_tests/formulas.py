@@ -1,0 +1,75 @@
+"""Decide whether generated code computes what a clause of the source says."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+from msgspec import Struct
+
+from layers.evidence.offload import Argument
+from layers.evidence.values import Value, combine
+
+
+class Scope(Struct, frozen=True):
+    """The source's variables at a directive. Formulas are compared in terms of these."""
+
+    variables: frozenset[str]
+    constants: frozenset[str] = frozenset()  # Those that a compiler may fold.
+    moved: bool = False  # The code now lies in another function, where names may not be traced.
+
+    def show(self, value: Value) -> str:
+        spelled, number = value.resolve(self.variables), value.constant
+        return str(spelled) if number in (None, spelled.constant) else f"{spelled}, here {number}"
+
+
+def agree(expected: Value, found: Value, scope: Scope) -> bool | None:
+    """None if that can't be decided."""
+    wanted, given = expected.resolve(scope.variables), found.resolve(scope.variables)
+    if wanted.equals(given):
+        return not _is_overwritten(expected, found, given)
+    if given.op == "constant" and given.number == expected.constant:
+        return True
+    changing = scope.variables - scope.constants
+    if expected.resolve(changing).equals(found.resolve(changing)):
+        return True
+    if _list_names(wanted, "missing") != _list_names(given, "missing") or wanted.holds("unknown"):
+        return None
+    strangers = given.holds("unknown") or set(given.list_variables()) - scope.variables
+    return None if strangers and scope.moved else False
+
+
+def find_variable(argument: Argument, variables: Container[str]) -> str | None:
+    """The source's variable that a row of the arrays carries."""
+    if argument.variable:
+        return argument.variable
+    for value in (argument.begin, argument.base):
+        if names := [n for n in value.resolve(variables).list_variables() if n in variables]:
+            return names[0]
+    return None
+
+
+def _is_overwritten(expected: Value, found: Value, spelled: Value) -> bool:
+    """Whether the clause's own variables hold something else in the generated code."""
+    wanted, given = _name_unknowns(expected.resolve()), _name_unknowns(found.resolve())
+    if (
+        given.equals(spelled)
+        or wanted.holds("unknown", "missing")
+        or given.holds("unknown", "missing")
+    ):
+        return False
+    is_vaguer = _list_names(given, "address") - _list_names(wanted, "address")
+    return not is_vaguer and not wanted.equals(given)
+
+
+def _name_unknowns(value: Value) -> Value:
+    """Let what a variable held at some earlier point stand for that variable."""
+    if value.op == "unknown" and value.name:
+        return combine("load", Value("address", name=value.name))
+    if not value.operands:
+        return value
+    operands = map(_name_unknowns, value.operands)
+    return combine(value.op, *operands, number=value.number, name=value.name)
+
+
+def _list_names(value: Value, op: str) -> set[str]:
+    return {part.name for part in value.walk() if part.op == op}

@@ -1,0 +1,68 @@
+"""Apply every family of invariants that the model and the source at hand allow."""
+
+from __future__ import annotations
+
+from layers.evidence.offload import DataCall, Launch, OffloadModel
+from lowering_tests import data_regions, identity, packet, preservation
+from lowering_tests.fairness import check_fairness
+from lowering_tests.flow import build_timelines
+from lowering_tests.host_calls import check_host_calls
+from lowering_tests.host_constructs import check_host_constructs
+from lowering_tests.lifecycle import check_lifecycle
+from lowering_tests.maps import check_maps
+from lowering_tests.matching import Matching
+from lowering_tests.original import Original
+from lowering_tests.review import Review
+
+NEED_THE_SOURCE = (
+    "one kernel for each target region",
+    "maps against the clauses",
+    "what each data region encloses",
+    "fairness of teams and threads",
+    "comments and inactive code",
+    "outlined functions and barriers for each host construct",
+)
+NEED_THE_DEVICE_FILE = ("each entry's kernel", "the kernels' parameters", "the device include")
+
+
+def apply_invariants(
+    model: OffloadModel, original: Original | None, others_offload: bool = False
+) -> Review:
+    """`others_offload` says that another file of the program does, so `main` must prepare."""
+    review = Review(model)
+    timelines = build_timelines(model)
+    calls = [event for event in model.list_events() if isinstance(event, Launch | DataCall)]
+    identity.check_entries(review)
+    entries_hold = not review.findings
+    launches = identity.check_launch_ids(review, timelines)
+    matching = Matching(model, timelines, original) if original else None
+    if original and matching:
+        identity.check_regions(review, original, matching)
+    else:
+        identity.check_unreachable_launches(review, launches)
+    for call in calls:
+        packet.check_arrays(review, call)
+    for launch in launches:
+        packet.check_launch(review, launch, with_kernel=entries_hold)
+    if original and matching:
+        for region, launch in matching.list_own_launches():
+            check_maps(review, region, launch)
+            check_fairness(review, original, region, launch)
+        for (region, _), call in matching.data_calls.items():
+            check_maps(review, region, call)
+        data_regions.check_data_regions(review, original, matching, timelines)
+    else:
+        data_regions.check_data_pairs(review)
+    if model.shows_host_calls:
+        offloads = others_offload or bool(
+            calls or model.entries or (original and original.offloads)
+        )
+        check_lifecycle(review, original, offloads)
+        check_host_calls(review)
+        if original:
+            check_host_constructs(review, original)
+    for file in model.files or ():
+        preservation.check_text(review, file)
+    if original and matching and model.files:
+        preservation.check_preservation(review, original, matching, model.files)
+    return review
