@@ -6,8 +6,9 @@ import re
 
 from ast_tests import snapshots
 from ast_tests.dump import dump_tree
+from ast_tests.references import check_reference
 from ast_tests.structure import Structure
-from ast_tests.unparsed import check_reference, check_unparsed
+from ast_tests.unparsed import check_unparsed
 from layers.cases import Case, Program
 from layers.errors import UsageError
 from layers.evidence.tree import Gap
@@ -36,7 +37,7 @@ def check_case(case: Case, context: Context) -> Verdict | None:
     if gaps := [gap for gap in Gap if gap in tree.gaps]:
         notes.append(f"the compiler doesn't show {'; '.join(gaps)}")
     if tree.unparsed is not None:
-        findings += check_unparsed(case, source, structure, tree, context)
+        findings += check_unparsed(case, source, structure, tree.unparsed, context)
     if has_reference:
         findings += check_reference(case, source, structure, tree, context)
     if not context.bless:

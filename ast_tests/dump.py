@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from ast_tests.structure import Node
-from layers.source.directives import Clause, Directive, join_tokens
+from layers.source.directives import Clause, Directive, join_tokens, split_tokens
 
 INDENT = "  "
 
@@ -85,10 +85,4 @@ def _print_argument(tokens: Sequence[str] | None) -> str:
     """As in `map(to: a[0:n], b)`: a space follows the colons that no bracket encloses."""
     if tokens is None:
         return ""
-    pieces, start, depth = [], 0, 0
-    for index, token in enumerate(tokens):
-        depth += (token in ("(", "[")) - (token in (")", "]"))
-        if token == ":" and not depth and tokens[max(index - 1, 0) : index + 2].count(":") == 1:
-            pieces.append(join_tokens(tokens[start:index]))
-            start = index + 1
-    return f" ({': '.join([*pieces, join_tokens(tokens[start:])])})"
+    return f" ({': '.join(map(join_tokens, split_tokens(tokens, ':')))})"

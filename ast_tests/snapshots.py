@@ -5,10 +5,11 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from ast_tests.dump import INDENT
-from layers.cases import Program
+from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.errors import UsageError
 from layers.files import read_text, write_atomically
 from layers.results import Finding
@@ -36,6 +37,13 @@ class Line(NamedTuple):
 def read_snapshot(program: Program, replacing: bool) -> list[Line]:
     """Empty if there is none. One that is about to be replaced may be empty, but not newer."""
     path = program.sidecar(".ast")
+    if not replacing and not path.exists() and not path.is_symlink():
+        return []
+    if (owner := _find_owner(program)) != program.path:
+        if replacing:
+            message = f"{path.name} is the snapshot of {owner.name}; rename one of the programs"
+            raise UsageError(message, program.path)
+        return []
     if not path.exists() and not path.is_symlink():
         return []
     texts = read_text(path).split("\n")
@@ -78,6 +86,13 @@ def bless(program: Program, snapshot: list[Line], dump: list[str]) -> list[str]:
     path = program.sidecar(".ast")
     write_atomically(path, "\n".join([f"# layers ast {VERSION}", *dump, ""]))
     return [f"wrote {path.name}"]
+
+
+def _find_owner(program: Program) -> Path:
+    """`X.c` and `X.F90` may lie side by side. `X.ast` is then the C program's."""
+    namesakes = (program.path.with_suffix(suffix) for suffix in LANGUAGE_BY_SUFFIX)
+    owner = next((path for path in namesakes if path.is_file()), program.path)
+    return program.path if owner.samefile(program.path) else owner
 
 
 def _read_lines(texts: Iterable[str]) -> Iterator[Line]:

@@ -8,15 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
+from ast_tests.clauses import check_clauses, join_parts, list_hidden_clauses, read_node
 from layers.cases import Language
 from layers.evidence.tree import DirectiveNode, Gap, Statement, Tree
 from layers.results import Finding
-from layers.source.associations import find_association
-from layers.source.directives import Clause, Directive, read_directive, tokenise
+from layers.source.associations import find_association, list_variants
+from layers.source.directives import Directive
 from layers.source.matching import Places, match_reports, read_leaves
 from layers.source.model import Construct, Model
-from layers.source.reported import find_differences
 
 
 @dataclass(eq=False)
@@ -58,7 +59,7 @@ class Structure:
         for stray in self._strays:
             message = f"the tree has a '{stray.name}' node, but no active directive is there"
             self.findings.append(Finding("ast.node-unexpected", message, stray.file, stray.line))
-            self._nodes[stray] = Node(self._join([stray]), _kind(stray.node), stray.file)
+            self._nodes[stray] = Node(self._read(stray), _kind(stray.node), stray.file)
         self._check_order()
         self.roots = self._link()
         self.notes = list(dict.fromkeys(self.notes))
@@ -123,63 +124,39 @@ class Structure:
         if not parts:
             self.notes.append(f"the compiler shows no node for '{directive.name}'")
             return
-        found = self._join(parts)
+        pieces = [self._read(part) for part in parts]
+        found = join_parts(pieces)
         if read_leaves(found.name) == read_leaves(directive.name):
-            if not self._check_clauses(construct, found):
+            if faults := list(check_clauses(construct, pieces, self._tree)):
+                self.findings += faults
                 node.directive = found
+            for name in list_hidden_clauses(directive, self._tree):
+                self.notes.append(f"the compiler doesn't show the '{name}' clause")
             self._check_parts(construct)
             if construct.readable:
                 self._check_statement(construct, node)
                 self._check_parent(construct)
             else:
+                node.statement = _kind(parts[-1].node) or node.statement
                 self.notes.append(f"only clauses are checked where {construct.doubt}")
         elif directive.leaves == ("metadirective",):
-            self.notes.append("which variant a metadirective becomes is not checked")
+            self._check_variant(construct, pieces)
         else:
             message = f"'{directive.name}' became '{found.name}'"
             self._report("ast.node-wrong", message, construct, directive.name, found.name)
             node.directive = found
 
-    def _join(self, parts: list[_Report]) -> Directive:
-        """The whole directive that a chain of nodes stands for."""
-        nodes = [part.node for part in parts]
-        names = [read_directive(node.name) for node in nodes]
-        argument = next((node.argument for node in nodes if node.argument is not None), None)
-        clauses = (
-            Clause(clause.name, self._tokenise(clause.argument))
-            for node in nodes
-            for clause in node.clauses
-        )
-        leaves = tuple(leaf for name in names for leaf in name.leaves)
-        fortran = self._language == "fortran"
-        return Directive(leaves, self._tokenise(argument), (*clauses,), fortran, names[0].boundary)
+    def _read(self, report: _Report) -> Directive:
+        return read_node(report.node, self._language == "fortran")
 
-    def _tokenise(self, text: str | None) -> tuple[str, ...] | None:
-        if text is None:
-            return None
-        return tuple(tokenise(text.lower() if self._language == "fortran" else text))
-
-    def _check_clauses(self, construct: Construct, found: Directive) -> bool:
-        directive = construct.directive
-        lost, added = find_differences(directive, found)
-        hidden = self._tree.hidden_clauses
-        for name in list(lost):
-            if name in hidden or any(f"{leaf}/{name}" in hidden for leaf in directive.leaves):
-                self.notes.append(f"the compiler doesn't show the '{name}' clause")
-                del lost[name]
-        for name, expected in lost.items():
-            code = "ast.clause-wrong" if name in added or found.find(name) else "ast.clause-missing"
-            what = f"the '{name}' clause" if name else "the argument"
-            verb = "changed" if code == "ast.clause-wrong" else "lost"
-            shown = " ".join(_print(clause) for clause in found.find_all(name)) or added.get(name)
-            message = f"the tree has {verb} {what} of '{directive.name}'"
-            self._report(code, message, construct, expected, shown or "nothing")
-        if Gap.OWN_CLAUSES in self._tree.gaps:
-            return not lost
-        for name in added.keys() - lost.keys():
-            message = f"the node of '{directive.name}' has '{added[name]}', which the source lacks"
-            self._report("ast.clause-unexpected", message, construct, "nothing", added[name])
-        return not lost and not added
+    def _check_variant(self, construct: Construct, pieces: list[Directive]) -> None:
+        """A compiler may resolve a metadirective at once, but only to one of its variants."""
+        names = [variant.name for variant in list_variants(construct.directive)]
+        found = join_parts(pieces).name
+        if read_leaves(found) not in map(read_leaves, [*names, "nothing"]):
+            message = f"the metadirective became '{found}', which is none of its variants"
+            self._report("ast.node-wrong", message, construct, " or ".join(names), found)
+        self.notes.append("which variant a metadirective becomes is not checked")
 
     def _check_parts(self, construct: Construct) -> None:
         parts, name = self._parts[construct], construct.directive.name
@@ -195,7 +172,7 @@ class Structure:
             message = f"the node of '{name}' is in the wrong function"
             expected = construct.function or "no function"
             self._report("ast.nesting-wrong", message, construct, expected, str(function))
-        for outer, inner in zip(parts, parts[1:], strict=False):
+        for outer, inner in pairwise(parts):
             if inner.parent is not outer and Gap.NESTING not in self._tree.gaps:
                 message = f"the '{inner.name}' of '{name}' is outside its '{outer.name}'"
                 found = _describe_parent(inner.parent)
@@ -222,7 +199,7 @@ class Structure:
             self._report(
                 "ast.statement-wrong", message, construct, _describe(expected), _describe(found)
             )
-            node.statement = found and (found.kind or "other")
+            node.statement = _kind(self._parts[construct][-1].node)
 
     def _list_statement_lines(
         self, construct: Construct, expected: Statement, found: Statement
@@ -260,7 +237,7 @@ class Structure:
 
     def _check_order(self) -> None:
         placed = [c for c, parts in self._parts.items() if parts and not self._may_move(c)]
-        for first, second in zip(placed, placed[1:], strict=False):
+        for first, second in pairwise(placed):
             in_order = self._parts[first][0].position < self._parts[second][0].position
             # C++ compilers put methods, templates and lambdas in an order of their own.
             if not in_order and first.function == second.function and first.parent is second.parent:
@@ -293,11 +270,7 @@ def _begins(name: str, leaves: tuple[str, ...]) -> bool:
 
 
 def _kind(governor: Construct | DirectiveNode) -> str | None:
-    return governor.statement and (governor.statement.kind or "other")
-
-
-def _print(clause: Clause) -> str:
-    return clause.name if clause.tokens is None else f"{clause.name}({clause.argument})"
+    return (governor.statement.kind or "other") if governor.statement else None
 
 
 def _describe(statement: Statement | None) -> str:

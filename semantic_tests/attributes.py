@@ -26,11 +26,10 @@ def _check_stated(review: Review, name: str, stated: set[str], leaves: range) ->
     if variable := review.find_outer(name):
         own = [found for leaf in leaves for found in review.rules.expect(variable, leaf)]
         expectations = own + expectations
-        for leaf in {member for leaf in leaves for member in review.find_group(leaf)}:
-            for found in review.rules.expect(variable, leaf):
-                if found.basis in (Basis.CLAUSE, Basis.LOOP_VARIABLE) and (
-                    found.attribute != "shared"
-                ):
+        for member in review.find_groups(leaves):
+            for found in review.rules.expect(variable, member):
+                is_written = found.basis in (Basis.CLAUSE, Basis.LOOP_VARIABLE)
+                if is_written and found.attribute != "shared":
                     allowed |= found.accepted
     elif review.construct.doubt:
         return
@@ -67,15 +66,28 @@ def _check_present(review: Review, expectation: Expectation, leaf: int) -> None:
     stated = review.find_stated(name, review.find_group(leaf))
     if stated & expectation.accepted or review.excuses(expectation.basis):
         return
-    if stated:
+    if review.construct.in_template and expectation.basis is not Basis.CLAUSE:
+        review.note("whether implicit attributes are stated, because it is in a template")
+        return
+    if stated and review.is_passed_on(expectation, leaf):
+        return
+    if stated - _list_explained(review, expectation):
         _report_wrong(review, expectation, stated, where)
         return
     review.faulty.add(name)
     message = (
-        f"the compiler states nothing of '{name}' on '{where}'; "
-        f"it must be {expectation.attribute}, because {expectation.reason}"
+        f"the compiler doesn't state that '{name}' is {expectation.attribute} on '{where}'; "
+        f"it must be, because {expectation.reason}"
     )
-    review.report("semantic.fact-missing", message, f"{name}: {expectation.attribute}", "nothing")
+    wanted = f"{name}: {expectation.attribute}"
+    review.report("semantic.fact-missing", message, wanted, f"{name}: {describe(stated)}")
+
+
+def _list_explained(review: Review, missing: Expectation) -> set[str]:
+    """The attributes that other rules give a variable, and that so don't contradict this one."""
+    everywhere = range(len(review.leaves))
+    others = (found for n in everywhere for found in review.rules.expect(missing.variable, n))
+    return {attribute for found in others if found.attribute for attribute in found.accepted}
 
 
 def _report_wrong(review: Review, expectation: Expectation, stated: set[str], where: str) -> None:

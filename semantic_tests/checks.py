@@ -10,7 +10,7 @@ from layers.source.matching import Places, match_reports
 from layers.source.model import read_model
 from semantic_tests.attributes import check_attributes
 from semantic_tests.diagnostics import check_rejection
-from semantic_tests.expectations import check_expected, read_expectations
+from semantic_tests.expectations import check_expected, read_expectations, refuse_annotated_headers
 from semantic_tests.review import Review
 from semantic_tests.schedules import check_schedule
 
@@ -20,6 +20,7 @@ def check_case(case: Case, context: Context) -> Verdict | None:
         return None
     model = read_model(context.read_source(case))
     places = Places(model.constructs)
+    refuse_annotated_headers(case, model)
     if case.find("error"):
         return check_rejection(case, model, places, context.compiler)
     expected = read_expectations(case, places)

@@ -17,6 +17,9 @@ def check_rejection(program: Program, model: Model, places: Places, compiler: Co
     if facts := program.find("facts"):
         message = "'facts' is never evaluated in a program that must be rejected"
         raise UsageError(message, facts.file, facts.line)
+    for saved in (program.sidecar(".ast"), program.sidecar(".expected")):
+        if saved.exists():
+            raise UsageError("this is never checked, because its program must be rejected", saved)
     file, fortran = str(program.path), program.language == "fortran"
     expected = [
         (places.find_code(file, annotation.line or 0, fortran), _compile(annotation))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from layers.cases import Annotation, Program
 from layers.errors import UsageError, suggest
@@ -12,7 +13,7 @@ from layers.evidence.facts import ATTRIBUTES, Basis, Schedule
 from layers.files import read_text
 from layers.source.directives import Clause, read_directive, split_tokens, tokenise
 from layers.source.matching import Places
-from layers.source.model import Construct, Variable
+from layers.source.model import Construct, Model, Variable
 from layers.source.sharing import Expectation
 from semantic_tests import schedules
 from semantic_tests.review import Review, describe
@@ -50,6 +51,15 @@ def read_expectations(program: Program, places: Places) -> dict[Construct, list[
             for fact in _read_clause(clause, annotation, review):
                 expected.setdefault(construct, []).append(Expected(annotation, leaves, fact))
     return expected
+
+
+def refuse_annotated_headers(program: Program, model: Model) -> None:
+    """Only a program's own comments are read, so one in a header would pass unchecked."""
+    for file in {Path(construct.file) for construct in model.constructs} - {program.path}:
+        lines = read_text(file).split("\n") if file.is_file() else []
+        for number, line in enumerate(lines, 1):
+            if found := re.search(r"\blayers:\s*(facts|error)\s*=", line):
+                raise UsageError(f"'{found[1]}' is never evaluated in a header", file, number)
 
 
 def _refuse(message: str, annotation: Annotation) -> UsageError:
@@ -136,7 +146,7 @@ def check_expected(review: Review, expected: Expected) -> None:
             review.report("semantic.unexpected", message, wanted, found, expected.annotation.line)
         return
     name, attribute = expected.fact
-    group = {member for leaf in expected.leaves for member in review.find_group(leaf)}
+    group = review.find_groups(expected.leaves)
     stated, ruled = review.find_stated(name, group), _apply_rules(review, name, expected.leaves)
     agreeing = [found for found in ruled if found.attribute == attribute]
     if attribute in stated or any(stated & found.accepted for found in agreeing):

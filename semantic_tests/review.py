@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from layers.evidence.facts import Basis, ConstructFacts, Schedule
 from layers.results import Finding
@@ -10,7 +11,7 @@ from layers.source.directives import tokenise
 from layers.source.lists import find_base
 from layers.source.matching import Part
 from layers.source.model import Construct, Variable
-from layers.source.sharing import Rules
+from layers.source.sharing import Expectation, find_rules
 
 _GROUP_STARTS = ("teams", "parallel", "taskloop")
 
@@ -21,7 +22,7 @@ class Review:
     ):
         self.construct = construct
         self.leaves = construct.directive.leaves
-        self.rules = Rules(construct)
+        self.rules = find_rules(construct)
         self.parts = parts
         self.findings: list[Finding] = []
         self.notes: dict[str, None] = {}
@@ -41,6 +42,18 @@ class Review:
         first = max(start for start in starts if start <= leaf)
         return range(first, min((s for s in starts if s > leaf), default=len(self.leaves)))
 
+    def find_groups(self, leaves: range) -> set[int]:
+        return {member for leaf in leaves for member in self.find_group(leaf)}
+
+    def is_passed_on(self, expectation: Expectation, leaf: int) -> bool:
+        """Whether an inner leaf only shares what an outer leaf of the same report has.
+
+        A compiler that keeps `target teams` whole gives such a variable one attribute, the outer.
+        """
+        is_inner = any(leaf in part.leaves[1:] for part in self.parts)
+        is_implicit = expectation.basis is not Basis.CLAUSE
+        return is_inner and is_implicit and expectation.attribute == "shared"
+
     def list_stated(self, part: Part[ConstructFacts]) -> dict[str, set[str]]:
         return self._stated[part.leaves]
 
@@ -53,12 +66,22 @@ class Review:
         return next((part.report.schedule for part in self.parts if part.report.schedule), None)
 
     def find_outer(self, name: str) -> Variable | None:
-        listed = (variable for variable in self.rules.list_variables() if variable.name == name)
-        return self.construct.visible.get(name) or next(listed, None)
+        return self._used.get(name) or self.construct.visible.get(name)
 
     def find_inner(self, name: str) -> list[Variable]:
-        declared = (variable for inner in self.construct.walk() for variable in inner.declared)
-        return [variable for variable in declared if variable.name == name]
+        return self._declared.get(name, [])
+
+    @cached_property
+    def _used(self) -> dict[str, Variable]:
+        return {variable.name: variable for variable in self.rules.list_variables()}
+
+    @cached_property
+    def _declared(self) -> dict[str, list[Variable]]:
+        declared: dict[str, list[Variable]] = {}
+        for inner in self.construct.walk():
+            for variable in inner.declared:
+                declared.setdefault(variable.name, []).append(variable)
+        return declared
 
     def excuses(self, basis: Basis | None) -> bool:
         """Whether the compiler can't show such facts. The verdict then says so."""

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from layers.evidence.facts import Basis, Profile, Schedule
 from layers.evidence.tree import HIDDEN
-from layers.source.associations import evaluate_integer
 from layers.source.directives import Clause, join_tokens, split_tokens, tokenise
-from layers.source.reported import is_same_expression
+from layers.source.operands import spell_operand
 from semantic_tests.review import Review
 
 KINDS = ("static", "dynamic", "guided", "auto", "runtime")
@@ -70,10 +69,9 @@ def meets(review: Review, expected: Schedule) -> bool:
     if found.chunk == HIDDEN:
         review.note("the chunk size, which the compiler doesn't show")
         return True
-    value = evaluate_integer(tokenise(found.chunk))
-    if value is not None and value == evaluate_integer(tokenise(expected.chunk)):
-        return True
-    return is_same_expression(expected.chunk, found.chunk)
+    fortran = review.construct.directive.fortran
+    chunks = (chunk.lower() if fortran else chunk for chunk in (expected.chunk, found.chunk))
+    return len({spell_operand(tuple(tokenise(chunk)), fortran) for chunk in chunks}) == 1
 
 
 def describe_schedule(schedule: Schedule | None) -> str:

@@ -15,32 +15,21 @@ from typing import Any
 
 from tree_sitter import Node
 
-from layers.evidence.tree import Statement, StatementKind
-from layers.source import c_types
+from layers.evidence.tree import Statement
+from layers.source import c_syntax, c_types
 from layers.source.associations import (
     LOOP_LEAVES,
     TRANSFORMATIONS,
     count_loops,
     find_association,
 )
+from layers.source.c_syntax import STATEMENT_KINDS, holds_directive
 from layers.source.c_text import MARKER, MarkedText, read_node
 from layers.source.c_types import Type
 from layers.source.directives import Clause
 from layers.source.lists import read_list
 from layers.source.model import Construct, Function, Model, Variable
 from layers.source.preprocessing import Source
-
-_KINDS: dict[str, StatementKind] = {
-    "compound_statement": "block",
-    "for_statement": "for",
-    "for_range_loop": "for",
-    "while_statement": "while",
-    "do_statement": "do",
-    "if_statement": "if",
-    "switch_statement": "switch",
-    "expression_statement": "expression",
-}
-_MARKER = MARKER.encode()
 
 
 @dataclass
@@ -92,12 +81,15 @@ class _Reader:
             "while_statement": self._visit_while,
             "expression_statement": self._visit_expression_statement,
             "cast_expression": self._visit_cast,
+            "binary_expression": self._visit_binary,
+            "conditional_expression": self._visit_choice,
+            "if_statement": self._visit_choice,
             "for_statement": self._visit_for,
             "for_range_loop": self._visit_for,
             "enumerator": self._visit_enumerator,
         }
         for kinds, visitor in (
-            ("compound_statement if_statement switch_statement catch_clause", self._visit_scope),
+            ("compound_statement switch_statement catch_clause", self._visit_scope),
             ("struct_specifier union_specifier class_specifier", self._visit_class),
             ("declaration field_declaration", self._visit_declaration),
             ("parameter_declaration optional_parameter_declaration", self._visit_declaration),
@@ -169,6 +161,19 @@ class _Reader:
         discards = read_node(node.named_children[0]) == "void"
         return self._visit_unevaluated(node) if discards else node.named_children
 
+    def _visit_binary(self, node: Node) -> Iterable[Node]:
+        if self._place.construct and c_syntax.may_be_folded(node, self._find_variable):
+            return self._visit_unevaluated(node)
+        return node.named_children
+
+    def _visit_choice(self, node: Node) -> Iterator[Node]:
+        condition = node.child_by_field_name("condition") if self._place.construct else None
+        with self._scope():
+            if condition is not None and c_syntax.may_be_constant(condition, self._find_variable):
+                yield from self._visit_unevaluated(node)
+            else:
+                yield from node.named_children
+
     def _visit_namespace(self, node: Node) -> Iterator[Node]:
         name = node.child_by_field_name("name")
         scope = self._named_scopes.setdefault(read_node(name), _Scope()) if name else None
@@ -190,7 +195,7 @@ class _Reader:
         if name is not None and self._cplusplus:
             self._scopes[-1].types[read_node(name)] = Type("struct")
             self._named_scopes[read_node(name)] = scope
-        if not self._cplusplus and _MARKER not in (body.text or b""):
+        if not self._cplusplus and not holds_directive(body):
             return
         with self._scope(scope):
             # Members hide outer variables in every method, wherever they are declared.
@@ -206,9 +211,13 @@ class _Reader:
         self._scopes[-1].names[read_node(node.named_children[0])] = None
         return ()
 
+    def _read_specifiers(self, node: Node) -> Type:
+        base = c_types.read_specifiers(node, self._find_type)
+        return Type(const=base.const) if self._text.declares_vector(node) else base
+
     def _visit_typedef(self, node: Node) -> Iterator[Node]:
         yield from node.children_by_field_name("type")
-        base = c_types.read_specifiers(node, self._find_type)
+        base = self._read_specifiers(node)
         aliases = [(name, Type()) for name in node.children_by_field_name("name")]
         for declarator in node.children_by_field_name("declarator"):
             name, declared, _ = c_types.read_declarator(declarator, base)
@@ -231,7 +240,7 @@ class _Reader:
             yield specifier
         if node.type == "field_declaration":
             return
-        base = c_types.read_specifiers(node, self._find_type)
+        base = self._read_specifiers(node)
         storage = c_types.list_storage_classes(node)
         for declarator in declarators:
             name, declared, parameters = c_types.read_declarator(declarator, base)
@@ -246,8 +255,8 @@ class _Reader:
             if self._place.construct:
                 with self._scope():  # For the parameters of a prototype.
                     yield declarator
-            else:
-                yield from declarator.children_by_field_name("value")
+            else:  # Outside constructs, only a lambda's directives matter in an initialiser.
+                yield from filter(holds_directive, declarator.children_by_field_name("value"))
         yield from node.children_by_field_name("value")
 
     def _holds_arguments(self, parameters: Node) -> bool:
@@ -264,7 +273,8 @@ class _Reader:
         home = self._scopes[0] if "extern" in storage and self._place.function else scope
         variable = (home.names.get(name) if is_global else None) or Variable(name)
         variable.shape, variable.const = declared.shape, declared.const
-        variable.threadprivate |= "thread_local" in storage
+        variable.thread_local |= "thread_local" in storage
+        variable.threadprivate |= variable.thread_local
         variable.static = is_global or "static" in storage or variable.threadprivate
         if variable.static and self._declare_target_depth:
             variable.declare_target = "enter"
@@ -286,14 +296,14 @@ class _Reader:
             file, line = self._text.locate(node)
             full_name = "::".join([*owners, name])
             self._functions.append(Function(full_name, file, line, self._text.find_last_line(node)))
-        if _MARKER not in (body.text or b""):
+        if not holds_directive(body):
             return
         owner = self._named_scopes.get(owners[-1].partition("<")[0]) if owners else None
         doubt = "its function can't be parsed" if node.has_error else self._place.doubt
         with (
             self._scope(owner),
             self._scope(),
-            self._moved(function=name, doubt=doubt, readable=not _breaks_statements(body)),
+            self._moved(function=name, doubt=doubt, readable=not c_syntax.breaks_statements(body)),
         ):
             yield from self._visit_parameters(parameters, node)
             yield body
@@ -329,7 +339,7 @@ class _Reader:
                     yield from self._visit_declaration(node)
                 else:
                     yield from (child for child in node.named_children if child != body)
-            if counter := self._find_variable(_find_counter(node)):
+            if counter := self._find_variable(c_syntax.find_counter(node)):
                 self._counters[node.id] = counter
             yield from node.children_by_field_name("body")
 
@@ -359,9 +369,11 @@ class _Reader:
 
     def _describe(self, node: Node) -> Statement:
         line = self._text.locate(node)[1]
-        if (node.text or b"").removeprefix(b"while (").startswith(_MARKER):
+        if c_syntax.is_directive(node):
             return Statement("directive", line)
-        return Statement("other" if node.text == b";" else _KINDS.get(node.type, "other"), line)
+        return Statement(
+            "other" if node.text == b";" else STATEMENT_KINDS.get(node.type, "other"), line
+        )
 
     def _find_loop_variables(self, construct: Construct, statement: Node) -> None:
         count = count_loops(construct.directive)
@@ -384,7 +396,7 @@ class _Reader:
     def _starts_nest(self, node: Node) -> bool:
         if marked := self._find_marked_by(node):
             return marked.directive.name in TRANSFORMATIONS
-        return _KINDS.get(node.type) in ("for", "block")
+        return STATEMENT_KINDS.get(node.type) in ("for", "block")
 
     # Directives
 
@@ -431,28 +443,3 @@ class _Reader:
 
     def _find_listed(self, clause: Clause) -> Iterator[Variable]:
         return filter(None, (self._find_variable(item.name or "") for item in read_list(clause)))
-
-
-def _find_counter(loop: Node) -> str:
-    start = loop.child_by_field_name("initializer") or loop
-    if start.type == "expression_statement" and start.named_children:
-        start = start.named_children[0]
-    if (declarator := start.child_by_field_name("declarator")) is not None:
-        name = c_types.read_declarator(declarator, Type()).name
-    else:
-        name = start.child_by_field_name("left")
-    return read_node(name).strip("() ") if name is not None else ""
-
-
-def _breaks_statements(body: Node) -> bool:
-    """Whether a syntax error reaches beyond a single expression or declaration."""
-    stack = [body]
-    while stack:
-        node = stack.pop()
-        simple = node.type in ("expression_statement", "declaration", "return_statement")
-        if simple and _MARKER not in (node.text or b"") and not node.children[-1].is_missing:
-            continue
-        if node.is_error or node.is_missing:
-            return True
-        stack += (child for child in node.children if child.has_error or child.is_missing)
-    return False

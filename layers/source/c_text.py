@@ -17,6 +17,7 @@ from layers.source.preprocessing import Source
 
 MARKER = "__layers_directive_"
 UNKNOWN_TYPE = "__layers_unknown_type"
+VECTOR = re.compile(r"vector_size|ext_vector_type")
 
 _FORMS = {
     "block": "while ({})",
@@ -55,6 +56,7 @@ class MarkedText:
     def __init__(self, source: Source):
         self._places: list[tuple[str, int]] = []
         text = "\n".join(self._mark_lines(source))
+        self._vector_rows = {text.count("\n", 0, found.start()) for found in VECTOR.finditer(text)}
         self.root = parse(text, source.language)
 
     def locate(self, node: Node) -> tuple[str, int]:
@@ -62,6 +64,10 @@ class MarkedText:
 
     def find_last_line(self, node: Node) -> int:
         return self._places[min(node.end_point[0], len(self._places) - 1)][1]
+
+    def declares_vector(self, node: Node) -> bool:
+        """OpenMP doesn't say whether such a type is a scalar."""
+        return any(node.start_point[0] <= row <= node.end_point[0] for row in self._vector_rows)
 
     def _mark_lines(self, source: Source) -> Iterator[str]:
         index = 0

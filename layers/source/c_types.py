@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from layers.source.c_text import parse, read_node
+from layers.source.c_text import VECTOR, parse, read_node
 from layers.source.model import Shape
 from layers.source.preprocessing import Source
 
@@ -102,6 +102,8 @@ class SystemTypes:
             if start < 0:
                 continue
             text = self._text[start : self._text.find(";", match.start()) + 1]
+            if VECTOR.search(text):
+                continue
             typedef = next(iter(parse(text, "c").children), None)
             if typedef is None or typedef.type != "type_definition" or typedef.has_error:
                 continue

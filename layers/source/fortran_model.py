@@ -11,7 +11,7 @@ from layers.source.associations import find_association
 from layers.source.directives import Directive, read_directive
 from layers.source.fortran import LogicalLine, is_fixed_form, join_lines
 from layers.source.model import Construct, Model
-from layers.source.preprocessing import Source
+from layers.source.preprocessing import Segment, Source
 
 _DO = re.compile(r"(?:\d+\s+)?(?:\w+\s*:\s*)?do(?:\s*(\d+)\s*,?|\s+|$)(?!\s*[=(%])", re.I)
 _END_DO = re.compile(r"(?:\d+\s+)?end\s*do\b", re.I)
@@ -21,6 +21,15 @@ _ONE_STATEMENT = ("atomic", "dispatch", "allocators")
 
 def read_fortran_model(source: Source) -> Model:
     lines = join_lines(source.segments, is_fixed_form(source.path.suffix))
+    has_main = any(_PROGRAM.match(line.text) for line in lines)
+    return Model(_read_lines(lines), (), has_main)
+
+
+def read_constructs(segments: tuple[Segment, ...], fixed: bool) -> tuple[Construct, ...]:
+    return _read_lines(join_lines(segments, fixed))
+
+
+def _read_lines(lines: list[LogicalLine]) -> tuple[Construct, ...]:
     reader = _Reader()
     for line in lines:
         if line.is_directive:
@@ -31,8 +40,7 @@ def read_fortran_model(source: Source) -> Model:
     if reader.open:  # Some construct has no end, so the nesting after it is a guess.
         for construct in reader.constructs:
             construct.readable = False
-    has_main = any(_PROGRAM.match(line.text) for line in lines)
-    return Model(tuple(reader.constructs), (), has_main)
+    return tuple(reader.constructs)
 
 
 class _Reader:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -127,12 +128,18 @@ def match_reports(places: Places, reports: Iterable[Report]) -> Matching[Report]
     matching = Matching[Report]({construct: [] for construct in constructs}, [])
     positions = {construct: index for index, construct in enumerate(constructs)}
     latest = 0
+    waiting: dict[tuple[str | None, int], deque[Construct]] = {}
     for report in reports:
+        candidates: Iterable[Construct]
         if report.line is None:
-            order = (*range(latest, len(constructs)), *range(latest))
-            candidates: Iterable[Construct] = (constructs[index] for index in order)
+            order = itertools.chain(range(latest, len(constructs)), range(latest))
+            candidates = (constructs[index] for index in order)
         else:
-            candidates = places.find(report.file, report.line)
+            if (place := (report.file, report.line)) not in waiting:
+                waiting[place] = deque(places.find(*place))
+            candidates = here = waiting[place]
+            while len(here) > 1 and _is_complete(here[0], matching):  # A macro may yield many.
+                here.popleft()
         if fit := next(_find_fits(report, candidates, matching), None):
             matching.parts[fit[0]].append(Part(report, fit[1]))
             latest = positions[fit[0]]
@@ -141,6 +148,12 @@ def match_reports(places: Places, reports: Iterable[Report]) -> Matching[Report]
     return matching
 
 
+def _is_complete(construct: Construct, matching: Matching[Report]) -> bool:
+    parts = matching.parts[construct]
+    return bool(parts) and parts[-1].leaves.stop == len(construct.directive.leaves)
+
+
+@functools.lru_cache(maxsize=1024)
 def read_leaves(name: str) -> tuple[str, ...]:
     """The leaves in a reported name. `for` and `do` are one, as are `begin X` and `X`."""
     directive = read_directive(name)

@@ -18,6 +18,7 @@ from layers.source.directives import Directive
 
 if TYPE_CHECKING:
     from layers.source.preprocessing import Source
+    from layers.source.sharing import Rules
 
 MAX_NESTING = 64
 MAX_DIRECTIVES = 10_000
@@ -33,6 +34,7 @@ class Variable:
     const: bool = False  # For an array, its elements are.
     static: bool = False  # It has static storage duration, as globals do.
     threadprivate: bool = False
+    thread_local: bool = False  # The base language makes it threadprivate, and no directive.
     declare_target: Literal["enter", "link"] | None = None
     owner: Construct | None = field(default=None, repr=False)  # The innermost that declares it.
 
@@ -71,6 +73,7 @@ class Construct:
     in_template: bool = False
     readable: bool = True  # False if a syntax error leaves its statement and nesting unsure.
     doubt: str | None = None  # Why only its clauses tell its variables' attributes.
+    rules: Rules | None = field(default=None, repr=False)  # Kept by `sharing.find_rules`.
 
     @property
     def is_target_region(self) -> bool:

@@ -20,6 +20,7 @@ UNLISTED = "unlisted"  # In place of an attribute: `default(none)` or the like f
 
 _MAPS = frozenset(attribute for attribute in ATTRIBUTES if attribute.startswith("map:"))
 _PRIVATE_COPIES = {"private", "firstprivate", "lastprivate", "linear", "reduction", "in_reduction"}
+_COUNTER_COPIES = frozenset({"private", "firstprivate", "lastprivate", "linear"})
 _TASKS = {"task", "taskloop"}
 _TEAMS = {"parallel", "teams"}
 _WORKSHARING = {"for", "do", "sections"}
@@ -67,8 +68,14 @@ def expect_attributes(construct: Construct, leaf: int = 0) -> list[Expectation]:
 
     For the maps of a target region, ask for its first leaf.
     """
-    rules = Rules(construct)
+    rules = find_rules(construct)
     return [found for variable in rules.list_variables() for found in rules.expect(variable, leaf)]
+
+
+def find_rules(construct: Construct) -> Rules:
+    """Inner and outer constructs ask each other, so each keeps its answers."""
+    construct.rules = construct.rules or Rules(construct)
+    return construct.rules
 
 
 class Rules:
@@ -86,7 +93,7 @@ class Rules:
                     variable = variable or strangers.setdefault(item.name, Variable(item.name))
                     self._listed.setdefault(variable, []).append((clause.name, item))
         self._references: dict[Variable, bool] | None = None
-        self._outer: Rules | None = None
+        self._expected: dict[tuple[Variable, int], list[Expectation]] = {}
 
     def list_variables(self) -> list[Variable]:
         """The variables from outside the construct that it lists or uses."""
@@ -98,7 +105,7 @@ class Rules:
         if self._references is None:
             found = dict(self._construct.uses)
             for child in self._construct.children:
-                for variable, certain in Rules(child)._list_outward_references():
+                for variable, certain in find_rules(child)._list_outward_references():
                     found[variable] = certain or found.get(variable, False)
             self._references = {
                 variable: certain and variable not in self._construct.possible_loop_variables
@@ -109,6 +116,11 @@ class Rules:
 
     def expect(self, variable: Variable, leaf: int) -> list[Expectation]:
         """Never empty. Only clauses can give a variable more than one attribute."""
+        if (variable, leaf) not in self._expected:
+            self._expected[variable, leaf] = self._work_out(variable, leaf)
+        return self._expected[variable, leaf]
+
+    def _work_out(self, variable: Variable, leaf: int) -> list[Expectation]:
         if explicit := list(self._expect_explicit(variable, leaf)):
             return explicit
         implicit = self._expect_implicit(variable, leaf)
@@ -233,7 +245,8 @@ class Rules:
             return _unknown(variable, "it is threadprivate, and in a target region")
         if variable.threadprivate:
             found = Expectation(variable, "threadprivate", Basis.THREADPRIVATE, "it is declared so")
-            found = replace(found, required=name in _TEAMS | _TASKS)
+            is_demanded = name in _TEAMS | _TASKS and not variable.thread_local
+            found = replace(found, required=is_demanded)
         elif name == "target":
             found = self._expect_map(variable)
         elif name in _TEAMS | _TASKS:
@@ -247,6 +260,8 @@ class Rules:
         # Compilers fold constants, and so never see them used.
         folded = variable.const and variable.shape not in ("array", "struct", "pointer")
         certain = self.references.get(variable, False) and not folded
+        if name == "taskloop" and not certain:  # Bounds may be copied before the tasks exist.
+            found = replace(found, equivalents=found.equivalents | {"firstprivate"})
         return replace(found, required=found.required and certain)
 
     def _expect_counter(self, variable: Variable, leaf: int) -> Expectation:
@@ -255,7 +270,11 @@ class Rules:
         if name not in LOOP_LEAVES:
             if name == "target" and self._find_clauses(variable) & {"lastprivate", "linear"}:
                 return self._expect_map(variable)
-            return Expectation(variable, None, None, reason, False, ANYTHING - {"threadprivate"})
+            outer = frozenset({"shared"})
+            if name == "target":  # `simd` and `loop` make it lastprivate, and so may map it.
+                outer = self._expect_map(variable).accepted
+                outer |= {"map:tofrom"} if self._leaves[-1] in ("simd", "loop") else set()
+            return Expectation(variable, None, None, reason, False, _COUNTER_COPIES | outer)
         attribute, equivalents = "private", set()
         if name == "simd":  # OpenMP 6.0 makes the linear one lastprivate too.
             attribute = "linear" if len(self._construct.loop_variables) == 1 else "lastprivate"
@@ -266,8 +285,11 @@ class Rules:
             equivalents = {"lastprivate", "linear"}
         # The loops of outer leaves get counters of their own, which a compiler names as it likes.
         required = leaf == len(self._leaves) - 1
+        # Tasks write the last value back to the original.
+        original = frozenset({"shared"} if name == "taskloop" and equivalents else ())
+        accepted = frozenset(equivalents)
         return Expectation(
-            variable, attribute, Basis.LOOP_VARIABLE, reason, required, frozenset(equivalents)
+            variable, attribute, Basis.LOOP_VARIABLE, reason, required, accepted, original
         )
 
     def _expect_sharing(self, variable: Variable, leaf: int) -> Expectation:
@@ -301,8 +323,7 @@ class Rules:
         yield from ((self, index) for index in reversed(range(leaf)))
         parent = self._construct.parent
         if parent and variable.owner is not parent:
-            self._outer = self._outer or Rules(parent)
-            yield from self._outer._walk_outwards(variable, len(parent.directive.leaves))
+            yield from find_rules(parent)._walk_outwards(variable, len(parent.directive.leaves))
 
     def _find_outer(self, variable: Variable, leaf: int) -> list[Expectation]:
         for rules, index in self._walk_outwards(variable, leaf):

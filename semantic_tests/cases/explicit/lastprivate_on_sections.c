@@ -1,5 +1,6 @@
 int pick(void) {
   int choice = 0;
+#pragma omp parallel
   // layers: facts = lastprivate(choice)
 #pragma omp sections lastprivate(choice)
   {

@@ -1,0 +1,132 @@
+"""Read the directive lines of a text that a compiler printed, and line them up with others."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ast_tests.clauses import join_parts
+from layers.cases import Program
+from layers.layer import Context
+from layers.source.directives import Directive, join_tokens, read_directive
+from layers.source.equivalence import compare_directives
+from layers.source.fortran import is_fixed_form
+from layers.source.fortran_model import read_constructs
+from layers.source.matching import read_leaves
+from layers.source.preprocessing import Segment, Source, preprocess
+
+_COMMENT = re.compile(r"""(//[^\n]*|/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S)
+_PRAGMA = re.compile(r"(?m)^[ \t]*(#[ \t]*pragma[ \t]+omp\b.*)")
+_MOST_LEAVES = 8
+
+
+class Layout(NamedTuple):
+    """A C or C++ text, without its comments and spacing."""
+
+    code: str  # All but its directives.
+    directives: list[Directive]
+    offsets: list[int]  # Where in `code` each directive stands.
+
+
+class Difference(NamedTuple):
+    position: int  # Among the expected directives; their count if all are there.
+    expected: str
+    found: str
+
+
+class Alignment(NamedTuple):
+    pairs: dict[int, range]  # For each expected directive, those found for it.
+    difference: Difference | None  # The first, which ends the pairs.
+
+
+def squeeze(text: str) -> str:
+    return "".join(text.split())
+
+
+def read_layout(text: str) -> Layout:
+    text = _COMMENT.sub(lambda match: " " if match[1] else match[0], text.replace("\\\n", ""))
+    pieces = _PRAGMA.split(text)
+    code = [squeeze(piece) for piece in pieces[::2]]
+    offsets = list(accumulate(map(len, code[:-1])))
+    return Layout("".join(code), [read_directive(line) for line in pieces[1::2]], offsets)
+
+
+def read_fortran(text: str, program: Program) -> list[Directive]:
+    segment = Segment(str(program.path), 1, text, False)
+    constructs = read_constructs((segment,), is_fixed_form(program.path.suffix))
+    return [construct.directive for construct in constructs]
+
+
+def preprocess_instead(text: str, program: Program, context: Context) -> Source:
+    """Preprocess a text that stands in for the program."""
+    with context.workspace.scratch_folder() as folder:
+        path = folder / program.path.name
+        path.write_text(text, encoding="utf-8", errors="replace")
+        flags = ("-iquote", str(program.path.parent), *program.flags)
+        tool = context.compiler.preprocessor(program.language)
+        stand_in = replace(program, path=path, flags=flags)
+        return preprocess(stand_in, tool, context.workspace.timeout)
+
+
+def is_in_header(file: str, source: Source, program: Program) -> bool:
+    """A `#line` directive may name the program itself, or a file that doesn't exist."""
+    return file in source.includes and file != str(program.path) and Path(file).exists()
+
+
+def align(
+    expected: Sequence[Directive], found: Sequence[Directive], optional: Container[int] = ()
+) -> Alignment:
+    """Either side may have split a compound directive. `optional` ones need not be found."""
+    pairs: dict[int, range] = {}
+    index = position = 0
+    while index < len(expected):
+        left, right = _take_whole(
+            expected[index : index + _MOST_LEAVES], found[position : position + _MOST_LEAVES]
+        )
+        whole = join_parts(left)
+        if len(left) > 1:  # A clause that several parts take may stand on each.
+            whole = replace(whole, clauses=tuple(dict.fromkeys(whole.clauses)))
+        if right and not compare_directives(whole, right):
+            if len(left) == 1:
+                pairs[index] = range(position, position + len(right))
+            index, position = index + len(left), position + len(right)
+        elif index in optional:
+            index += 1
+        else:
+            shown = print_directive(join_parts(right)) if right else "nothing"
+            return Alignment(pairs, Difference(index, print_directive(whole), shown))
+    if position < len(found):
+        return Alignment(pairs, Difference(index, "nothing", print_directive(found[position])))
+    return Alignment(pairs, None)
+
+
+def _take_whole(
+    expected: Sequence[Directive], found: Sequence[Directive]
+) -> tuple[Sequence[Directive], Sequence[Directive]]:
+    """The first directive of each side, with the parts that make it as long as the other's."""
+    left = right = 1
+    while found:
+        ours, theirs = join_parts(expected[:left]), join_parts(found[:right])
+        if _is_cut_short(ours, theirs) and left < len(expected):
+            left += 1
+        elif _is_cut_short(theirs, ours) and right < len(found):
+            right += 1
+        else:
+            break
+    return expected[:left], found[:right]
+
+
+def _is_cut_short(part: Directive, whole: Directive) -> bool:
+    some, every = read_leaves(part.name), read_leaves(whole.name)
+    return len(some) < len(every) and every[: len(some)] == some
+
+
+def print_directive(directive: Directive) -> str:
+    argument = "" if directive.argument is None else f"({join_tokens(directive.argument)})"
+    clauses = (c.name if c.tokens is None else f"{c.name}({c.argument})" for c in directive.clauses)
+    return " ".join([directive.name + argument, *clauses])
