@@ -1,0 +1,123 @@
+"""The tools that a campaign is built with."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from msgspec import Struct
+
+from gpu_bench.building.identity import digest_compiler
+from gpu_bench.runner.machine import find_gpu
+from gpu_bench.runner.record import Device, Install, Setup, hash_file
+from layers import __version__, process
+from layers.building.native import HOST_DEVICE, find_runtimes
+from layers.compilers import Compiler
+from layers.errors import Unavailable, UsageError
+from layers.toolchains.cuda import Cuda, find_cuda
+from layers.toolchains.llvm import INSTALL_COMMAND, Llvm, find_llvm
+
+DEFAULT_ARCH = "sm_90"
+_FIRST_LLVM_FOR_CUDA_13 = 21
+
+
+class Rig(Struct, frozen=True):
+    compiler: Compiler
+    device: Device
+    llvm: Llvm  # It builds the native side, and the candidate's generated host code.
+    runtime: Llvm  # Both sides load its libomp and libomptarget.
+    cuda: Cuda | None = None
+    arch: str | None = None
+
+    @property
+    def timeout(self) -> float:
+        """For one build step, which may be a whole `make`."""
+        return max(self.compiler.workspace.timeout, 600)
+
+    def list_offload_flags(self, llvm: Llvm | None, lto: bool) -> list[str]:
+        """What makes a Clang from `llvm` offload to the device."""
+        if not self.cuda:
+            return [f"-fopenmp-targets={HOST_DEVICE}"]
+        # nvcc fuses multiplies and adds wherever it can, so Clang may too.
+        flags = [f"--offload-arch={self.arch}", f"--cuda-path={self.cuda.prefix}"]
+        flags += ["-ffp-contract=fast", *(["-foffload-lto"] if lto else [])]
+        if llvm and (bitcode := _find_device_runtime(llvm)) and bitcode.suffix == ".bc":
+            flags.append(f"--libomptarget-nvptx-bc-path={bitcode.parent}")
+        return flags
+
+    def describe(self, compiler_choice: str | None, frozen: Setup | None) -> Setup:
+        """The compiler that made frozen files doesn't run again, and need not be here."""
+        compiler = self.compiler
+        libraries = map(self.runtime.find_library, ("libomp.so", "libomptarget.so"))
+        return Setup(
+            compiler=frozen["compiler"] if frozen else compiler.name,
+            compiler_version=frozen["compiler_version"] if frozen else compiler.describe_version(),
+            compiler_choice=frozen["compiler_choice"] if frozen else compiler_choice,
+            compiler_digest=frozen["compiler_digest"] if frozen else digest_compiler(compiler),
+            llvm=describe_install(self.llvm),
+            runtime=describe_install(self.runtime),
+            runtime_hashes=[hash_file(file) for file in libraries if file],
+            cuda=self.cuda.version if self.cuda else None,
+            arch=self.arch,
+            layers=__version__,
+        )
+
+
+def find_rig(
+    compiler: Compiler,
+    device: Device,
+    *,
+    llvm: str | None = None,
+    runtime: str | None = None,
+    arch: str | None = None,
+    runs_here: bool = True,
+) -> Rig:
+    """Raise `Unavailable` unless a campaign can be built, and with `runs_here` also measured."""
+    if "gpu" not in compiler.layers:
+        raise UsageError(
+            f"{compiler.name} has no gpu layer: it doesn't offload through libomptarget"
+        )
+    if arch and not re.fullmatch(r"sm_\d{2,3}[af]?", arch):
+        raise UsageError(f"--arch takes a name such as {DEFAULT_ARCH}, not '{arch}'")
+    gpu = find_gpu() if device == "cuda" else None
+    if device == "cuda" and runs_here and not gpu:
+        remedy = "layers bench --bundle FILE and run that on a GPU node, or try --device host"
+        raise Unavailable("no NVIDIA GPU was found", remedy)
+    builder = find_llvm(llvm)
+    own = find_runtimes(compiler.native) if compiler.native else None
+    # A runtime runs the programs of older compilers, but not those of newer ones.
+    newest = own if own and own.major > builder.major else builder
+    loaded = find_llvm(runtime) if runtime else newest
+    if device == "host":
+        return Rig(compiler, device, builder, loaded)
+    for install in filter(None, (builder, own)):
+        if not _find_device_runtime(install):
+            raise Unavailable(
+                f"the LLVM in {install.prefix} lacks OpenMP's device runtime for NVIDIA",
+                f"{INSTALL_COMMAND}, and swap only the runtime with --runtime",
+            )
+    oldest = min(builder.major, loaded.major)
+    cuda = find_cuda(None if oldest >= _FIRST_LLVM_FOR_CUDA_13 else 12)
+    cuda.find_cupti()
+    return Rig(
+        compiler, device, builder, loaded, cuda, arch or (gpu["arch"] if gpu else DEFAULT_ARCH)
+    )
+
+
+def describe_install(llvm: Llvm) -> Install:
+    """A build from source names its commit in `--version`; a release names none."""
+    ran = process.run([*llvm.clang.argv, "--version"], env=llvm.env, timeout=60)
+    line = ran.out.partition("\n")[0]
+    version = re.search(r"version (\S+)", line)
+    commit = re.search(r"\(.*\b([0-9a-f]{12,40})\b.*\)", re.sub(r"\+\+\d{14}", "", line))
+    return Install(
+        prefix=str(llvm.prefix),
+        version=version[1] if version else str(llvm.major),
+        commit=commit[1] if commit else None,
+    )
+
+
+def _find_device_runtime(llvm: Llvm) -> Path | None:
+    patterns = ("libomptarget-nvptx*.bc", "nvptx64-nvidia-cuda/libomp*")
+    files = (file for folder in llvm.library_folders for p in patterns for file in folder.glob(p))
+    return next(files, None)

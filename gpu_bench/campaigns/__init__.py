@@ -1,0 +1,1 @@
+"""Saved measurements: take one (`measuring`), open one (`store`), and compare two (`comparing`)."""

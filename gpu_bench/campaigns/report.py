@@ -1,0 +1,71 @@
+"""What `layers compare` found. These structs are the JSON report, so their fields are a promise."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from gpu_bench.report import Finding, Interval, RowVerdict, Times
+from layers.results import SCHEMA
+
+Change = Literal[
+    "shared-shift",
+    "margin-tightened",
+    "margin-widened",
+    "noise-changed",
+    "winner-flipped",
+    "candidate-regressed",
+]
+Outcome = Literal["unchanged", "moved", "suspected-regression", "regression", "refused"]
+
+
+class Difference(Struct, frozen=True):
+    """One thing that was not the same in both campaigns."""
+
+    name: str
+    cause: str  # Differences with one cause, such as a compiler and its output, are one change.
+    old: str
+    new: str
+    rows: list[str] = []  # Empty if it holds for the whole campaign.
+
+
+class Shift(Struct, frozen=True):
+    """New over old: each side's time, and the candidate's time as a multiple of native's."""
+
+    native: Interval
+    candidate: Interval
+    margin: Interval
+
+
+class ComparedRow(Struct, frozen=True, kw_only=True):
+    name: str
+    explanation: list[str]  # Sentences.
+    old: Times | None = None
+    new: Times | None = None  # The first pass.
+    rerun: Times | None = None  # The latest focused rerun. It decides, where there is one.
+    shift: Shift | None = None
+    old_verdict: RowVerdict | None = None
+    new_verdict: RowVerdict | None = None
+    changes: list[Change] = []
+    findings: list[Finding] = []
+    verdict: Outcome
+
+
+class CompareReport(Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA
+    kind: str = "compare"
+    old: str  # File names, as given.
+    new: str
+    old_rig: str
+    new_rig: str
+    gpu_result: bool
+    differences: list[Difference]
+    warnings: list[str]
+    rows: list[ComparedRow]
+
+    @property
+    def exit_status(self) -> int:
+        """1 for a confirmed regression, and 2 if no row could be compared."""
+        verdicts = {row.verdict for row in self.rows}
+        return 1 if "regression" in verdicts else 2 if verdicts <= {"refused"} else 0

@@ -1,0 +1,179 @@
+"""`layers bench`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from msgspec import Struct
+
+from gpu_bench.runner.record import Campaign, Device, save_campaign
+from layers.cli import options as shared
+from layers.compilers import open_compiler
+from layers.config import load_config
+from layers.errors import UsageError
+from layers.reports import write_reports
+from layers.reports.terminal import echo
+from layers.reports.text import escape_controls
+from layers.workspace import open_workspace
+
+if TYPE_CHECKING:
+    from gpu_bench.campaigns.report import CompareReport
+    from gpu_bench.report import BenchReport
+
+_COUNT = click.IntRange(1, 10_000)
+
+
+class _Request(Struct, frozen=True):
+    paths: tuple[Path, ...]
+    device: Device | None
+    compiler: str | None
+    config: Path | None
+    samples: int | None
+    max_samples: int | None
+    timeout: float | None
+    llvm: str | None
+    runtime: str | None
+    arch: str | None
+    out: Path | None
+    bundle: Path | None
+    place: str | None
+    frozen: Path | None
+    against: Path | None
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[DIR]...")
+@click.option("--device", type=click.Choice(["cuda", "host"]), help="[default: cuda]")
+@click.option("--compiler", metavar="C", help="KIND[:COMMAND], or a name in layers.toml.")
+@click.option("--config", type=shared.FILE, help="Use this file, not the nearest layers.toml.")
+@click.option("--samples", type=_COUNT, help="Rounds before the first look.  [default: 6]")
+@click.option("--max-samples", type=_COUNT, help="For a close row.  [default: 4 x samples]")
+@click.option("--timeout", type=click.FloatRange(0, 1e6, min_open=True), help="Seconds a run.")
+@click.option("--llvm", metavar="LLVM", help="Build with this llvm-N or install prefix.")
+@click.option("--runtime", metavar="LLVM", help="Run both sides on this one's libomptarget.")
+@click.option("--arch", metavar="SM", help="[default: this GPU's, or sm_90]")
+@click.option("--out", type=shared.FILE, help="Save the campaign here, or resume it.")
+@click.option("--bundle", type=shared.FILE, help="Only build, into a file for a GPU node.")
+@click.option("--on", "place", metavar="PLACE", help="Measure on ssh:HOST, or in slurm's queue.")
+@click.option("--judge", type=shared.FILE, help="Only judge this saved campaign.")
+@click.option("--frozen", type=shared.FILE, help="Build this campaign's generated files again.")
+@click.option("--against", type=shared.FILE, help="Rerun rows that moved since this campaign.")
+@click.option("--bless", is_flag=True, help="Renew baselines where both sides agree.")
+@click.option("-v", "--verbose", is_flag=True, help="Show every check, part and kernel.")
+@shared.report_options
+def bench(judge: Path | None, bless: bool, verbose: bool, **options: Any) -> None:
+    """Time the candidate against native LLVM, on the benchmarks in DIR or on the shipped ones."""
+    from gpu_bench.campaigns.measuring import find_folder
+    from gpu_bench.campaigns.store import open_campaign
+    from gpu_bench.judging import bless_row, judge_campaign
+
+    files = shared.take_report_files(options)
+    request = _Request(**options)
+    if judge and any(options.values()):
+        raise click.UsageError("--judge builds and measures nothing, so it takes no such option")
+    if request.bundle and (request.out or request.place or bless or files):
+        raise click.UsageError("--bundle only builds; give its result to --judge for a report")
+    saved = judge or request.out
+    if saved and saved.resolve() in {file.resolve() for file in files.values()}:
+        raise click.UsageError(f"a report would overwrite the campaign {saved}")
+    if not (campaign := open_campaign(judge) if judge else _take_campaign(request, bless)):
+        return
+    if bless:
+        for row in campaign["plan"]["rows"]:
+            inform(bless_row(campaign, row, find_folder(row)))
+        if request.out:
+            save_campaign(campaign, request.out)
+    finish(judge_campaign(campaign), files, verbose)
+
+
+def inform(message: str) -> None:
+    click.echo(escape_controls(message), err=True)
+
+
+def finish(report: BenchReport | CompareReport, files: dict[str, Path], verbose: bool) -> None:
+    from gpu_bench.text import format_report
+
+    write_reports(report, files)
+    echo("\n".join(format_report(report, verbose)))
+    sys.exit(report.exit_status)
+
+
+def _take_campaign(request: _Request, bless: bool) -> Campaign | None:
+    """Return None if only a bundle was asked for."""
+    from gpu_bench.building.bundle import DEFAULT_SAMPLES, Options
+    from gpu_bench.building.rig import find_rig
+    from gpu_bench.campaigns import measuring
+    from gpu_bench.campaigns.store import open_campaign
+
+    if request.place and not request.out:
+        raise click.UsageError("--on needs --out, where the campaign comes back")
+    if request.frozen and request.compiler:
+        raise click.UsageError("--frozen keeps the campaign's compiler, so it takes no --compiler")
+    frozen = open_campaign(request.frozen) if request.frozen else None
+    earlier = open_campaign(request.against) if request.against else frozen
+    config = load_config(request.config, request.paths)
+    device = request.device or (frozen["plan"]["device"] if frozen else "cuda")
+    if earlier and earlier["plan"]["device"] != device:
+        message = f"it was measured with --device {earlier['plan']['device']}, not {device}"
+        raise UsageError(message, request.against or request.frozen)
+    if frozen and not request.paths:
+        benches = measuring.read_frozen(frozen, frozen["plan"]["rows"], bless)
+    else:
+        benches = measuring.read_benchmarks(
+            measuring.find_benchmarks(request.paths, config), device, bless
+        )
+    llvm, runtime, arch = request.llvm, request.runtime, request.arch
+    choice, samples, most = (
+        request.compiler or config.compiler,
+        request.samples,
+        request.max_samples,
+    )
+    with open_workspace(request.timeout or config.timeout) as workspace:
+        if frozen:  # Whatever isn't named stays as it was.
+            plan, setup = frozen["plan"], frozen["plan"]["setup"]
+            compiler = measuring.open_frozen_compiler(frozen, config, workspace)
+            runtime = runtime or llvm or measuring.find_again(setup["runtime"])
+            llvm, arch = llvm or measuring.find_again(setup["llvm"]), arch or setup["arch"]
+            choice = setup["compiler_choice"] or choice
+            samples, most = (
+                samples or plan["samples"],
+                most or (None if samples else plan["max_samples"]),
+            )
+        else:
+            compiler = open_compiler(request.compiler, config, workspace)
+            compiler.require()
+        runs_here = not (request.bundle or request.place)
+        rig = find_rig(compiler, device, llvm=llvm, runtime=runtime, arch=arch, runs_here=runs_here)
+        options = Options(
+            samples=samples or DEFAULT_SAMPLES,
+            max_samples=most,
+            compiler_choice=choice,
+            frozen=frozen,
+            earlier=earlier,
+        )
+        with measuring.open_bundle(benches, rig, options, inform) as bundle:
+            if not request.bundle:
+                return measuring.measure(bundle, request.out, request.place, inform)
+            size = bundle.pack(request.bundle)
+            echo(f"wrote {request.bundle} ({size / 1e6:.1f} MB); on the node, run")
+            echo(f"  python3 {request.bundle.name} --out campaign.json")
+            echo("and judge the result anywhere with `layers bench --judge campaign.json`")
+            _refuse_broken_builds(bundle.campaign)
+            return None
+
+
+def _refuse_broken_builds(campaign: Campaign) -> None:
+    """The bundle's other rows are good, but nobody should learn of this only on the node."""
+    failures = [
+        f"{row['name']}: the {side} {variant} build failed: {build['failure']}"
+        for row in campaign["plan"]["rows"]
+        for side, builds in row["builds"].items()
+        for variant, build in builds.items()
+        if build["failure"]
+    ]
+    if failures:
+        inform("\n".join(failures))
+        sys.exit(1)

@@ -1,0 +1,139 @@
+"""Judge a campaign. It needs nothing but the record, so it gives the same report anywhere.
+
+`conditions`, `outputs`, `times`, `launches` and `lifecycle` each check a part of the contract.
+A row gets a verdict only if none of them withholds it, and `explanation` says why its time moved.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from statistics import geometric_mean
+
+from gpu_bench.judging import conditions
+from gpu_bench.judging.baselines import format_baseline
+from gpu_bench.judging.evidence import Evidence
+from gpu_bench.judging.explanation import as_sentence, explain_times, format_ratio
+from gpu_bench.judging.factors import list_factors
+from gpu_bench.judging.launches import check_launches
+from gpu_bench.judging.lifecycle import check_lifecycle
+from gpu_bench.judging.movement import find_shared_shift
+from gpu_bench.judging.outputs import OutputJudge
+from gpu_bench.judging.times import (
+    KERNELS,
+    check_timing,
+    describe_erased_gap,
+    list_kernels,
+    split_time,
+)
+from gpu_bench.report import BenchReport, Finding, Row, RowVerdict
+from gpu_bench.runner.record import Campaign, RowPlan, store_blob
+from gpu_bench.runner.statistics import compare_sides, decide, measure_movement
+from layers.files import write_atomically
+
+
+def judge_campaign(campaign: Campaign) -> BenchReport:
+    plan = campaign["plan"]
+    rows = [judge_row(campaign, row) for row in plan["rows"]]
+    ratios = [row.kernel_ratio for row in rows if row.kernel_ratio and row.verdict != "withheld"]
+    return BenchReport(
+        device=plan["device"],
+        gpu_result=plan["device"] == "cuda",
+        rig=describe_rig(campaign),
+        setup=plan["setup"],
+        machine=campaign["machine"],
+        kernel_ratio=geometric_mean(ratios) if ratios else None,
+        rows=rows,
+    )
+
+
+def describe_rig(campaign: Campaign) -> str:
+    setup, machine = campaign["plan"]["setup"], campaign["machine"]
+    if campaign["plan"]["device"] == "host":
+        hardware = "no GPU result: the host device" + (f" on {machine['cpu']}" if machine else "")
+    else:
+        hardware = f"{machine['gpu']} (driver {machine['driver']})" if machine else "not measured"
+    llvm, runtime = (
+        install["version"] + (f" ({install['commit'][:12]})" if install["commit"] else "")
+        for install in (setup["llvm"], setup["runtime"])
+    )
+    cuda = f", CUDA {setup['cuda']}" if setup["cuda"] else ""
+    return f"{hardware}; {setup['compiler']} against LLVM {llvm}, on the runtime of {runtime}{cuda}"
+
+
+def judge_row(campaign: Campaign, plan: RowPlan) -> Row:
+    if not (record := campaign["rows"].get(plan["name"])):
+        message = "the campaign ended before this row; the command that began it resumes it"
+        unmeasured = [Finding("measurement", "gpu.not-measured", message)]
+        text = [as_sentence(message)]
+        return Row(name=plan["name"], explanation=text, findings=unmeasured, verdict="withheld")
+    evidence = Evidence(campaign, plan, record)
+    outputs = OutputJudge(evidence)
+    timing, passes = check_timing(evidence)
+    answers = [
+        conditions.check_running(evidence),
+        conditions.check_runtime(evidence),
+        conditions.check_inputs(evidence),
+        conditions.check_flags(evidence),
+        *outputs.answers,
+        timing,
+        check_launches(evidence),
+        check_lifecycle(evidence),
+    ]
+    findings = [finding for answer in answers for finding in answer.findings]
+    explanation = [as_sentence(finding.message) for finding in findings if finding.withholds]
+    verdict: RowVerdict = "withheld"
+    parts, kernels = (split_time(evidence), list_kernels(evidence)) if passes else ([], [])
+    if not explanation:
+        times = passes[-1]
+        verdict = decide(compare_sides(times.samples))
+        erased = describe_erased_gap(evidence, only_material=times.source != "wall")
+        if erased and times.source == "wall":
+            verdict = "inconclusive"
+        explanation += explain_times(times, parts, kernels, verdict, erased)
+        if verdict == "native-win":
+            message = (
+                f"native is faster: the candidate's time is {format_ratio(times.ratio)} of its"
+            )
+            findings.append(
+                Finding("performance", "gpu.native-faster", message, "\n".join(explanation[1:]))
+            )
+        if plan["earlier"]:
+            shift = find_shared_shift(measure_movement(plan["earlier"], times.samples))
+            findings += filter(None, [shift])
+        explanation += (as_sentence(f.message) for f in findings if f.class_ != "performance")
+    on_device = next((part for part in parts if part.name == KERNELS and part.native), None)
+    return Row(
+        name=plan["name"],
+        explanation=explanation,
+        checks=[answer.check for answer in answers],
+        outputs=outputs.summarise(),
+        times=passes[0] if passes else None,
+        reruns=passes[1:],
+        parts=parts,
+        kernels=kernels,
+        kernel_ratio=on_device.candidate / on_device.native if on_device else None,
+        factors=list_factors(evidence),
+        findings=findings,
+        verdict=verdict,
+    )
+
+
+def bless_row(campaign: Campaign, plan: RowPlan, folder: Path) -> str:
+    """Renew a row's baseline, on disk and in `campaign`, if both sides agree. Say what was done."""
+    name, record = plan["name"], campaign["rows"].get(plan["name"])
+    if not plan["baseline_file"]:
+        return f"{name}: its bench.toml names no baseline to renew"
+    evidence = record and Evidence(campaign, plan, record)
+    if (
+        not evidence
+        or not (output := OutputJudge(evidence).agreed_output)
+        or (
+            conditions.check_running(evidence).findings
+            or conditions.check_inputs(evidence).findings
+        )
+    ):
+        return f"{name}: the baseline is kept, since the two sides don't both work and agree"
+    text = format_baseline(output)
+    write_atomically(folder / plan["baseline_file"], text)
+    plan["baseline"] = store_blob(campaign["blobs"], text.encode())
+    return f"{name}: wrote {folder / plan['baseline_file']}"

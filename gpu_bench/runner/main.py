@@ -1,0 +1,66 @@
+"""A bundle's command line: `python3 BUNDLE --out RESULT`."""
+
+from __future__ import annotations
+
+import argparse
+import signal
+import sys
+import tarfile
+import tempfile
+import zipfile
+from pathlib import Path
+
+from . import RunnerError
+from .record import RUNTIME_ARCHIVE
+from .sampling import add_earlier_samples
+from .session import Session, read_record
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description="Measure this bundle's benchmarks. `layers bench --judge` reads the result."
+    )
+    parser.add_argument("--out", type=Path, required=True, help="the campaign to write or resume")
+    parser.add_argument("--only", action="append", default=[], help="measure only this row for now")
+    parser.add_argument("--against", type=Path, help="rerun rows that moved since this campaign")
+    options = parser.parse_args()
+    for number in (signal.SIGTERM, signal.SIGHUP):  # Unwinding ends the program being timed.
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+    try:
+        with tempfile.TemporaryDirectory(prefix="layers-") as folder:
+            unpack(Path(sys.argv[0]), Path(folder))
+            session = Session(Path(folder), _inform)
+            names = {row["name"] for row in session.campaign["plan"]["rows"]}
+            if unknown := set(options.only) - names:
+                raise RunnerError(f"no row is named {min(unknown)}; there are {sorted(names)}", 2)
+            if options.against:
+                add_earlier_samples(session.campaign["plan"], read_record(options.against))
+            session.measure(options.out, options.only)
+    except RunnerError as error:
+        _inform(str(error))
+        return error.exit_status
+    except (OSError, zipfile.BadZipFile, tarfile.TarError) as error:
+        _inform(f"the bundle can't run here: {error}")
+        return 3
+    except KeyboardInterrupt:
+        _inform("interrupted; the same command resumes")
+        return 128 + signal.SIGINT
+    return 0
+
+
+def unpack(bundle: Path, folder: Path) -> None:
+    with zipfile.ZipFile(bundle) as archive:
+        for member in archive.infolist():
+            if member.filename != RUNTIME_ARCHIVE:
+                Path(archive.extract(member, folder)).chmod(0o755)
+        with (
+            archive.open(RUNTIME_ARCHIVE) as packed,
+            tarfile.open(fileobj=packed, mode="r|xz") as tar,
+        ):
+            tar.extraction_filter = getattr(tarfile, "data_filter", None)
+            tar.extractall(folder / "lib")
+
+
+def _inform(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

@@ -1,0 +1,127 @@
+"""Decide between two sets of times.
+
+Everything rests on ranks, since times are skewed and a GPU's launch cost has two modes. The
+ratio is the Hodges-Lehmann estimate, and its interval inverts the Mann-Whitney test, which is
+exact for samples taken in random order. (The runner needs this, so it can't use scipy.)
+
+A row is looked at no more than `MAX_LOOKS` times, each at 1 - `ALPHA`, so a build compared with
+itself wins in at most 4% of trials.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Sequence
+from statistics import NormalDist, median, quantiles
+from typing import Literal, NamedTuple
+
+from .record import Samples
+
+ALPHA = 0.01
+MAX_LOOKS = 4
+MARGIN = 1.03  # Closer than this is a tie.
+
+_EXACT_UP_TO = 2500  # Pairs of samples. Beyond that, the normal approximation is as good.
+_MODE_GAP = 1.25
+
+Decision = Literal["candidate-win", "native-win", "tie", "inconclusive"]
+
+
+class Ratio(NamedTuple):
+    """With too few samples for any interval, it is 0 to infinity."""
+
+    estimate: float
+    low: float
+    high: float
+
+    @property
+    def differs(self) -> bool:
+        """Whether it is surely not 1, and by enough to matter."""
+        return not self.low <= 1 <= self.high and not 1 / MARGIN < self.estimate < MARGIN
+
+
+def estimate_ratio(over: Sequence[float], under: Sequence[float], alpha: float = ALPHA) -> Ratio:
+    """How many times larger `over` is than `under`. Both hold positive numbers."""
+    logs = sorted(math.log(a / b) for a in over for b in under)
+    estimate = math.exp(median(logs))
+    if not (outside := _count_outside(len(over), len(under), alpha)):
+        return Ratio(estimate, 0.0, math.inf)
+    return Ratio(estimate, math.exp(logs[outside - 1]), math.exp(logs[-outside]))
+
+
+def decide(ratio: Ratio) -> Decision:
+    """Name the winner of a ratio of the candidate's time to native's."""
+    if ratio.differs:
+        return "candidate-win" if ratio.estimate < 1 else "native-win"
+    return "tie" if ratio.low > 1 / MARGIN and ratio.high < MARGIN else "inconclusive"
+
+
+def compare_sides(samples: Samples) -> Ratio:
+    return estimate_ratio(samples["candidate"], samples["native"])
+
+
+def plan_looks(first: int, most: int) -> list[int]:
+    """The sample counts at which a row is looked at. They double, and the last is `most`."""
+    doubled = (first << step for step in range(MAX_LOOKS - 1))
+    return [*(count for count in doubled if count < most), max(first, most)]
+
+
+def measure_spread(values: Sequence[float]) -> float:
+    """The interquartile range as a fraction of the median."""
+    if len(values) < 2:
+        return 0.0
+    lower, middle, upper = quantiles(values, method="inclusive")
+    return (upper - lower) / middle if middle else 0.0
+
+
+def find_modes(values: Sequence[float]) -> tuple[float, float] | None:
+    """The medians of two groups of three or more, if a gap wider than either lies between."""
+    ordered = sorted(values)
+    for cut in range(3, len(ordered) - 2):
+        fast, slow = ordered[:cut], ordered[cut:]
+        if slow[0] / fast[-1] > max(_MODE_GAP, fast[-1] / fast[0], slow[-2] / slow[0]):
+            return median(fast), median(slow)
+    return None
+
+
+class Movement(NamedTuple):
+    """New over old: each side's time, and the candidate's time as a multiple of native's."""
+
+    native: Ratio
+    candidate: Ratio
+    margin: Ratio
+
+    @property
+    def moved(self) -> bool:
+        return any(ratio.differs for ratio in self)
+
+
+def measure_movement(old: Samples, new: Samples) -> Movement:
+    def by_round(samples: Samples) -> list[float]:
+        return [time / samples["native"][i] for i, time in enumerate(samples["candidate"])]
+
+    return Movement(
+        estimate_ratio(new["native"], old["native"]),
+        estimate_ratio(new["candidate"], old["candidate"]),
+        estimate_ratio(by_round(new), by_round(old)),
+    )
+
+
+@functools.cache
+def _count_outside(m: int, n: int, alpha: float) -> int:
+    """The largest k with P(U < k) <= alpha / 2, for Mann-Whitney's U."""
+    if m * n > _EXACT_UP_TO:
+        deviation = math.sqrt(m * n * (m + n + 1) / 12)
+        return max(0, math.floor(m * n / 2 + NormalDist().inv_cdf(alpha / 2) * deviation + 0.5))
+    # The orderings with each U are the coefficients of the Gaussian binomial (m + n choose m).
+    ways = [1] + [0] * (m * n)
+    for i in range(1, m + 1):
+        for u in range(m * n, n + i - 1, -1):
+            ways[u] -= ways[u - n - i]
+        for u in range(i, m * n + 1):
+            ways[u] += ways[u - i]
+    allowed, count = alpha / 2 * math.comb(m + n, m), 0
+    while (allowed := allowed - ways[count]) >= 0:
+        count += 1
+    return count
