@@ -39,7 +39,7 @@ _LAUNCH_PART = re.compile(
 
 def analyse(clang: Clang, program: Program) -> Facts:
     reading = read_program(clang, program)
-    constructs = [construct for construct in reading.walk() if construct.statement]
+    constructs = [c for c in reading.walk() if c.statement or c.kind.startswith("targete")]
     launches: dict[int, dict[str, int]] = {}
     if any(_list_implicit_maps(construct) for construct in constructs):
         key = ("clang map types", clang.tool.argv, program.path, program.flags)

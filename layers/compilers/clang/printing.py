@@ -38,11 +38,12 @@ def explain_unprinted(text: str, major: int | None) -> str | None:
 
 def find_pragmas(printed: str) -> list[str]:
     """The directives, but for those that Clang makes up for a `begin declare variant` region."""
-    lines = map(tidy, _PRAGMA.findall(printed))
+    # In a block, the types of one `declare reduction` are printed as one declaration.
+    lines = map(_tidy, _PRAGMA.findall(printed.replace(", #pragma omp ", "\n#pragma omp ")))
     return [line for line in lines if not re.match(r"#pragma omp declare variant\([\w:]+\[", line)]
 
 
-def tidy(line: str) -> str:
+def _tidy(line: str) -> str:
     """A declarative directive in a block is printed as a statement, with a semicolon."""
     line = line.rstrip().removesuffix(";")
     if "::" not in line:

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 from layers import process
 from layers.cases import DirectiveCase, Program
-from layers.compilers.clang.printing import PRINT, explain_unprinted, merge_reductions, tidy
+from layers.compilers.clang.printing import PRINT, explain_unprinted, find_pragmas, merge_reductions
 from layers.compilers.clang.support import fit_openmp
 from layers.compilers.contexts import ContextFile, DirectiveContext
 from layers.compilers.contexts.asking import Answer, DirectiveAsker
 from layers.compilers.contexts.files import OWN_NAME, split_printed
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
+from layers.evidence.tree import HIDDEN
 from layers.source.directives import read_directive
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def reprint_program(clang: Clang, program: Program) -> list[Reprint]:
 
 class _Asker(DirectiveAsker):
     refusing_warning = re.compile(
-        r"\bignor(?:ed|ing)\b|\bskipped\b|^expected |valid .* clauses start"
+        r"\bignor(?:ed|ing)\b|\bskipped\b|^expected |valid .* clauses start|^more than one .* clause"
     )
     about_context = re.compile(
         r"region cannot be|orphaned 'omp|must be a for loop|statement after|for loops after"
@@ -107,7 +108,7 @@ class _Asker(DirectiveAsker):
             return Reprint(_rebuild_declare_target(own_text.partition("layers_end")[0]))
         if limit := explain_unprinted(context.directive, self._clang.major):
             return Reprint((), limit=limit)
-        lines = [tidy(line) for line in context.drop_helpers(printed)]
+        lines = find_pragmas("\n".join(context.drop_helpers(printed)))
         if name == "declare reduction" and lines:
             lines = [merge_reductions(lines)]
         return Reprint(tuple(lines))
@@ -118,6 +119,7 @@ def _rebuild_declare_target(printed: str) -> tuple[str, ...]:
     clauses = []
     for words, name in _MARKED_DECLARATION.findall(printed):
         kind = re.search(r"\b(?:link|local)\b", words)
-        clauses.append(f"{kind[0] if kind else 'enter'}({name})")
+        scope = HIDDEN * ("namespace " in printed)
+        clauses.append(f"{kind[0] if kind else 'enter'}({scope}{name})")
         clauses += re.findall(r"device_type\(\w+\)|indirect(?:\(.*\))?", words)
     return (f"#pragma omp declare target {' '.join(dict.fromkeys(clauses))}",) if clauses else ()

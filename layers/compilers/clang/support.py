@@ -11,8 +11,25 @@ if TYPE_CHECKING:
 _DEFAULT_OPENMP = "5.1"
 # Features (see `layers.source.features`), under the last release that is known to lack them.
 _LACKED_UNTIL = {
-    19: ("assume",),
-    22: ("taskgraph", "transparent()", "safesync()", "induction()", "apply()"),
+    19: (
+        *("assume", "allocate(allocator)", "allocate(align)", "flush/seq_cst()"),
+        *("scope/firstprivate()", "scope/allocate()", "defaultmap(all)", "when(target_device)"),
+        *("to(iterator)", "from(iterator)", "uses_allocators(traits)", "uses_allocators(memspace)"),
+    ),
+    22: (
+        *("reverse_offload()", "device(ancestor)", "num_teams(lower-bound)", "allocators"),
+        *("begin metadirective", "end metadirective", "depobj/destroy(argument)"),
+        # Of OpenMP 6.0:
+        *("taskgraph", "task iteration", "split", "declare induction", "groupprivate"),
+        *("parallel single", "target loop", "transparent()", "safesync()", "induction()"),
+        *("apply()", "memscope()", "replayable()", "device_safesync()", "init_complete()"),
+        *("local()", "combiner()", "dispatch/interop()", "depobj/init()", "init(fr)", "init(attr)"),
+        *("target/device_type()", "target/priority()", "firstprivate(saved)", "num_threads(list)"),
+        *("target data/depend()", "target data/nowait()", "target data/nogroup()"),
+        *("map(storage)", "map(ref_ptr)", "map(ref_ptee)", "map(ref_ptr_ptee)"),
+        *("private(directive-name)", "firstprivate(directive-name)"),
+        *("untied(argument)", "no_openmp_constructs(argument)"),
+    ),
 }
 
 

@@ -19,7 +19,7 @@ def build_context(text: str, language: Language, openmp: str = "6.0") -> Directi
     if language == "fortran":
         from layers.compilers.contexts.fortran import build_fortran_context
 
-        return build_fortran_context(text)
+        return build_fortran_context(text, openmp)
     from layers.compilers.contexts.c_family import build_c_context
 
     return build_c_context(text, language == "c++", openmp)

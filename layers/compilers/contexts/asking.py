@@ -15,7 +15,7 @@ from layers.compilers import Compiler
 from layers.compilers.contexts import ContextFile, DirectiveContext, build_context, pack_files
 from layers.compilers.contexts.batches import answer_in_batches
 from layers.compilers.invocation import classify, read_diagnostics
-from layers.errors import CompilerFailure, Diagnostic, NoEvidence, Rejected
+from layers.errors import CompilerFailure, Crashed, Diagnostic, NoEvidence, Rejected
 from layers.evidence.reprints import Reprint
 from layers.process import Completed
 from layers.source.directives import read_directive
@@ -23,6 +23,7 @@ from layers.source.directives import read_directive
 Answer = Reprint | CompilerFailure
 
 _WARNING = re.compile(r"(?m)^(.+?):(\d+):(?:\d+:)? warning: (.*)")
+_CRASH_PLACE = re.compile("current parser token|at annotation token|internal compiler error")
 
 
 class DirectiveAsker(ABC):
@@ -83,34 +84,55 @@ class DirectiveAsker(ABC):
                 return unopposed
             failure = classify(ran)
             if failure and not isinstance(failure, Rejected):
+                if len(contexts) > 1 and (found := self._try_suspect(files, ran, screening)):
+                    return found
                 raise failure
             refused = self._find_refused(files, ran, seconds, screening)
             if failure and not refused:
                 raise _disown(failure)
-            if failure or screening:
-                return unopposed | refused
-            return {**self.read(files, folder, ran), **refused}
+            if screening:  # Those whose errors may be a neighbour's doing wait for the next round.
+                clean = set(unopposed) - _list_accused(files, self._list_complaints(ran))
+                return dict.fromkeys(clean) | refused
+            return refused if failure else {**self.read(files, folder, ran), **refused}
+
+    def _try_suspect(
+        self, files: Sequence[ContextFile], ran: Completed, screening: bool
+    ) -> dict[int, Answer | None]:
+        """A crash report or a flood of errors often names a line, which saves bisecting."""
+        lines = ran.err.splitlines()[-200:]
+        reports = [line for line in lines if _CRASH_PLACE.search(line)]
+        text = reports[0] if reports else "".join(lines[-2:-1]) * (ran.ending == "flood")
+        for file in files:
+            place = re.search(rf"\b{re.escape(file.name)}:(\d+)", text)
+            if place and (position := file.find_owner(int(place[1]))) is not None:
+                context = file.contexts[position]
+                answer = self._ask_alone(context, self._workspace.timeout, screening)
+                return {position: answer} if isinstance(answer, Crashed) else {}
+        return {}
+
+    def _list_complaints(self, ran: Completed) -> list[Diagnostic]:
+        text = ran.err
+        complaints = [] if ran.ok else list(dict.fromkeys(read_diagnostics(text)))
+        return complaints + [
+            Diagnostic(message, file, int(line))
+            for file, line, message in _WARNING.findall(text)
+            if self.refusing_warning.search(message)
+        ]
 
     def _find_refused(
         self, files: Sequence[ContextFile], ran: Completed, seconds: float, screening: bool
     ) -> dict[int, Answer | None]:
-        text = ran.err
-        complaints = [] if ran.ok else list(dict.fromkeys(read_diagnostics(text)))
-        complaints += (
-            Diagnostic(message, file, int(line))
-            for file, line, message in _WARNING.findall(text)
-            if self.refusing_warning.search(message)
-        )
-        by_file: dict[str, list[Diagnostic]] = defaultdict(list)
-        for complaint in complaints:
-            by_file[(complaint.file or "").rpartition("/")[2]].append(complaint)
+        by_file = _sort_by_file(self._list_complaints(ran))
         answers: dict[int, Answer | None] = {}
         for file in files:
             errors = by_file[file.name]
-            for position, failure in file.attribute(errors, "", self.about_context).items():
-                answers[position] = _excuse_error_directive(file.contexts[position], failure)
-            for position in {file.find_owner(error.line or 0) for error in errors}:
-                if position is not None and position not in answers:
+            found = file.attribute(errors, "", self.about_context)
+            answers |= {p: _excuse_error_directive(file.contexts[p], f) for p, f in found.items()}
+            # Where a context's very first line is wrong, the one before has run over into it.
+            overrun = {file.find_owner(e.line) for e in errors if e.line and file.starts_context(e.line)}
+            doubtful = sorted(_list_accused([file], errors) - found.keys())
+            for position in doubtful:
+                if position not in overrun or position == doubtful[0]:
                     answers[position] = self._ask_alone(file.contexts[position], seconds, screening)
         return answers
 
@@ -121,6 +143,20 @@ class DirectiveAsker(ABC):
             return self._attempt([context], seconds, screening)[0]
         except CompilerFailure as failure:
             return failure
+
+
+def _sort_by_file(complaints: Sequence[Diagnostic]) -> dict[str, list[Diagnostic]]:
+    by_file: dict[str, list[Diagnostic]] = defaultdict(list)
+    for complaint in complaints:
+        by_file[(complaint.file or "").rpartition("/")[2]].append(complaint)
+    return by_file
+
+
+def _list_accused(files: Sequence[ContextFile], complaints: Sequence[Diagnostic]) -> set[int]:
+    """The contexts that have a complaint on any of their lines."""
+    by_file = _sort_by_file(complaints)
+    owners = (file.find_owner(error.line or 0) for file in files for error in by_file[file.name])
+    return {owner for owner in owners if owner is not None}
 
 
 def _disown(refusal: CompilerFailure) -> CompilerFailure:

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 import re
 
-from layers.compilers.contexts.constructs import count_loops, find_enclosing, list_scanned
+from layers.compilers.contexts.constructs import (
+    count_loops,
+    find_enclosing,
+    find_requirement,
+    list_scanned,
+)
 from layers.compilers.contexts.declarations import PREDEFINED, Declarations
 from layers.compilers.contexts.files import OWN_NAME, DirectiveContext
 from layers.compilers.contexts.names import INTEROP, MAPPED_TYPE, Names
@@ -136,7 +141,7 @@ class _Builder:
 
     def _place_in_function(self) -> None:
         directive, names = self._directive, self._names
-        if requirement := self._find_requirement():
+        if requirement := find_requirement(directive):
             self._before.append(f"{_PRAGMA}requires {requirement}")
             self._alone = True
         if self._leaf == "critical":  # All constructs of one name must have the same hint.
@@ -171,16 +176,6 @@ class _Builder:
         if directive.boundary == "begin" and self._leaf in _OPENERS:
             self._after.append(f"{_PRAGMA}end {self._leaf}")
         self._after += closers
-
-    def _find_requirement(self) -> str | None:
-        if self._leaf != "target":
-            return None
-        clauses = self._directive.clauses
-        if any(c.name == "device" and (c.tokens or ())[:2] == ("ancestor", ":") for c in clauses):
-            return "reverse_offload"
-        if self._directive.find("allocate") and not self._directive.find("uses_allocators"):
-            return "dynamic_allocators"
-        return None
 
     def _declare_variables(self) -> None:
         names, variables = self._names, self._declared.variables

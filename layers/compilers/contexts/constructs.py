@@ -74,6 +74,17 @@ def find_enclosing(directive: Directive, openmp: str) -> list[str]:
     return []
 
 
+def find_requirement(directive: Directive) -> str | None:
+    """The clause of a `requires` directive that must come before it."""
+    if directive.leaves[:1] != ("target",):
+        return None
+    if any((c.tokens or ())[:2] == ("ancestor", ":") for c in directive.find_all("device")):
+        return "reverse_offload"
+    if directive.find("allocate") and not directive.find("uses_allocators"):
+        return "dynamic_allocators"
+    return None
+
+
 def _count_sink_dimensions(directive: Directive) -> int:
     for clause in directive.clauses:
         if clause.tokens and clause.tokens[0] == "sink":

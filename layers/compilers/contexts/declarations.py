@@ -28,7 +28,7 @@ class Declarations:
         for name, shape in names.types.items():
             if not PREDEFINED.fullmatch(name):
                 self._place(name, self._define_type(name.rpartition("::")[2], shape, name))
-        if names.mappers:
+        if names.mappers or any(s.innermost().base == MAPPED_TYPE for s in names.shapes.values()):
             self.types.append(f"{MAPPED_TYPE} {{ {self._list_mapped_members()} }};")
         for name, shape in names.shapes.items():
             if name not in names.bound and not PREDEFINED.fullmatch(name):
@@ -45,7 +45,7 @@ class Declarations:
             self._place(name, f"enum {{ {last} = {CONSTANT_VALUE} }};")
         elif shape.base == TRAITS:
             self._place(name, f"const {TRAITS} {last}[1] = {{{{omp_atk_alignment, 64}}}};")
-        elif name != last:
+        elif name != last or name in names.globals:
             self._place(name, f"{self._declare(last, shape)};")
         else:
             self.variables[name] = self._declare("&" * (name in names.references) + name, shape)
@@ -53,7 +53,7 @@ class Declarations:
     def _place(self, name: str, declaration: str) -> None:
         if "::" in name:
             self.outer.append(f"namespace {name.rpartition('::')[0]} {{ {declaration} }}")
-        elif name in self._names.templates:
+        elif name in self._names.templates or name in self._names.globals:
             self.outer.append(declaration)
         else:
             self.types.append(declaration)

@@ -16,8 +16,8 @@ from layers.errors import CompilerFailure, Diagnostic, NoEvidence, Rejected
 # Starts each context's first line, and names its function. Packing appends the context's number.
 OWN_NAME = "layers_case_"
 
-_PRINTED = re.compile(rf"((?:#\s*pragma\s+omp\b|![$](?i:omp)).*)|{OWN_NAME}(\d+)|layers_end\b")
-_SENTINEL = re.compile(r"\s*(?:#\s*pragma\s+omp\b|(?i:!\$omp))")
+_PRINTED = re.compile(rf"((?:#\s*pragma\s+omp\b|[!cC*][$](?i:omp)).*)|{OWN_NAME}(\d+)|layers_end\b")
+_SENTINEL = re.compile(r"\s*(?:#\s*pragma\s+omp\b|(?i:!\$omp)(?!&))")
 _SUFFIXES = {"c": ".c", "c++": ".cpp", "fortran": ".f90"}
 
 
@@ -31,6 +31,11 @@ class DirectiveContext(Struct, frozen=True):
     claims: frozenset[str] = frozenset()  # File-scope names that no neighbour may declare.
     alone: bool = False  # It affects the rest of its file, as `requires` does.
     headers: tuple[str, ...] = ()
+    fixed_form: bool = False
+
+    @property
+    def suffix(self) -> str:
+        return ".f" if self.fixed_form else _SUFFIXES[self.language]
 
     @property
     def helpers_before(self) -> list[str]:
@@ -51,7 +56,7 @@ class ContextFile:
     """One source file. Its contexts are known by their positions in what `pack_files` was given."""
 
     def __init__(self, stem: str, language: Language, contexts: dict[int, DirectiveContext]):
-        self.name = stem + _SUFFIXES[language]
+        self.name = stem + next((c.suffix for c in contexts.values()), _SUFFIXES[language])
         self.language = language
         self.contexts = contexts
         headers = sorted({header for context in contexts.values() for header in context.headers})
@@ -70,7 +75,7 @@ class ContextFile:
             pieces.append(piece.replace(OWN_NAME, f"{OWN_NAME}{position}"))
             line = self._directive_lines[position].stop + len(context.after)
         fortran = language == "fortran"
-        pieces.append("subroutine layers_end\nend subroutine" if fortran else "int layers_end;")
+        pieces.append("      subroutine layers_end\n      end" if fortran else "int layers_end;")
         self.text = "\n".join(pieces) + "\n"
 
     def write_to(self, folder: Path) -> Path:
@@ -82,8 +87,8 @@ class ContextFile:
         index = bisect.bisect_right(self._starts, line) - 1
         return self._positions[index] if index >= 0 else None
 
-    def directive_line(self, position: int) -> int:
-        return self._directive_lines[position].start
+    def starts_context(self, line: int) -> bool:
+        return line in self._starts
 
     def attribute(
         self,
@@ -93,8 +98,8 @@ class ContextFile:
     ) -> dict[int, CompilerFailure]:
         """Find the directives that these errors reject.
 
-        An error rejects a directive only if it is on the directive's line, all was well up to that
-        line, and its message doesn't match `about_context`. Other errors may be a neighbour's
+        An error rejects a directive only if it is on the directive's line, none came before it from
+        an earlier line, and it doesn't match `about_context`. Other errors may be a neighbour's
         doing, so they settle nothing until the context is alone in its file: `NoEvidence`.
         """
         owned: dict[int, list[Diagnostic]] = defaultdict(list)
@@ -105,13 +110,14 @@ class ContextFile:
         answers: dict[int, CompilerFailure] = {}
         for position, found in owned.items():
             lines = self._directive_lines[position]
-            early = [error for error in found if (error.line or 0) < lines.start]
             own = [
                 error
                 for error in found
                 if error.line in lines
                 and not (about_context and about_context.search(error.message))
             ]
+            previous = found[: found.index(own[0])] if own else found
+            early = [error for error in previous if (error.line or 0) < lines.start]
             if own and not early:
                 answers[position] = Rejected(own[0].message, own, _list_messages(own))
             elif len(self.contexts) == 1:
@@ -140,21 +146,21 @@ def split_printed(text: str) -> dict[int, list[str]]:
 def pack_files(contexts: Sequence[DirectiveContext]) -> list[ContextFile]:
     """Use as few files as keep the contexts from affecting each other. Nothing gives one file."""
     groups: list[dict[int, DirectiveContext]] = []
-    plain: dict[Language, dict[int, DirectiveContext]] = {}
-    claiming: list[tuple[Language, set[str], dict[int, DirectiveContext]]] = []
+    plain: dict[str, dict[int, DirectiveContext]] = {}
+    claiming: list[tuple[str, set[str], dict[int, DirectiveContext]]] = []
     for position, context in enumerate(contexts):
         if context.alone:
             groups.append({position: context})
         elif not context.claims:
-            plain.setdefault(context.language, {})[position] = context
+            plain.setdefault(context.suffix, {})[position] = context
         else:
-            for language, claims, group in claiming:
-                if language == context.language and claims.isdisjoint(context.claims):
+            for suffix, claims, group in claiming:
+                if suffix == context.suffix and claims.isdisjoint(context.claims):
                     claims |= context.claims
                     group[position] = context
                     break
             else:
-                claiming.append((context.language, set(context.claims), {position: context}))
+                claiming.append((context.suffix, set(context.claims), {position: context}))
     groups = [*plain.values(), *(group for _, _, group in claiming), *groups]
     files = [
         ContextFile(f"directives_{number}", next(iter(group.values())).language, group)

@@ -1,183 +1,178 @@
-"""Build the free-form Fortran context of a directive.
-
-It knows less than the C one: a name is an integer scalar, array, constant or handle, a derived
-type's object, or a common block.
-"""
+"""Build the Fortran context of a directive: a subroutine, with its constructs and statements."""
 
 from __future__ import annotations
 
 import re
 
-from layers.compilers.contexts.constructs import count_loops, find_enclosing, list_scanned
+from layers.compilers.contexts.constructs import (
+    count_loops,
+    find_enclosing,
+    find_requirement,
+    list_scanned,
+)
 from layers.compilers.contexts.files import OWN_NAME, DirectiveContext
-from layers.compilers.contexts.shapes import CONSTANT_VALUE, Tokens, find_closer
+from layers.compilers.contexts.fortran_names import CONSTANT, FortranNames
 from layers.source.directives import SENTINEL, Directive, read_directive, split_tokens
 
 _OMP = "!$omp "
+_CALL = "call layers_work()"
 _BLOCKS = frozenset(
     "parallel target teams task taskgroup taskgraph single master masked critical sections "
     "workshare workdistribute scope ordered assume".split()
 ) | {"target data"}
-_KEYWORD_CLAUSES = frozenset(
-    "default proc_bind defaultmap order bind device_type at severity atomic_default_mem_order fail "
-    "absent contains update match when otherwise initializer".split()
-)
-_LOGICAL_CLAUSES = ("if", "final", "holds", "novariants", "nocontext")
-_CONSTANT_CLAUSES = (
-    "collapse",
-    "ordered",
-    "safelen",
-    "simdlen",
-    "sizes",
-    "partial",
-    "align",
-    "hint",
-)
-_TYPES = {
-    "depobj": "integer(omp_depend_kind)",
-    "detach": "integer(omp_event_handle_kind)",
-    "allocator": "integer(omp_allocator_handle_kind)",
-    "uses_allocators": "integer(omp_allocator_handle_kind)",
-    "is_device_ptr": "type(c_ptr)",
-    "use_device_ptr": "type(c_ptr)",
-    "aligned": "type(c_ptr)",
-}
+_DECLARATIVE = ("declare", "threadprivate", "groupprivate", "requires", "assumes", "allocate")
+# Their lists may not name what is private in the enclosing context, as a subroutine's locals are.
+_NEED_SAVE = frozenset(
+    "do sections single scope loop distribute threadprivate groupprivate".split()
+) | {"declare target"}
+_INTRINSIC_TYPES = ("integer", "real", "double", "complex", "logical", "character")
+_LAST_FIXED_COLUMN = 72
 
 
-def build_fortran_context(text: str) -> DirectiveContext:
+def build_fortran_context(text: str, openmp: str) -> DirectiveContext:
     directive = read_directive(text)
-    text = SENTINEL.sub("!$omp", text, count=1)
-    leaf = directive.leaves[0] if directive.leaves else ""
-    names = _Names(directive)
-    parameters = ", ".join(names.ranks) if leaf == "declare simd" else ""
-    named = directive.argument[0] if leaf == "declare simd" and directive.argument else OWN_NAME
-    before = [f"subroutine {OWN_NAME}_start", "end subroutine"] if named != OWN_NAME else []
-    before += [f"subroutine {named}({parameters})", "use omp_lib", "use iso_c_binding"]
-    before += names.declare(saved=not parameters)
-    after: list[str] = []
-    for construct in find_enclosing(directive, "6.0"):
-        opening, closing = _write_region(read_directive(_OMP + construct), "o", names.counters)
-        before += [_OMP + construct, *opening]
-        after = closing + after
-    opening, closing = _write_region(directive, "i", [])
-    if directive.boundary == "end":
-        name = f"({directive.argument[0]})" if directive.argument else ""
-        before += [_OMP + " ".join(directive.leaves) + name, *opening]
-        before += (line for line in closing if not line.startswith(_OMP))
-    else:
-        after = opening + closing + after
+    before, after, claims = _surround(directive, openmp)
+    fixed = not text.lstrip().startswith("!") and len(text.strip()) <= _LAST_FIXED_COLUMN
+    if fixed:
+        before, after = ([p for line in lines for p in _fix(line)] for lines in (before, after))
     return DirectiveContext(
         tuple(before),
-        text,
-        (*after, "end subroutine"),
+        text.strip() if fixed else SENTINEL.sub("!$omp", text, count=1),
+        tuple(after),
         "fortran",
-        frozenset({named, *names.blocks} - {OWN_NAME}),
-        alone=leaf in ("requires", "assumes"),
+        frozenset(claims),
+        alone=any(line.startswith(f"{_OMP}requires") for line in before)
+        or directive.name in ("requires", "assumes"),
+        fixed_form=fixed,
     )
 
 
+def _surround(directive: Directive, openmp: str) -> tuple[list[str], list[str], set[str]]:
+    """The lines before and after a directive, and the global names that they declare."""
+    try:
+        names = FortranNames(directive)
+    except RecursionError:  # Brackets nested beyond reason: the compiler will say what it lacks.
+        names = FortranNames(Directive(directive.leaves, None, ()))
+    before, own_name = _open_subroutine(directive, names)
+    if requirement := find_requirement(directive):
+        before.append(f"{_OMP}requires {requirement}")
+    if names.threadprivate:
+        before.append(f"{_OMP}threadprivate({', '.join(dict.fromkeys(names.threadprivate))})")
+    before += (
+        f"{_OMP}declare reduction({identifier} : integer : omp_out = omp_out + omp_in)"
+        for identifier in dict.fromkeys(names.reductions)
+    )
+    after: list[str] = []
+    for construct in find_enclosing(directive, openmp):
+        opening, closing = _write_region([read_directive(_OMP + construct)], "o", names.counters)
+        before += [_OMP + construct, *opening]
+        after = closing + after
+    if directive.leaves in (("scan",), ("section",)):
+        before.append(_CALL)
+        after.insert(0, _CALL)
+    elif not directive.name.startswith(_DECLARATIVE):
+        opening, closing = _write_region(names.directives, "i", names.counters)
+        closes = [line for line in closing if line.startswith(_OMP)]
+        # GCC drops an empty region, and `default(none)` would refuse a variable.
+        body = opening or ([_CALL] if closing and "workshare" not in directive.leaves else [])
+        if directive.boundary == "end":
+            before += [_write_opener(directive), *body, *(c for c in closing if c not in closes)]
+        else:
+            after = body + closing + after
+    claims = {own_name, *names.blocks} - {OWN_NAME}
+    if directive.leaves == ("critical",) and directive.find("hint"):
+        claims.add(f"critical {directive.argument}")
+    return before, [*after, "end subroutine"], claims
+
+
+def _open_subroutine(directive: Directive, names: FortranNames) -> tuple[list[str], str]:
+    """Its lines up to the end of the declarations, and its name."""
+    parts = split_tokens(directive.argument or (), ":")
+    name = OWN_NAME
+    is_named = directive.name == "declare simd" or (directive.name == "declare variant" and parts[1:])
+    if is_named and len(parts[0]) == 1 and parts[0][0].isidentifier():
+        name = parts[0][0]
+    takes_them = directive.name in ("declare simd", "declare variant")
+    dummies = [
+        variable
+        for variable, entity in names.entities.items()
+        if (takes_them and entity.type != CONSTANT)
+        or (entity.type == "type(c_ptr)" and directive.find("is_device_ptr"))
+    ]
+    saved = not dummies and not directive.find("copyprivate")
+    saved &= any(d.leaves and d.leaves[0] in _NEED_SAVE for d in names.directives)
+    declarations = names.declare(saved)
+    words = " ".join((*declarations, *(token for c in directive.clauses for token in c.tokens or ())))
+    # Reading a module costs more than the rest of a context.
+    modules = ["use omp_lib"] * ("omp_" in words) + ["use iso_c_binding"] * ("c_ptr" in words)
+    head = [*modules, *declarations]
+    lines = [f"subroutine {OWN_NAME}_start", "end subroutine"] if name != OWN_NAME else []
+    if directive.name == "declare variant" and len(parts[-1]) == 1 and parts[-1][0].isidentifier():
+        variant = f"subroutine {parts[-1][0]}({', '.join(dummies)})"
+        lines += [f"module {OWN_NAME}_variant", "contains", variant, *head, "end subroutine"]
+        lines.append("end module")
+        head.insert(0, f"use {OWN_NAME}_variant")
+    lines += [f"subroutine {name}({', '.join(dummies)})", *head]
+    if directive.name in ("declare reduction", "declare mapper"):
+        lines += _define_declared_types(directive)
+    return lines, name
+
+
+def _define_declared_types(directive: Directive) -> list[str]:
+    """Each type gets all the components that the directive names."""
+    parts = split_tokens(directive.argument or (), ":")
+    text = " ".join(token for c in directive.clauses for token in c.tokens or ())
+    text = " ".join((*(directive.argument or ()), text))
+    components = dict(re.findall(r"% (\w+)( \()?", text)) or {"layers_member": ""}
+    listed = parts[1:2] if directive.name == "declare reduction" else parts[-1:]
+    lines = []
+    for tokens in (item for part in listed for item in split_tokens(part, ",")):
+        if tokens and tokens[0] not in _INTRINSIC_TYPES:
+            name = tokens[2] if tokens[1:2] == ("(",) and tokens[2:] else tokens[0]
+            lines.append(f"type {name}")
+            lines += (f"integer :: {c}{'(1024)' * bool(rank)}" for c, rank in components.items())
+            lines.append("end type")
+    return lines
+
+
+def _write_opener(end: Directive) -> str:
+    name = f"({end.argument[0]})" if end.argument else ""
+    clause = {"target data": " map(layers_x)", "atomic": " capture"}.get(" ".join(end.leaves), "")
+    return _OMP + " ".join(end.leaves) + name + clause
+
+
 def _write_region(
-    directive: Directive, letter: str, counters: list[str]
+    directives: list[Directive], letter: str, counters: list[str]
 ) -> tuple[list[str], list[str]]:
-    """The lines that open and close what a directive governs."""
-    if depth := count_loops([directive]):
-        counters = [*counters, *(f"layers_{letter}{level}" for level in range(depth))][:depth]
-        scanned = list_scanned(directive)
-        scan = [f"{_OMP}scan inclusive({scanned})", "layers_v = 1"] if scanned else []
-        return [*(f"do {name} = 1, 64" for name in counters), "layers_x = 1", *scan], [
-            "end do"
-        ] * depth
+    """The lines that open and close what a directive, or any of its variants, governs."""
+    directive = directives[0]
+    if depth := count_loops(directives):
+        own = (f"layers_{letter}{level}" for level in range(depth))
+        loops = [f"do {name} = 1, 64" for name in [*dict.fromkeys(counters), *own][:depth]]
+        if scanned := list_scanned(directive) if letter == "i" else "":
+            loops += [_CALL, f"{_OMP}scan inclusive({scanned})", _CALL]
+        return loops, ["end do"] * depth
     words = {clause.name for clause in directive.clauses}
     if directive.leaves == ("atomic",):
         update = "layers_x = 1" if "write" in words else "layers_x = layers_x + 1"
         update = "if (layers_x == 0) layers_x = 1" if "compare" in words else update
-        if "capture" in words:
+        if "capture" in words or directive.boundary:
             return ["layers_v = layers_x", update], [f"{_OMP}end atomic"]
         return ["layers_v = layers_x" if "read" in words else update], []
     if directive.leaves == ("dispatch",):
-        return ["call layers_work()"], []
+        return [_CALL], []
+    if directive.name == "metadirective":
+        return ["block", _CALL, "end block"], []
     standalone = directive.leaves == ("ordered",) and words & {"depend", "doacross"}
-    if not directive.leaves or directive.leaves[0] not in _BLOCKS or standalone:
+    if not directive.leaves or directive.leaves[0] not in (*_BLOCKS, "metadirective") or standalone:
         return [], []
     name = f"({directive.argument[0]})" if directive.argument else ""
     return [], [f"{_OMP}end {' '.join(directive.leaves)}{name}"]
 
 
-class _Names:
-    def __init__(self, directive: Directive):
-        self.ranks: dict[str, int] = {}
-        self.types: dict[str, str] = {}
-        self.members: dict[str, dict[str, int]] = {}
-        self.blocks: list[str] = []
-        self.threadprivate: list[str] = []
-        self.counters: list[str] = []
-        if directive.argument and directive.leaves[0].split()[-1] not in (
-            "critical", "simd", "variant", "reduction", "mapper",
-        ):  # fmt: skip
-            self._read(directive.argument, _TYPES.get(directive.name))
-        for clause in directive.clauses:
-            if clause.tokens and clause.name not in _KEYWORD_CLAUSES:
-                self._read_clause(clause.name, clause.tokens)
-
-    def _read_clause(self, name: str, tokens: Tokens) -> None:
-        parts = split_tokens(tokens, ":")
-        items = parts[0] if name in ("linear", "aligned") else parts[-1]
-        if name in ("schedule", "dist_schedule") or (name == "linear" and items[:1] in (("val",), ("ref",), ("uval",))):
-            items = items[1:]
-        kind = _TYPES.get("depobj" if parts[0] == ("depobj",) else name)
-        if name in _CONSTANT_CLAUSES:
-            kind = "constant"
-        elif (name in _LOGICAL_CLAUSES and len(items) == 1) or ("reduction" in name and "." in parts[0]):
-            kind = "logical"
-        found = self._read(items, kind) if items != ("source",) else []
-        if name == "copyin":
-            self.threadprivate += found
-        elif parts[0] == ("sink",):
-            self.counters = self.counters or found
-
-    def _read(self, tokens: Tokens, kind: str | None) -> list[str]:
-        found = []
-        owner = ""
-        for index, token in enumerate(tokens):
-            previous, following = ("", *tokens)[index], (*tokens, "")[index + 1]
-            if not re.fullmatch(r"(?!omp_)[a-z]\w*", token) or previous == following == ".":
-                continue
-            if previous == following == "/":
-                self.blocks.append(token)
-                found.append(f"/{token}/")
-                continue
-            inside = (
-                tokens[index + 2 : find_closer(tokens, index + 1)] if following == "(" else None
-            )
-            rank = 0 if inside is None else len(split_tokens(inside, ","))
-            if previous == "%":
-                self.members.setdefault(owner, {})[token] = rank
-                continue
-            owner = token
-            self.ranks[token] = max(rank, self.ranks.get(token, 0))
-            if previous in ("", ","):
-                found.append(token)
-            if kind and (previous in ("", ",") or kind == "constant"):
-                self.types[token] = kind
-        return found
-
-    def declare(self, saved: bool) -> list[str]:
-        lines = ["implicit integer (l)"]
-        for owner, members in self.members.items():
-            lines.append(f"type layers_type_{owner}")
-            lines += (f"integer :: {name}{_dimensions(rank)}" for name, rank in members.items())
-            lines.append("end type")
-        for name, rank in self.ranks.items():
-            kind = f"type(layers_type_{name})" if name in self.members else self.types.get(name)
-            if kind == "constant":
-                lines.append(f"integer, parameter :: {name} = {CONSTANT_VALUE}")
-            else:
-                lines.append(f"{kind or 'integer'}{', save' * saved} :: {name}{_dimensions(rank)}")
-        lines += (f"common /{block}/ layers_in_{block}" for block in dict.fromkeys(self.blocks))
-        if self.threadprivate:
-            lines.append(f"{_OMP}threadprivate({', '.join(dict.fromkeys(self.threadprivate))})")
-        return lines
-
-
-def _dimensions(rank: int) -> str:
-    return f"({', '.join(['0:2048' if rank < 3 else '0:128'] * rank)})" if rank else ""
+def _fix(line: str) -> list[str]:
+    """Put a line into fixed form, leaving room for the number that packing adds to a name."""
+    sentinel = _OMP.strip() if line.startswith(_OMP) else "     "
+    code, width = line.removeprefix(_OMP), _LAST_FIXED_COLUMN - 12
+    pieces = [code[start : start + width] for start in range(0, len(code), width)]
+    return [f"{sentinel}{'&' if index else ' '}{piece}" for index, piece in enumerate(pieces)]

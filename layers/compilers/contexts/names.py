@@ -16,11 +16,11 @@ ALLOCATOR = "omp_allocator_handle_t"
 TRAITS = "omp_alloctrait_t"
 INTEROP = "omp_interop_t"
 
-_KEYWORD_CLAUSES = frozenset(
+KEYWORD_CLAUSES = frozenset(
     "default proc_bind defaultmap order bind device_type at severity atomic_default_mem_order fail "
     "absent contains update memscope threadset append_args".split()
 )
-_CONSTANT_CLAUSES = frozenset(
+CONSTANT_CLAUSES = frozenset(
     "collapse ordered safelen simdlen sizes partial align hint permutation looprange counts depth "
     "indirect full inbranch notinbranch nogroup untied mergeable".split()
 )
@@ -89,9 +89,9 @@ class Names(Scope):
             self._read_variant(tokens)
         elif reader := _READERS.get(name):
             reader(self, split_tokens(tokens, ":"))
-        elif name in _CONSTANT_CLAUSES:
+        elif name in CONSTANT_CLAUSES:
             self.read_constant(tokens)
-        elif name not in _KEYWORD_CLAUSES:
+        elif name not in KEYWORD_CLAUSES:
             *modifiers, last = split_tokens(tokens, ":")
             self._read_modifiers(modifiers)
             if name in _POINTER_CLAUSES:

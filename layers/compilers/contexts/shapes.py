@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from layers.source import clause_parts
 from layers.source.directives import split_tokens
 
 Tokens = Sequence[str]
@@ -67,6 +68,7 @@ class Scope:
         self.shapes: dict[str, Shape] = {}  # By name; a C++ name may be qualified.
         self.types: dict[str, Shape] = {}  # By `T` or `struct T`.
         self.templates: set[str] = set()
+        self.globals: set[str] = set()  # Written as `::x`.
         self.constants: set[str] = set()  # Used where a constant is required.
         self.listed: set[str] = set()  # Used as a list item, so no constant.
         self.bound: set[str] = set()  # Declared by the directive itself, as an iterator is.
@@ -139,6 +141,8 @@ class Scope:
 
     def _read_operand(self, tokens: Tokens, start: int, operands: list[tuple[str, Shape]]) -> int:
         name, index = self._read_name(tokens, start)
+        if self.cpp and tuple(tokens[max(0, start - 2) : start]) == (":", ":"):
+            self.globals.add(name)
         if name in self.types or _is_cast(tokens, start, index):
             self.read_type(tokens[start : index + 1])
             return index
@@ -183,12 +187,7 @@ class Scope:
 
 def find_closer(tokens: Tokens, start: int) -> int:
     """The index of the bracket that closes the one at `start`, or the length if none does."""
-    depth = 0
-    for index in range(start, len(tokens)):
-        depth += (tokens[index] in ("(", "[", "{")) - (tokens[index] in (")", "]", "}"))
-        if depth == 0:
-            return index
-    return len(tokens)
+    return clause_parts.find_closer(tuple(tokens), start)
 
 
 def evaluate(tokens: Tokens, names: int | None = None) -> int | None:

@@ -52,7 +52,10 @@ def _make_reprint(
 
 
 class _Asker(DirectiveAsker):
-    refusing_warning = re.compile(r"^ignoring |must be positive|^unknown property|must be non-neg")
+    refusing_warning = re.compile(
+        r"^ignoring |must be positive|^unknown property|must be non-neg|^too many .* clauses"
+        r"|lower bound .* bigger than upper"
+    )
     about_context = re.compile(
         r"may not be closely nested|must be closely nested|in outer context|in enclosing"
         r"|for statement expected|not enough perfectly nested loops"

@@ -43,8 +43,11 @@ _NOISE = re.compile(
 )
 _TEMPORARY = re.compile(r"\bD\.\d+")
 _CAST = re.compile(
-    r"\((?:[\w:<>,. ]+ \(?[*&][^()]*(?:\)(?:\[[^\]]*\])*)?|sizetype|(?:\w+ )*(?:int|char|bool))\)"
+    r"(?<!\w)\((?:(?:[\w:<>,. ]|\[\w*\])+ \(?[*&](?:[*& ]|const|volatile|restrict)*"
+    r"(?:\)(?:\[[^\]]*\])*)?|sizetype|(?:\w+ )*(?:int|char|bool))\)"
 )
+# It ties a pointer or an array's descriptor to the data that another clause maps.
+_ATTACHMENT = re.compile(r" map\((?:(?! map\().)*?\[pointer (?:assign|set)(?:[^\[\]]|\[[^\[\]]*\])*\]\)")
 _WRAPPER = re.compile(
     r"MEM <.*?> (?=\[)|\bMEM\b|TARGET_EXPR <layers_temporary, |\b[A-Z_]+_EXPR ?(?:<[^<>]*>(?=\())?"
 )
@@ -52,6 +55,7 @@ _WRAPPER = re.compile(
 
 def read_leaf(text: str) -> Directive:
     """Read a dumped leaf, without the sizes and places that GCC adds to its clauses."""
+    text = _ATTACHMENT.sub("", text)
     text = re.sub(r"(?<=[A-Za-z_])\.\d+(?:_\d+)?", "", _TEMPORARY.sub("layers_temporary", text))
     text = _FORTRAN_BOUNDS.sub("", _FORTRAN_TYPE.sub("int", _NOISE.sub("", text)))
     return read_directive(_CAST.sub(" ", _WRAPPER.sub(" ", text)))
@@ -177,6 +181,8 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) ->
         return None
     elif any(_is_derived(base, tokens) for tokens in mentions):
         shown = shown.removesuffix(HIDDEN) + HIDDEN
+    if any(_has_prefix(base, tokens) for tokens in mentions):
+        shown = HIDDEN + shown
     words = [f"{m[0]}({HIDDEN})" if m[1:2] == ("(",) else "".join(m) for m in modifiers]
     if source.fortran:
         shown = re.sub(r"(?:\.|->)(?:data|_data)\b.*", HIDDEN, shown)  # An array's descriptor.
@@ -185,6 +191,12 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) ->
     if name == "map" and any("close" in tokens[: tokens.index(base)] for tokens in mentions):
         words.insert(0, HIDDEN)
     return f"{', '.join(words)}: {shown}" if words else shown
+
+
+def _has_prefix(base: str, tokens: Tokens) -> bool:
+    """The dump shows no namespace, and has the same `*p` for `p[0]`."""
+    before = "".join(tokens[: tokens.index(base)])
+    return before.rstrip("(").endswith(("*", "::"))
 
 
 def _is_derived(base: str, tokens: Tokens) -> bool:

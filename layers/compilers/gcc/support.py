@@ -7,6 +7,7 @@ _LACKED_UNTIL = {
     12: (
         *("assume", "assumes", "begin declare target", "taskwait/nowait()"),
         *("depend(inoutset)", "update(inoutset)", "depend(omp_all_memory)"),
+        *("reverse_offload()", "device(ancestor)", "unified_address()", "unified_shared_memory()"),
     ),
     13: (
         *("allocate", "allocators", "indirect()"),
@@ -20,7 +21,7 @@ _LACKED_UNTIL = {
         *("declare mapper", "map(mapper)", "to(mapper)", "from(mapper)", "uses_allocators()"),
         *("map(iterator)", "to(iterator)", "from(iterator)", "to(stride)", "from(stride)"),
         *("depend(shaping)", "to(shaping)", "from(shaping)"),
-        *("begin declare variant", "end declare variant"),
+        *("begin declare variant", "end declare variant", "use_device_addr(section)"),
     ),
 }
 
