@@ -1,7 +1,7 @@
 """Run a bundle as one exclusive job, through PSI/J.
 
 Both sides are in the one job, so they meet the same node and nothing else runs on it. The
-campaign's folder must be one that the compute nodes share.
+compute nodes must share the campaign's folder and PSI/J's own, `~/.psij`.
 """
 
 from __future__ import annotations
@@ -38,14 +38,17 @@ def measure_in_queue(
     if not (minutes.isdecimal() and gpus.isdecimal()):
         raise UsageError("'minutes' and 'gpus' take whole numbers")
     out.parent.mkdir(parents=True, exist_ok=True)
-    with process.scratch_folder(out.parent) as folder:
+    config = BatchSchedulerExecutorConfig(queue_polling_interval=_POLL_SECONDS)
+    config.work_directory.mkdir(parents=True, exist_ok=True)
+    # PSI/J quotes a job's arguments but not its paths, so those stay out of the user's folders.
+    with process.scratch_folder(config.work_directory) as folder:
         shutil.copy(bundle, folder / "bundle")
         spec = psij.JobSpec(
             name="layers",
             executable=settings.pop("python", "python3"),
             arguments=["bundle", "--out", str(out)],
             directory=folder,
-            stdout_path=Path("out"),  # PSI/J doesn't quote these, so they are relative and plain.
+            stdout_path=Path("out"),
             stderr_path=Path("log"),
             resources=psij.ResourceSpecV1(
                 node_count=1, exclusive_node_use=True, gpu_cores_per_process=int(gpus) or None
@@ -59,7 +62,6 @@ def measure_in_queue(
         )
         job = psij.Job(spec)
         try:
-            config = BatchSchedulerExecutorConfig(queue_polling_interval=_POLL_SECONDS)
             psij.JobExecutor.get_instance(scheduler, config=config).submit(job)
         except (psij.SubmitException, psij.InvalidJobException, ValueError, OSError) as error:
             remedy = "run this on the cluster's login node, with a queue that you may use"
