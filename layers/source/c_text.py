@@ -45,6 +45,11 @@ _CALLS = {
     **dict.fromkeys(("typeof", "__typeof", "__typeof__", "_Atomic"), UNKNOWN_TYPE),
     "__builtin_va_arg": "0",
 }
+_STATEMENTS = (  # Ranges of cases, computed jumps and the addresses of labels.
+    ("...", re.compile(r"(\bcase\b[^:;\n]{0,200}?)\.\.\."), r"\1 + "),
+    ("goto", re.compile(r"\bgoto[ \t]*\*"), "*"),
+    ("goto", re.compile(r"([=,{(]\s*)&&\w+"), r"\g<1>0"),
+)
 _EXTENSION = re.compile(
     rf"{_LITERAL}|\b(?:(?P<call>{'|'.join(_CALLS)})\s*(?=\()|(?P<word>{'|'.join(_WORDS)})\b)"
 )
@@ -121,7 +126,10 @@ def _replace_extensions(text: str) -> str:
         pieces += [text[position : match.start()], stand_in, " "]
         pieces.append("\n" * text.count("\n", match.start(), end))
         position = end
-    return "".join(pieces) + text[position:]
+    text = "".join(pieces) + text[position:]
+    for clue, form, stand_in in _STATEMENTS:
+        text = form.sub(stand_in, text) if clue in text else text
+    return text
 
 
 def _skip_parentheses(text: str, start: int) -> int:

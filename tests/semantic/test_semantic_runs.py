@@ -1,0 +1,31 @@
+"""The semantic layer through the command line."""
+
+import pytest
+
+from support import run_layers, write_files, write_script
+
+SOURCE = "void work(void) {\n  int a[8];\n#pragma omp target\n  a[0] = 1;\n}\n"
+OUTPUT = 'source="${@: -1}"; output="rose_$(basename "$source")"'
+
+
+@pytest.mark.parametrize(
+    ("script", "codes"),
+    [
+        ('refc "$@"', set()),
+        (f'{OUTPUT}; refc "$@" && sed -i s/tofrom/to/ "$output"', {"semantic.map-wrong"}),
+        ('refc "${@/analyzing/ast_only}"', {"semantic.fact-missing"}),
+        (f'{OUTPUT}; cp "$source" "$output"', {"compiler.no-evidence"}),
+    ],
+    ids=["right", "to for tofrom", "no analysis", "copying"],
+)
+def test_an_unannotated_program_judges_a_compiler(tmp_path, script, codes):
+    write_files(tmp_path, {"x.c": SOURCE})
+    compiler = f"rex:{write_script(tmp_path / 'compiler', script)}"
+    ran = run_layers("run", "x.c", "--only", "semantic", "--compiler", compiler, cwd=tmp_path)
+    assert (ran.status, ran.codes("semantic")) == (1 if codes else 0, codes)
+
+
+def test_the_shipped_cases_pass_on_refc(tmp_path):
+    ran = run_layers("run", "--only", "semantic", "-j1", cwd=tmp_path)
+    assert ran.status == 0, ran.out
+    assert list(ran.outcomes("semantic").values()).count("passed") >= 100
