@@ -44,6 +44,7 @@ def compare_reprint(text: str, reprint: Reprint) -> list[Difference]:
 
 
 def _has_empty_item(directive: Directive) -> bool:
+    """Fortran's `a(:, 1)` counts too, but then it does in the source as well."""
     lists = (directive.argument, *(clause.tokens for clause in directive.clauses))
     pairs = (pair for tokens in lists if tokens for pair in pairwise(("(", *tokens, ")")))
-    return any(pair in (("(", ","), (",", ","), (",", ")"), (",", ":")) for pair in pairs)
+    return any(left + right in ("(,", ",,", ",)", ",:", ":,") for left, right in pairs)

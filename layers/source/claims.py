@@ -27,7 +27,6 @@ PRESENT = "yes"  # The value of a modifier that is only a word.
 Fields = dict[str, str]
 
 _LEAF_SYNONYMS = {"master": "masked"}
-_MAP_TYPES = ("to", "from", "tofrom", "alloc", "release", "delete", "storage")
 _DEFAULT_MAP_TYPES = {"target enter data": "to", "target exit data": "from"}
 _BARE_MODIFIERS = {
     "linear": "step",
@@ -217,7 +216,11 @@ def _spell_trait(tokens: Tokens, fortran: bool) -> str:
 
 
 def _spell_directive(directive: Directive) -> str:
-    claims = {repr((*c[:2], sorted(c.leaves))) for c in list_claims(directive) if not c.is_default}
+    claims = {
+        f"{claim.clause}{sorted(claim.leaves)}({';'.join(map('='.join, claim.fields))})"
+        for claim in list_claims(directive)
+        if not claim.is_default
+    }
     leaves = spell_leaves(directive.leaves, directive.fortran)
     return " ".join([directive.boundary or "", *leaves, *sorted(claims)])
 
@@ -230,7 +233,7 @@ def _drop_defaults(directive: Directive, clause: str, fields: Fields) -> None:
             fields["release" if leaf == "target exit data" else "alloc"] = PRESENT
         if leaf in _DEFAULT_MAP_TYPES and fields.pop("tofrom", None):
             fields[_DEFAULT_MAP_TYPES[leaf]] = PRESENT
-        if fields.keys().isdisjoint((*_MAP_TYPES, HIDDEN)):
+        if fields.keys().isdisjoint((*spec.MAP_TYPES, HIDDEN)):
             fields[_DEFAULT_MAP_TYPES.get(leaf, "tofrom")] = PRESENT
     elif clause == "schedule" and fields.get("1") in ("dynamic", "guided"):
         defaults["2"] = "1"

@@ -107,7 +107,7 @@ def _match(
         if any(HIDDEN in v or (claim.clause, k) in _MAY_APPEAR for k, v in claim.fields):
             loose[claim.clause].append(index)
     lost, reached = [], defaultdict[int, set[str]](set)
-    for claim in wanted:
+    for claim in {claim[:4]: claim for claim in wanted}.values():
         fits = [index for index in loose[claim.clause] if _bears_out(given[index], claim)]
         fits += exact[claim.clause, claim.fields]
         if _is_placed(claim) or any(given[index].names_leaves for index in fits):

@@ -8,8 +8,8 @@
 | `target/map(iterator)`     | a modifier of a clause on one leaf                     |
 
 The forms are `argument`, `list`, `directive-name`, `lower-bound`, `user-defined`, `section`,
-`stride`, `shaping`, `member`, `no-category`, `no-type`, `trailing-modifier`, `several`, `object`
-and `position`. `underscores` is the spelling `target_data`.
+`stride`, `shaping`, `member`, `no-category`, `no-type`, `leading-type`, `trailing-modifier`,
+`several`, `object` and `position`. `underscores` is the spelling `target_data`.
 """
 
 from __future__ import annotations
@@ -79,6 +79,8 @@ def _find_features(directive: Directive) -> Iterator[tuple[str, str]]:
         yield f"{outer} {inner}", spec.FOLLOWERS.get(outer, {}).get(inner, spec.OLDEST)
     if "distribute parallel loop" in directive.name:
         yield directive.name, "6.0"
+    if directive.name == "atomic" and _has_late_memory_order(directive):
+        yield directive.name, "5.1"
     if directive.underscored:
         yield "underscores", spec.OLDEST
     for clause in directive.clauses:
@@ -90,6 +92,14 @@ def _find_features(directive: Directive) -> Iterator[tuple[str, str]]:
                 for pair in found
                 if pair[0] in (clause.tokens or ()) or nested.leaves != ("nothing",)
             )
+
+
+def _has_late_memory_order(directive: Directive) -> bool:
+    """OpenMP 5.0 kept `acq_rel` for a capture, and `acquire` for a capture or a read."""
+    names = {clause.name for clause in directive.clauses}
+    return "capture" not in names and (
+        "acq_rel" in names or names & {"acquire", "read"} == {"acquire"}
+    )
 
 
 def _find_clause_features(directive: Directive, clause: Clause) -> Iterator[tuple[str, str]]:
@@ -156,8 +166,8 @@ def _test_forms(name: str, tokens: Tokens, parts: ClauseParts) -> list[tuple[str
         case "defaultmap":
             return [("no-category", not parts.modifiers)]
         case "map":
-            types = ("to", "from", "tofrom", "alloc", "release", "delete", "storage")
-            return [("no-type", not any((word,) in parts.modifiers for word in types))]
+            is_type = ["".join(modifier) in spec.MAP_TYPES for modifier in parts.modifiers]
+            return [("no-type", not any(is_type)), ("leading-type", any(is_type[:-1]))]
         case "linear":
             words = (("val",), ("ref",), ("uval",))
             return [("trailing-modifier", any(word in parts.trailing for word in words))]

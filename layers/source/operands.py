@@ -6,9 +6,10 @@ and arithmetic on literals is folded. What can't be read stays as it is, less it
 
 from __future__ import annotations
 
+import itertools
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from layers.evidence.tree import HIDDEN
 from layers.source.clause_parts import Tokens, find_closer
@@ -30,6 +31,7 @@ _C_SYNONYMS = {
     "true": "1", "false": "0", "_Alignof": "alignof", "__alignof__": "alignof",
     "__alignof": "alignof", "_Bool": "bool", "and": "&&", "or": "||", "not": "!",
 }  # fmt: skip
+_INTEGER_WORDS = frozenset("signed unsigned char short int long".split())
 _FORTRAN_TOKEN = re.compile(
     r""""[^"]*"|'[^']*'|\.[a-z]+\.|\d+(?:\.(?![a-z]+\.)\d*)?\w*|\w+|\*\*|[<>=/]=|\S"""
 )
@@ -55,7 +57,7 @@ def spell_operand(tokens: Tokens, fortran: bool = False) -> str:
         words = _FORTRAN_TOKEN.findall(join_tokens(tokens))
         tokens = tuple(_FORTRAN_SYNONYMS.get(word, word) for word in words)
     else:
-        tokens = tuple(_C_SYNONYMS.get(token, token) for token in tokens)
+        tokens = _spell_integer_types(_C_SYNONYMS.get(token, token) for token in tokens)
     try:
         return _spell(tokens) if len(tokens) <= _MAX_TOKENS else join_tokens(tokens)
     except RecursionError:
@@ -64,10 +66,18 @@ def spell_operand(tokens: Tokens, fortran: bool = False) -> str:
 
 def spell_type(tokens: Tokens) -> str:
     """`long int` is `long`, and `struct S` is C++'s `S`."""
-    implied = {"struct", "class"}
-    if {"unsigned", "long", "short"} & set(tokens):
-        implied |= {"int", "signed"}
-    return join_tokens([token for token in tokens if token not in implied])
+    kept = (token for token in tokens if token not in ("struct", "class"))
+    return join_tokens(_spell_integer_types(kept))
+
+
+def _spell_integer_types(tokens: Iterable[str]) -> Tokens:
+    spelled: list[str] = []
+    for is_integer, run in itertools.groupby(tokens, _INTEGER_WORDS.__contains__):
+        words = list(run)
+        if is_integer and "char" not in words:
+            words = [word for word in words if word not in ("int", "signed")] or ["int"]
+        spelled += sorted(words) if is_integer else words
+    return tuple(spelled)
 
 
 class _Unreadable(Exception):

@@ -154,7 +154,7 @@ MODIFIERS = {
     "device": _date("5.0 ancestor device_num"),
     "map": _date(
         "4.5 always release delete member 5.0 close mapper 5.1 present iterator"
-        " 6.0 self storage ref_ptr ref_ptee ref_ptr_ptee"
+        " 6.0 self storage ref_ptr ref_ptee ref_ptr_ptee leading-type"
     ),
     "to": _date(_MOTION),
     "from": _date(_MOTION),
@@ -172,6 +172,7 @@ MODIFIERS = {
     "atomic_default_mem_order": _date("5.2 acquire release"),
 }
 
+MAP_TYPES = ("to", "from", "tofrom", "alloc", "release", "delete", "storage")
 # OpenMP 6.0 gave each of these an optional condition.
 SWITCHES = frozenset(
     _date(

@@ -217,7 +217,6 @@ EXCLUSIVE = [
         "full partial",
         "full apply",
         "inbranch notinbranch",
-        "inclusive exclusive init_complete",
         "parallel sections for do taskgroup",
         "otherwise default",
         "doacross threads",

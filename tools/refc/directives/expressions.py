@@ -175,6 +175,8 @@ def _read_c_phrase(run: Run, index: int, after_operand: bool) -> tuple[str, str,
         while run.peek(stop).endswith('"') and token.text.endswith('"'):
             stop += 1
         return "OPERAND", "literal", stop
+    if token.text == "typename" and run.language == "c++" and run.is_word(index + 1):
+        return "OPERAND", "literal", index + 2
     if token.text == "sizeof" and run.peek(index + 1) == "...":
         return "PREFIX", "literal", index + 2
     if token.text in ("_Generic", "noexcept", "typeid") and run.peek(index + 1) == "(":

@@ -19,7 +19,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _C_QUOTED = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+')"""
 _FORTRAN_QUOTED = r"""(?:"(?:""|[^"])*"|'(?:''|[^'])*')"""
 _C_TOKEN = rf"""\s*(?:
-    (?P<string>(?:u8|[uUL])?{_C_QUOTED})
+    (?P<string>(?:u8|[uUL])?R?{_C_QUOTED})
   | (?P<number>\.?[0-9](?:[eEpP][+-]|'\w|[\w.])*)
   | (?P<word>[\w$]+)
   | (?P<symbol>%s->|\+\+|--|<<=?|>>=?|&&|\|\||[-+*/%%&|^<>=!]=|\S))"""
@@ -37,7 +37,7 @@ _TOKEN = {
     ),
 }
 _SPLICE = re.compile(r"((?:\\\r?\n)+)(\w*)")
-_C_COMMENT = re.compile(rf"(\b\d[\w']*|{_C_QUOTED})|/\*.*?(?:\*/|(\Z))|//[^\n]*", re.S)
+_C_COMMENT = re.compile(rf"(\b\d[\w']*|{_C_QUOTED}|['\"].*)|/\*.*?(?:\*/|(\Z))|//[^\n]*", re.S)
 _FORTRAN_COMMENT = re.compile(rf"({_FORTRAN_QUOTED})|!.*")
 
 
@@ -135,6 +135,8 @@ def scan(text: str, start: int, language: Language) -> Run:
     tokens = []
     for found in _TOKEN[language].finditer(source.rstrip(), start):
         kind = str(found.lastgroup)
+        if found[kind] in ("'", '"'):
+            raise DirectiveError("the quote is empty or never closed", found.start(kind) + 1)
         spelling = found[kind].lower() if language == "fortran" else found[kind]
         tokens.append(Token(kind, spelling, found.start(kind), found.end()))
     _check_brackets(tokens)
@@ -170,11 +172,10 @@ def _check_brackets(tokens: list[Token]) -> None:
             if len(opened) > MAX_NESTING:
                 message = f"brackets nest deeper than the limit of {MAX_NESTING}"
                 raise DirectiveError(message, token.start + 1)
-        elif token.text in (")", "]", "}"):
-            if not opened or _CLOSERS[opened.pop().text] != token.text:
-                raise DirectiveError(f"this '{token.text}' closes nothing", token.start + 1)
-        elif token.text in ("'", '"'):
-            raise DirectiveError("the quote is empty or never closed", token.start + 1)
+        elif token.text in _CLOSERS.values() and (
+            not opened or _CLOSERS[opened.pop().text] != token.text
+        ):
+            raise DirectiveError(f"this '{token.text}' closes nothing", token.start + 1)
     if opened:
         raise DirectiveError(f"this '{opened[-1].text}' is never closed", opened[-1].start + 1)
 

@@ -53,6 +53,11 @@ def _check_depobj(directive: Directive) -> Problems:
             yield "'depobj' needs its depend object in parentheses", directive
 
 
+def _check_scan(directive: Directive) -> Problems:
+    if len(directive.clauses) > 1:
+        yield "'scan' takes one clause", directive.clauses[1]
+
+
 def _check_taskwait(directive: Directive) -> Problems:
     if (nowait := directive.find("nowait")) and not directive.find("depend"):
         yield "'nowait' on 'taskwait' needs 'depend'", nowait
@@ -153,6 +158,7 @@ DIRECTIVE_CHECKS: dict[str, Callable[[Directive], Problems]] = {
     "groupprivate": _check_names_only,
     "interop": _check_interop,
     "ordered": _check_ordered,
+    "scan": _check_scan,
     "taskwait": _check_taskwait,
     "threadprivate": _check_names_only,
 }
