@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,7 @@ int __tgt_target_kernel(ident_t *, int64_t, int32_t, int32_t, void *, __tgt_kern
 void __tgt_register_lib(__tgt_bin_desc *);
 int omp_get_default_device(void);
 int omp_get_num_devices(void);
+void *omp_get_mapped_ptr(const void *, int);
 
 // The linker defines these only if some file has an entry.
 extern __tgt_offload_entry __start_omp_offloading_entries[] __attribute__((weak));
@@ -32,6 +34,7 @@ namespace {
 
 const char image_file[] = "rex_lib_nvidia.cubin";
 const int32_t widest_block = 1024;
+const int64_t most_threads = INT32_MAX;  // In a grid: kernels number them in 32 bits.
 const int64_t default_device = -1;
 
 ident_t location = {0, 2, 0, 0, ";unknown;unknown;0;0;;"};
@@ -84,6 +87,12 @@ void map_data(MapFunction *map, int64_t device, int32_t count, void **bases, voi
     map(&location, device, count, bases, begins, sizes, types, nullptr, nullptr);
 }
 
+// An empty range is a pointer, which belongs to the mapping that it is in or just past.
+bool touch(const rex_range &a, const rex_range &b) {
+  uintptr_t first = reinterpret_cast<uintptr_t>(a.begin), second = reinterpret_cast<uintptr_t>(b.begin);
+  return first <= second + b.size && second <= first + a.size;
+}
+
 }  // namespace
 
 extern "C" {
@@ -118,8 +127,8 @@ void rex_launch_kernel(const char *file, int line, int64_t device, int32_t teams
   if (!rex_is_device(device))
     fail("%s:%d: the host is selected, but this target region has no host version", file, line);
   // libomptarget hands a plain CUDA kernel's geometry to the driver unchecked.
-  arguments->Teams[0] = teams = rex_max(teams, 1);
   arguments->Threads[0] = threads = rex_min(rex_max(threads, 1), widest_block);
+  arguments->Teams[0] = teams = rex_min(rex_max(teams, 1), most_threads / threads);
   if (__tgt_target_kernel(&location, device, teams, threads, kernel, arguments) != 0)
     fail("%s:%d: the target region did not run on the device", file, line);
 }
@@ -137,5 +146,50 @@ void rex_end_data(int64_t device, int32_t count, void **bases, void **begins, in
 void rex_update_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
                      int64_t *types) {
   map_data(__tgt_target_data_update_mapper, device, count, bases, begins, sizes, types);
+}
+
+int rex_is_contiguous(int64_t element_size, int depth, const rex_dimension *dimensions) {
+  for (int64_t size = element_size; depth--; size *= dimensions[depth].length)
+    if (dimensions[depth].length != 1 && dimensions[depth].step != size) return 0;
+  return 1;
+}
+
+void rex_update_pieces(int64_t device, void *first, int64_t type, int64_t element_size, int depth,
+                       const rex_dimension *dimensions) {
+  if (rex_is_contiguous(element_size, depth, dimensions)) {
+    int64_t size = element_size;
+    while (depth--) size *= dimensions[depth].length;
+    return rex_update_data(device, 1, &first, &first, &size, &type);
+  }
+  for (int64_t i = 0; i < dimensions->length; i++)
+    rex_update_pieces(device, static_cast<char *>(first) + i * dimensions->step, type,
+                      element_size, depth - 1, dimensions + 1);
+}
+
+// Whether each written range will have a mapping that no other used range shares. All addresses of
+// one mapping move by the same distance, so two that are present and move differently are apart.
+// Otherwise only a range of this launch could join them.
+int rex_are_disjoint(int64_t device, int count, const rex_range *ranges) {
+  const int most_ranges = 64;
+  if (count > most_ranges || !rex_is_device(device)) return 0;
+  int number = rex_resolve_device(device);
+  bool is_present[most_ranges];
+  uintptr_t distance[most_ranges];
+  for (int i = 0; i < count; i++) {
+    void *mapped = ranges[i].use ? omp_get_mapped_ptr(ranges[i].begin, number) : nullptr;
+    is_present[i] = mapped;
+    distance[i] = reinterpret_cast<uintptr_t>(mapped) - reinterpret_cast<uintptr_t>(ranges[i].begin);
+  }
+  for (int i = 0; i < count; i++)
+    for (int j = 0; ranges[i].use == REX_WRITTEN && j < count; j++) {
+      if (j == i || ranges[j].use == REX_UNUSED) continue;
+      if (is_present[i] && is_present[j]) {
+        if (distance[i] == distance[j]) return 0;
+        continue;
+      }
+      for (int k = 0; k < count; k++)
+        if (touch(ranges[k], ranges[i]) && touch(ranges[k], ranges[j])) return 0;
+    }
+  return 1;
 }
 }

@@ -46,6 +46,19 @@ struct __tgt_kernel_arguments {
   int32_t DynCGroupMem;
 };
 
+/* One dimension of an array section. `step` is in bytes. */
+struct rex_dimension {
+  int64_t length, step;
+};
+
+/* What a launch maps, and what its kernel does there. */
+struct rex_range {
+  const void *begin;
+  int64_t size;
+  int use;
+};
+enum { REX_UNUSED, REX_READ, REX_WRITTEN };
+
 /* register_cubin.cpp defines these. Each registers the image first, if nothing has yet. */
 void rex_launch_kernel(const char *file, int line, int64_t device, int32_t teams, int32_t threads,
                        void *kernel, struct __tgt_kernel_arguments *arguments);
@@ -55,6 +68,10 @@ void rex_end_data(int64_t device, int32_t count, void **bases, void **begins, in
                   int64_t *types);
 void rex_update_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
                      int64_t *types);
+void rex_update_pieces(int64_t device, void *first, int64_t type, int64_t element_size, int depth,
+                       const struct rex_dimension *dimensions);
+int rex_is_contiguous(int64_t element_size, int depth, const struct rex_dimension *dimensions);
+int rex_are_disjoint(int64_t device, int count, const struct rex_range *ranges);
 int64_t rex_host_device(void);
 int64_t rex_resolve_device(int64_t device);
 int rex_is_device(int64_t device);
@@ -83,6 +100,23 @@ static __inline__ void *rex_pack_literal_arg_bytes(const volatile void *value, s
 static __inline__ int64_t rex_min(int64_t a, int64_t b) { return a < b ? a : b; }
 
 static __inline__ int64_t rex_max(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* In a `device` clause -1 is omp_initial_device, but to libomptarget it is the default device. */
+static __inline__ int64_t rex_choose_device(int64_t device) {
+  return device == -1 ? rex_host_device() : device;
+}
+
+static __inline__ __UINT64_TYPE__ rex_count_iterations(int64_t low, int64_t high, int is_inclusive,
+                                                       int64_t step) {
+  __UINT64_TYPE__ distance = (__UINT64_TYPE__)high - low - !is_inclusive;
+  if (high < low || (high == low && !is_inclusive) || !step) return 0;
+  return distance / (step < 0 ? -step : step) + 1;
+}
+
+/* Enough teams for one iteration a thread, up to `most`. */
+static __inline__ int rex_shape_teams(int64_t iterations, int threads, int most) {
+  return (int)rex_max(1, rex_min(most, (iterations - 1) / rex_max(threads, 1) + 1));
+}
 
 /* The ends of the storage that spans several mapped members of one structure. */
 static __inline__ char *rex_lower_address(const volatile void *a, const volatile void *b) {

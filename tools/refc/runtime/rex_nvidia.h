@@ -21,6 +21,7 @@ __device__ void rex_fail(const char *message);
 
 #include "rex_nvidia_atomics.h"
 #include "rex_nvidia_c.h"
+#include "rex_nvidia_loops.h"
 #include "rex_nvidia_teams.h"
 
 #endif

@@ -33,6 +33,19 @@ REX_OPERATOR(rex_minimum, b < a ? b : a);
 REX_OPERATOR(rex_maximum, b > a ? b : a);
 #undef REX_OPERATOR
 
+// The identities of `min` and `max`.
+template <class T>
+REX_INLINE T rex_largest() {
+  if constexpr (std::is_floating_point_v<T>) return INFINITY;
+  else return (T)(~0ull >> (64 - 8 * sizeof(T) + std::is_signed_v<T>));
+}
+
+template <class T>
+REX_INLINE T rex_smallest() {
+  if constexpr (std::is_floating_point_v<T>) return -INFINITY;
+  else return std::is_signed_v<T> ? -rex_largest<T>() - 1 : 0;
+}
+
 template <class T>
 REX_INLINE T rex_atomic_read(const volatile T *x) {
   return *x;

@@ -2,11 +2,11 @@
 #ifndef REX_NVIDIA_C_H
 #define REX_NVIDIA_C_H
 
-// Assignment that works on arrays too.
-template <class T, class U>
-REX_INLINE void rex_copy(T &to, const U &from) {
-  memcpy((void *)&to, (const void *)&from, sizeof(T));
-}
+REX_INLINE int rex_is_nan(double x) { return x != x; }
+
+REX_INLINE int rex_infinite_sign(double x) { return (x == INFINITY) - (x == -INFINITY); }
+
+REX_INLINE int rex_is_finite(double x) { return fabs(x) < INFINITY; }
 
 REX_INLINE void *rex_allocate(size_t size) {
   void *memory = malloc(size ? size : 1);

@@ -1,4 +1,4 @@
-// Teams of threads: forks, barriers, loop schedules and reductions. Included by rex_nvidia.h.
+// Teams of threads: forks, barriers and reductions. Included by rex_nvidia.h.
 #ifndef REX_NVIDIA_TEAMS_H
 #define REX_NVIDIA_TEAMS_H
 
@@ -14,8 +14,8 @@ struct rex_context {
   int device;
 };
 
-REX_INLINE rex_context rex_start(int next_threads, int thread_limit, int device) {
-  return {0, 1, 0, 0, 1, next_threads, thread_limit, device};
+REX_INLINE rex_context rex_start(int thread_limit, int device) {
+  return {0, 1, 0, 0, 1, (int)blockDim.x, thread_limit, device};
 }
 
 // The context inside a parallel region of the block's first `threads` threads.
@@ -93,35 +93,6 @@ REX_INLINE void rex_pass_turn(const rex_context &team, unsigned long long *turn,
   rex_await_turn(team, turn, iteration);
   if (team.threads > 1) *(volatile unsigned long long *)turn = iteration + 1;
 }
-
-// One worker's share of the iterations [begin, end), dealt out in chunks. Without a chunk size
-// (0) each worker gets one chunk, and their sizes differ by at most 1.
-struct rex_chunks {
-  unsigned long long begin, end, size, stride, limit;
-
-  REX_INLINE rex_chunks(unsigned long long first, unsigned long long last, long long chunk,
-                        unsigned worker, unsigned workers)
-      : limit(last) {
-    unsigned long long count = last - first;
-    if (chunk > 0) {
-      size = (unsigned long long)chunk < count ? chunk : count;
-      begin = first + worker * size;
-      stride = workers * size;
-    } else {
-      unsigned long long extra = count % workers;
-      size = count / workers + (worker < extra);
-      begin = first + count / workers * worker + (worker < extra ? worker : extra);
-      stride = count;
-    }
-  }
-
-  REX_INLINE bool remain() {
-    end = begin + size < limit ? begin + size : limit;
-    return begin < end;
-  }
-
-  REX_INLINE void advance() { begin += stride; }
-};
 
 template <class T, class Operator>
 REX_INLINE T rex_reduce_warp(T value, Operator op, unsigned lanes) {

@@ -1,0 +1,270 @@
+"""The directives inside device code.
+
+A task runs at once, on the thread that meets it, so nothing has to wait for one. A parallel region
+gets the block's threads only where they are in step (see `statements`); in another parallel
+region, a task or a function it has one thread.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from refc.diagnostics import unsupported
+from refc.frontend import types
+from refc.frontend.syntax import Node
+from refc.lowering.device.atomics import lower_atomic
+from refc.lowering.device.effects import find_effects
+from refc.lowering.device.expressions import PREFIX
+from refc.lowering.device.loops import LoopWriter, Space, measure_space, repeat_chunks, spell_chunk
+from refc.lowering.device.privates import Privates
+from refc.lowering.device.regions import find_binding, list_forks, list_leaves_from
+from refc.lowering.device.text import Lines, block, govern
+from refc.tree import Leaf
+
+if TYPE_CHECKING:
+    from refc.lowering.device.statements import Printer
+
+# A device has no cancellation, and its tasks are done already.
+_WITHOUT_EFFECT = (
+    *("taskwait", "taskyield", "cancel", "cancellation point"),
+    *("nothing", "allocate", "declare reduction"),
+)
+_TRANSPARENT = ("taskgroup", "assume", "unroll", "section")
+
+
+def lower(printer: Printer, leaf: Leaf) -> Lines:
+    """One statement for a leaf and all that it governs."""
+    if leaf.name in _WITHOUT_EFFECT:
+        return []
+    if printer.is_in_step and not list_forks(leaf):
+        return printer.run_once(lower(printer.derive_alone(), leaf))
+    if leaf.name in _TRANSPARENT:
+        return lower_inner(printer, leaf)
+    if leaf.name not in _LOWERERS:
+        raise unsupported("device construct", f"'{leaf.name}' can't run on the device", leaf.token)
+    return _LOWERERS[leaf.name](printer, leaf)
+
+
+def lower_inner(printer: Printer, leaf: Leaf) -> Lines:
+    if leaf.inner:
+        return lower(printer.derive(), leaf.inner)
+    assert leaf.construct.body
+    return printer.statement(leaf.construct.body)
+
+
+def _spell_clause(printer: Printer, leaf: Leaf, name: str) -> str:
+    clause = leaf.find(name)
+    if not clause or not clause.expression:
+        return ""
+    return printer.expression(leaf.construct.bind(clause.expression), PREFIX)
+
+
+def _with_privates(printer: Printer, leaf: Leaf, team: str = "") -> Lines:
+    inner = printer.derive()
+    privates = Privates(inner, [leaf], team)
+    return block([*privates.begin, *lower_inner(inner, leaf), *privates.end])
+
+
+def _end_worksharing(printer: Printer, leaf: Leaf, lines: Lines) -> Lines:
+    ends_region = leaf.parent and leaf.parent.construct is leaf.construct
+    if leaf.find("nowait") or ends_region:
+        return lines
+    return block([*lines, f"rex_barrier({printer.context});"])
+
+
+# Teams and threads
+
+
+def _lower_parallel(
+    printer: Printer, leaf: Leaf, inside: Callable[[Printer], Lines] | None = None
+) -> Lines:
+    inner, outer = printer.derive_alone(), printer.context
+    inner.context = team = printer.file.fresh("__rex_team")
+    inner.ordered = ""
+    privates = Privates(inner, [leaf], team)
+    body = [
+        *privates.begin,
+        *(inside(inner) if inside else lower_inner(inner, leaf)),
+        *privates.end,
+    ]
+    if not printer.is_in_step:
+        return block([f"rex_context {team} = rex_fork_alone({outer});", *body])
+    assert printer.region
+    sets_threads = printer.region.may_call("omp_set_num_threads")
+    lines = [f"{outer}.next_threads = rex_broadcast({outer}.next_threads);"] if sets_threads else []
+    request, condition = (
+        _spell_clause(printer, leaf, "num_threads"),
+        _spell_clause(printer, leaf, "if"),
+    )
+    # The launch has already taken the clauses of the target's own directive into account.
+    if leaf.construct is printer.region.leaf.construct or not (
+        request or condition or sets_threads
+    ):
+        lines += [
+            "__syncthreads();",
+            *block([f"rex_context {team} = rex_fork({outer}, blockDim.x);", *body]),
+        ]
+    else:
+        request = request or f"{outer}.next_threads"
+        request = f"{condition} ? {request} : 1" if condition else request
+        lines.append(f"int {team}_size = rex_gather_team(threadIdx.x ? 0 : {request});")
+        fork = f"rex_context {team} = rex_fork({outer}, {team}_size);"
+        lines += block([fork, *body], f"if (threadIdx.x < {team}_size)")
+    return block([*lines, "__syncthreads();"])
+
+
+def _lower_masked(printer: Printer, leaf: Leaf) -> Lines:
+    chosen = _spell_clause(printer, leaf, "filter") or "0"
+    return block(govern(f"if ({printer.context}.thread == {chosen})", lower_inner(printer, leaf)))
+
+
+def _lower_single(printer: Printer, leaf: Leaf) -> Lines:
+    team = printer.context
+    lines = govern(f"if ({team}.thread == 0)", _with_privates(printer, leaf))
+    for item in (item for clause in leaf.find_all("copyprivate") for item in clause.items):
+        node = leaf.construct.bind(item.expression)
+        assert node.symbol
+        size = printer.measure(node.symbol.type, leaf.token)
+        address = f"{'' if types.is_array(node.symbol.type) else '&'}{printer.expression(node)}"
+        lines.append(f"rex_copy_private({team}, (void *){address}, {size});")
+    return _end_worksharing(printer, leaf, block(lines))
+
+
+def _lower_sections(printer: Printer, leaf: Leaf) -> Lines:
+    assert leaf.construct.body
+    team, inner = printer.context, printer.derive()
+    privates = Privates(inner, [leaf], team)
+    sections: list[list[Node]] = []
+    for item in leaf.construct.body.children:
+        if not sections or (item.construct and item.construct.name == "section"):
+            sections.append([])
+        sections[-1].append(item)
+    lines = [*privates.begin, *([f"rex_barrier({team});"] if privates.reads_what_it_writes else [])]
+    for number, items in enumerate(sections):
+        last = privates.last if items is sections[-1] else []
+        body = [*block(inner.derive().print_items(items)), *last]
+        lines += block(body, f"if ({team}.thread == {number} % {team}.threads)")
+    return _end_worksharing(printer, leaf, block([*lines, *privates.end]))
+
+
+def _lower_scope(printer: Printer, leaf: Leaf) -> Lines:
+    return _end_worksharing(printer, leaf, _with_privates(printer, leaf, printer.context))
+
+
+def _lower_task(printer: Printer, leaf: Leaf) -> Lines:
+    if leaf.find("detach"):
+        raise unsupported("device clause", "a device's task can't be detached", leaf.token)
+    return _with_privates(printer, leaf)
+
+
+# Synchronisation
+
+
+def _lower_critical(printer: Printer, leaf: Leaf) -> Lines:
+    argument = leaf.construct.directive.argument
+    name = (argument.keyword if argument else None) or ""
+    lock = f"rex_critical_lock<{zlib.crc32(name.encode())}>()"
+    return block([f"rex_acquire({lock});", *lower_inner(printer, leaf), f"rex_release({lock});"])
+
+
+def _lower_ordered(printer: Printer, leaf: Leaf) -> Lines:
+    if leaf.construct.body and leaf.find("simd") and not leaf.find("threads"):
+        return lower_inner(printer, leaf)
+    if not leaf.construct.body or not printer.ordered:
+        message = "on the device, 'ordered' must be a block in the text of its loop"
+        raise unsupported("device construct", message, leaf.token)
+    return block([f"rex_await_turn({printer.ordered});", *lower_inner(printer, leaf)])
+
+
+# Loops
+
+
+def _lower_for(
+    printer: Printer, leaf: Leaf, space: Space | None = None, part: tuple[str, str] | None = None
+) -> Lines:
+    """Share a loop, or the `part` of it that `distribute` gave this team, among the threads."""
+    team = printer.context
+    writer = LoopWriter(printer, list(list_leaves_from(leaf)), team, space)
+    first, limit = part or ("0", writer.total)
+    schedule = leaf.find("schedule")
+
+    def share() -> Lines:
+        if not schedule or not (schedule.expression or schedule.keyword == "static"):
+            return writer.walk(f"{first} + {team}.thread", limit, f"{team}.threads")
+        arguments = (
+            first,
+            limit,
+            spell_chunk(printer, leaf, schedule),
+            f"{team}.thread",
+            f"{team}.threads",
+        )
+        return repeat_chunks(printer, arguments, lambda begin, end: writer.walk(begin, end, "1"))
+
+    return _end_worksharing(printer, leaf, writer.write(share))
+
+
+def _lower_distribute(printer: Printer, leaf: Leaf) -> Lines:
+    schedule = leaf.find("dist_schedule")
+    chunk = spell_chunk(printer, leaf, schedule) if schedule else "0"
+
+    def deal_out(total: str, run: Callable[[str, str], Lines]) -> Lines:
+        return repeat_chunks(printer, ("0", total, chunk, "blockIdx.x", "gridDim.x"), run)
+
+    fork = leaf.inner
+    if fork and fork.name == "parallel" and (loop := fork.inner):
+        # The threads' copies are made from the originals, and go straight back to them.
+        space = measure_space(printer, leaf)
+
+        def run_part(begin: str, end: str) -> Lines:
+            return _lower_parallel(
+                printer, fork, lambda inner: _lower_for(inner, loop, space, (begin, end))
+            )
+
+        return block([*space.set_up, *deal_out(space.total, run_part)])
+    writer = LoopWriter(printer, list(list_leaves_from(leaf)))
+    if not schedule:
+        return writer.write(lambda: writer.walk("blockIdx.x", writer.total, "gridDim.x"))
+    return writer.write(
+        lambda: deal_out(writer.total, lambda begin, end: writer.walk(begin, end, "1"))
+    )
+
+
+def _lower_in_order(printer: Printer, leaf: Leaf) -> Lines:
+    """A loop that one thread runs: `simd`, `taskloop`, or `loop` bound to the thread."""
+    assert leaf.construct.body
+    if leaf.find("grainsize") or leaf.find("num_tasks"):
+        effects = find_effects(leaf.construct.body)
+        if any(effects.changes(symbol) for symbol, _ in leaf.list_attributes("firstprivate")):
+            message = "the device makes one task of a taskloop, whose copies the loop would show"
+            raise unsupported("device clause", message, leaf.token)
+    writer = LoopWriter(printer, list(list_leaves_from(leaf)))
+    return writer.write(lambda: writer.walk("0", writer.total, "1"))
+
+
+def _lower_loop(printer: Printer, leaf: Leaf) -> Lines:
+    lowerers = {"teams": _lower_distribute, "parallel": _lower_for, "thread": _lower_in_order}
+    return lowerers[find_binding(leaf)](printer, leaf)
+
+
+_LOWERERS: dict[str, Callable[[Printer, Leaf], Lines]] = {
+    "teams": _with_privates,
+    "parallel": _lower_parallel,
+    "master": _lower_masked,
+    "masked": _lower_masked,
+    "single": _lower_single,
+    "sections": _lower_sections,
+    "scope": _lower_scope,
+    "task": _lower_task,
+    "barrier": lambda printer, _: [f"rex_barrier({printer.context});"],
+    "flush": lambda *_: ["__threadfence();"],
+    "critical": _lower_critical,
+    "ordered": _lower_ordered,
+    "atomic": lower_atomic,
+    "for": _lower_for,
+    "distribute": _lower_distribute,
+    "simd": _lower_in_order,
+    "taskloop": _lower_in_order,
+    "loop": _lower_loop,
+}

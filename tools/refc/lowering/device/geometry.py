@@ -1,0 +1,138 @@
+"""How many teams and threads a launch asks for. A clause's value is never changed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import reduce
+
+from refc.frontend import types
+from refc.frontend.expressions import evaluate
+from refc.frontend.syntax import Node
+from refc.lowering.context import Context
+from refc.lowering.device.loops import list_shared_loops
+from refc.lowering.device.regions import Region
+from refc.tree import Leaf
+
+WIDEST_BLOCK = 1024
+_DEFAULT_TEAMS, _DEFAULT_THREADS, _DIRECT_THREADS = 256, 128, 256
+# The most teams that a trip count may ask for. Each team pays for each element of a reduction.
+_MOST_TEAMS, _MOST_REDUCING_TEAMS, _MOST_TEAMS_REDUCING_ARRAYS = 8192, 1024, 64
+
+
+@dataclass(frozen=True)
+class Count:
+    text: str
+    most: int = WIDEST_BLOCK  # No launch gets more threads than this.
+
+
+@dataclass(frozen=True)
+class Geometry:
+    teams: str
+    threads: Count
+    thread_limit: str
+    trip_count: str
+
+    def declare(self) -> list[str]:
+        return [
+            *([f"int64_t __rex_thread_limit = {self.thread_limit};"] if self.thread_limit else []),
+            f"int _threads_per_block_ = {self.threads.text};",
+            f"int64_t __rex_tripcount = {self.trip_count or 0};",
+            f"int _num_blocks_ = {self.teams};",
+        ]
+
+
+def plan_geometry(region: Region, context: Context) -> Geometry:
+    limiting = (leaf for leaf in (region.leaf, region.teams) if leaf)
+    # A combined directive gives one clause to both leaves.
+    values = dict.fromkeys(filter(None, (_bind(leaf, "thread_limit") for leaf in limiting)))
+    limits = [_count(value, context) for value in values]
+    limit = reduce(_take_least, limits) if limits else None
+    trip_count = _spell_trip_count(region, context)
+    threads = _count_threads(region, context, limit and Count("__rex_thread_limit", limit.most))
+    teams = _spell_teams(region, context, bool(trip_count))
+    return Geometry(teams, threads, limit.text if limit else "", trip_count)
+
+
+def _bind(leaf: Leaf, name: str) -> Node | None:
+    clause = leaf.find(name)
+    return leaf.construct.bind(clause.expression) if clause and clause.expression else None
+
+
+def _count(value: Node, context: Context) -> Count:
+    number = evaluate(value, through_const=True)
+    return Count(context.operand(value), min(max(number or WIDEST_BLOCK, 1), WIDEST_BLOCK))
+
+
+def _take_least(a: Count, b: Count) -> Count:
+    return Count(f"rex_min({a.text}, {b.text})", min(a.most, b.most))
+
+
+def _take_most(a: Count, b: Count) -> Count:
+    return Count(f"rex_max({a.text}, {b.text})", max(a.most, b.most))
+
+
+def _count_threads(region: Region, context: Context, limit: Count | None) -> Count:
+    """Enough for the widest parallel region."""
+    if not region.forks and not region.is_direct:
+        return Count("1", 1)
+    number = _DIRECT_THREADS if region.is_direct else _DEFAULT_THREADS
+    if region.is_in_step and any(
+        "omp_set_num_threads" in found.functions for found in region.reach
+    ):
+        number = WIDEST_BLOCK
+    default = limit or Count(str(number), number)
+    requests = [_read_request(region, fork, context, default) for fork in region.forks] or [default]
+    widest = reduce(_take_most, dict.fromkeys(requests))
+    return _take_least(widest, limit) if limit and widest != limit else widest
+
+
+def _read_request(region: Region, fork: Leaf, context: Context, default: Count) -> Count:
+    is_combined = fork.construct is region.leaf.construct
+    count = default
+    if value := _bind(fork, "num_threads"):
+        is_known = is_combined or region.is_known_on_host(value)
+        count = _count(value, context) if is_known else Count(str(WIDEST_BLOCK))
+    # A condition that `target` shares holds, or there would be no launch.
+    condition = (
+        None if fork.find("if") in region.leaf.find_all("if") and is_combined else _bind(fork, "if")
+    )
+    if condition and (is_combined or region.is_direct):
+        return Count(f"({context.operand(condition)} ? {count.text} : 1)", count.most)
+    return count
+
+
+def _spell_teams(region: Region, context: Context, has_trip_count: bool) -> str:
+    if not region.teams:
+        return "1"
+    if value := _bind(region.teams, "num_teams"):
+        return context.operand(value)
+    reductions = [found for leaf in region.chain for found in leaf.list_attributes("reduction")]
+    most = _MOST_REDUCING_TEAMS if reductions else _MOST_TEAMS
+    if not all(types.is_arithmetic(symbol.type) for symbol, _ in reductions):
+        most = _MOST_TEAMS_REDUCING_ARRAYS
+    if not has_trip_count:
+        return str(min(most, _MOST_REDUCING_TEAMS if region.is_direct else _DEFAULT_TEAMS))
+    is_shared_by_threads = region.is_direct or any(leaf.name == "for" for leaf in region.chain)
+    each = "_threads_per_block_" if is_shared_by_threads else "1"
+    return f"rex_shape_teams(__rex_tripcount, {each}, {most})"
+
+
+def _spell_trip_count(region: Region, context: Context) -> str:
+    """Only a hint: a kernel counts its iterations itself."""
+    if not region.chain or not (region.teams or region.is_direct):
+        return ""
+    construct = region.chain[-1].construct
+    if not construct.nest or construct.nest.transformations:
+        return ""
+    counts = []
+    for loop in list_shared_loops(construct.nest):
+        parts = [part for part in (loop.lower, loop.upper, loop.step) if part]
+        if not all(map(region.is_known_on_host, parts)):
+            return ""
+        lower, upper, *step = map(context.operand, parts)
+        ends = (lower, upper) if loop.increases else (upper, lower)
+        is_inclusive = int(loop.test in ("<=", ">="))
+        counts.append(
+            f"rex_count_iterations({', '.join(ends)}, {is_inclusive}, {step[0] if step else 1})"
+        )
+    return " * ".join(counts)

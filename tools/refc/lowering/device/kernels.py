@@ -1,0 +1,131 @@
+"""The kernel of a target region."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from refc.diagnostics import Place
+from refc.frontend import types
+from refc.frontend.symbols import Symbol
+from refc.frontend.types import Pointer, Type
+from refc.lowering.device import constructs
+from refc.lowering.device.aliasing import Separation
+from refc.lowering.device.arguments import Argument, Arguments, Passing
+from refc.lowering.device.cuda_file import CudaFile
+from refc.lowering.device.geometry import WIDEST_BLOCK
+from refc.lowering.device.loops import LoopWriter
+from refc.lowering.device.regions import Region
+from refc.lowering.device.statements import Printer, has_jumps_inwards
+from refc.lowering.device.text import Lines, block
+
+
+@dataclass
+class Kernel:
+    name: str
+    region: Region
+    arguments: Arguments
+    most_threads: int
+    # As the kernel spells them:
+    thread_limit: str = str(WIDEST_BLOCK)
+    device: str = "0"
+    disjoint: str = ""
+    separation: Separation | None = None
+
+    def write(self, file: CudaFile) -> Lines:
+        region, construct = self.region, self.region.leaf.construct
+        function = construct.function.name if construct.function else ""
+        printer = Printer(file, function, extents=dict(self.arguments.extents))
+        printer.is_in_step = region.is_in_step
+        printer.splits_declarations = has_jumps_inwards(construct.node)
+        printer.region = region
+        file.shared_bytes = 0
+        listed = self.arguments.listed
+        parameters = ["void *__rex_kernel_launch_env", *(self._declare(a, printer) for a in listed)]
+        body = [line for argument in listed for line in self._receive(argument, printer)]
+        body.append(
+            f"rex_context {printer.context} = rex_start({self.thread_limit}, {self.device});"
+        )
+        for argument in listed:
+            body += self._share_if_changed(argument, printer)
+        for symbol in self.arguments.privates:
+            body += printer.allocate_copy(symbol, self._locate(symbol))
+        body += (
+            self._write_direct(printer)
+            if region.is_direct
+            else constructs.lower_inner(printer, region.leaf)
+        )
+        bounds = f"__launch_bounds__({self.most_threads})"
+        head = f"__global__ void {bounds} {self.name}({', '.join(parameters)})"
+        return [f"__device__ char {self.name}_exec_mode = 0;", *block(body, head)]
+
+    def _locate(self, symbol: Symbol | None) -> Place:
+        leaf = self.region.leaf
+        return leaf.used.get(symbol, leaf.token) if symbol else leaf.token
+
+    def _declare(self, argument: Argument, printer: Printer, qualifier: str = "") -> str:
+        if argument.passing == Passing.LITERAL:
+            return f"unsigned long long {argument.name}"
+        if argument.passing == Passing.UNUSED:
+            return f"char *_dev_{argument.name}"
+        separation = self.separation
+        if separation and not separation.needs_check and argument in separation.pointers:
+            qualifier = "__restrict__ "
+        name = f"{qualifier}_dev_{argument.name}"
+        return printer.spell(_find_parameter_type(argument), self._locate(argument.symbol), name)
+
+    def _receive(self, argument: Argument, printer: Printer) -> Lines:
+        symbol, name = argument.symbol, f"_dev_{argument.name}"
+        lines = []
+        if argument.passing == Passing.LITERAL:
+            name = f"{argument.name}__rex_value"
+            lines.append(f"{printer.spell(argument.type, self._locate(symbol), name)};")
+            lines.append(f"__builtin_memcpy((void *)&{name}, &{argument.name}, sizeof {name});")
+        elif argument.passing == Passing.ADDRESS and not types.is_array(argument.type):
+            name = f"(*{name})"
+        if symbol and argument.passing != Passing.UNUSED:
+            printer.names[symbol] = name
+        return lines
+
+    def _share_if_changed(self, argument: Argument, printer: Printer) -> Lines:
+        """Each thread has its own parameters, which would hide its changes from the rest."""
+        symbol, is_value = argument.symbol, argument.passing in (Passing.LITERAL, Passing.POINTER)
+        if not (symbol and is_value and printer.is_in_step and self.region.changes(symbol)):
+            return []
+        value = printer.names[symbol]
+        lines = printer.allocate_copy(symbol, self._locate(symbol))
+        return lines + printer.run_once([f"{printer.names[symbol]} = {value};"])
+
+    def _write_direct(self, printer: Printer) -> Lines:
+        region = self.region
+        team = "__rex_team"
+        lines = [
+            f"rex_context {team} = rex_fork({printer.context}, blockDim.x);",
+            "unsigned _dev_thread_num = gridDim.x * blockDim.x;",
+            "unsigned _dev_thread_id = blockIdx.x * blockDim.x + threadIdx.x;",
+        ]
+        if region.forks:
+            printer.context = team
+        loop = region.chain[-1].construct
+        writer = LoopWriter(
+            printer, [leaf for leaf in region.chain if leaf.construct is loop], team
+        )
+
+        def walk() -> Lines:
+            return writer.walk("_dev_thread_id", writer.total, "_dev_thread_num")
+
+        def walk_either_way() -> Lines:
+            assert self.separation
+            pointers = self.separation.pointers
+            parameters = ", ".join(self._declare(a, printer, "__restrict__ ") for a in pointers)
+            *fast, _ = block(walk(), f"[&]({parameters})")
+            fast.append(f"}}({', '.join(f'_dev_{a.name}' for a in pointers)});")
+            plain = block(["#pragma unroll 1", *walk()], "} else")
+            return [*block(fast, f"if ({self.disjoint})")[:-1], *plain]
+
+        return lines + writer.write(walk_either_way if self.disjoint else walk)
+
+
+def _find_parameter_type(argument: Argument) -> Type:
+    if argument.passing == Passing.POINTER or types.is_array(argument.type):
+        return types.decay(argument.type)
+    return Pointer(argument.type)

@@ -1,0 +1,200 @@
+"""Loop constructs in device code.
+
+The collapsed loops form a space of numbered iterations. A `rex_walk` visits every n-th of a range
+of them, and carries an index for each loop, so that no iteration divides. Where the specification
+leaves the schedule open, neighbouring threads get neighbouring iterations.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from refc.analysis.loops import CanonicalLoop, LoopNest
+from refc.diagnostics import unsupported
+from refc.directives import Clause
+from refc.frontend import types
+from refc.frontend.syntax import Node
+from refc.lowering.device.cuda_types import has_run_time_size, rename
+from refc.lowering.device.expressions import PREFIX
+from refc.lowering.device.privates import Privates
+from refc.lowering.device.text import Lines, block, govern
+from refc.tree import Leaf
+
+if TYPE_CHECKING:
+    from refc.lowering.device.statements import Printer
+
+
+def list_shared_loops(nest: LoopNest) -> list[CanonicalLoop]:
+    """The collapsed loops, as far as they are rectangular and perfectly nested."""
+    shared = nest.loops[:1]
+    for loop in nest.loops[1 : nest.collapsed]:
+        bounds = (loop.lower, loop.upper)
+        if shared[-1].body.unwrap() is not loop.node:
+            break
+        if any(bound.uses(outer.counter) for bound in bounds for outer in shared):
+            break
+        shared.append(loop)
+    return shared
+
+
+@dataclass(frozen=True)
+class Space:
+    """The iterations of a directive, as variables that `set_up` declares."""
+
+    name: str
+    loops: list[CanonicalLoop]
+    word: str  # The unsigned type that can count each of the loops.
+    set_up: Lines
+
+    @property
+    def total(self) -> str:
+        return f"{self.name}.total()"
+
+    def spell_counter(self, depth: int, index: str) -> str:
+        loop, lower = self.loops[depth], f"{self.name}_lower{depth}"
+        distance = f"{index} * {self.name}_step{depth}" if loop.step else index
+        start = lower if types.is_pointer(loop.counter.type) else f"({self.word}){lower}"
+        return f"(decltype({lower}))({start} {'+' if loop.increases else '-'} {distance})"
+
+    def spell_final_counter(self, depth: int) -> str:
+        return self.spell_counter(depth, f"{self.name}.counts[{depth}]")
+
+
+def measure_space(printer: Printer, leaf: Leaf) -> Space:
+    nest = leaf.construct.nest
+    assert nest
+    if nest.transformations:
+        message = f"'{leaf.name}' can't share a transformed loop on the device"
+        raise unsupported("device construct", message, leaf.token)
+    loops, name = list_shared_loops(nest), printer.file.fresh("__rex_space")
+    is_narrow = all((types.size_of(loop.counter.type) or 8) <= 4 for loop in loops)
+    word = "unsigned" if is_narrow else "unsigned long long"
+    lines, counts = [], []
+
+    def read(node: Node) -> str:
+        return printer.agree(printer.expression(node, PREFIX))
+
+    for depth, loop in enumerate(loops):
+        type, place = loop.counter.type, loop.node.token
+        if has_run_time_size(types.find_element(type) or type):
+            raise unsupported("device type", "this loop steps over arrays of run-time size", place)
+        lower, upper = f"{name}_lower{depth}", f"{name}_upper{depth}"
+        start = printer.agree(printer.convert(loop.lower, type))
+        lines.append(f"{printer.spell(type, place, lower)} = {start};")
+        lines.append(f"auto {upper} = {read(loop.upper)};")
+        low, high = (lower, upper) if loop.increases else (upper, lower)
+        cast = "" if types.is_pointer(type) else f"({word})"
+        is_inclusive = loop.test in ("<=", ">=")
+        count = f"({word})({cast}{high} - {cast}{low})"
+        if loop.step:
+            step, sign = f"{name}_step{depth}", "-" if loop.subtracts == loop.increases else ""
+            lines.append(f"{word} {step} = {sign}({word}){read(loop.step)};")
+            count = f"({count} - {int(not is_inclusive)}) / {step} + 1"
+        elif is_inclusive:
+            count += " + 1"
+        counts.append(f"{low} {'<=' if is_inclusive else '<'} {high} ? {count} : 0")
+    lines.append(f"rex_space<{word}, {len(loops)}> {name} = {{{{{', '.join(counts)}}}}};")
+    return Space(name, loops, word, lines)
+
+
+def spell_chunk(printer: Printer, leaf: Leaf, clause: Clause) -> str:
+    if clause.expression is None:
+        return "0"
+    return printer.agree(printer.expression(leaf.construct.bind(clause.expression), PREFIX))
+
+
+def repeat_chunks(
+    printer: Printer, arguments: Sequence[str], run: Callable[[str, str], Lines]
+) -> Lines:
+    """`arguments` are those of `rex_chunks`, and `run` writes the code for one range."""
+    name = printer.file.fresh("__rex_chunk")
+    head = f"for (rex_chunks {name}({', '.join(arguments)}); {name}.remain(); {name}.advance())"
+    return block(run(f"{name}.begin", f"{name}.end"), head)
+
+
+class LoopWriter:
+    """The loop of some leaves of one directive, with their private copies."""
+
+    def __init__(
+        self, printer: Printer, leaves: Sequence[Leaf], team: str = "", space: Space | None = None
+    ):
+        """`team` is as for `Privates`. A `space` is one that an outer leaf has set up."""
+        self._leaf, self._team = leaves[-1], team
+        self._space = space or measure_space(printer, self._leaf)
+        self._set_up = [] if space else self._space.set_up
+        self._printer = printer.derive()
+        self._privates = Privates(self._printer, leaves, team)
+        self._is_last = printer.file.fresh("__rex_is_last") if self._privates.last else ""
+        self._turn = (
+            printer.file.fresh("__rex_turn") if any(leaf.find("ordered") for leaf in leaves) else ""
+        )
+        self.total = self._space.total
+        self._check_clauses(leaves)
+
+    def _check_clauses(self, leaves: Sequence[Leaf]) -> None:
+        nest, place = self._leaf.construct.nest, self._leaf.token
+        assert nest
+        clauses = [clause for leaf in leaves for clause in leaf.clauses]
+        if any(clause.name == "ordered" and clause.expression for clause in clauses):
+            raise unsupported("device clause", "a doacross loop can't run on the device", place)
+        if len(self._space.loops) < nest.collapsed:
+            for clause in clauses:
+                is_fixed = (
+                    clause.name in ("schedule", "dist_schedule") and clause.keyword == "static"
+                )
+                if clause.name in ("lastprivate", "linear") or (is_fixed and clause.expression):
+                    message = f"'{clause.name}' needs a rectangular, perfect nest on the device"
+                    raise unsupported("device clause", message, place)
+
+    def write(self, write_loop: Callable[[], Lines]) -> Lines:
+        privates, printer = self._privates, self._printer
+        barrier = [f"rex_barrier({self._team});"] if self._team else []
+        lines = [*self._set_up, *privates.begin]
+        if self._turn:
+            reset = f"if ({self._team}.thread == 0 && {self._team}.threads > 1) {self._turn} = 0;"
+            lines += [f"__shared__ unsigned long long {self._turn};", *barrier, reset]
+        if self._turn or privates.reads_what_it_writes:
+            lines += barrier
+        if not self._is_last:
+            return block([*lines, *write_loop(), *privates.end])
+        space = self._space
+        finals = [
+            f"{printer.names[loop.counter]} = {space.spell_final_counter(depth)};"
+            for depth, loop in enumerate(space.loops)
+            if loop.counter in printer.names
+        ]
+        write_back = printer.run_once(block([*finals, *privates.last], f"if ({self._is_last})"))
+        return block(
+            [*lines, f"bool {self._is_last} = false;", *write_loop(), *write_back, *privates.end]
+        )
+
+    def walk(self, first: str, limit: str, stride: str) -> Lines:
+        space, printer = self._space, self._printer.derive()
+        at = printer.file.fresh("__rex_at")
+        body: Lines = []
+        for depth, loop in enumerate(space.loops):
+            counter, value = loop.counter, space.spell_counter(depth, f"{at}.indices[{depth}]")
+            if counter in printer.names:
+                body += printer.run_once([f"{printer.names[counter]} = {value};"])
+            else:
+                # Threads in step all work out the same value, and none may change it.
+                printer.names[counter] = name = rename(counter.name)
+                body.append(f"{printer.spell(counter.type, loop.node.token, name)} = {value};")
+        if self._is_last:
+            body.append(f"{self._is_last} = {at}.number + 1 == {space.total};")
+        for copy, start, step in self._privates.linear:
+            body.append(f"{copy} = {start} + (long long){at}.number * {step};")
+        if self._turn:
+            printer.ordered = f"{self._team}, &{self._turn}, {at}.number"
+        inside = printer.statement(space.loops[-1].body)
+        if self._turn:  # A `continue` must pass the turn on too.
+            inside = [
+                *govern("do", inside)[:-1],
+                "} while (0);",
+                f"rex_pass_turn({printer.ordered});",
+            ]
+        kind = f"rex_walk<{space.word}, {len(space.loops)}>"
+        walker = f"{kind} {at}({space.name}, {first}, {limit}, {stride})"
+        return block([*body, *inside], f"for ({walker}; {at}.remain(); {at}.advance())")

@@ -1,0 +1,36 @@
+"""What the driver calls for the offload directives of one file."""
+
+from __future__ import annotations
+
+from refc.diagnostics import unsupported
+from refc.lowering.context import Context
+from refc.lowering.device import data
+from refc.lowering.device.cuda_file import CudaFile
+from refc.lowering.device.launches import lower_target
+from refc.lowering.output import Output
+from refc.tree import Leaf
+
+
+class DeviceLowering:
+    def __init__(self, output: Output):
+        self._output = output
+        self._file = CudaFile(output)
+
+    def lower(self, leaf: Leaf, context: Context) -> str:
+        """One statement for a `target` leaf or a data directive, with all that it governs."""
+        for name in ("in_reduction", "uses_allocators"):
+            if leaf.find(name):
+                raise unsupported("device clause", f"'{leaf.name}' can't take '{name}'", leaf.token)
+        match leaf.name:
+            case "target":
+                return lower_target(leaf, context, self._file)
+            case "target data":
+                return data.lower_data_region(leaf, context, self._file)
+            case "target update":
+                return data.lower_update(leaf, context)
+        return data.lower_enter_or_exit(leaf, context, self._file)
+
+    def finish(self, context: Context) -> dict[str, str]:
+        """The CUDA file by its name, if anything belongs in it."""
+        text = self._file.write()
+        return {f"rex_lib_{self._output.stem}.cu": text} if text else {}

@@ -1,0 +1,173 @@
+"""The private copies of a construct in device code: making them, and writing them back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from refc.diagnostics import unsupported
+from refc.directives import Expression
+from refc.frontend import types
+from refc.frontend.expressions import evaluate
+from refc.frontend.symbols import Symbol
+from refc.frontend.types import Array, Type
+from refc.lowering.device.expressions import PREFIX
+from refc.lowering.device.regions import PRIVATISING
+from refc.lowering.device.text import Lines
+from refc.tree import Attribute, Leaf
+
+if TYPE_CHECKING:
+    from refc.lowering.device.statements import Printer
+
+# Each reduction identifier's operator in the device library, and its identity.
+_REDUCERS = {
+    **dict.fromkeys("+-", ("rex_add", "0")),
+    "*": ("rex_multiply", "1"),
+    "&": ("rex_bit_and", "~0"),
+    "|": ("rex_bit_or", "0"),
+    "^": ("rex_bit_xor", "0"),
+    "&&": ("rex_and", "1"),
+    "||": ("rex_or", "0"),
+    "min": ("rex_minimum", "rex_largest<{}>()"),
+    "max": ("rex_maximum", "rex_smallest<{}>()"),
+}
+
+
+class Privates:
+    """One copy of each variable for some leaves of one directive, rebound in `printer`.
+
+    `team` is the context of the threads that all reach the end, if they do.
+    """
+
+    def __init__(self, printer: Printer, leaves: Sequence[Leaf], team: str = ""):
+        self._printer, self._team, self._leaf = printer, team, leaves[-1]
+        self._outer = printer.derive()
+        self.begin: Lines = []
+        self.last: Lines = []  # For the thread that ran the sequentially last iteration.
+        self.end: Lines = []
+        self.linear: list[tuple[str, str, str]] = []  # Each copy, with its start and its step.
+        self.reads_what_it_writes = False
+        merged: dict[Symbol, dict[str, Attribute]] = {}
+        for leaf in leaves:
+            for symbol, attributes in leaf.attributes.items():
+                if kinds := {
+                    found.kind: found for found in attributes if found.kind in PRIVATISING
+                }:
+                    merged.setdefault(symbol, {}).update(kinds)
+        for symbol, kinds in merged.items():
+            if reduction := kinds.get("reduction") or kinds.get("in_reduction"):
+                self._add_reduction(symbol, reduction)
+            elif not self._is_needless(symbol, kinds):
+                self._add_copy(symbol, kinds)
+
+    def _is_needless(self, symbol: Symbol, kinds: dict[str, Attribute]) -> bool:
+        """Whether the region's own copy will do, because nothing changes it."""
+        region = self._printer.region
+        if region is None or kinds.keys() != {"firstprivate"} or region.effects.changes(symbol):
+            return False
+        return "firstprivate" in region.leaf.list_kinds(symbol)
+
+    def _add_copy(self, symbol: Symbol, kinds: dict[str, Attribute]) -> None:
+        printer, place = self._printer, self._leaf.token
+        self.begin += printer.allocate_copy(symbol, place)
+        copy = printer.names[symbol]
+        is_counter = all(found.origin == "predetermined" for found in kinds.values())
+        if kinds.keys() == {"private"} or (is_counter and symbol not in self._outer.names):
+            return
+        original = self._outer.access(symbol, place)
+        if "firstprivate" in kinds:
+            self.begin += printer.run_once([printer.copy(symbol.type, copy, original, place)])
+        for found in filter(None, map(kinds.get, ("lastprivate", "linear"))):
+            if found.clause and found.clause.find_modifier("conditional"):
+                raise unsupported("device clause", "'lastprivate' can't be conditional", place)
+            self.last.append(printer.copy(symbol.type, original, copy, place))
+            self.reads_what_it_writes |= "firstprivate" in kinds
+        linear, nest = kinds.get("linear"), self._leaf.construct.nest
+        if (
+            linear
+            and linear.clause
+            and nest
+            and all(loop.counter is not symbol for loop in nest.loops)
+        ):
+            modifier = linear.clause.find_modifier("step")
+            step = self._spell(modifier and modifier.expression, "1")
+            start = printer.file.fresh("__rex_start")
+            self.begin.append(f"auto {start} = {original};")
+            self.linear.append((copy, start, step))
+            self.reads_what_it_writes = True
+
+    def _spell(self, expression: Expression | None, default: str) -> str:
+        if expression is None:
+            return default
+        node = self._leaf.construct.bind(expression)
+        value = evaluate(node, through_const=True)
+        return self._outer.expression(node, PREFIX) if value is None or value < 0 else str(value)
+
+    def _add_reduction(self, symbol: Symbol, found: Attribute) -> None:
+        printer, place = self._printer, self._leaf.token
+        assert found.clause
+        name = found.clause.find_word("reduction-identifier") or ""
+        if found.item and found.item.designator.kind != "name":
+            raise unsupported("device list item", f"can't reduce '{found.item.text}'", place)
+        if found.clause.find_word("reduction-modifier") == "inscan":
+            raise unsupported("device construct", "a scan can't run on the device", place)
+        element, first, count = self._find_elements(symbol, found)
+        if name not in _REDUCERS or not types.is_arithmetic(element):
+            message = f"the device has no '{name}' reduction for the type of '{symbol.name}'"
+            raise unsupported("device clause", message, place)
+        spelled = printer.spell(element, place)
+        operator, identity = _REDUCERS[name]
+        original, loop = self._outer.access(symbol, place), ""
+        if types.is_arithmetic(symbol.type):
+            self.begin += printer.allocate_copy(symbol, place)
+            copy, address = printer.names[symbol], f"&{original}"
+        else:
+            offset, length, buffer = map(
+                printer.file.fresh, ("__rex_first", "__rex_count", symbol.name)
+            )
+            self.begin += [
+                f"long {offset} = {printer.agree(first)}, {length} = {printer.agree(count)};"
+            ]
+            self.begin += printer.allocate(element, buffer, place, count)[0]
+            pointer = printer.spell(types.decay(symbol.type), place)
+            printer.names[symbol] = f"(({pointer})(({spelled} *){buffer} - {offset}))"
+            loop = f"for (long __rex_k = 0; __rex_k < {length}; __rex_k++) "
+            copy, address = f"{buffer}[__rex_k]", f"({spelled} *){original} + {offset} + __rex_k"
+        self.begin += printer.run_once([f"{loop}{copy} = {identity.format(spelled)};"])
+        call = f"rex_reduce({self._team}, " if self._team else "rex_atomic_apply("
+        self.end += printer.run_once([f"{loop}{call}{address}, {copy}, {operator}());"])
+
+    def _find_elements(self, symbol: Symbol, found: Attribute) -> tuple[Type, str, str]:
+        """The type of a reduced item's elements, how many precede it, and how many it has."""
+        type, offsets, lengths = symbol.type, [], []
+        for subscript in found.item.subscripts if found.item else ():
+            outer, type = type, types.find_element(type) or types.UNKNOWN
+            if types.is_pointer(type):
+                raise unsupported(
+                    "device list item", "a reduced section holds pointers", self._leaf.token
+                )
+            lower = self._spell(subscript.lower, "0")
+            if lower != "0":
+                offsets.append(" * ".join([f"(long){lower}", *self._list_lengths(type)]))
+            if subscript.length or not subscript.is_section:
+                lengths.append(self._spell(subscript.length, "1"))
+            else:
+                whole = self._list_lengths(outer)[0]
+                lengths.append(whole if lower == "0" else f"({whole} - {lower})")
+        count = " * ".join([*lengths, *self._list_lengths(type)])
+        return types.find_innermost_element(type), " + ".join(offsets) or "0", count
+
+    def _list_lengths(self, type: Type) -> list[str]:
+        array = types.strip(type)
+        if not isinstance(array, Array):
+            return []
+        length = (
+            self._printer.extents.get(array.identity)
+            if array.length is None
+            else f"{array.length}L"
+        )
+        if length is None:
+            raise unsupported(
+                "device type", "this array's length is not known here", self._leaf.token
+            )
+        return [length, *self._list_lengths(array.element)]

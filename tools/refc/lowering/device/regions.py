@@ -1,0 +1,158 @@
+"""The shape of a target region, which decides how its kernel runs.
+
+| shape   | when                                     | the kernel                              |
+| direct  | it is one loop that all threads share    | a grid-stride loop, with no set-up      |
+| in step | it has other parallel regions            | see `statements`                        |
+| lone    | it has none                              | one thread a team                       |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from refc.frontend import types
+from refc.frontend.expressions import evaluate, type_of
+from refc.frontend.symbols import Symbol
+from refc.frontend.syntax import Node
+from refc.lowering.device.effects import Effects, calls_unseen_code, find_effects, follow_calls
+from refc.tree import Leaf
+
+PRIVATISING = frozenset(
+    {"private", "firstprivate", "lastprivate", "linear", "reduction", "in_reduction"}
+)
+_DIRECT_CHAINS = (
+    "teams distribute parallel for",
+    "teams distribute parallel loop",
+    "teams loop",
+    "parallel for",
+    "parallel loop",
+)
+_SIMPLE_KINDS = ("number", "character", "name", "unary", "binary", "conditional", "cast", "type")
+
+
+def list_leaves_from(leaf: Leaf) -> Iterator[Leaf]:
+    """A leaf, and the later ones of its directive."""
+    yield from leaf.construct.leaves[leaf.construct.leaves.index(leaf) :]
+
+
+def find_binding(leaf: Leaf) -> str:
+    """Who shares a `loop` construct: `teams`, `parallel` or `thread`."""
+    if clause := leaf.find("bind"):
+        return clause.keyword or "thread"
+    outer = leaf.parent.name if leaf.parent else ""
+    return outer if outer in ("teams", "parallel") else "thread"
+
+
+def list_forks(leaf: Leaf) -> list[Leaf]:
+    """The parallel regions at or in a leaf that get threads of their own."""
+    if leaf.name == "parallel":
+        return [leaf]
+    if leaf.name not in ("target", "teams", "distribute", "loop"):
+        return []
+    inside = [leaf.inner] if leaf.inner else [c.leaves[0] for c in leaf.construct.children]
+    return [fork for inner in inside for fork in list_forks(inner)]
+
+
+def _find_next(leaf: Leaf) -> Leaf | None:
+    """The leaf that is all of this one's inside."""
+    if leaf.inner or leaf.construct.nest or not leaf.construct.body:
+        return leaf.inner
+    construct = leaf.construct.body.unwrap().construct
+    return construct.leaves[0] if construct and construct.body else None
+
+
+class Region:
+    def __init__(self, leaf: Leaf):
+        self.leaf = leaf
+        self.effects = find_effects(leaf.construct.node)
+        self.forks = list_forks(leaf)
+        self.chain: list[Leaf] = []  # The leaves that are perfectly nested in the target.
+        inner = _find_next(leaf)
+        while inner:
+            self.chain.append(inner)
+            inner = _find_next(inner)
+        self.teams = next((inner for inner in self.chain[:1] if inner.name == "teams"), None)
+
+    @cached_property
+    def reach(self) -> list[Effects]:
+        return follow_calls(self.effects)
+
+    def may_call(self, name: str) -> bool:
+        return any(name in found.functions or calls_unseen_code(found) for found in self.reach)
+
+    @cached_property
+    def is_direct(self) -> bool:
+        names = " ".join(leaf.name for leaf in self.chain).removesuffix(" simd")
+        if names not in _DIRECT_CHAINS or (self.forks and names == "teams loop"):
+            return False
+        pointers = (s for s in self.leaf.used if "map:pointer" in self.leaf.list_kinds(s))
+        return all(map(self._allows_grid_stride, self.chain)) and not any(
+            map(self.exposes, pointers)
+        )
+
+    @property
+    def is_in_step(self) -> bool:
+        return bool(self.forks) and not self.is_direct
+
+    def _allows_grid_stride(self, leaf: Leaf) -> bool:
+        if leaf.find("dist_schedule") or leaf.find("ordered"):
+            return False
+        if leaf.name == "loop" and find_binding(leaf) != (leaf.parent and leaf.parent.name):
+            return False
+        if schedule := leaf.find("schedule"):
+            chunk = schedule.expression and evaluate(leaf.construct.bind(schedule.expression))
+            if chunk != 1 and (schedule.expression or schedule.keyword == "static"):
+                return False
+        if leaf.name == "parallel" and leaf.construct is not self.leaf.construct:
+            clauses = (*leaf.find_all("num_threads"), *leaf.find_all("if"))
+            values = (leaf.construct.bind(c.expression) for c in clauses if c.expression)
+            if not all(self.is_known_on_host(value, exactly=True) for value in values):
+                return False
+        return all(self._merges_with_loop(leaf, symbol) for symbol in leaf.attributes)
+
+    def _merges_with_loop(self, leaf: Leaf, symbol: Symbol) -> bool:
+        """Whether one copy a thread can stand for the copies that an outer directive makes."""
+        loop = self.chain[-1].construct
+        kinds = leaf.list_kinds(symbol) & PRIVATISING
+        if leaf.construct is loop or not kinds:
+            return True
+        if kinds == {"firstprivate"}:
+            return not self.effects.changes(symbol)
+        return kinds in ({"private"}, {"reduction"}) and kinds == PRIVATISING.intersection(
+            kind for inner in loop.leaves for kind in inner.list_kinds(symbol)
+        )
+
+    def is_hidden(self, symbol: Symbol) -> bool:
+        """Whether the region's code sees only copies of a variable, which never go back."""
+        for leaf in list_leaves_from(self.leaf):
+            kinds = leaf.list_kinds(symbol) & PRIVATISING
+            if kinds and leaf is not self.leaf:
+                return kinds <= {"private", "firstprivate"}
+        return False
+
+    def changes(self, symbol: Symbol) -> bool:
+        return self.effects.changes(symbol) and not self.is_hidden(symbol)
+
+    def exposes(self, symbol: Symbol) -> bool:
+        return symbol in self.effects.exposed and not self.is_hidden(symbol)
+
+    def is_known_on_host(self, expression: Node, exactly: bool = False) -> bool:
+        """Whether the host can safely work out an expression of the region before the launch.
+
+        Unless that is to be done `exactly`, the host's copy of a mapped variable will do.
+        """
+        if evaluate(expression) is not None:
+            return True
+        parts = expression.children
+        if expression.kind not in _SIMPLE_KINDS or not types.is_integer(type_of(expression)):
+            return False
+        if expression.kind == "unary" and expression.operator not in "+-~!":
+            return False
+        if expression.operator in ("/", "%") and not evaluate(parts[1]):
+            return False
+        if symbol := expression.symbol:
+            kinds = self.leaf.list_kinds(symbol)
+            is_same = "firstprivate" in kinds or (bool(kinds) and not exactly)
+            return is_same and not self.effects.changes(symbol)
+        return expression.kind != "name" and all(self.is_known_on_host(p, exactly) for p in parts)
