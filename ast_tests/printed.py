@@ -79,9 +79,15 @@ def is_in_header(file: str, source: Source, program: Program) -> bool:
 
 
 def align(
-    expected: Sequence[Directive], found: Sequence[Directive], optional: Container[int] = ()
+    expected: Sequence[Directive],
+    found: Sequence[Directive],
+    optional: Container[int] = (),
+    merged: bool = False,
 ) -> Alignment:
-    """Either side may have split a compound directive. `optional` ones need not be found."""
+    """Either side may have split a compound directive. `optional` ones need not be found.
+
+    If the expected lists are `merged`, they name once what the found ones may repeat.
+    """
     pairs: dict[int, range] = {}
     index = position = 0
     while index < len(expected):
@@ -91,7 +97,7 @@ def align(
         whole = join_parts(left)
         if len(left) > 1:  # A clause that several parts take may stand on each.
             whole = replace(whole, clauses=tuple(dict.fromkeys(whole.clauses)))
-        if right and not compare_directives(whole, right):
+        if right and _is_same(whole, right, merged):
             if len(left) == 1:
                 pairs[index] = range(position, position + len(right))
             index, position = index + len(left), position + len(right)
@@ -103,6 +109,12 @@ def align(
     if position < len(found):
         return Alignment(pairs, Difference(index, "nothing", print_directive(found[position])))
     return Alignment(pairs, None)
+
+
+def _is_same(whole: Directive, parts: Sequence[Directive], merged: bool) -> bool:
+    if not compare_directives(whole, parts):
+        return True
+    return merged and not compare_directives(join_parts(parts), [whole])
 
 
 def _take_whole(

@@ -63,10 +63,10 @@ def check_reference(
     expected = [directive for _, directive in numbered]
     inactive = _list_inactive(source, structure)
     optional = {index for index, directive in enumerate(expected) if directive in inactive}
-    difference = align(expected, found, optional).difference
+    difference = align(expected, found, optional, merged=True).difference
     if difference and source.language != "fortran":  # Either side may spell a macro.
         expected, found = (_expand(side, source, program, context) for side in (expected, found))
-        difference = align(expected, found, optional).difference
+        difference = align(expected, found, optional, merged=True).difference
     if difference:
         number = numbered[min(difference.position, len(numbered) - 1)][0] if numbered else 1
         message = "the directives differ from REX's saved lines"

@@ -36,8 +36,8 @@ _CLAUSE_LEAVES = {
     "reduction": {*_TEAMS, *_WORKSHARING, "simd", "loop", "taskloop", "scope"},
     "in_reduction": {*_TASKS, "target"},
     "task_reduction": {"taskgroup"},
-    "is_device_ptr": {"target"},
-    "has_device_addr": {"target"},
+    "is_device_ptr": {"target", "dispatch"},
+    "has_device_addr": {"target", "dispatch"},
     "map": {"target", "target data", *_DEFAULT_MAP_TYPES},
 }
 
@@ -148,6 +148,10 @@ class Rules:
     def _find_clauses(self, variable: Variable) -> set[str]:
         return {clause for clause, _ in self._listed.get(variable, ())}
 
+    def _names(self, variable: Variable, *clauses: str) -> bool:
+        written = (c for c in self._construct.directive.clauses if c.name in clauses)
+        return any(variable.name in (clause.tokens or ()) for clause in written)
+
     def _list_outward_references(self) -> Iterator[tuple[Variable, bool]]:
         """A private copy hides its uses from enclosing constructs. A copied value doesn't."""
         for variable in self.list_variables():
@@ -241,6 +245,11 @@ class Rules:
             return _unknown(variable, construct.doubt)
         if variable in construct.possible_loop_variables:
             return _unknown(variable, "it may be the variable of an associated loop")
+        if name == "task" and self._names(variable, "detach"):
+            reason = "it is the event of a detach clause"
+            return Expectation(variable, "firstprivate", Basis.IMPLICIT_PRIVATE, reason, False)
+        if self._names(variable, "uses_allocators"):
+            return _unknown(variable, "compilers differ on allocators and their traits")
         if variable.threadprivate and name == "target":
             return _unknown(variable, "it is threadprivate, and in a target region")
         if variable.threadprivate:
@@ -310,7 +319,7 @@ class Rules:
             return Expectation(variable, "shared", shared, f"'{name}' shares what no clause lists")
         is_shared = self._is_shared_by_team(variable, leaf)
         if is_shared is None:
-            reason = "it comes from a target region"
+            reason = "it comes from a device construct"
             either = frozenset({"shared", "firstprivate"})
             return Expectation(variable, None, None, reason, False, either)
         if is_shared:
@@ -341,6 +350,8 @@ class Rules:
                 return False
             if name == "target" or any(expectation.is_unknown for expectation in expectations):
                 return None
+            if rules._names(variable, "use_device_ptr", "use_device_addr"):
+                return None
             if name in _TEAMS:
                 return True
             if name in _TASKS and "shared" not in attributes:
@@ -370,7 +381,8 @@ class Rules:
         if behaviour in ("firstprivate", "private"):
             return mapped(behaviour, f"of defaultmap({behaviour})")
         if behaviour in ("present", "storage"):  # 5.1 says alloc for present, and 6.0 storage.
-            return mapped("map:alloc", f"of defaultmap({behaviour})", "map:tofrom")
+            section = ("map:pointer",) if variable.shape == "pointer" else ()
+            return mapped("map:alloc", f"of defaultmap({behaviour})", "map:tofrom", *section)
         if f"map:{behaviour}" in _MAPS:
             return mapped(f"map:{behaviour}", f"of defaultmap({behaviour})")
         if variable.shape == "unknown" or behaviour not in (None, "default"):
