@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from layers import process
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
+from layers.cli.options import FILE, report_options, take_report_files
 from layers.errors import NoEvidence, UsageError
 from layers.evidence.generated import GeneratedFiles
 from layers.evidence.offload import INIT, Call, DataCall, Launch, OffloadModel
@@ -18,7 +20,7 @@ from layers.files import read_text
 from layers.generated import read_generated_files
 from layers.generated.dialects import DIALECTS, recognise_compiler, recognise_files
 from layers.generated.units import HOST_HELPER, StandIns
-from layers.reports import write_json
+from layers.reports import write_reports
 from layers.reports.text import escape_controls, format_finding
 from layers.results import SCHEMA, Finding
 from layers.source.preprocessing import Source, preprocess
@@ -27,8 +29,6 @@ from lowering_tests.invariants import NEED_THE_DEVICE_FILE, NEED_THE_SOURCE, app
 from lowering_tests.original import Original
 
 TIMEOUT = 60.0
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 class CheckResult(Struct, kw_only=True):
@@ -44,13 +44,13 @@ class CheckResult(Struct, kw_only=True):
 
 
 @click.command()
-@click.argument("host_file", type=_FILE)
-@click.argument("device_file", type=_FILE, required=False)
-@click.option("--source", type=_FILE, help="The file that they were generated from.")
+@click.argument("host_file", type=FILE)
+@click.argument("device_file", type=FILE, required=False)
+@click.option("--source", type=FILE, help="The file that they were generated from.")
 @click.option("-I", "includes", multiple=True, metavar="DIR", help="Look for headers here.")
 @click.option("-D", "defines", multiple=True, metavar="X[=V]", help="Define a macro.")
 @click.option("--dialect", type=click.Choice(list(DIALECTS)), help="Not the one recognised.")
-@click.option("--json", "json_file", type=_FILE, help="Write the report as JSON.")
+@report_options
 def check(
     host_file: Path,
     device_file: Path | None,
@@ -58,7 +58,7 @@ def check(
     includes: tuple[str, ...],
     defines: tuple[str, ...],
     dialect: str | None,
-    json_file: Path | None,
+    **options: Any,
 ) -> None:
     """Check the offload invariants of files that a compiler has generated."""
     flags = [f"-I{Path(folder).absolute()}" for folder in includes]
@@ -70,8 +70,7 @@ def check(
         click.echo(escape_controls(f"note: {line}"))
     verdict = _count(len(result.findings), "finding") if result.findings else "passed"
     click.echo(f"{verdict}: {_count(result.kernels, 'kernel')}, {result.dialect} dialect")
-    if json_file:
-        write_json(json_file, result)
+    write_reports(result, take_report_files(options))
     sys.exit(1 if result.findings else 0)
 
 

@@ -23,7 +23,7 @@ from layers.generated.statements import Walker
 from layers.generated.units import Unit, text_of
 from layers.source.associations import find_association
 from layers.source.directives import Clause, split_tokens
-from layers.source.lists import ListItem, read_list
+from layers.source.lists import ListItem, find_base, read_list
 from layers.source.model import Construct, read_model
 from layers.source.preprocessing import Segment, Source
 from layers.source.sharing import Rules
@@ -232,6 +232,8 @@ class _Reader(Walker):
         if node.has_error or any(len(parts) > 2 for parts in subscripts):
             return unknown
         place: Lvalue = self.locate(node)
+        if find_base(base) not in self.memory.names:
+            return unknown
         if not subscripts:
             return self._measure(place)
         count = ONE

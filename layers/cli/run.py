@@ -9,7 +9,9 @@ import click
 
 from layers.cli import options as shared
 from layers.reports import write_reports
-from layers.reports.terminal import TerminalReport
+from layers.reports.terminal import TerminalReport, echo
+from layers.results import RunResult
+from layers.running.plan import Request
 from layers.running.scheduler import run_stack
 
 
@@ -34,8 +36,23 @@ def run(against: str | None, watch: bool, verbose: bool, **options: Any) -> None
         from layers.running.watch import watch_and_run
 
         watch_and_run(request, [word for word in sys.argv[1:] if word != "--watch"])
+    result = _run_against(request, against, verbose) if against else _run_alone(request, verbose)
+    write_reports(result, files)
+    sys.exit(result.exit_status)
+
+
+def _run_alone(request: Request, verbose: bool) -> RunResult:
     with TerminalReport(verbose) as terminal:
         result = run_stack(request, terminal)
     terminal.finish_run(result)
-    write_reports(result, files)
-    sys.exit(result.exit_status)
+    return result
+
+
+def _run_against(request: Request, other: str, verbose: bool) -> RunResult:
+    from layers.running.against import format_comparison, run_against
+
+    with TerminalReport(verbose) as terminal:
+        result = run_against(request, other, terminal)
+    terminal.finish_run(result)
+    echo("\n".join(format_comparison(result.against, verbose)))
+    return result
