@@ -37,7 +37,7 @@ class Ompparser(Compiler):
         return [program] if is_binary and len(self.settings.command or ()) <= 1 else None
 
     def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
-        answers = {}
+        answers: dict[int, Reprint | CompilerFailure] = {}
         for language in _SUFFIXES:
             own = [index for index, case in enumerate(cases) if case.language == language]
             found = self._reprint([cases[index].text for index in own], language)

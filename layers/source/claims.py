@@ -229,9 +229,9 @@ def _drop_defaults(directive: Directive, clause: str, fields: Fields) -> None:
     defaults = dict(_DEFAULT_FIELDS.get(clause, {}))
     leaf = directive.leaves[0] if directive.leaves else ""
     if clause == "map":
-        if fields.pop("storage", None) and "delete" not in fields:
+        if fields.pop("storage", "") and "delete" not in fields:
             fields["release" if leaf == "target exit data" else "alloc"] = PRESENT
-        if leaf in _DEFAULT_MAP_TYPES and fields.pop("tofrom", None):
+        if leaf in _DEFAULT_MAP_TYPES and fields.pop("tofrom", ""):
             fields[_DEFAULT_MAP_TYPES[leaf]] = PRESENT
         if fields.keys().isdisjoint((*spec.MAP_TYPES, HIDDEN)):
             fields[_DEFAULT_MAP_TYPES.get(leaf, "tofrom")] = PRESENT

@@ -81,6 +81,10 @@ def test_the_shipped_cases_cover_the_specification():
     assert sum(not case.valid for case in cases) >= len(cases) / 4
     assert len({(case.language, case.text) for case in cases}) == len(cases)
     assert [row for row in count_coverage(cases) if not (row.valid and row.invalid)] == []
+    fortran_only = {"allocators", "do", "workdistribute", "workshare"}
+    for language, foreign in (("c", fortran_only), ("c++", fortran_only), ("fortran", {"for"})):
+        rows = count_coverage(case for case in cases if case.language == language)
+        assert {row.name for row in rows if not row.valid} == foreign
     assert all(row.valid == row.invalid == 0 for row in count_coverage([]))
 
 

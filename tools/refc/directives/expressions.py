@@ -189,9 +189,9 @@ def _read_c_phrase(run: Run, index: int, after_operand: bool) -> tuple[str, str,
         if run.peek(body) == "{":  # A lambda.
             return "OPERAND", "literal", run.find_closer(body) + 1
     if token.kind == "word" and run.peek(index - 1) in ("(", ","):  # As in `offsetof(struct S, f)`.
-        stop = _skip_type(run, index)
-        if stop and run.peek(stop) in (",", ")"):
-            return "TYPE", "type", stop
+        type_end = _skip_type(run, index)
+        if type_end and run.peek(type_end) in (",", ")"):
+            return "TYPE", "type", type_end
     return None
 
 

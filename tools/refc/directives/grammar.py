@@ -41,7 +41,7 @@ _PRECEDENCE = {name: level for level, names in enumerate(_LEVELS, 1) for name in
 def parse_terminals(terminals: Sequence[tuple[str, Expression]], end: int) -> Expression:
     """Parse tokens, each given as its terminal and its leaf. `end` is where they stop."""
     try:
-        return _load_parser().parse(terminals)  # type: ignore[arg-type, return-value]
+        return _load_parser().parse(terminals)  # type: ignore[return-value]
     except lark.UnexpectedToken as error:
         if error.token.type == "$END":
             raise DirectiveError("the expression is incomplete", end + 1) from None
