@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from layers import process
 from layers.cases import Language, Program
@@ -16,6 +17,7 @@ from layers.compilers.invocation import read_diagnostics
 from layers.errors import UsageError
 from layers.files import read_text
 from layers.source.directives import SENTINEL, Directive, read_directive
+from layers.source.late_macros import expand_late_macros
 from layers.toolchains import Tool
 
 _LINE_MARKER = re.compile(r'^# (\d+) "((?:\\.|[^"\\\n])*)"([ \d]*)\n', re.M)
@@ -55,8 +57,12 @@ def preprocess(program: Program, tool: Tool, timeout: float) -> Source:
         from layers.source.fortran import read_fortran
 
         return read_fortran(program, text, tool, timeout)
-    output = run_preprocessor(program, tool, timeout, "-x", program.language)
-    segments, files = split_segments(output)
+
+    def run(path: Path, *options: str) -> str:
+        chosen = replace(program, path=path)
+        return run_preprocessor(chosen, tool, timeout, *options, "-x", program.language)
+
+    segments, files = split_segments(expand_late_macros(run(program.path), program.path, run))
     directives = tuple(_find_directives(segments))
     includes = tuple(file for file in files if file != str(program.path))
     return Source(program.path, program.language, text, segments, directives, includes)

@@ -83,11 +83,13 @@ def _make_card(row: Json, passes: dict[str, Json | None]) -> Item:
         Check(check["name"], _CHECK_STATES.get(check["status"], "skipped"), check["detail"])
         for check in row.get("checks", ())
     ]
+    stripped = row.get("outputs", {}).get("stripped")
     return Item(
         row["name"],
         _ROW_STATES.get(row["verdict"], "passed"),
         row["verdict"],
         findings,
+        [f"Stripped before comparing: {', '.join(map(repr, stripped))}"] if stripped else [],
         explanation=" ".join(row["explanation"]),
         checks=checks,
         plot=plot if measured else None,
