@@ -23,6 +23,8 @@ _MARKER = re.compile(r"([A-Za-z]+)\s*:\s*(.*)")
 _MARKERS = ("PASS", "EXPECT", "LANGUAGE", "OPENMP", "FORMAT")
 _FORTRAN_CONTINUATION = re.compile(r"(?i)^[!c*]\$omp\s*&?")
 _FIXED_CONTINUATION = re.compile(r"(?i)[!c*]\$omp[&+1-9*$]")
+_FORTRAN_CODE = re.compile(r""".(?:[^!"']|"[^"]*"?|'[^']*'?)*""")  # All but a comment.
+_CXX_ONLY = re.compile(r"[\w(,]\s*::\s*[A-Za-z_]|_cast\s*<")
 
 
 def read_directive_list(path: Path, name: str) -> list[DirectiveCase]:
@@ -32,7 +34,7 @@ def read_directive_list(path: Path, name: str) -> list[DirectiveCase]:
         return []
     cases: list[DirectiveCase] = []
     seen: Counter[str] = Counter()
-    c_family: Language = "c"
+    c_family: Language | None = None
     waiting: dict[str, tuple[int, str]] = {}  # Markers that come before their directive.
     for number, text in lines:
         if _SENTINEL.match(text):
@@ -41,7 +43,7 @@ def read_directive_list(path: Path, name: str) -> list[DirectiveCase]:
             identity = f"{name}::{' '.join(text.split()).replace('# pragma', '#pragma', 1)}"
             seen[identity] += 1
             identity += f" ({seen[identity]})" if seen[identity] > 1 else ""
-            language = c_family if text.startswith("#") else "fortran"
+            language = (c_family or _guess_c_family(text)) if text.startswith("#") else "fortran"
             openmp = waiting["OPENMP"][1] if "OPENMP" in waiting else None
             valid = "EXPECT" not in waiting
             cases.append(DirectiveCase(identity, path, number, text, language, valid, None, openmp))
@@ -61,6 +63,11 @@ def read_directive_list(path: Path, name: str) -> list[DirectiveCase]:
     for word, (number, _) in waiting.items():
         raise UsageError(f"no directive follows this {word} line", path, number)
     return cases
+
+
+def _guess_c_family(text: str) -> Language:
+    """C, unless it has syntax that C lacks. In square brackets, `::` may be a section's."""
+    return "c++" if _CXX_ONLY.search(re.sub(r'\[[^][]*\]|"[^"]*"', "", text)) else "c"
 
 
 def _read_marker(text: str, path: Path, line: int) -> tuple[str, str] | None:
@@ -90,23 +97,30 @@ def _read_marker(text: str, path: Path, line: int) -> tuple[str, str] | None:
 
 
 def _join_continuations(content: str) -> Iterator[tuple[int, str]]:
-    lines = [line.strip() for line in content.split("\n")]
+    written = content.split("\n")
+    lines = [line.strip() for line in written]
     index = 0
     while index < len(lines):
         first, text = index + 1, lines[index]
         index += 1
         while index < len(lines) and _SENTINEL.match(text):
             following = lines[index]
+            code = text if text.startswith("#") else _strip_comment(text)
             if text.startswith("#"):
                 if not text.endswith("\\"):
                     break
-                text = f"{text[:-1]} {following}"
+                text = text[:-1] + written[index].rstrip()
             elif _FIXED_CONTINUATION.match(following):
-                text = text.removesuffix("&") + following[6:]
-            elif text.endswith("&") and _FORTRAN_CONTINUATION.match(following):
-                text = f"{text[:-1]} {_FORTRAN_CONTINUATION.sub('', following)}"
+                text = code.removesuffix("&") + following[6:]
+            elif code.endswith("&") and _FORTRAN_CONTINUATION.match(following):
+                text = f"{code[:-1]} {_FORTRAN_CONTINUATION.sub('', following)}"
             else:
                 break
             index += 1
         if text:
             yield first, text
+
+
+def _strip_comment(fortran: str) -> str:
+    code = _FORTRAN_CODE.match(fortran)
+    return code[0].rstrip() if code else fortran

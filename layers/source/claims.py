@@ -275,7 +275,8 @@ def _read_argument(directive: Directive) -> Iterator[Claim]:
     if leaf in ("declare reduction", "declare induction") and len(rest) in (1, 2):
         identifier = "".join(first).removeprefix("operator")
         for declared in split_tokens(rest[0], ","):
-            yield claim(ARGUMENT, {"operator": identifier, "1": spell_type(declared)})
+            fields = {"operator": identifier, "1": spell_type(declared)}
+            yield claim(ARGUMENT, fields, (*first, ":", *declared))
         for combiner in rest[1:]:
             statements = split_tokens(combiner, ",")
             yield claim("combiner", _number([spell_operand(s, fortran) for s in statements]))

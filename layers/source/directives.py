@@ -22,7 +22,6 @@ _FORTRAN_TOKEN = re.compile(rf"""!.*|([bozBOZ]?(?:"[^"]*"?|'[^']*'?)|{_WORD})"""
 _PHRASES = {tuple(name.split()) for name in DIRECTIVES if " " in name}
 _NAME_WORDS = frozenset({"begin", "end", *(word for name in DIRECTIVES for word in name.split())})
 _VOCABULARY = _NAME_WORDS | CLAUSES.keys() | {"_".join(phrase) for phrase in _PHRASES}
-_CXX_ONLY = re.compile(r"\w\s*::\s*[A-Za-z_]|_cast\s*<|\bthis\s*->|\*\s*this\b")
 
 
 class Clause(Struct, frozen=True):
@@ -75,11 +74,6 @@ def read_directive(text: str) -> Directive:
             clauses.append(Clause(name, inside))
     unclosed = tokens.count("(") > tokens.count(")")
     return Directive(leaves, argument, tuple(clauses), fortran, boundary, underscored, unclosed)
-
-
-def looks_like_cxx(text: str) -> bool:
-    """Whether a `#pragma` has syntax that C lacks. In square brackets, `::` may be a section's."""
-    return _CXX_ONLY.search(re.sub(r'\[[^][]*\]|"[^"]*"', "", text)) is not None
 
 
 def tokenise(text: str) -> list[str]:
