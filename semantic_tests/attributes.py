@@ -17,6 +17,8 @@ def check_attributes(review: Review) -> None:
                 _check_present(review, expectation, leaf)
     if review.construct.doubt:
         review.note(f"implicit attributes, because {review.construct.doubt}")
+    elif review.construct.directive.fortran and review.construct.statement:
+        review.note("implicit attributes of module, common and implicitly typed variables")
 
 
 def _check_stated(review: Review, name: str, stated: set[str], leaves: range) -> None:

@@ -1,4 +1,4 @@
-"""Build the model of a Fortran program: its constructs and their nesting, but not its variables."""
+"""Build the model of a Fortran program: its constructs, their nesting and their variables."""
 
 from __future__ import annotations
 
@@ -7,15 +7,20 @@ import re
 from msgspec.structs import replace
 
 from layers.evidence.tree import Statement
-from layers.source.associations import find_association
+from layers.source.associations import LOOP_LEAVES, count_loops, find_association
 from layers.source.directives import Directive, read_directive
 from layers.source.fortran import LogicalLine, is_fixed_form, join_lines
-from layers.source.model import Construct, Model
+from layers.source.fortran_scopes import Scopes, Unit, simplify
+from layers.source.model import Construct, Model, Variable
 from layers.source.preprocessing import Segment, Source
 
 _DO = re.compile(r"(?:\d+\s+)?(?:\w+\s*:\s*)?do(?:\s*(\d+)\s*,?|\s+|$)(?!\s*[=(%])", re.I)
 _END_DO = re.compile(r"(?:\d+\s+)?end\s*do\b", re.I)
+_STATEMENT = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^;"'])+""")
 _PROGRAM = re.compile(r"program\s+\w+$", re.I)
+_COUNTER = re.compile(r"(?:\w+\s*:\s*)?do\s*\d*\s*,?\s*([a-z]\w*)\s*=")
+_INNER_SCOPE = re.compile(r"(?:\w+\s*:\s*)?(?:block$|associate\s*\(|select\s*(?:type|rank)\b)")
+_PRIVATISERS = frozenset({"parallel", "teams", "task", "taskloop"})
 _ONE_STATEMENT = ("atomic", "dispatch", "allocators")
 
 
@@ -35,11 +40,13 @@ def _read_lines(lines: list[LogicalLine]) -> tuple[Construct, ...]:
         if line.is_directive:
             reader.read_directive(line)
         else:
-            for statement in line.text.split(";"):
+            for statement in _STATEMENT.findall(line.text):
                 reader.read_statement(statement.strip(), line.line)
     if reader.open:  # Some construct has no end, so the nesting after it is a guess.
         for construct in reader.constructs:
-            construct.readable = False
+            construct.readable, construct.doubt = False, "some construct has no end"
+    for construct, unit in reader.units.items():
+        construct.doubt = construct.doubt or unit.doubt
     return tuple(reader.constructs)
 
 
@@ -47,6 +54,8 @@ class _Reader:
     def __init__(self) -> None:
         self.constructs: list[Construct] = []
         self.open: list[Construct] = []
+        self.units: dict[Construct, Unit] = {}
+        self._scopes = Scopes()
         self._loops: list[str | None] = []  # The label of each open `do` loop.
         self._loop_depths: dict[Construct, int] = {}  # Of constructs that end with their loop.
         self._blocks: dict[Construct, int] = {}  # Open `block` statements, if one begins it.
@@ -61,7 +70,14 @@ class _Reader:
         if directive.name == "section" and self.open and self.open[-1].directive.name == "section":
             self._close(line.line - 1)
         construct = Construct(directive, text, line.file, line.line, last_line=line.line)
-        construct.doubt = "the checks don't read Fortran's declarations"
+        self._scopes.read_directive(directive)
+        unit = self.units[construct] = self._scopes.unit
+        construct.visible = unit.variables
+        if directive.name.endswith("metadirective"):
+            unit.doubt = "a metadirective's choice isn't known"
+        for token in (token for clause in directive.clauses for token in clause.tokens or ()):
+            if self.open and (variable := unit.variables.get(token)):
+                self.open[-1].uses.setdefault(variable, False)
         construct.nest_in(self.open[-1] if self.open else None)
         self.constructs.append(construct)
         association = find_association(directive)
@@ -73,6 +89,8 @@ class _Reader:
 
     def read_statement(self, text: str, line: int) -> None:
         self._closed = []
+        if self._scopes.read_statement(code := simplify(text)):
+            self._read_variables(code, is_loop=_DO.match(text) is not None)
         last = self.open[-1] if self.open else None
         if last and re.fullmatch(r"(\w+\s*:\s*)?block", text, re.I):
             if last in self._blocks or (last.last_line == last.line and not last.children):
@@ -93,6 +111,41 @@ class _Reader:
             self._loops.pop()
         while self.open and self._has_ended(self.open[-1]):
             self._close(line)
+
+    def _read_variables(self, code: str, is_loop: bool) -> None:
+        if _INNER_SCOPE.match(code):
+            self._scopes.unit.doubt = "its unit has a 'block', 'associate' or 'select type'"
+        if not self.open:
+            return
+        uses = self.open[-1].uses
+        for variable, certain in self._scopes.list_uses(code):
+            uses[variable] = certain or uses.get(variable, False)
+        named = _COUNTER.match(code) if is_loop else None
+        counter = self._scopes.unit.variables.get(named[1]) if named else None
+        for construct in self.open:
+            construct.inner_counters.update(self._scopes.list_indices(code))
+            construct.inner_counters.update(filter(None, [counter]))
+        if counter:
+            self._place_counter(counter)
+
+    def _place_counter(self, counter: Variable) -> None:
+        """A loop is associated, or else its counter is private to the nearest team or task."""
+        for construct in reversed(self.open):
+            directive = construct.directive
+            if construct in self._loop_depths:
+                is_plain = construct is self.open[-1] and LOOP_LEAVES & set(directive.leaves)
+                count = count_loops(directive) if is_plain else None
+                if count is None and construct is self.open[-1]:
+                    return
+                if count and len(self._loops) - self._loop_depths[construct] < count:
+                    construct.loop_variables.append(counter)
+                    return
+            if not _PRIVATISERS.isdisjoint(directive.leaves):
+                construct.sequential_counters.add(counter)
+                return
+            listed = (token for clause in directive.clauses for token in clause.tokens or ())
+            if construct.is_target_region or counter.name in listed:
+                return
 
     def _has_ended(self, construct: Construct) -> bool:
         if construct in self._loop_depths:

@@ -40,15 +40,20 @@ def read_list(clause: Clause) -> list[ListItem]:
 def find_base(item: Sequence[str]) -> str | None:
     tokens = _drop_subscripts(item)
     name = next((token for token in tokens if token.isidentifier()), None)
+    if tokens[:1] == ["/"]:  # A common block.
+        return None
     return None if name == "this" or ":" in tokens or "::" in tokens else name
 
 
 def _drop_subscripts(tokens: Sequence[str]) -> list[str]:
-    kept = []
+    """Fortran's are in parentheses after a name."""
+    kept: list[str] = []
     depth = 0
     for token in tokens:
-        depth += token == "["
-        if depth == 0:
+        if depth:
+            depth += (token in ("[", "(")) - (token in ("]", ")"))
+        elif token == "[" or (token == "(" and kept and kept[-1].isidentifier()):
+            depth = 1
+        else:
             kept.append(token)
-        depth -= token == "]"
     return kept

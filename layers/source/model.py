@@ -33,6 +33,7 @@ class Variable:
     shape: Shape = "unknown"  # A parameter written as an array is a pointer.
     const: bool = False  # For an array, its elements are.
     static: bool = False  # It has static storage duration, as globals do.
+    may_be_automatic: bool = False  # Fortran 2008 saves a main program's variables; GCC may not.
     threadprivate: bool = False
     thread_local: bool = False  # The base language makes it threadprivate, and no directive.
     declare_target: Literal["enter", "link"] | None = None
@@ -70,6 +71,9 @@ class Construct:
     uses: dict[Variable, bool] = field(default_factory=dict, repr=False)
     loop_variables: list[Variable] = field(default_factory=list, repr=False)
     possible_loop_variables: list[Variable] = field(default_factory=list, repr=False)
+    # In Fortran: the counters of loops that only it makes private, and of all other loops in it.
+    sequential_counters: set[Variable] = field(default_factory=set, repr=False)
+    inner_counters: set[Variable] = field(default_factory=set, repr=False)
     in_template: bool = False
     readable: bool = True  # False if a syntax error leaves its statement and nesting unsure.
     doubt: str | None = None  # Why only its clauses tell its variables' attributes.

@@ -243,6 +243,8 @@ class Rules:
             return self._expect_counter(variable, leaf)
         if construct.doubt:
             return _unknown(variable, construct.doubt)
+        if variable in construct.inner_counters:
+            return self._expect_fortran_counter(variable, leaf)
         if variable in construct.possible_loop_variables:
             return _unknown(variable, "it may be the variable of an associated loop")
         if name == "task" and self._names(variable, "detach"):
@@ -262,6 +264,8 @@ class Rules:
             found = self._expect_sharing(variable, leaf)
         else:
             outer = self._find_outer(variable, leaf)
+            if outer and outer[0].is_unknown:
+                return outer[0]
             inherited = {a for expectation in outer for a in expectation.accepted} | {"shared"}
             inherited |= set() if outer or variable.static else {"private"}
             reason = f"'{name}' only inherits it"
@@ -301,6 +305,15 @@ class Rules:
             variable, attribute, Basis.LOOP_VARIABLE, reason, required, accepted, original
         )
 
+    def _expect_fortran_counter(self, variable: Variable, leaf: int) -> Expectation:
+        reason = "it is the variable of a sequential loop"
+        privatisers = [i for i, name in enumerate(self._leaves) if name in _TEAMS | _TASKS]
+        if variable in self._construct.sequential_counters and leaf == privatisers[-1]:
+            return Expectation(variable, "private", Basis.LOOP_VARIABLE, reason)
+        # Around the construct that makes it private, compilers give it what they find handy.
+        handy = _COUNTER_COPIES | {"shared", "map:tofrom"}
+        return Expectation(variable, None, None, reason, False, handy)
+
     def _expect_sharing(self, variable: Variable, leaf: int) -> Expectation:
         name, default = self._leaves[leaf], self._find_default(variable)
         shared = Basis.STATIC_SHARED if variable.static else Basis.IMPLICIT_SHARED
@@ -319,7 +332,7 @@ class Rules:
             return Expectation(variable, "shared", shared, f"'{name}' shares what no clause lists")
         is_shared = self._is_shared_by_team(variable, leaf)
         if is_shared is None:
-            reason = "it comes from a device construct"
+            reason = "compilers differ on whether the team shares it"
             either = frozenset({"shared", "firstprivate"})
             return Expectation(variable, None, None, reason, False, either)
         if is_shared:
@@ -356,7 +369,7 @@ class Rules:
                 return True
             if name in _TASKS and "shared" not in attributes:
                 return None
-        return variable.static
+        return None if variable.may_be_automatic else variable.static
 
     def _expect_map(self, variable: Variable) -> Expectation:
         def mapped(attribute: str, reason: str, *equivalents: str) -> Expectation:
@@ -386,7 +399,7 @@ class Rules:
         if f"map:{behaviour}" in _MAPS:
             return mapped(f"map:{behaviour}", f"of defaultmap({behaviour})")
         if variable.shape == "unknown" or behaviour not in (None, "default"):
-            return _unknown(variable, "its type is unknown")
+            return _unknown(variable, "the checks can't tell the map of its type")
         if variable.shape == "scalar":
             return mapped("firstprivate", "it is a scalar that no clause maps")
         if variable.shape == "pointer":  # The base pointer of such a section is firstprivate.

@@ -28,8 +28,8 @@ def outline(constructs):
     ]
 
 
-def demanded(construct, leaf=0):
-    found = expect_attributes(construct, leaf)
+def demanded(construct):
+    found = expect_attributes(construct)
     return {each.variable.name: each.attribute for each in found if each.required}
 
 
@@ -152,6 +152,71 @@ def test_fixed_form_loops_end_at_their_label(read):
         "case.f",
     )
     assert outline(model.roots) == [("parallel do", "for"), ("barrier", None)]
+
+
+FORTRAN = """\
+module data
+  integer :: total
+contains
+  subroutine work(given, rest)
+    use omp_lib
+    type pair
+      integer :: scalar
+    end type
+    interface
+      subroutine other(table)
+        integer table
+      end subroutine
+    end interface
+    integer, parameter :: n = 8
+    real(kind=8), dimension(n) :: table
+    real*8 given, rest(*), joint
+    integer :: i, j, scalar, kept = 0
+    integer, pointer :: link
+    type(pair) :: both
+    common /block/ joint
+    {}
+  end subroutine
+end module
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (
+            "!$omp target\ntable(n) = scalar + both%kept + link + joint + x\n!$omp end target",
+            {"table": "map:tofrom", "both": "map:tofrom", "scalar": "firstprivate"},
+        ),
+        (
+            "!$omp task\ntotal = given + kept + rest(1)\nprint *, 'table'\n!$omp end task",
+            {"total": "shared", "kept": "shared", "given": "firstprivate"},
+        ),
+        (
+            "!$omp parallel do\ndo i = 1, n\ndo j = 1, n\ntable(i) = j\nend do\nend do",
+            {"table": "shared", "j": "private"},
+        ),
+        (
+            "!$omp do collapse(2)\ndo i = 1, n\ndo j = 1, n\nend do\nend do",
+            {"i": "private", "j": "private"},
+        ),
+        (
+            "!$omp target map(to: table(1:n)) private(/block/)\ntable(1) = 0\n!$omp end target",
+            {"table": "map:to"},
+        ),
+        ("!$omp task\nassociate (scalar => kept)\nscalar = 1\nend associate\n!$omp end task", {}),
+    ],
+    ids=["maps", "task", "sequential loop", "collapsed loops", "section", "associate"],
+)
+def test_fortran_declarations_decide_the_attributes(read, code, expected):
+    model = read(FORTRAN.format(code), "case.f90")
+    assert demanded(model.constructs[0]) == expected
+
+
+def test_macros_are_expanded_in_directives_that_gcc_lacks(read):
+    loop = "#pragma omp stripe sizes(N)\nfor (int i = 0; i < 8; i++);\n"
+    model = read(f"void f(void) {{\n#define N 2\n{loop}#undef N\n#define N 4\n{loop}}}")
+    assert [c.directive.find("sizes").argument for c in model.constructs] == ["2", "4"]
 
 
 def test_code_may_nest_deeper_than_python_recurses(read):
