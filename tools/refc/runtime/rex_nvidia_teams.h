@@ -97,31 +97,46 @@ REX_INLINE void rex_pass_turn(const rex_context &team, unsigned long long *turn,
 template <class T, class Operator>
 REX_INLINE T rex_reduce_warp(T value, Operator op, unsigned lanes) {
   for (unsigned distance = 16; distance; distance /= 2) {
-    unsigned long long bits = rex_copy_bits<unsigned long long>(value);
-    unsigned long long other = __shfl_down_sync(~0u, (unsigned)bits, distance);
-    if (sizeof(T) > 4)
-      other |= (unsigned long long)__shfl_down_sync(~0u, (unsigned)(bits >> 32), distance) << 32;
-    if (lanes == 32 || threadIdx.x % 32 + distance < lanes)
-      value = op(value, rex_copy_bits<T>(other));
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    __builtin_memcpy(words, &value, sizeof value);
+    for (unsigned &word : words) word = __shfl_down_sync(~0u, word, distance);
+    T other;
+    __builtin_memcpy(&other, words, sizeof other);
+    if (threadIdx.x % 32 + distance < lanes) value = op(value, other);
   }
   return value;
+}
+
+// Combines a value into *original, which other threads may be doing too.
+template <class T, class Operator>
+REX_INLINE void rex_combine(volatile T *original, T value, Operator op) {
+  if constexpr (std::is_scalar_v<T>) {
+    rex_atomic_apply(original, value, op);
+  } else {
+    rex_lock *lock = rex_critical_lock<~0ull>();  // No name has this hash.
+    rex_acquire(lock);
+    *(T *)original = op(*(T *)original, value);
+    rex_release(lock);
+  }
 }
 
 // Combines each thread's value into *original. The whole team calls this. A block of whole warps
 // combines by shuffles first, and then needs one atomic operation.
 template <class T, class Operator>
 REX_INLINE void rex_reduce(const rex_context &team, volatile T *original, T value, Operator op) {
-  __shared__ T of_warp[32];
-  if (team.threads == (int)blockDim.x && team.threads % 32 == 0) {
-    unsigned warps = blockDim.x / 32;
-    value = rex_reduce_warp(value, op, 32);
-    if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = value;
-    __syncthreads();
-    if (threadIdx.x < 32) value = rex_reduce_warp(of_warp[threadIdx.x % warps], op, warps);
-    __syncthreads();
-    if (threadIdx.x != 0) return;
+  if constexpr (sizeof(T) <= 64) {  // Shared memory is scarce.
+    __shared__ T of_warp[32];
+    if (team.threads == (int)blockDim.x && team.threads % 32 == 0) {
+      unsigned warps = blockDim.x / 32;
+      value = rex_reduce_warp(value, op, 32);
+      if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = value;
+      __syncthreads();
+      if (threadIdx.x < 32) value = rex_reduce_warp(of_warp[threadIdx.x % warps], op, warps);
+      __syncthreads();
+      if (threadIdx.x != 0) return;
+    }
   }
-  rex_atomic_apply(original, value, op);
+  rex_combine(original, value, op);
 }
 
 REX_INLINE int rex_get_team_size(const rex_context &team, int level) {

@@ -11,17 +11,28 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from refc.frontend import types
+from refc.frontend.expressions import find_field, type_of
 from refc.frontend.symbols import Symbol
+from refc.frontend.syntax import Node
+from refc.frontend.types import Named, Qualified, Record, Scalar
 from refc.lowering.device import library
 from refc.lowering.device.arguments import Argument, Arguments, Passing
 from refc.lowering.device.effects import Effects, calls_unseen_code, find_effects, follow_calls
+from refc.lowering.device.loops import list_shared_loops
 from refc.lowering.device.regions import PRIVATISING, Region
+
+
+_LOADABLE = ("char", "short", "int", "long", "long long", "float", "double")
 
 
 @dataclass(frozen=True)
 class Separation:
     pointers: list[Argument]
     written: list[Argument]
+    # Loads from the others, which may then overtake stores. `__ldg` is opaque to the optimiser, so
+    # inner loops keep plain loads, which it can hoist and merge.
+    read_only: frozenset[Node]
+    has_inner_loops: bool
 
     @property
     def needs_check(self) -> bool:
@@ -32,8 +43,8 @@ def find_separation(region: Region, arguments: Arguments) -> Separation | None:
     if not region.is_direct or any(row.parent for row in arguments.rows):
         return None
     loop = region.chain[-1].construct
-    assert loop.body
-    effects = find_effects(loop.body)
+    assert loop.nest
+    effects = find_effects(list_shared_loops(loop.nest)[-1].body)
     if not all(_sees_only_arguments(found, region) for found in follow_calls(effects)):
         return None
     pointers, written = [], []
@@ -55,7 +66,31 @@ def find_separation(region: Region, arguments: Arguments) -> Separation | None:
             pointers.append(argument)
             if effects.changes(symbol) or symbol in effects.stored_through:
                 written.append(argument)
-    return Separation(pointers, written) if pointers else None
+    unwritten = {argument.symbol for argument in pointers if argument not in written}
+    loads = (node for node in effects.reads if _is_loadable(node) and _find_root(node) in unwritten)
+    return Separation(pointers, written, frozenset(loads), effects.has_loops) if pointers else None
+
+
+def _is_loadable(node: Node) -> bool:
+    type = type_of(node)
+    while isinstance(type, Named | Qualified):
+        if isinstance(type, Qualified) and type.qualifiers != ("const",):
+            return False
+        type = type.symbol.type if isinstance(type, Named) else type.base
+    return isinstance(type, Scalar) and type.name.removeprefix("unsigned ") in _LOADABLE
+
+
+def _find_root(node: Node) -> Symbol | None:
+    """The variable that an element or a member belongs to, if it is sure to be aligned."""
+    while node.kind in ("subscript", "member") or (node.kind, node.operator) == ("unary", "*"):
+        member = find_field(node) if node.kind == "member" else None
+        node = node.children[0]
+        owner = types.strip(types.find_element(type_of(node)) or type_of(node))
+        if (member and member.is_bit_field) or (
+            isinstance(owner, Record) and owner.symbol.is_aligned
+        ):
+            return None
+    return node.symbol
 
 
 def _sees_only_arguments(effects: Effects, region: Region) -> bool:

@@ -175,7 +175,8 @@ class CudaFile:
         if function.parameters is None and len(parameters) > 1:
             raise unsupported("device call", f"'{symbol.name}' has no prototype", definition.token)
         body += printer.print_items(statement.children)
-        if types.strip(function.result) != types.VOID:
+        returns = statement.children and statement.children[-1].kind == "return"
+        if types.strip(function.result) != types.VOID and not returns:
             body.append("return {};")  # C lets a function end without a result.
         head = printer.spell(
             function.result, definition.token, f"{self._names[symbol]}({', '.join(parameters)})"

@@ -14,6 +14,7 @@ from refc.lowering.device import library
 from refc.tree import Construct
 
 WRITTEN_BACK = frozenset({"reduction", "in_reduction", "lastprivate", "linear"})
+LOOP_KINDS = ("for", "while", "do")
 _EXCLUDING = ("atomic", "critical", "ordered")
 
 
@@ -33,7 +34,10 @@ class Effects:
     functions: dict[str, Symbol | None] = field(default_factory=dict)  # Called, or named.
     constructs: list[Construct] = field(default_factory=list)
     finds_pointers: bool = False  # It loads a pointer from memory, or makes one from an integer.
+    reads: list[Node] = field(default_factory=list)  # Of elements and members, outside any loop.
+    has_loops: bool = False
     _excluding: int = 0
+    _looping: int = 0
 
     def changes(self, symbol: Symbol) -> bool:
         return symbol in self.assigned or symbol in self.exposed
@@ -45,6 +49,12 @@ class Effects:
         parts = node.children
         if _is_place(node):
             self._visit_place(node, Use.ADDRESS if types.is_array(type_of(node)) else Use.READ)
+            self.reads += [node] if parts and not self._looping else []
+        elif node.kind in LOOP_KINDS:
+            self.has_loops = True
+            self._looping += 1
+            self._visit_all(parts)
+            self._looping -= 1
         elif node.kind == "assignment" or (parts and node.operator in ("++", "--")):
             self._visit_place(parts[0], Use.WRITE)
             self._visit_all(parts[1:])

@@ -18,6 +18,8 @@ from refc.lowering.device.regions import Region
 from refc.lowering.device.statements import Printer, has_jumps_inwards
 from refc.lowering.device.text import Lines, block
 
+_BATCH = 4
+
 
 @dataclass
 class Kernel:
@@ -110,19 +112,23 @@ class Kernel:
             printer, [leaf for leaf in region.chain if leaf.construct is loop], team
         )
 
-        def walk() -> Lines:
-            return writer.walk("_dev_thread_id", writer.total, "_dev_thread_num")
+        return lines + writer.write(lambda: self._write_versions(writer, printer))
 
-        def walk_either_way() -> Lines:
-            assert self.separation
-            pointers = self.separation.pointers
-            parameters = ", ".join(self._declare(a, printer, "__restrict__ ") for a in pointers)
-            *fast, _ = block(walk(), f"[&]({parameters})")
-            fast.append(f"}}({', '.join(f'_dev_{a.name}' for a in pointers)});")
-            plain = block(["#pragma unroll 1", *walk()], "} else")
-            return [*block(fast, f"if ({self.disjoint})")[:-1], *plain]
-
-        return lines + writer.write(walk_either_way if self.disjoint else walk)
+    def _write_versions(self, writer: LoopWriter, printer: Printer) -> Lines:
+        """The loop, with a quicker version of it for pointers that are apart."""
+        bounds = ("_dev_thread_id", writer.total, "_dev_thread_num")
+        separation = self.separation
+        if separation is None or separation.pointers == separation.written and not self.disjoint:
+            return writer.walk(*bounds)
+        batch = 1 if separation.has_inner_loops or not separation.read_only else _BATCH
+        quick = writer.walk_in_batches(bounds, batch, separation.read_only)
+        if not self.disjoint:
+            return quick
+        parameters = (self._declare(a, printer, "__restrict__ ") for a in separation.pointers)
+        passed = (f"_dev_{argument.name}" for argument in separation.pointers)
+        call = [*block(quick, f"[&]({', '.join(parameters)})")[:-1], f"}}({', '.join(passed)});"]
+        plain = block(writer.walk(*bounds), "} else")
+        return [*block(call, f"if ({self.disjoint})")[:-1], *plain]
 
 
 def _find_parameter_type(argument: Argument) -> Type:

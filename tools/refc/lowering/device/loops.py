@@ -171,8 +171,27 @@ class LoopWriter:
         )
 
     def walk(self, first: str, limit: str, stride: str) -> Lines:
-        space, printer = self._space, self._printer.derive()
-        at = printer.file.fresh("__rex_at")
+        at = self._printer.file.fresh("__rex_at")
+        walker = f"{self._walker} {at}({self._space.name}, {first}, {limit}, {stride})"
+        body = self._write_iteration(self._printer.derive(), at)
+        return block(body, f"for ({walker}; {at}.remain(); {at}.advance())")
+
+    def walk_in_batches(
+        self, bounds: Sequence[str], batch: int, read_only: frozenset[Node]
+    ) -> Lines:
+        """Like `walk`, for a body that can be copied."""
+        printer, at = self._printer.derive(), self._printer.file.fresh("__rex_at")
+        printer.read_only = read_only
+        walker = f"{self._walker}({', '.join([self._space.name, *bounds])})"
+        head = f"rex_run_batches<{batch}>({walker}, [&](const {self._walker} &{at})"
+        return [*block(_catch_continue(self._write_iteration(printer, at)), head)[:-1], "});"]
+
+    @property
+    def _walker(self) -> str:
+        return f"rex_walk<{self._space.word}, {len(self._space.loops)}>"
+
+    def _write_iteration(self, printer: Printer, at: str) -> Lines:
+        space = self._space
         body: Lines = []
         for depth, loop in enumerate(space.loops):
             counter, value = loop.counter, space.spell_counter(depth, f"{at}.indices[{depth}]")
@@ -189,12 +208,10 @@ class LoopWriter:
         if self._turn:
             printer.ordered = f"{self._team}, &{self._turn}, {at}.number"
         inside = printer.statement(space.loops[-1].body)
-        if self._turn:  # A `continue` must pass the turn on too.
-            inside = [
-                *govern("do", inside)[:-1],
-                "} while (0);",
-                f"rex_pass_turn({printer.ordered});",
-            ]
-        kind = f"rex_walk<{space.word}, {len(space.loops)}>"
-        walker = f"{kind} {at}({space.name}, {first}, {limit}, {stride})"
-        return block([*body, *inside], f"for ({walker}; {at}.remain(); {at}.advance())")
+        if self._turn:
+            inside = [*_catch_continue(inside), f"rex_pass_turn({printer.ordered});"]
+        return [*body, *inside]
+
+
+def _catch_continue(body: Lines) -> Lines:
+    return [*govern("do", body)[:-1], "} while (0);"]

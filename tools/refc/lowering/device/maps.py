@@ -14,6 +14,7 @@ from functools import reduce
 
 from refc.diagnostics import error, unsupported
 from refc.directives import Clause
+from refc.frontend import types
 from refc.frontend.symbols import Symbol
 from refc.lowering.context import Context
 from refc.lowering.device.items import Storage, read_item, read_variable
@@ -111,6 +112,7 @@ def list_rows(
 def group_maps(leaf: Leaf, context: Context) -> dict[Symbol, list[tuple[Storage, Bits]]]:
     """What a construct maps of each variable. An implicit pointer is no part of this."""
     grouped: dict[Symbol, list[tuple[Storage, Bits]]] = {}
+    defaults = {clause.keyword for clause in leaf.find_all("defaultmap")}
     for symbol, attributes in leaf.attributes.items():
         for found in attributes:
             kind = found.kind.removeprefix("map:")
@@ -122,6 +124,10 @@ def group_maps(leaf: Leaf, context: Context) -> dict[Symbol, list[tuple[Storage,
                 raise error("a mapped array section can't have a stride", leaf.token)
             bits = read_bits(kind, found.clause, leaf)
             bits |= Bits.NONE if found.origin == "explicit" else Bits.IMPLICIT
+            if kind == "alloc" and not found.clause and "alloc" not in defaults:
+                bits |= Bits.PRESENT if "present" in defaults else Bits.NONE
+            if not storage.pointers and types.is_const(symbol.type):
+                bits &= ~Bits.FROM  # It can't have changed, and may be in read-only memory.
             grouped.setdefault(symbol, []).append((storage, bits))
     return grouped
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from refc.analysis.reductions import DeclaredReduction, find_reduction
 from refc.diagnostics import unsupported
 from refc.directives import Expression
 from refc.frontend import types
@@ -106,21 +107,16 @@ class Privates:
     def _add_reduction(self, symbol: Symbol, found: Attribute) -> None:
         printer, place = self._printer, self._leaf.token
         assert found.clause
-        name = found.clause.find_word("reduction-identifier") or ""
         if found.item and found.item.designator.kind != "name":
             raise unsupported("device list item", f"can't reduce '{found.item.text}'", place)
         if found.clause.find_word("reduction-modifier") == "inscan":
             raise unsupported("device construct", "a scan can't run on the device", place)
         element, first, count = self._find_elements(symbol, found)
-        if name not in _REDUCERS or not types.is_arithmetic(element):
-            message = f"the device has no '{name}' reduction for the type of '{symbol.name}'"
-            raise unsupported("device clause", message, place)
         spelled = printer.spell(element, place)
-        operator, identity = _REDUCERS[name]
         original, loop = self._outer.access(symbol, place), ""
-        if types.is_arithmetic(symbol.type):
+        if element is symbol.type:
             self.begin += printer.allocate_copy(symbol, place)
-            copy, address = printer.names[symbol], f"&{original}"
+            copy = printer.names[symbol]
         else:
             offset, length, buffer = map(
                 printer.file.fresh, ("__rex_first", "__rex_count", symbol.name)
@@ -132,10 +128,36 @@ class Privates:
             pointer = printer.spell(types.decay(symbol.type), place)
             printer.names[symbol] = f"(({pointer})(({spelled} *){buffer} - {offset}))"
             loop = f"for (long __rex_k = 0; __rex_k < {length}; __rex_k++) "
-            copy, address = f"{buffer}[__rex_k]", f"({spelled} *){original} + {offset} + __rex_k"
-        self.begin += printer.run_once([f"{loop}{copy} = {identity.format(spelled)};"])
-        call = f"rex_reduce({self._team}, " if self._team else "rex_atomic_apply("
-        self.end += printer.run_once([f"{loop}{call}{address}, {copy}, {operator}());"])
+            copy = f"{buffer}[__rex_k]"
+            original = f"(({spelled} *){original})[{offset} + __rex_k]"
+        reduction = find_reduction(self._leaf, symbol, found)
+        if isinstance(reduction, str):
+            operator, identity = _REDUCERS[reduction]
+            operator, start = f"{operator}()", f"{copy} = {identity.format(spelled)};"
+        else:
+            operator, start = self._spell_declared(reduction, copy, original)
+        self.begin += printer.run_once([f"{loop}{start}"])
+        call = f"rex_reduce({self._team}, " if self._team else "rex_combine("
+        self.end += printer.run_once([f"{loop}{call}&{original}, {copy}, {operator});"])
+
+    def _spell_declared(
+        self, reduction: DeclaredReduction, copy: str, original: str
+    ) -> tuple[str, str]:
+        """The combiner of a `declare reduction` as a lambda, and its initialiser."""
+        printer, type = self._outer.derive_alone(), reduction.type
+        names = {"omp_priv": copy, "omp_orig": original}
+        printer.names |= {
+            symbol: names.get(name, name) for name, symbol in reduction.variables.items()
+        }
+        spelled = printer.spell(type, self._leaf.token)
+        steps = "".join(f"{printer.expression(step)}; " for step in reduction.combiner)
+        combiner = f"[&]({spelled} omp_out, {spelled} omp_in) {{ {steps}return omp_out; }}"
+        if reduction.initial_call:
+            return combiner, f"{printer.expression(reduction.initial_call)};"
+        value = (
+            printer.initialiser(type, reduction.initial_value) if reduction.initial_value else "{}"
+        )
+        return combiner, f"{copy} = {value};"
 
     def _find_elements(self, symbol: Symbol, found: Attribute) -> tuple[Type, str, str]:
         """The type of a reduced item's elements, how many precede it, and how many it has."""

@@ -22,6 +22,7 @@ from refc.frontend.syntax import Node
 from refc.frontend.types import Array, Pointer, Type
 from refc.lowering.device import constructs
 from refc.lowering.device.cuda_types import find_fixed_part, has_run_time_size, list_lengths, rename
+from refc.lowering.device.effects import LOOP_KINDS
 from refc.lowering.device.expressions import PREFIX, ExpressionPrinter
 from refc.lowering.device.initialisers import count_elements
 from refc.lowering.device.regions import Region, list_forks
@@ -30,7 +31,6 @@ from refc.lowering.device.text import Lines, block, govern
 _SHARED_MEMORY = 40 << 10  # Of the 48 KiB that a block has; the device library needs a little.
 _GUESSED_SIZE = 256  # Of a record whose layout the front end doesn't work out.
 _ALIGNMENT = re.compile(r"(?:aligned_*|_Alignas) \( (\d+) \)")
-_LOOPS = ("for", "while", "do")
 
 
 def has_jumps_inwards(code: Node) -> bool:
@@ -161,12 +161,13 @@ class Printer(ExpressionPrinter):
         storage, self.names[symbol] = self.allocate(type, name, place)
         lines += [f"{prefix}{storage[0]}", *storage[1:]]
         for value in values:
-            initial = (
-                f"{self.spell(type, place, '__rex_initial')} = {self.initialiser(type, value)};"
-            )
-            lines += self.run_once(
-                block([initial, self.copy(type, self.names[symbol], "__rex_initial", place)])
-            )
+            target, initial = self.names[symbol], self.initialiser(type, value)
+            if types.is_array(type):
+                copy = self.copy(type, target, "__rex_initial", place)
+                source = f"{self.spell(type, place, '__rex_initial')} = {initial};"
+                lines += self.run_once(block([source, copy]))
+            else:
+                lines += self.run_once([f"{target} = {initial};"])
         return lines
 
     # Statements
@@ -286,5 +287,5 @@ def _needs_all(node: Node, in_loop: bool, in_switch: bool) -> bool:
         "continue": not in_loop,
         "case": not in_switch,
     }.get(node.kind, node.kind in ("goto", "label"))
-    in_loop, in_switch = in_loop or node.kind in _LOOPS, in_switch or node.kind == "switch"
+    in_loop, in_switch = in_loop or node.kind in LOOP_KINDS, in_switch or node.kind == "switch"
     return crosses or any(_needs_all(child, in_loop, in_switch) for child in node.children)
