@@ -33,6 +33,7 @@ from layers.files import write_atomically
 
 SIZE_LIMIT = 50_000_000
 DEFAULT_SAMPLES = 6
+SAMPLE_GROWTH = 4  # A close row may get this many times its first samples.
 
 _RUNNER = Path(__file__).parent.parent / "runner"
 _ENTRY = "import sys\n\nfrom runner.main import main\n\nsys.exit(main())\n"
@@ -88,7 +89,9 @@ def lay_out_bundle(
     plan = Plan(
         device=rig.device,
         samples=options.samples,
-        max_samples=max(options.samples, options.max_samples or 4 * max(options.samples, 3)),
+        max_samples=max(
+            options.samples, options.max_samples or SAMPLE_GROWTH * max(options.samples, 3)
+        ),
         setup=setup,
         rows=[],
     )
@@ -97,7 +100,7 @@ def lay_out_bundle(
         for row in frozen["plan"]["rows"]:
             blobs |= {blob: frozen["blobs"][blob] for blob in list_generated_blobs(row)}
     libraries = Libraries(rig, folder / "lib")
-    toolchain = [plan | {"rows": []}, _stamp_tools(rig)]
+    toolchain = [rig.device, setup, _stamp_tools(rig)]
     for bench in benches:
         inform(f"building {bench.name}")
         builder = RowBuilder(bench, rig, libraries, blobs, frozen and _find_row(frozen, bench))

@@ -12,6 +12,7 @@ from gpu_bench.runner.statistics import MARGIN
 
 _NOTABLE_SHARE = 0.2  # Of a gap. Smaller parts go unmentioned.
 _DOMINANT_SHARE = 0.5
+_UNTIMED_FACTOR = 5
 
 
 def as_sentence(text: str) -> str:
@@ -34,22 +35,28 @@ def explain_times(
     erased_gap: str | None,
 ) -> Iterator[str]:
     candidate, native = format_seconds(times.candidate.median), format_seconds(times.native.median)
+    rounds = len(times.native.samples)
     yield (
         f"By {times.label}, the candidate takes {candidate} and native {native}: a ratio of "
-        f"{format_ratio(times.ratio)} over {len(times.native.samples)} rounds."
+        f"{format_ratio(times.ratio)} over {rounds} round{'s' * (rounds > 1)}."
     )
     measured = keep_measured(parts, times)
     if erased_gap:
         yield as_sentence(erased_gap)
     if verdict in ("candidate-win", "native-win"):
         yield from _attribute_gap(measured, times.candidate.median - times.native.median)
-    elif verdict == "inconclusive" and not (erased_gap and times.source == "wall"):
+    elif (
+        times.ratio.low
+        and verdict == "inconclusive"
+        and not (erased_gap and times.source == "wall")
+    ):
         yield (
             f"With a spread of {times.native.spread:.0%} for native and "
             f"{times.candidate.spread:.0%} for the candidate, the samples show neither a gap nor "
             f"a tie within {MARGIN - 1:.0%}."
         )
     yield from _name_dominant_part(measured, kernels)
+    yield from _note_untimed_work(parts, times)
     yield from _compare_kernels(kernels)
     for side, own in zip(SIDES, (times.native, times.candidate), strict=True):
         if own.modes:
@@ -86,12 +93,18 @@ def _name_dominant_part(parts: Sequence[Part], kernels: Sequence[KernelRow]) -> 
     total = sum(part.native for part in parts)
     for part in parts:
         if part.name != KERNELS and part.native > _DOMINANT_SHARE * total:
-            text = f"{part.native / total:.0%} of native's time is {part.name}"
+            text = f"{part.native / total:.0%} of native's time goes to {part.name}"
             if part.name == LAUNCHING and (launches := sum(kernel.launches for kernel in kernels)):
                 text += (
                     f", {format_seconds(part.native / launches)} for each of {launches:,} launches"
                 )
             yield f"{text}, so kernels can move this row little."
+
+
+def _note_untimed_work(parts: Sequence[Part], times: Times) -> Iterator[str]:
+    host = sum(part.native for part in parts if part.name == HOST_CODE)
+    if times.source != "wall" and host > _UNTIMED_FACTOR * times.native.median:
+        yield f"Outside this measure, the program spends {format_seconds(host)} in host code."
 
 
 def _compare_kernels(kernels: Sequence[KernelRow]) -> Iterator[str]:

@@ -23,7 +23,10 @@ def main() -> int:
     parser.add_argument("--out", type=Path, required=True, help="the campaign to write or resume")
     parser.add_argument("--only", action="append", default=[], help="measure only this row for now")
     parser.add_argument("--against", type=Path, help="rerun rows that moved since this campaign")
+    parser.add_argument("--samples", type=int, help="take exactly this many rounds of each row")
     options = parser.parse_args()
+    if options.samples is not None and options.samples < 1:
+        parser.error("--samples must be 1 or more")
     for number in (signal.SIGTERM, signal.SIGHUP):  # Unwinding ends the program being timed.
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _frame: sys.exit(128 + number))
@@ -34,6 +37,9 @@ def main() -> int:
             names = {row["name"] for row in session.campaign["plan"]["rows"]}
             if unknown := set(options.only) - names:
                 raise RunnerError(f"no row is named {min(unknown)}; there are {sorted(names)}", 2)
+            if options.samples:
+                plan = session.campaign["plan"]
+                plan["samples"] = plan["max_samples"] = options.samples
             if options.against:
                 add_earlier_samples(session.campaign["plan"], read_record(options.against))
             session.measure(options.out, options.only)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from .record import SIDES, Campaign, Plan, Purpose, RowPlan, Run, Side
@@ -11,8 +11,9 @@ from .statistics import compare_sides, decide, measure_movement, plan_looks
 from .timing import Mismeasured, choose_purpose, choose_source, collect_samples
 
 EXPLAINING_ROUNDS = 3  # Of the kind of run that gives no samples, but says where the time went.
-FOCUSED_FACTOR = 2
 FEWEST_FOCUSED_ROUNDS = 16
+
+_SHUFFLED_ROUNDS = 6
 
 
 def add_earlier_samples(plan: Plan, earlier: Campaign) -> None:
@@ -23,6 +24,18 @@ def add_earlier_samples(plan: Plan, earlier: Campaign) -> None:
             timing, runs = old_rows[row["name"]]["timing"], earlier["rows"][row["name"]]["runs"]
             if choose_source(timing) == choose_source(row["timing"]):
                 row["earlier"] = collect_samples(runs, timing, earlier["plan"]["device"])
+
+
+def draw_order(rounds: int) -> Iterator[Side]:
+    """Shuffle several rounds together, as the rank test assumes.
+
+    Shuffling each round alone is not enough. On a GPU, a process in the slow mode tends to be
+    followed by a fast one, and such pairs make the test see wins that aren't there.
+    """
+    blocks = max(1, rounds // _SHUFFLED_ROUNDS)
+    for block in range(blocks):
+        sides = list(SIDES) * len(range(block, rounds, blocks))
+        yield from random.sample(sides, len(sides))
 
 
 class Sampler:
@@ -69,17 +82,17 @@ class Sampler:
         """Fresh samples, so that the luck that drew attention to the row has no say."""
         rounds = sum(run["purpose"] == self._purpose for run in first_pass) // len(SIDES)
         runs = [self._run(side, "warm-up") for side in SIDES]
-        self._add_rounds(runs, self._purpose, max(FEWEST_FOCUSED_ROUNDS, FOCUSED_FACTOR * rounds))
+        self._add_rounds(runs, self._purpose, max(FEWEST_FOCUSED_ROUNDS, rounds * 3 // 2))
         return runs
 
     def _is_built(self, side: Side) -> bool:
         return not any(build["failure"] for build in self._row["builds"][side].values())
 
     def _add_rounds(self, runs: list[Run], purpose: Purpose, count: int) -> None:
-        for _ in range(count):
+        for side in draw_order(count):
             if any(run["failure"] for run in runs):
                 return
-            runs += (self._run(side, purpose) for side in random.sample(SIDES, len(SIDES)))
+            runs.append(self._run(side, purpose))
 
     def _is_settled(self, runs: list[Run]) -> bool:
         try:

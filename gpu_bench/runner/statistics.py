@@ -5,7 +5,7 @@ ratio is the Hodges-Lehmann estimate, and its interval inverts the Mann-Whitney 
 exact for samples taken in random order. (The runner needs this, so it can't use scipy.)
 
 A row is looked at no more than `MAX_LOOKS` times, each at 1 - `ALPHA`, so a build compared with
-itself wins in at most 4% of trials.
+itself wins in about 4% of trials at most.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ MARGIN = 1.03  # Closer than this is a tie.
 
 _EXACT_UP_TO = 2500  # Pairs of samples. Beyond that, the normal approximation is as good.
 _MODE_GAP = 1.25
+_MODE_SEPARATION = 3.5  # In mean deviations. One normal group, cut in two, gives about 1.5.
 
 Decision = Literal["candidate-win", "native-win", "tie", "inconclusive"]
 
@@ -76,13 +77,22 @@ def measure_spread(values: Sequence[float]) -> float:
 
 
 def find_modes(values: Sequence[float]) -> tuple[float, float] | None:
-    """The medians of two groups of three or more, if a gap wider than either lies between."""
-    ordered = sorted(values)
-    for cut in range(3, len(ordered) - 2):
-        fast, slow = ordered[:cut], ordered[cut:]
-        if slow[0] / fast[-1] > max(_MODE_GAP, fast[-1] / fast[0], slow[-2] / slow[0]):
-            return median(fast), median(slow)
+    """The medians of two groups of three or more, if they lie far apart for their widths."""
+    logs = sorted(map(math.log, values))
+    splits = [(logs[:cut], logs[cut:]) for cut in range(3, len(logs) - 2)]
+    if not splits:
+        return None
+    fast, slow = min(splits, key=lambda groups: sum(map(_sum_deviations, groups)))
+    gap = median(slow) - median(fast)
+    widths = (_sum_deviations(group) / len(group) for group in (fast, slow))
+    if gap > max(math.log(_MODE_GAP), _MODE_SEPARATION * sum(widths)):
+        return math.exp(median(fast)), math.exp(median(slow))
     return None
+
+
+def _sum_deviations(values: Sequence[float]) -> float:
+    middle = median(values)
+    return sum(abs(value - middle) for value in values)
 
 
 class Movement(NamedTuple):
