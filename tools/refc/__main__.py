@@ -1,0 +1,3 @@
+from refc.cli import main
+
+raise SystemExit(main())

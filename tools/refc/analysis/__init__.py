@@ -1,0 +1,1 @@
+"""What the specification says about each construct. `unit.analyse` is the way in."""

@@ -1,0 +1,136 @@
+"""Which regions may stand inside which (OpenMP 5.2, section 17.1)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from refc.analysis.loops import TRANSFORMATIONS
+from refc.diagnostics import Reporter
+from refc.directives import Association
+from refc.tree import Leaf
+
+_WORKSHARING = ("for", "sections", "section", "single", "scope")
+_TASKS = ("task", "taskloop")
+_NOT_BY_WHOLE_TEAM = (*_WORKSHARING, *_TASKS, "critical", "ordered", "master", "masked", "loop")
+# A region may not be closely nested in these: that is, without a parallel region between.
+_NOT_CLOSELY_IN = {
+    **dict.fromkeys(("for", "sections", "single", "scope", "barrier"), _NOT_BY_WHOLE_TEAM),
+    **dict.fromkeys(("master", "masked"), (*_WORKSHARING, *_TASKS, "loop")),
+    "ordered": (*_TASKS, "critical", "ordered", "loop"),
+}
+# A region holds only these directly.
+_ONLY_INSIDE = {
+    "teams": ("distribute", "parallel", "loop", "atomic"),
+    "simd": ("simd", "loop", "atomic", "scan", "ordered"),
+    "loop": ("simd", "loop", "atomic", "parallel"),
+    "atomic": (),
+}
+_TRANSPARENT = (*TRANSFORMATIONS, "assume", "nothing", "error")
+_CANCELLED = {"sections": ("sections", "section"), "taskgroup": _TASKS}
+
+
+def check_nesting(leaf: Leaf, errors: Reporter) -> None:
+    association = leaf.construct.directive.association
+    if association in (Association.DECLARATIVE, Association.META) or leaf.name in _TRANSPARENT:
+        return
+    if leaf.construct.function is None:
+        errors.error(f"'{leaf.name}' may only stand in a function", leaf.token)
+        return
+    around = [outer for outer in leaf.list_enclosing() if outer.name not in _TRANSPARENT]
+    is_undecided = any(outer.name == "metadirective" for outer in around)
+    if leaf is leaf.construct.leaves[0] and leaf.name != "metadirective" and not is_undecided:
+        for problem in _list_problems(leaf, around):
+            errors.error(f"'{leaf.name}' {problem}", leaf.token)
+            break
+
+
+def _list_problems(leaf: Leaf, around: list[Leaf]) -> Iterator[str]:
+    parent = around[0] if around else None
+    parent_name = parent.name if parent else ""
+    close = _list_close(around)
+    if leaf.name == "section":
+        body = parent.construct.body if parent and parent_name == "sections" else None
+        if not body or leaf.construct.node not in body.children:
+            yield "must stand directly inside 'sections'"
+    if parent_name in _ONLY_INSIDE and leaf.name not in _ONLY_INSIDE[parent_name]:
+        yield f"can't be nested directly inside '{parent_name}'"
+    for outer in close:
+        if outer.name in _NOT_CLOSELY_IN.get(leaf.name, ()):
+            yield f"can't be closely nested inside '{outer.name}'"
+    match leaf.name:
+        case "sections" if leaf.construct.body and leaf.construct.body.kind != "block":
+            yield "must be followed by a block in braces"
+        case "teams" if parent:
+            body = parent.construct.body
+            if parent_name != "target":
+                yield f"can't be nested inside '{parent_name}'"
+            elif body and body.unwrap().construct is None:
+                yield "must be the only statement nested in its 'target' region"
+        case "distribute" if parent and parent_name != "teams":
+            yield f"must be nested directly inside 'teams', not '{parent_name}'"
+        case "critical":
+            same = (o for o in around if o.name == "critical" and _name(o) == _name(leaf))
+            yield from ("can't be nested inside a 'critical' of the same name" for _ in same)
+        case "ordered":
+            yield from _list_ordered_problems(leaf, around, close)
+        case "scan":
+            yield from _list_scan_problems(leaf, parent)
+        case "cancel" | "cancellation point":
+            yield from _list_cancel_problems(leaf, parent)
+
+
+def _list_close(around: list[Leaf]) -> list[Leaf]:
+    starts = (i for i, leaf in enumerate(around) if leaf.name in ("parallel", "teams", "target"))
+    return around[: next(starts, len(around))]
+
+
+def _name(critical: Leaf) -> str | None:
+    argument = critical.construct.directive.argument
+    return argument.keyword if argument else None
+
+
+def _list_ordered_problems(leaf: Leaf, around: list[Leaf], close: list[Leaf]) -> Iterator[str]:
+    if leaf.find("simd") and not leaf.find("threads"):
+        if around and around[0].name != "simd":
+            yield "with 'simd' must be nested directly inside a 'simd' loop"
+        return
+    loop = next((outer for outer in close if outer.name == "for"), None)
+    clause = loop.find("ordered") if loop else None
+    if leaf.construct.body is None:
+        if not (clause and clause.expression):
+            yield "with a dependence must be closely nested inside a loop with 'ordered(n)'"
+    elif clause and clause.expression:
+        yield "needs a dependence, as it is nested inside a loop with 'ordered(n)'"
+    elif not clause and (loop or len(close) < len(around)):
+        yield "must be closely nested inside a loop that has an 'ordered' clause"
+
+
+def _list_scan_problems(leaf: Leaf, loop: Leaf | None) -> Iterator[str]:
+    nest = loop.construct.nest if loop else None
+    if not (loop and nest and leaf.construct.node in nest.loops[-1].body.children):
+        yield "must stand directly inside the body of a 'for' or 'simd' loop"
+        return
+    scanned = {
+        item.base
+        for clause in loop.find_all("reduction")
+        if clause.find_word("reduction-modifier") == "inscan"
+        for item in clause.items
+    }
+    for item in (item for clause in leaf.clauses for item in clause.items):
+        if item.base not in scanned:
+            yield f"lists '{item.base}', which no 'inscan' reduction of its loop does"
+
+
+def name_cancelled(leaf: Leaf) -> str:
+    return next(clause.name for clause in leaf.clauses if clause.name != "if")
+
+
+def _list_cancel_problems(leaf: Leaf, parent: Leaf | None) -> Iterator[str]:
+    kind = name_cancelled(leaf)
+    wanted = _CANCELLED.get(kind, (kind,))
+    if parent is None or parent.name not in wanted:
+        yield f"for '{kind}' must be nested directly inside '{wanted[0]}'"
+    elif leaf.name == "cancel" and kind in ("for", "sections"):
+        owner = parent.parent if parent.name == "section" and parent.parent else parent
+        refusing = (name for name in ("nowait", "ordered") if owner.find(name))
+        yield from (f"can't end a construct that has '{name}'" for name in refusing)

@@ -1,0 +1,91 @@
+"""Find the operator, or the `declare reduction`, that a reduction clause names for an item."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from refc.diagnostics import error
+from refc.directives import Expression
+from refc.frontend import types
+from refc.frontend.expressions import type_of
+from refc.frontend.symbols import Scope, Symbol
+from refc.frontend.syntax import Node
+from refc.frontend.types import Type
+from refc.tree import Attribute, Construct, Leaf
+
+_BITWISE = ("&", "|", "^")
+_BUILT_IN = ("+", "-", "*", "&&", "||", "min", "max", *_BITWISE)
+
+
+@dataclass(frozen=True)
+class DeclaredReduction:
+    """One type's part of a `declare reduction`."""
+
+    type: Type
+    variables: dict[str, Symbol]  # omp_out, omp_in, omp_priv and omp_orig.
+    combiner: list[Node]
+    initial_value: Node | None  # From `omp_priv = …`.
+    initial_call: Node | None
+
+    @property
+    def reads_original(self) -> bool:
+        initialisers = filter(None, (self.initial_value, self.initial_call))
+        return any(node.uses(self.variables["omp_orig"]) for node in initialisers)
+
+
+def declare_reduction(construct: Construct) -> None:
+    directive, argument = construct.directive, construct.directive.argument
+    assert argument
+    modifier, clause = argument.find_modifier("combiner"), directive.find("combiner")
+    combiner = modifier.arguments if modifier else clause.arguments if clause else ()
+    initialiser = directive.find("initializer")
+    for written in argument.expressions:
+        type = type_of(construct.bind(written))
+        scope = Scope(construct.scope)
+        for name in ("omp_out", "omp_in", "omp_priv", "omp_orig"):
+            scope.symbols[name] = Symbol(name, "variable", type)
+        value = call = None
+        if initialiser and (expression := initialiser.expression):
+            if expression.operator == "=" and expression.operands[0].operator == "omp_priv":
+                value = construct.bind(expression.operands[1], scope)
+            else:
+                call = construct.bind(expression, scope)
+        steps = [construct.bind(step, scope) for step in combiner if isinstance(step, Expression)]
+        declared = DeclaredReduction(type, scope.symbols, steps, value, call)
+        identifier = argument.find_word("reduction-identifier") or ""
+        construct.scope.reductions.append((construct.node.first, identifier, declared))
+
+
+def find_reduced_type(symbol: Symbol, attribute: Attribute, construct: Construct) -> Type:
+    """The type of the values that are combined: an array's is that of its elements."""
+    assert attribute.item
+    designator = attribute.item.designator
+    type = symbol.type if designator.kind == "name" else type_of(construct.bind(designator))
+    for _ in attribute.item.subscripts:
+        type = types.find_element(type) or types.UNKNOWN
+    return types.find_innermost_element(type)
+
+
+def find_reduction(leaf: Leaf, symbol: Symbol, attribute: Attribute) -> str | DeclaredReduction:
+    assert attribute.clause and attribute.item
+    construct = leaf.construct
+    identifier = attribute.clause.find_word("reduction-identifier") or ""
+    type = find_reduced_type(symbol, attribute, construct)
+    scope: Scope | None = construct.scope
+    while scope:
+        for position, name, declared in scope.reductions:
+            is_visible = name == identifier and position < construct.node.first
+            if is_visible and types.is_same(declared.type, type):
+                return declared
+        scope = scope.parent
+    plain = types.strip(type)
+    if identifier in _BITWISE:
+        fits = types.is_integer(type)
+    elif identifier in ("min", "max"):
+        fits = types.is_integer(type) or types.is_floating(type)
+    else:
+        fits = types.is_arithmetic(type)
+    if identifier in _BUILT_IN and (fits or isinstance(plain, types.Opaque)):
+        return identifier
+    message = f"no reduction '{identifier}' is declared for the type of '{attribute.item.text}'"
+    raise error(message, construct.locate(attribute.item))

@@ -1,0 +1,76 @@
+"""Analyse a unit: read its loops and atomics, decide every attribute, and check the restrictions."""
+
+from __future__ import annotations
+
+from refc.analysis.atomics import read_atomic
+from refc.analysis.branches import check_branches
+from refc.analysis.declarations import apply_declarations
+from refc.analysis.loops import read_nest
+from refc.analysis.nesting import check_nesting
+from refc.analysis.sharing import Sharing
+from refc.analysis.variables import check_variables
+from refc.diagnostics import Reporter, error
+from refc.directives import Association, DirectiveError, check_in_program
+from refc.frontend.pragmas import locate_in_directive
+from refc.tree import Construct, Leaf, Schedule, Unit
+
+
+def analyse(unit: Unit) -> None:
+    """Raises `CompileError` with every broken restriction."""
+    errors = Reporter()
+    apply_declarations(unit, errors)
+    analyse_constructs(unit, errors)
+
+
+def analyse_constructs(unit: Unit, errors: Reporter) -> None:
+    """It may run again once metadirectives have been replaced."""
+    constructs = [c for c in unit.constructs if c.directive.association != Association.DECLARATIVE]
+    for construct in constructs:
+        with errors.collecting():
+            _read_form(construct)
+    sharing = Sharing(errors)
+    for construct in reversed(constructs):
+        sharing.find_uses(construct)
+    for construct in constructs:
+        sharing.decide_implicit(construct)
+        for leaf in construct.leaves:
+            check_nesting(leaf, errors)
+            with errors.collecting():
+                check_variables(leaf, errors)
+            leaf.schedule = _find_schedule(leaf)
+    for function in dict.fromkeys(c.function for c in constructs if c.function and c.body):
+        if function.definition:
+            check_branches(function.definition, errors)
+    errors.raise_any()
+
+
+def _read_form(construct: Construct) -> None:
+    directive = construct.directive
+    if directive.association == Association.LOOP:
+        construct.nest = read_nest(construct)
+    elif directive.name == "atomic":
+        construct.atomic = read_atomic(construct)
+    elif directive.name == "error":
+        words = {clause.keyword for clause in directive.clauses}
+        if words.isdisjoint({"execution", "warning"}):
+            message = directive.find("message")
+            text = message.expression.text if message and message.expression else "no message"
+            raise error(f"'error' directive: {text}", construct.token)
+    try:
+        check_in_program(directive)
+    except DirectiveError as failure:
+        place = locate_in_directive(construct.token, failure.column - 1)
+        raise error(failure.message, place) from None
+
+
+def _find_schedule(leaf: Leaf) -> Schedule | None:
+    """As in REX, a loop without the clause is static."""
+    if leaf.name != "for":
+        return None
+    clause = leaf.find("schedule")
+    if clause is None or clause.keyword is None:
+        return Schedule("static")
+    default = "1" if clause.keyword in ("dynamic", "guided") else None
+    chunk = clause.expression.text if clause.expression else default
+    modifiers = tuple(m.name for m in clause.modifiers if m.kind in ("ordering", "simd"))
+    return Schedule(clause.keyword, chunk, modifiers)

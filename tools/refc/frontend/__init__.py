@@ -1,0 +1,1 @@
+"""From a C file to a bound and typed tree: `reading.read_unit` runs these modules in order."""

@@ -1,0 +1,216 @@
+"""Run the system's C preprocessor, and sort its output by the file that it came from."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from refc.diagnostics import CompileError, Diagnostic, Location, error
+from refc.frontend.headers import BUILT_IN, HeaderIndex, index_headers, read_macros
+from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, WORDS, Token, split_tokens
+
+OPENMP_DATE = 202411
+MAX_SOURCE_BYTES = 16 << 20
+MAX_TOKENS = 2_000_000
+TIME_LIMIT = 60
+
+OPENMP_LINE = re.compile(r"\s*#\s*pragma\s+omp\b")
+_MARKER = re.compile(r'^# (\d+) "((?:\\.|[^"\\\n])*)"([ \d]*)\n', re.M)
+_ERROR = re.compile(r"^(.+?):(\d+):(?:(\d+):)? (?:fatal )?error: (.*)", re.M)
+_MACRO_LINE = re.compile(r"^#(?:define|undef) .*\n", re.M)
+
+
+@dataclass(eq=False)
+class Inclusion:
+    """One reading of a file of the user's."""
+
+    path: str
+    tokens: list[Token] = field(default_factory=list)
+    # By the line of the `#include`. None for a header that its guard skipped.
+    includes: dict[int, Inclusion | None] = field(default_factory=dict)
+    # Macros that were defined or undefined, each set with the line from which it holds.
+    macros: list[tuple[int, dict[str, bool | None]]] = field(default_factory=list)
+
+
+@dataclass
+class Preprocessed:
+    main: Inclusion
+    tokens: list[Token]  # Of all the user's files, in order.
+    headers: list[HeaderIndex]
+    files: list[str]  # Every file that was read.
+
+
+def find_c_compiler() -> list[str]:
+    for choice in (os.environ.get("CC", ""), "cc", "gcc", "clang"):
+        words = shlex.split(choice)
+        if words and shutil.which(words[0]):
+            return words
+    raise error("no C compiler was found; install one, or name it in CC", Location("refc"))
+
+
+def read_source(path: str) -> str:
+    """Read a file as the preprocessor does. Bytes that are not UTF-8 survive unchanged."""
+    try:
+        with Path(path).open("rb") as stream:
+            data = stream.read(MAX_SOURCE_BYTES + 1)
+    except OSError as failure:
+        raise error(f"can't read the file: {failure.strerror}", Location(path)) from None
+    if len(data) > MAX_SOURCE_BYTES:
+        raise error(f"the file is larger than {MAX_SOURCE_BYTES >> 20} MiB", Location(path))
+    if b"\0" in data:
+        line = data.count(b"\n", 0, data.index(b"\0")) + 1
+        raise error("the file holds a NUL byte: it is binary, or UTF-16", Location(path, line))
+    text = data.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def run_preprocessor(path: str, flags: Sequence[str], language: str = "c") -> str:
+    """Keep macro definitions and `#include` lines in the output: alignment needs both."""
+    version = ["-U_OPENMP", f"-D_OPENMP={OPENMP_DATE}"]
+    name = f"./{path}" if path.startswith("-") else path
+    return _run(["-fopenmp", "-dD", "-dI", *version, *flags, "-x", language, name], path)
+
+
+def _run(arguments: list[str], path: str, text: str = "") -> str:
+    argv = [*find_c_compiler(), "-E", "-w", *arguments]
+    try:
+        ran = subprocess.run(
+            argv,
+            input=text.encode(errors="surrogateescape"),
+            capture_output=True,
+            env={**os.environ, "LC_ALL": "C"},
+            timeout=TIME_LIMIT,
+        )
+    except subprocess.TimeoutExpired:
+        raise error(f"preprocessing took more than {TIME_LIMIT} s", Location(path)) from None
+    except OSError as failure:
+        raise error(f"can't run {argv[0]}: {failure.strerror}", Location(path)) from None
+    if ran.returncode:
+        complaint = os.fsdecode(ran.stderr)
+        found = [
+            Diagnostic(Location(file, int(line), int(column or 1)), message)
+            for file, line, column, message in _ERROR.findall(complaint)
+        ]
+        cause = complaint.strip().partition("\n")[0]
+        raise CompileError(found or [Diagnostic(Location(path), f"can't preprocess: {cause}")])
+    return ran.stdout.decode(errors="surrogateescape")
+
+
+def preprocess(path: str, flags: Sequence[str], language: str = "c") -> Preprocessed:
+    output = run_preprocessor(path, flags, language)
+    sorter = _Sorter(path, index=language == "c")
+    markers = list(_MARKER.finditer(output))
+    for marker, following in zip(markers, [*markers[1:], None], strict=True):
+        sorter.follow_marker(int(marker[1]), marker[2], marker[3].split())
+        sorter.add_text(output, marker.end(), following.start() if following else len(output))
+    sorter.end_system_text()
+    _expand_directives(sorter.unexpanded, output, path)
+    return Preprocessed(sorter.main, sorter.tokens, sorter.headers, list(sorter.files.values()))
+
+
+class _Sorter:
+    """Follows the line markers. `_open` has an entry a file being read: None for a system's."""
+
+    def __init__(self, path: str, index: bool):
+        self.main = Inclusion(path)
+        self.tokens: list[Token] = []
+        self.headers = [index_headers(BUILT_IN)]
+        self.files: dict[str, str] = {}
+        self.unexpanded: list[tuple[Token, int]] = []  # With its place in the output.
+        self._index = index
+        self._open: list[Inclusion | None] = [self.main]
+        self._include_lines = [0]  # For each open file, the line of its latest `#include`.
+        self._system_text: list[str] = []
+        self._macros: dict[str, bool | None] = {}
+        self._file, self._line = path, 1
+
+    def follow_marker(self, line: int, quoted: str, flags: list[str]) -> None:
+        if quoted not in self.files:
+            unescaped = codecs.escape_decode(quoted.encode(errors="surrogateescape"))[0]
+            self.files[quoted] = os.fsdecode(unescaped)
+        self._file, self._line = self.files[quoted], line
+        if "1" in flags:
+            parent = self._open[-1]
+            entered = None
+            if parent and "3" not in flags and not self._file.startswith("<"):
+                self.end_system_text()
+                entered = parent.includes[self._include_lines[-1]] = Inclusion(self._file)
+            elif parent:
+                parent.includes.pop(self._include_lines[-1], None)
+            self._open.append(entered)
+            self._include_lines.append(0)
+        elif "2" in flags and len(self._open) > 1:
+            if self._open[-1]:
+                self.end_system_text()
+            self._open.pop()
+            self._include_lines.pop()
+
+    def add_text(self, output: str, start: int, end: int) -> None:
+        inclusion = self._open[-1]
+        if inclusion is None or self._file.startswith("<"):
+            self._system_text.append(output[start:end])
+            return
+        for number, line in enumerate(output[start:end].split("\n"), self._line):
+            if line.startswith("#include"):
+                self._include_lines[-1] = number
+                if '"' in line.partition("/*")[0]:
+                    inclusion.includes[number] = None
+            elif line.strip():
+                self.end_system_text()
+                self._add_line(inclusion, line, number, start)
+            start += len(line) + 1
+
+    def _add_line(self, inclusion: Inclusion, line: str, number: int, offset: int) -> None:
+        if not line.lstrip().startswith("#"):
+            tokens = split_tokens(line, self._file, number)
+        elif OPENMP_LINE.match(line):
+            tokens = [Token(OPENMP, line.strip(), number, 1, self._file, True)]
+            if any(self._macros.get(word) is not None for word in WORDS.findall(line)):
+                self.unexpanded.append((tokens[0], offset))
+        elif line.lstrip("# \t").startswith("pragma"):
+            tokens = [Token(OTHER_PRAGMA, line.strip(), number, 1, self._file, True)]
+        else:
+            self._record_macros(read_macros(line), number)
+            return
+        inclusion.tokens += tokens
+        self.tokens += tokens
+        if len(self.tokens) > MAX_TOKENS:
+            raise error(f"the program has more than {MAX_TOKENS} tokens", tokens[0])
+
+    def end_system_text(self) -> None:
+        if self._system_text:
+            text = "".join(self._system_text)
+            self._system_text.clear()
+            index = index_headers(text) if self._index else HeaderIndex({}, read_macros(text))
+            self.headers.append(index)
+            self._record_macros(index.macros, 0)
+
+    def _record_macros(self, macros: dict[str, bool | None], line: int) -> None:
+        self._macros.update(macros)
+        for inclusion, included_at in zip(self._open, self._include_lines, strict=True):
+            if inclusion:
+                is_own_line = line and inclusion is self._open[-1]
+                inclusion.macros.append((line if is_own_line else included_at, macros))
+
+
+def _expand_directives(pragmas: list[tuple[Token, int]], output: str, path: str) -> None:
+    """Expand macros in directives that the preprocessor is too old to know as OpenMP's."""
+    if not pragmas:
+        return
+    lines: list[str] = []
+    start = 0
+    for token, offset in pragmas:
+        lines += _MACRO_LINE.findall(output, start, offset)
+        lines.append(f"@ {OPENMP_LINE.sub('', token.value, count=1)}\n")
+        start = offset
+    expanded = _run(["-P", "-undef", "-x", "c", "-"], path, "".join(lines)).split("\n")
+    texts = (line[1:].strip() for line in expanded if line.startswith("@"))
+    for (token, _), text in zip(pragmas, texts, strict=False):
+        token.value = f"#pragma omp {text}"

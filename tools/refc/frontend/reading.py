@@ -1,0 +1,64 @@
+"""Read preprocessed C into a `Unit`: parse, bind, and build the constructs."""
+
+from __future__ import annotations
+
+from refc.diagnostics import Reporter
+from refc.directives import distribute_clauses
+from refc.frontend.binder import Binder
+from refc.frontend.fragments import SystemNames, is_type_name
+from refc.frontend.parser import Parser, Pragma
+from refc.frontend.preprocessing import Preprocessed
+from refc.frontend.symbols import Scope
+from refc.frontend.syntax import Node
+from refc.tree import Construct, Leaf, Unit
+
+
+def read_unit(preprocessed: Preprocessed, tail: str) -> Unit:
+    """`tail` comes from `align`, which must have run."""
+    system = SystemNames(preprocessed.headers)
+    unit = Unit(preprocessed.main.path, preprocessed.tokens, tail, Scope(None, system.find))
+    errors = Reporter()
+    with errors.collecting():
+        system_scope = Scope(None, system.find)
+        parser = Parser(unit.tokens, lambda name: is_type_name(name, system_scope), errors)
+        builder = _TreeBuilder(unit, Binder(unit.tokens, parser.spans, unit.scope, errors))
+        for item in parser.parse_items():
+            unit.items.append(builder.binder.bind(item))
+    errors.raise_any()
+    return unit
+
+
+class _TreeBuilder:
+    def __init__(self, unit: Unit, binder: Binder):
+        self.unit, self.binder = unit, binder
+        self._enclosing: Construct | None = None
+        binder.bind_pragma = self._bind_pragma
+
+    def _bind_pragma(self, pragma: Pragma) -> Node:
+        binder, parent = self.binder, self._enclosing
+        if pragma.directive is None:  # It has been reported.
+            return binder.make_node("empty", pragma)
+        node = binder.make_node("directive", pragma)
+        construct = Construct(pragma.directive, node, binder.scope, binder.function, parent)
+        node.construct = pragma.coord.construct = construct
+        self.unit.constructs.append(construct)
+        if parent:
+            parent.children.append(construct)
+        split_into_leaves(construct)
+        if pragma.statement:
+            self._enclosing = construct
+            node.children = [binder.bind(pragma.statement)]
+            self._enclosing = parent
+        return node
+
+
+def split_into_leaves(construct: Construct) -> None:
+    construct.leaves = []
+    clauses = distribute_clauses(construct.directive)
+    outer = construct.parent.leaves[-1] if construct.parent else None
+    for name in construct.directive.leaves:
+        leaf = Leaf(name, construct, clauses.get(name, ()), outer)
+        if construct.leaves:
+            construct.leaves[-1].inner = leaf
+        construct.leaves.append(leaf)
+        outer = leaf

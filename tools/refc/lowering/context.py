@@ -1,0 +1,311 @@
+"""Print the source again, with constructs lowered and variables spelled as they must be there.
+
+A `Frame` is one generated function. A `Context` is a point inside it: the variables that have been
+rebound, and the edits that wait for their tokens. Tokens print as they were written, with the
+comments and `#` lines between them. A macro use is expanded only if something in it changes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from refc.diagnostics import Location, unsupported
+from refc.directives import Expression
+from refc.frontend import types
+from refc.frontend.alignment import list_comments, list_hash_lines
+from refc.frontend.symbols import Symbol
+from refc.frontend.syntax import Node
+from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, Token
+from refc.frontend.types import Array, Function, Named, Opaque, Pointer, Qualified, Record, Type
+from refc.lowering.code import settle
+from refc.lowering.output import Output
+from refc.tree import Construct, Leaf
+
+
+class Unnameable(Exception):
+    """A type can't be written in this frame."""
+
+
+class Frame:
+    """One generated function. This one changes nothing; subclasses say what differs in theirs."""
+
+    expand = False  # Whether to expand every macro, and to leave out `#` lines and their branches.
+
+    def lower(self, leaf: Leaf, context: Context) -> str:
+        """One statement for a leaf and all that it governs."""
+        raise NotImplementedError
+
+    def resolve(self, symbol: Symbol) -> str:
+        """Spell a use of a variable, function, typedef, enumerator or tag that is not rebound."""
+        return symbol.name
+
+    def adapt(self, symbol: Symbol, lvalue: str) -> str:
+        """Spell a use of a variable whose declared object is `lvalue`."""
+        return lvalue
+
+    def rebinds(self, symbol: Symbol) -> bool:
+        """Whether a file-scope variable's name stands for something else here."""
+        return False
+
+    def spell(self, token: Token) -> str:
+        """Spell a token that is no use of a symbol: a keyword, a literal, a declared name."""
+        return token.value
+
+    def spell_length(self, array: Array) -> str:
+        """The length of an array that only the program knows."""
+        raise Unnameable
+
+    def spell_record(self, record: Record) -> str:
+        if record.tag:
+            return f"{record.keyword} {self.resolve(record.symbol)}"
+        if record.alias:
+            return record.alias
+        raise Unnameable
+
+
+Rewrite = Callable[["Context"], str]
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    last: int
+    rewrite: Rewrite
+
+
+@dataclass(frozen=True)
+class Context:
+    output: Output
+    frame: Frame
+    names: Mapping[Symbol, str] = field(default_factory=dict)
+    edits: Mapping[Token, tuple[Edit, ...]] = field(default_factory=dict)  # By their first token.
+    notes: Mapping[Hashable, Any] = field(default_factory=dict)  # From a leaf to those inside it.
+
+    # Derived contexts
+
+    def bind(self, names: Mapping[Symbol, str]) -> Context:
+        return replace(self, names={**self.names, **names})
+
+    def note(self, key: Hashable, value: object) -> Context:
+        return replace(self, notes={**self.notes, key: value})
+
+    def replace(self, node: Node, rewrite: Rewrite) -> Context:
+        """Print `rewrite`'s text for a node. Its context lacks this edit, so it may print it."""
+        return self.replace_all({node: rewrite})
+
+    def replace_all(self, rewrites: Mapping[Node, Rewrite]) -> Context:
+        edits = dict(self.edits)
+        for node, rewrite in rewrites.items():
+            edits[node.token] = (Edit(node.last, rewrite), *edits.get(node.token, ()))
+        return replace(self, edits=edits)
+
+    def enter(self, frame: Frame) -> Context:
+        """Start another function, in which nothing is rebound yet."""
+        return replace(self, frame=frame, names={})
+
+    # Names and types
+
+    def fresh(self, hint: str) -> str:
+        return self.output.fresh(hint)
+
+    def locate(self, symbol: Symbol) -> str:
+        """The object that was declared, which for a threadprivate one is not this thread's."""
+        return self.names.get(symbol) or self.frame.resolve(symbol)
+
+    def access(self, symbol: Symbol) -> str:
+        return self.frame.adapt(symbol, self.locate(symbol))
+
+    def rebinds(self, symbol: Symbol) -> bool:
+        return symbol in self.names or self.frame.rebinds(symbol)
+
+    def declare(self, type: Type, name: str = "") -> str:
+        """A declaration without its `;`, or a type name."""
+        try:
+            return self._declare(type, name)
+        except Unnameable:
+            message = f"can't name the type of '{name.strip('(*)') or 'an expression'}' here"
+            raise unsupported(
+                "local type", message, self.notes.get("place", Location(""))
+            ) from None
+
+    def declare_like(self, symbol: Symbol, name: str, pointer: bool = False) -> str:
+        """Declare a variable of a visible one's type, or a pointer to one."""
+        name = f"*{name}" if pointer else name
+        if _is_plain(symbol.type):
+            return self.declare(types.remove_const(symbol.type), name)
+        return f"__typeof__({self.locate(symbol)}) {name}"
+
+    def _declare(self, type: Type, inner: str) -> str:
+        wrapped = f"({inner})" if inner.startswith("*") else inner
+        match type:
+            case Pointer():
+                return self._declare(type.target, f"*{inner}")
+            case Qualified() if isinstance(type.base, Pointer):
+                return self._declare(type.base, " ".join([*type.qualifiers, inner]))
+            case Qualified():
+                return " ".join([*type.qualifiers, self._declare(type.base, inner)])
+            case Array():
+                is_open = type.length is None and type.complete
+                length = self.frame.spell_length(type) if is_open else type.length
+                return self._declare(type.element, f"{wrapped}[{'' if length is None else length}]")
+            case Function():
+                listed = [self._declare(parameter, "") for parameter in type.parameters or ()]
+                listed += ["..."] if type.variadic else ["void"] if type.parameters == () else []
+                return self._declare(type.result, f"{wrapped}({', '.join(listed)})")
+            case Named() if type.symbol.is_local and types.has_run_time_length(type):
+                return self._declare(type.symbol.type, inner)
+            case Named():
+                base = self.frame.resolve(type.symbol)
+            case Record():
+                base = self.frame.spell_record(type)
+            case Opaque():
+                if type.spelling is None:
+                    raise Unnameable
+                base = type.spelling
+            case _:
+                base = type.name
+        return f"{base} {inner}".rstrip()
+
+    # Printing
+
+    def lower_inner(self, leaf: Leaf) -> str:
+        """The next leaf of a compound directive, or else the governed statement."""
+        if leaf.inner:
+            return self.frame.lower(leaf.inner, self)
+        return self.print(leaf.construct.body) if leaf.construct.body else ""
+
+    def expression(self, leaf: Leaf, expression: Expression) -> str:
+        return self.operand(leaf.construct.bind(expression))
+
+    def operand(self, node: Node) -> str:
+        """Like `spell`, in parentheses unless it needs none."""
+        text = self.spell(node)
+        return text if text.isidentifier() or text.isdigit() else f"({text})"
+
+    def spell(self, node: Node) -> str:
+        """Print without comments or `#` lines, for text that moves or repeats. See `salvage`."""
+        return self.print_tokens(node.tokens, node.first, node.last, bare=True)
+
+    def print(self, node: Node) -> str:
+        """Print a node, without what precedes its first token."""
+        return self.print_tokens(node.tokens, node.first, node.last)
+
+    def salvage(self, first: int, last: int) -> str:
+        """The comments and `#` lines before each of these tokens, which won't be printed."""
+        gaps = (self.print_gap(token) for token in self.output.unit.tokens[first : last + 1])
+        kept = "".join(gap for gap in gaps if gap.strip(" \t\n\\"))
+        return f"{kept.rstrip()}\n" if list_hash_lines(kept) else _end_comments(kept.strip())
+
+    def print_gap(self, token: Token) -> str:
+        gap = token.before
+        if self.frame.expand and list_hash_lines(gap):
+            return gap[gap.rfind("\n") :] if gap.rpartition("\n")[2].isspace() else "\n"
+        return gap
+
+    def print_tokens(
+        self, tokens: Sequence[Token], first: int, last: int, bare: bool = False
+    ) -> str:
+        pieces: list[str] = []
+        index = first
+        after_expansion = False
+        while index <= last:
+            token = tokens[index]
+            if token.is_included and not self.frame.expand:
+                index += 1
+                continue
+            text, end, is_expanded = self._print_unit(tokens, index, last)
+            if index > first:
+                gap = " " * bool(token.before) if bare else self.print_gap(token)
+                pieces.append(gap or " " * (token.spaced and (is_expanded or after_expansion)))
+            if is_expanded and token.macro and token.macro.first == index and not bare:
+                pieces += map(_end_comments, list_comments(token.macro.text))
+            pieces.append(text)
+            index, after_expansion = end + 1, is_expanded
+        return "".join(pieces)
+
+    def _print_unit(self, tokens: Sequence[Token], index: int, last: int) -> tuple[str, int, bool]:
+        """Print what starts at a token. Also give its last token, and whether a macro made it."""
+        token = tokens[index]
+        is_made = token.spelling is None
+        if fitting := [edit for edit in self.edits.get(token, ()) if edit.last <= last]:
+            edit = max(fitting, key=lambda edit: edit.last)
+            others = tuple(other for other in self.edits[token] if other is not edit)
+            text = edit.rewrite(replace(self, edits={**self.edits, token: others}))
+            return settle(text, _find_indentation(token)), edit.last, is_made
+        if token.construct:
+            return self._lower_construct(token.construct), token.construct.node.last, is_made
+        macro = token.macro
+        if macro and macro.first == index and macro.last <= last and not self.frame.expand:
+            made = tokens[index : macro.last + 1]
+            if not any(self._changes(part, macro.text) for part in made):
+                return macro.text, macro.last, False
+        if token.type == OTHER_PRAGMA:
+            return token.spelling or f"\n{token.value}\n", index, is_made
+        return self._print_token(token), index, is_made
+
+    def _print_token(self, token: Token) -> str:
+        if token.symbol and not token.declares:
+            return self.access(token.symbol)
+        return self.frame.spell(token)
+
+    def _changes(self, token: Token, use: str) -> bool:
+        """Whether a token of a macro's would differ if the macro were expanded in the output."""
+        if token.type == OPENMP or self.edits.get(token):
+            return True
+        if token.value.isdigit():  # It may be `__LINE__`.
+            return len(token.value) < 9 and 0 <= int(token.value) - token.lineno <= use.count("\n")
+        if token.type == "STRING_LITERAL":  # `__FILE__`, or `__LINE__` made into a string.
+            quoted = token.filename.rpartition("/")[2].replace("\\", "\\\\").replace('"', '\\"')
+            return token.value.endswith((f'{quoted}"', f'"{token.lineno}"'))
+        return self._print_token(token) != token.value
+
+    def _lower_construct(self, construct: Construct) -> str:
+        token, body = construct.token, construct.body
+        comments = "".join(map(_end_comments, list_comments(token.spelling or "")))
+        between = self.salvage(token.index + 1, body.first) if body else ""
+        text = ""
+        with self.output.errors.collecting():
+            text = self.frame.lower(construct.leaves[0], self.note("place", token))
+        innermost = construct
+        while innermost.body and innermost.body.construct:
+            innermost = innermost.body.construct
+        following = self.output.unit.tokens[
+            min(innermost.node.first + 1, len(construct.node.tokens) - 1)
+        ]
+        indentation = _find_indentation(following)
+        own = _find_indentation(token)
+        lead = (
+            indentation
+            if comments.endswith("\n") or between.endswith("\n")
+            else indentation[len(own) :]
+        )
+        return f"{comments}{between}{lead if text else ''}{settle(text, indentation)}"
+
+
+def _end_comments(text: str) -> str:
+    """Let code follow."""
+    return f"{text}\n" if "//" in text else text and f"{text} "
+
+
+def _find_indentation(token: Token) -> str:
+    line = (
+        token.before.rpartition("\n")[2] if "\n" in token.before else " " * min(token.column - 1, 8)
+    )
+    return line if line.isspace() else ""
+
+
+def _is_plain(type: Type) -> bool:
+    """Whether its name means the same throughout the file."""
+    match type:
+        case Named():
+            return not type.symbol.is_local
+        case Record():
+            return bool(type.tag) and not type.symbol.is_local
+        case Qualified():
+            return _is_plain(type.base)
+        case Pointer():
+            return _is_plain(type.target)
+        case Array():
+            return type.length is not None and _is_plain(type.element)
+    return isinstance(type, types.Scalar)
