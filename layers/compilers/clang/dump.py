@@ -12,6 +12,7 @@ from layers.compilers.clang.flattening import FILE_NAME
 _NODE = re.compile(r"([| `]*)-(?:\w+: )?(\S+)(?: (0x\w+))?(.*)")
 # A location leaves out what it shares with the one printed before it.
 _LOCATION = re.compile(rf"\b(?:(?:line|{FILE_NAME}):(\d+)|col):(\d+)")
+_TOP_LEVEL = re.compile(r"\n[|`]-\w+ 0x([^'\n]*)")
 _QUOTE = re.compile("['\"]")
 
 
@@ -64,10 +65,12 @@ def parse_dump(dump: str, first_line: int) -> Node:
 
 
 def _find_start(dump: str, first_line: int) -> int:
-    """Skip the headers' declarations, up to the last that starts with a line before this one."""
+    """Skip the headers' declarations, up to the last that starts with a line and ends before."""
     start = 0
-    for match in re.finditer(rf"\n[|`]-\w+ 0x[^<\n]*<(?:line|{FILE_NAME}):(\d+)", dump):
-        if int(match[1]) >= first_line:
+    for match in _TOP_LEVEL.finditer(dump):
+        locations = _LOCATION.findall(match[1])
+        if any(number and int(number) >= first_line for number, _ in locations):
             break
-        start = match.start()
+        if locations and locations[0][0]:
+            start = match.start()
     return start

@@ -19,8 +19,9 @@ from layers.compilers.clang.reading import (
     write_flat_file,
 )
 from layers.compilers.printed import list_clause_facts, read_schedule
+from layers.errors import Crashed
 from layers.evidence.facts import Basis, ConstructFacts, Facts, VariableFact
-from layers.source.directives import read_directive
+from layers.source.directives import read_directive, tokenise
 
 if TYPE_CHECKING:
     from layers.compilers.clang import Clang
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 # Clang leaves these to code generation, and its tree has no trace of them.
 _HIDDEN = frozenset({Basis.LOOP_VARIABLE, Basis.STATIC_SHARED, Basis.SCHEDULE_DEFAULT})
 _SHARING_LEAVES = frozenset({"parallel", "teams", "task", "taskloop"})
+_INNER_ATTRIBUTES = ("shared", "reduction", "lastprivate", "linear")
 _DIRECTIONS = ("map:alloc", "map:to", "map:from", "map:tofrom")
 _LITERAL_OR_PRIVATE = 0x180
 
@@ -41,21 +43,27 @@ def analyse(clang: Clang, program: Program) -> Facts:
     reading = read_program(clang, program)
     constructs = [c for c in reading.walk() if c.statement or c.kind.startswith("targete")]
     launches: dict[int, dict[str, int]] = {}
-    if any(_list_implicit_maps(construct) for construct in constructs):
+    limits: tuple[str, ...] = ()
+    if any(_list_implicit_maps(c) or _list_passed_on(c) for c in constructs):
         key = ("clang map types", clang.tool.argv, program.path, program.flags)
-        launches = clang.workspace.once(key, lambda: _read_map_types(clang, program))
+        try:
+            launches = clang.workspace.once(key, lambda: _read_map_types(clang, program))
+        except Crashed:  # That is not this stage's fault, and the layers above meet it again.
+            limits = ("Clang crashed while it generated the code that shows implicit maps",)
     facts = []
     hidden = _HIDDEN
     for construct in sorted(constructs, key=lambda construct: construct.line):
         directive = read_directive(construct.text or "")
         variables = list_clause_facts(directive)
-        mapped = _list_implicit_maps(construct)
-        for name, pointer in mapped.items():
-            bits = launches.get(construct.line, {}).get(name)
-            if bits is None:  # Clang generates no code for a template, or for dead code.
-                hidden |= {Basis.IMPLICIT_MAP}
-            else:
-                variables.append(VariableFact(name, _name_map_type(bits, pointer)))
+        mapped = dict.fromkeys(_list_passed_on(construct), False) | _list_implicit_maps(construct)
+        launch = launches.get(construct.line)
+        if mapped and launch is None:  # Clang generates no code for a template, or for dead code.
+            hidden |= {Basis.IMPLICIT_MAP}
+        variables += (
+            VariableFact(name, _name_map_type(launch[name], pointer))
+            for name, pointer in mapped.items()
+            if launch and name in launch
+        )
         variables += (
             VariableFact(name, clause)
             for clause, name, _ in construct.implicit
@@ -71,7 +79,7 @@ def analyse(clang: Clang, program: Program) -> Facts:
         facts.append(
             ConstructFacts(directive.name, *place, tuple(variables), read_schedule(directive))
         )
-    return Facts(tuple(facts), hidden)
+    return Facts(tuple(facts), hidden, limits)
 
 
 def _list_implicit_maps(construct: Construct) -> dict[str, bool]:
@@ -84,6 +92,16 @@ def _list_implicit_maps(construct: Construct) -> dict[str, bool]:
     return {
         name: pointer for clause, name, pointer in construct.implicit if clause == "map" or pointer
     }
+
+
+def _list_passed_on(construct: Construct) -> list[str]:
+    """The variables that only the inner leaves of a combined target construct list."""
+    directive = read_directive(construct.text or "")
+    if directive.leaves[:1] != ("target",) or not directive.leaves[1:]:
+        return []
+    listed = [(tokenise(fact.name)[0], fact.attribute) for fact in list_clause_facts(directive)]
+    mapped = {name for name, attribute in listed if attribute.startswith("map:")}
+    return [name for name, kind in listed if kind in _INNER_ATTRIBUTES and name not in mapped]
 
 
 def _name_map_type(bits: int, pointer: bool) -> str:

@@ -6,10 +6,12 @@ Clang dumps its own preprocessed output instead, in which every directive has a 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from layers.source.directives import SENTINEL
-from layers.source.preprocessing import split_segments
+from layers.source.preprocessing import Segment
 
 FILE_NAME = "flat"
 
@@ -21,12 +23,12 @@ class FlatText(Struct, frozen=True):
     header_lines: int  # So many lines hold the system headers that come before any directive.
 
 
-def flatten(preprocessed: str) -> FlatText:
+def flatten(segments: Sequence[Segment]) -> FlatText:
     lines: list[str] = []
     places: dict[int, tuple[str, int]] = {}
     directives: list[int] = []
     header_lines = 0
-    for segment in split_segments(preprocessed)[0]:
+    for segment in segments:
         lines.append(f'# {len(lines) + 2} "{FILE_NAME}"{" 3" * segment.system}')
         added = segment.text.rstrip("\n").split("\n")
         if not segment.system:

@@ -22,6 +22,7 @@ from layers.compilers.clang.printing import PRINT, explain_unprinted, find_pragm
 from layers.compilers.invocation import invoke
 from layers.errors import NoEvidence, Rejected
 from layers.source.directives import read_directive
+from layers.source.preprocessing import split_segments
 
 if TYPE_CHECKING:
     from layers.compilers.clang import Clang
@@ -72,8 +73,11 @@ def read_program(clang: Clang, program: Program) -> Reading:
 
 def read_flat_text(clang: Clang, program: Program) -> FlatText:
     def preprocess() -> FlatText:
+        if clang.llvm:  # Then the checks' own reading came from this very command.
+            return flatten(clang.read_source(program).segments)
         with clang.workspace.scratch_folder() as folder:
-            return flatten(run(clang, program, folder, "-E", "-x", program.language, program.path))
+            text = run(clang, program, folder, "-E", "-x", program.language, program.path)
+        return flatten(split_segments(text)[0])
 
     key = ("clang flat text", clang.tool.argv, program.path, program.flags)
     return clang.workspace.once(key, preprocess)

@@ -129,7 +129,9 @@ class DirectiveAsker(ABC):
             found = file.attribute(errors, "", self.about_context)
             answers |= {p: _excuse_error_directive(file.contexts[p], f) for p, f in found.items()}
             # Where a context's very first line is wrong, the one before has run over into it.
-            overrun = {file.find_owner(e.line) for e in errors if e.line and file.starts_context(e.line)}
+            overrun = {
+                file.find_owner(e.line) for e in errors if e.line and file.starts_context(e.line)
+            }
             doubtful = sorted(_list_accused([file], errors) - found.keys())
             for position in doubtful:
                 if position not in overrun or position == doubtful[0]:

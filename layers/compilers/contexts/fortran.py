@@ -89,7 +89,9 @@ def _open_subroutine(directive: Directive, names: FortranNames) -> tuple[list[st
     """Its lines up to the end of the declarations, and its name."""
     parts = split_tokens(directive.argument or (), ":")
     name = OWN_NAME
-    is_named = directive.name == "declare simd" or (directive.name == "declare variant" and parts[1:])
+    is_named = directive.name == "declare simd" or (
+        directive.name == "declare variant" and parts[1:]
+    )
     if is_named and len(parts[0]) == 1 and parts[0][0].isidentifier():
         name = parts[0][0]
     takes_them = directive.name in ("declare simd", "declare variant")
@@ -102,7 +104,9 @@ def _open_subroutine(directive: Directive, names: FortranNames) -> tuple[list[st
     saved = not dummies and not directive.find("copyprivate")
     saved &= any(d.leaves and d.leaves[0] in _NEED_SAVE for d in names.directives)
     declarations = names.declare(saved)
-    words = " ".join((*declarations, *(token for c in directive.clauses for token in c.tokens or ())))
+    words = " ".join(
+        (*declarations, *(token for c in directive.clauses for token in c.tokens or ()))
+    )
     # Reading a module costs more than the rest of a context.
     modules = ["use omp_lib"] * ("omp_" in words) + ["use iso_c_binding"] * ("c_ptr" in words)
     head = [*modules, *declarations]

@@ -5,6 +5,7 @@ GCC splits a compound directive into its leaves, and turns some standalone ones 
 
 from __future__ import annotations
 
+import itertools
 import re
 
 from msgspec import Struct
@@ -13,13 +14,13 @@ from layers.evidence.tree import HIDDEN
 
 _STRING = r'"(?:\\.|[^"\\])*"'
 _CONSTRUCT = re.compile(
-    rf"{_STRING}|(?:\[(?P<file>[^\[\]]+):(?P<line>\d+):\d+\] )?(?:#pragma omp (?P<pragma>.*)"
+    rf"{_STRING}|#pragma omp (?P<pragma>.*)"
     r"|\b(?:__builtin_GOMP_(?=barrier|task(?:wait|yield)|cancel|warning|error)"
-    r"|__(?=sync_synchronize|atomic_thread_fence))(?P<call>\w+) \((?P<arguments>.*)\))"
+    r"|__(?=sync_synchronize|atomic_thread_fence))(?P<call>\w+) \((?P<arguments>.*)\)"
 )
 _ANY_CONSTRUCT = re.compile("#pragma omp|GOMP_|__sync_synchronize|__atomic_thread_fence")
 _SIGNATURE = re.compile(r"(?m)^(?!__attribute__)\S.*? ([\w.$]+) \(")
-_PLACE = re.compile(r"\[([^\[\]]+):(\d+):\d+(?: discrim \d+)?\] ?")
+PLACE = re.compile(r"\[([^\[\]]+):(\d+):\d+(?: discrim \d+)?\] ?")
 # Fortran's front end computes each operand and each section's address before the directive.
 _TEMPORARY = re.compile(r"\b(?:D\.\d+|parm\.\d+\.data)\b")
 _ASSIGNMENT = re.compile(rf"({_TEMPORARY.pattern}) = (.*);")
@@ -42,14 +43,17 @@ def read_original(dump: str) -> list[tuple[str, list[Leaf]]]:
     else:  # Fortran's has no titles.
         pieces_by_name = ((_SIGNATURE.search(piece), piece) for piece in dump.split("\n}\n"))
         bodies = [(name[1], body) for name, body in pieces_by_name if name]
-    return [(name, _read_leaves(body)) for name, body in bodies if _ANY_CONSTRUCT.search(body)]
+    return [
+        (name, _read_leaves(body, True)) for name, body in bodies if _ANY_CONSTRUCT.search(body)
+    ]
 
 
 def read_gimple(dump: str) -> list[list[Leaf]]:
-    return [_read_leaves(body) for body in dump.split("\n}\n") if "#pragma omp" in body]
+    return [_read_leaves(body, False) for body in dump.split("\n}\n") if "#pragma omp" in body]
 
 
-def _read_leaves(body: str) -> list[Leaf]:
+def _read_leaves(body: str, resolves: bool) -> list[Leaf]:
+    """With `resolves`, a temporary in a clause is replaced by its value."""
     leaves: list[Leaf] = []
     enclosing: list[tuple[int, int]] = []  # The indentation and index of each open construct.
     values: dict[str, str] = {}
@@ -61,11 +65,11 @@ def _read_leaves(body: str) -> list[Leaf]:
         if code and not code.startswith("for ("):
             while enclosing and indent <= enclosing[-1][0]:
                 enclosing.pop()
-        if is_fortran and (assignment := _ASSIGNMENT.fullmatch(_PLACE.sub("", code))):
+        if resolves and is_fortran and (assignment := _ASSIGNMENT.fullmatch(PLACE.sub("", code))):
             values[assignment[1]] = assignment[2]
-        if leaves and leaves[-1].line is None and code.startswith("for (["):
-            place = _PLACE.search(code)  # A Fortran loop has the place that its directive lacks.
-            leaves[-1].file, leaves[-1].line = (place[1], int(place[2])) if place else (None, None)
+        if is_fortran and leaves and code.startswith("for (") and PLACE.search(code):
+            # The loop has the directive's place, and the directive none or that of the loop's end.
+            leaves[-1].file, leaves[-1].line = _find_place(code)
         if "#" not in code and "__" not in code:
             continue
         for found in _CONSTRUCT.finditer(code):
@@ -73,15 +77,22 @@ def _read_leaves(body: str) -> list[Leaf]:
                 text = found["pragma"] or _spell_call(found["call"], found["arguments"])
                 text = _TEMPORARY.sub(lambda name: values.get(name[0], name[0]), text)
                 parent = enclosing[-1][1] if enclosing else None
-                number = int(found["line"]) if found["line"] else None
-                leaves.append(Leaf(text.strip(), found["file"], number, parent))
+                leaves.append(Leaf(text.strip(), *_find_place(code[: found.start()]), parent))
                 if found["pragma"] and not text.startswith("atomic"):
                     enclosing.append((indent, len(leaves) - 1))
+    for outer, inner in reversed(list(itertools.pairwise(leaves))):
+        if outer.line is None:  # Only the innermost leaf of a compound directive has the loop.
+            outer.file, outer.line = inner.file, inner.line
     return leaves
 
 
+def _find_place(code: str) -> tuple[str | None, int | None]:
+    places = PLACE.findall(code)
+    return (places[-1][0], int(places[-1][1])) if places else (None, None)
+
+
 def _spell_call(function: str, arguments: str) -> str:
-    first, _, second = _PLACE.sub("", arguments).partition(", ")
+    first, _, second = PLACE.sub("", arguments).partition(", ")
     match function:
         case "cancel":
             return f"cancel {_CANCELLED.get(first, '')}" + f" if({HIDDEN})" * (second != "1")

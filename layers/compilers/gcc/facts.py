@@ -8,19 +8,19 @@ from __future__ import annotations
 
 import bisect
 import os
+import re
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from layers.cases import Program
-from layers.compilers.gcc.dump import Leaf, read_gimple
+from layers.compilers.gcc.dump import Leaf
 from layers.compilers.gcc.locating import spell_leaves
-from layers.compilers.gcc.reading import Construct, read_program
-from layers.compilers.gcc.running import dump_tree
-from layers.compilers.gcc.spelling import name_item, read_leaf
+from layers.compilers.gcc.reading import Construct, read_lowered, read_program
+from layers.compilers.gcc.spelling import name_item, read_leaf, split_dumped
 from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
 from layers.evidence.tree import HIDDEN
-from layers.source.directives import read_directive, split_tokens, tokenise
+from layers.source.directives import read_directive, split_tokens
 
 if TYPE_CHECKING:
     from layers.compilers.gcc import Gcc
@@ -32,20 +32,18 @@ _IMPLICIT = frozenset(
 _DATA_LEAVES = frozenset(
     "parallel teams target task taskloop for simd distribute loop sections single scope".split()
 )
+_TEMPORARY_ITEM = re.compile(r" (shared|\w*private|linear)\(\w+\.\d+(?::[^()]*)?\)")
+_ZERO_LENGTH = re.compile(r"map\(alloc:(?=MEM\[\(char \*\).*\] \[len: 0\])")
+_UNNAMED_MAP = re.compile(r"(map\([\w,]+):.*\)_\d+\] \[len:.*")
+_POINTER = re.compile(r"map\([\w ]+:\*?(\w+) \[pointer ")
 
 Stated = dict[str, list[VariableFact]]  # By leaf.
 
 
 def analyse(gcc: Gcc, program: Program) -> Facts:
-    def read_dump() -> list[list[Leaf]]:
-        dump = dump_tree(gcc, program, "gimple-lineno", "-S", "-O0", "-o", "out.s")
-        return read_gimple(dump or "")
-
-    functions = gcc.workspace.once(
-        ("gimple", gcc.tool.argv, program.path, program.flags), read_dump
-    )
+    lowered = read_lowered(gcc, program)
     constructs = read_program(gcc, program)
-    stated = _sort_by_construct(functions, constructs)
+    stated = _sort_by_construct(lowered.functions, constructs)
     facts = []
     hidden = _HIDDEN
     for index, construct in enumerate(constructs):
@@ -62,7 +60,7 @@ def analyse(gcc: Gcc, program: Program) -> Facts:
             unique = tuple(dict.fromkeys(variables))
             schedule = read_schedule(directive)
             facts.append(ConstructFacts(directive.name, place.file, place.line, unique, schedule))
-    return Facts(tuple(facts), hidden)
+    return Facts(tuple(facts), hidden, (lowered.limit,) if lowered.limit else ())
 
 
 def _sort_by_construct(
@@ -81,9 +79,10 @@ def _sort_by_construct(
             earlier = places[: bisect.bisect(places, (leaf.line or 0, len(constructs)))]
             nearest = [index for line, index in earlier[-8:] if line == earlier[-1][0]]
             fitting = [i for i in nearest if _may_yield(constructs[i], name)]
-            if fitting:
+            if fitting and name in _DATA_LEAVES:
                 index = next((i for i in fitting if name not in own.get(i, ())), fitting[-1])
-                own[index].setdefault(name, []).extend(_list_facts(leaf.text))
+                fortran = constructs[index].source.directive.fortran
+                own[index].setdefault(name, []).extend(_list_facts(leaf.text, fortran))
         stated = {**own, **stated}  # The first instance of a template stands for all.
     return stated
 
@@ -96,14 +95,25 @@ def _may_yield(construct: Construct, name: str) -> bool:
     )
 
 
-def _list_facts(text: str) -> list[VariableFact]:
+def _list_facts(text: str, fortran: bool) -> list[VariableFact]:
+    words = [_ZERO_LENGTH.sub("map(pointer:", word) for word in split_dumped(text)]
+    # Where the mapped address is a temporary, the next clause names the variable that holds it.
+    for index, following in enumerate(words[1:]):
+        if (unnamed := _UNNAMED_MAP.match(words[index])) and (pointer := _POINTER.match(following)):
+            words[index] = f"{unnamed[1]}:{pointer[1]})"
+    text = " ".join(words)
+    # A variable-length array is shared as a pointer to it, beside a private variable of its name.
+    for name in re.findall(r" firstprivate\((\w+)\.\d+\)", text):
+        text = text.replace(f" private({name})", f" shared({name})")
+    # `n.3` is a temporary, but for Fortran `a.0` is the data of the dummy argument `a`.
+    text = _TEMPORARY_ITEM.sub(lambda item: item[0] * (fortran and item[1] == "shared"), text)
     facts = []
-    for clause in read_leaf(text.replace("map(alloc:MEM[", "map(pointer:[")).clauses:
+    for clause in read_leaf(text).clauses:
         parts = split_tokens(clause.tokens or (), ":")
         attribute = f"map:{parts[0][-1]}" if clause.name == "map" and parts[0] else clause.name
         item = parts[0] if clause.name == "linear" else split_tokens(parts[-1], ",")[-1]
-        name = name_item(item)
-        is_member = len(tokenise(name.removesuffix(HIDDEN))) != 1
-        if attribute in ATTRIBUTES and not is_member:
-            facts.append(VariableFact(name.removesuffix(HIDDEN), attribute))
+        name = name_item(item).removesuffix(HIDDEN)
+        name = re.sub(r"(?:\.|->)_?data$", "", name) if fortran else name
+        if attribute in ATTRIBUTES and name.isidentifier():
+            facts.append(VariableFact(name, attribute))
     return facts

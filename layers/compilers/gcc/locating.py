@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -20,6 +21,11 @@ from layers.source.preprocessing import ActiveDirective
 _DECLARATIVE = ("declare", "threadprivate", "groupprivate", "requires", "assumes", "allocate")
 # These are also dumped without a directive: a first section, a scan's other half, a user's fence.
 _IMPLIED = ("section", "scan", "flush")
+_WORD = re.compile(r"\w")
+_REGIONS = ("parallel", "target", "teams")  # Lowering keeps these as they are.
+
+# The index of a function's first directive, and the names of the regions in that function.
+Opening = tuple[int, tuple[str, ...]]
 
 
 class Located(Struct):
@@ -50,11 +56,14 @@ def explain_undumped(directive: Directive) -> str | None:
 
 
 def locate(
-    functions: Sequence[tuple[str, list[Leaf]]], directives: Sequence[Directive], in_order: bool
+    functions: Sequence[tuple[str, list[Leaf]]],
+    directives: Sequence[Directive],
+    openings: set[Opening] | None = None,
 ) -> dict[int, Located]:
     """What became of each directive, by its index. One that was lost has no entry.
 
-    C's functions come `in_order`. C++ dumps a lambda before its function, and a template last.
+    C's functions come in order. C++ dumps a lambda before its function, and a template last, so
+    it needs `openings`.
     """
     waiting = [
         (index, leaf)
@@ -69,13 +78,32 @@ def locate(
         if is_instance and name in templates:
             continue
         templates.add(name)
-        pairs = _pair_up(
-            leaves, waiting, 0 if in_order else _find_start(leaves, waiting, directives)
-        )
+        start = 0 if openings is None else _find_start(leaves, waiting, directives, openings)
+        pairs = _pair_up(leaves, waiting, start)
         _record(name, leaves, {p: waiting[entry][0] for p, entry in pairs.items()}, located)
         taken = set(pairs.values())
         waiting = [entry for position, entry in enumerate(waiting) if position not in taken]
     return located
+
+
+def list_openings(
+    lowered: Sequence[list[Leaf]], directives: Sequence[ActiveDirective]
+) -> set[Opening]:
+    """Tell functions apart by the gimple dump, which has lines but lacks unused functions."""
+    openings = set()
+    for leaves in lowered:
+        first = next((leaf for leaf in leaves if leaf.file and leaf.line), None)
+        earlier = [
+            index
+            for index, active in enumerate(directives)
+            if first and active.file == first.file and active.line <= (first.line or 0)
+        ]
+        openings |= {(index, _list_regions(leaves)) for index in earlier[-1:]}
+    return openings
+
+
+def _list_regions(leaves: Sequence[Leaf]) -> tuple[str, ...]:
+    return tuple(name for leaf in leaves if (name := read_leaf(leaf.text).name) in _REGIONS)
 
 
 def locate_by_line(
@@ -151,19 +179,28 @@ def _pair_up(leaves: list[Leaf], waiting: list[tuple[int, str]], start: int) -> 
 
 
 def _find_start(
-    leaves: list[Leaf], waiting: list[tuple[int, str]], directives: Sequence[Directive]
+    leaves: list[Leaf],
+    waiting: list[tuple[int, str]],
+    directives: Sequence[Directive],
+    openings: set[Opening],
 ) -> int:
     """Find the run of directives that is most like a function's leaves."""
     names = [n for leaf in leaves if (n := read_leaf(leaf.text).name) not in _IMPLIED]
     printed = {word for leaf in leaves for word in tokenise(leaf.text)}
     firm = [position for position, (_, leaf) in enumerate(waiting) if leaf not in _IMPLIED]
 
-    def measure_distance(start: int) -> tuple[int, int]:
+    regions = _list_regions(leaves)
+
+    def measure_distance(start: int) -> tuple[float, ...]:
         run = [waiting[position] for position in firm[start : start + len(names)]]
         clauses = [clause for index, _ in run for clause in directives[index].clauses]
-        words = {word for c in clauses for word in (c.name, *(c.tokens or ())) if word.isalnum()}
+        words = {word for c in clauses for word in (c.name, *(c.tokens or ())) if _WORD.match(word)}
         same = sum(name == leaf for name, (_, leaf) in zip(names, run, strict=False))
-        return -same, len(words - printed) - len(words & printed)
+        edges = (edge for edge in (start, start + len(names)) if 0 < edge < len(firm))
+        cuts = sum(waiting[firm[edge - 1]][0] == waiting[firm[edge]][0] for edge in edges)
+        is_opening = (run[0][0], regions) in openings
+        names_lacking = sum(word.isidentifier() for word in words - printed)
+        return -same, cuts, not is_opening, names_lacking - len(words & printed) / 4
 
     if not names or not firm:
         return 0

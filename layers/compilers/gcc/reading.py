@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from layers.cases import Program
-from layers.compilers.gcc.dump import read_original
-from layers.compilers.gcc.locating import explain_undumped, locate, locate_by_line, pair_ends
+from layers.compilers.gcc.dump import Leaf, read_gimple, read_original
+from layers.compilers.gcc.locating import (
+    Opening,
+    explain_undumped,
+    list_openings,
+    locate,
+    locate_by_line,
+    pair_ends,
+)
 from layers.compilers.gcc.running import dump_tree
 from layers.compilers.gcc.spelling import respell
-from layers.errors import NoEvidence
+from layers.errors import CompilerFailure, Crashed, NoEvidence
 from layers.source.directives import Directive
 from layers.source.preprocessing import ActiveDirective, Source
 
 if TYPE_CHECKING:
     from layers.compilers.gcc import Gcc
+
+_LATER_PASS = re.compile(r"(?m)^during (?:GIMPLE|IPA|RTL) pass: (\S+)")
 
 
 class Construct(Struct, frozen=True):
@@ -30,18 +41,54 @@ class Construct(Struct, frozen=True):
     end: int | None = None  # The index of its Fortran `end` directive, whose clauses `text` has.
 
 
+class Lowered(Struct, frozen=True):
+    """The gimple dump, whose leaves have lines and implicit clauses."""
+
+    functions: list[list[Leaf]]
+    limit: str | None
+
+
 def read_program(gcc: Gcc, program: Program) -> list[Construct]:
     key = ("gcc reading", gcc.tool.argv, program.path, program.flags)
     return gcc.workspace.once(key, lambda: _read(gcc, program))
+
+
+def read_lowered(gcc: Gcc, program: Program) -> Lowered:
+    def read_dump() -> Lowered:
+        dump, failure = dump_tree(gcc, program, "gimple-lineno", "-S", "-O0", "-o", "out.s")
+        # A crash in a later pass is not this stage's, and leaves the functions before it.
+        later = isinstance(failure, Crashed) and _LATER_PASS.search(failure.output)
+        if failure and not (later and dump):
+            raise failure
+        if dump is None and program.language != "c++" and _has_code(gcc, program):
+            raise NoEvidence("the compiler wrote no dump for -fdump-tree-gimple")
+        limit = f"GCC crashed afterwards, in its {later[1]} pass" if later else None
+        return Lowered(read_gimple(dump or ""), limit)
+
+    return gcc.workspace.once(("gimple", gcc.tool.argv, program.path, program.flags), read_dump)
+
+
+def _has_code(gcc: Gcc, program: Program) -> bool:
+    """An unused inline function is never lowered, and a file with only those has no dump."""
+    source = gcc.read_source(program)
+    is_inline = any("inline" in segment.text for segment in source.segments if not segment.system)
+    return not is_inline and any(construct.text for construct in read_program(gcc, program))
+
+
+def _list_openings(gcc: Gcc, program: Program, source: Source) -> set[Opening]:
+    with suppress(CompilerFailure):  # That is the semantic layer's to report.
+        return list_openings(read_lowered(gcc, program).functions, source.directives)
+    return set()
 
 
 def _read(gcc: Gcc, program: Program) -> list[Construct]:
     source = gcc.read_source(program)
     directives = [active.directive for active in source.directives]
     fortran = program.language == "fortran"
-    dump = dump_tree(gcc, program, "original-lineno" if fortran else "original", "-fsyntax-only")
-    if dump is None and fortran:  # Its front end builds no trees when it only checks.
-        dump = dump_tree(gcc, program, "original-lineno", "-S", "-O0", "-o", "out.s")
+    stage = "original-lineno" if fortran else "original"
+    dump, failure = dump_tree(gcc, program, stage, "-fsyntax-only")
+    if failure:
+        raise failure
     templated = _list_templated(source)
     if dump is None and any(
         index not in templated and not explain_undumped(directive)
@@ -51,8 +98,10 @@ def _read(gcc: Gcc, program: Program) -> list[Construct]:
     functions = read_original(dump or "")
     if fortran:
         located = locate_by_line(functions, source.directives)
+    elif program.language == "c" or len(functions) < 2:
+        located = locate(functions, directives, None if program.language == "c" else set())
     else:
-        located = locate(functions, directives, in_order=program.language == "c")
+        located = locate(functions, directives, _list_openings(gcc, program, source))
     ends = pair_ends(directives)
     constructs = []
     for index, active in enumerate(source.directives):

@@ -102,6 +102,6 @@ def _read_one(context: DirectiveContext, leaves: list[Leaf]) -> Reprint:
         own, end = openers.get(own, own), directive
     if limit := explain_undumped(directives[own]):
         return _make_reprint(None, limit)
-    found = locate([("", leaves)], directives, in_order=True).get(own)
+    found = locate([("", leaves)], directives).get(own)
     text = found and respell(found.leaves, join_end(directives[own], end))
     return _make_reprint(split_end(text, directives[own])[1] if text and end else text, None)

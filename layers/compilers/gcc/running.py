@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from layers import process
 from layers.cases import Program
 from layers.compilers.invocation import classify
+from layers.errors import CompilerFailure
 from layers.files import decode_text
 
 if TYPE_CHECKING:
@@ -31,13 +32,14 @@ def run(gcc: Gcc, arguments: Sequence[str], folder: Path, seconds: float) -> pro
     return replace(ran, stderr=stderr)
 
 
-def dump_tree(gcc: Gcc, program: Program, stage: str, *options: str) -> str | None:
-    """None if GCC writes no dump, as for a file without functions."""
+def dump_tree(
+    gcc: Gcc, program: Program, stage: str, *options: str
+) -> tuple[str | None, CompilerFailure | None]:
+    """The dump, which a file without functions lacks, and how GCC failed, if it did."""
     # Fortran's form, and whether it is preprocessed, follow from the file's suffix.
     language = FORTRAN_FLAGS if program.language == "fortran" else ("-x", program.language)
     arguments = ["-w", *language, *program.flags, *options, f"-fdump-tree-{stage}=dump"]
     with gcc.workspace.scratch_folder() as folder:
         ran = run(gcc, [*arguments, str(program.path)], folder, gcc.workspace.timeout)
-        if failure := classify(ran):
-            raise failure
-        return decode_text((folder / "dump").read_bytes()) if (folder / "dump").exists() else None
+        dump = folder / "dump"
+        return decode_text(dump.read_bytes()) if dump.exists() else None, classify(ran)

@@ -7,10 +7,12 @@ clauses are GCC's own additions. No word of it is copied.
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Sequence
 
 from layers.compilers.contexts.shapes import Tokens
+from layers.compilers.gcc.dump import PLACE
 from layers.evidence.tree import HIDDEN
 from layers.source.directives import Clause, Directive, read_directive, split_tokens, tokenise
 
@@ -27,8 +29,8 @@ _ADDED_CLAUSES = frozenset(_MEMORY_ORDERS)  # It prints the default one too.
 _ADDED_ITEMS = frozenset("map shared private firstprivate lastprivate linear reduction".split())
 _END_CLAUSES = ("nowait", "copyprivate")
 _FORTRAN_OPERATORS = {
-    **{"&&": ".and.", "||": ".or.", "==": ".eqv.", "!=": ".neqv."},
-    **{"&": "iand", "|": "ior", "^": "ieor"},
+    "&&": ".and.", "||": ".or.", "==": ".eqv.", "!=": ".neqv.",
+    "&": "iand", "|": "ior", "^": "ieor",
 }
 _FORTRAN_TYPE = re.compile(r"\w+\(kind=\d+\)")
 _FORTRAN_BOUNDS = re.compile(r"\[\d:[^\[\]]*\]")
@@ -37,25 +39,37 @@ _EXPRESSIONS = frozenset(
     "collapse ordered safelen simdlen".split()
 )
 _KEYWORDS = frozenset("default proc_bind defaultmap order bind fail at severity message".split())
-_NOISE = re.compile(
-    r"\[[^\[\]]+:\d+:\d+\] ?| \[(?:len|bias|pointer|implicit)\b(?:[^\[\]]|\[[^\[\]]*\])*\]"
-    r"|\[implicit\]|\{ref-all\}"
-)
+_NOISE = re.compile(r"\[implicit\]|\{ref-all\}")
+_REMARK = re.compile(r" \[(?:len|bias|pointer)\b.*(?=\)$)")
+# Such a map ties a pointer, or an array's descriptor, to the data that another one maps.
+_ATTACHMENT = re.compile(r" \[pointer (?:assign|set)")
 _TEMPORARY = re.compile(r"\bD\.\d+")
 _CAST = re.compile(
     r"(?<!\w)\((?:(?:[\w:<>,. ]|\[\w*\])+ \(?[*&](?:[*& ]|const|volatile|restrict)*"
     r"(?:\)(?:\[[^\]]*\])*)?|sizetype|(?:\w+ )*(?:int|char|bool))\)"
 )
-# It ties a pointer or an array's descriptor to the data that another clause maps.
-_ATTACHMENT = re.compile(r" map\((?:(?! map\().)*?\[pointer (?:assign|set)(?:[^\[\]]|\[[^\[\]]*\])*\]\)")
 _WRAPPER = re.compile(
     r"MEM <.*?> (?=\[)|\bMEM\b|TARGET_EXPR <layers_temporary, |\b[A-Z_]+_EXPR ?(?:<[^<>]*>(?=\())?"
 )
 
 
+def split_dumped(text: str) -> list[str]:
+    """Cut a dumped leaf into the words of its name and its clauses, without places."""
+    words, depth = [""], 0
+    for piece in re.findall(r'"(?:\\.|[^"\\])*"|[() ]|[^() "]+', PLACE.sub("", text)):
+        depth += (piece == "(") - (piece == ")")
+        if piece == " " and depth <= 0:
+            words.append("")
+        else:
+            words[-1] += piece
+    return words
+
+
+@functools.lru_cache(maxsize=1024)
 def read_leaf(text: str) -> Directive:
     """Read a dumped leaf, without the sizes and places that GCC adds to its clauses."""
-    text = _ATTACHMENT.sub("", text)
+    words = split_dumped(text)
+    text = " ".join(_REMARK.sub("", word) for word in words if not _ATTACHMENT.search(word))
     text = re.sub(r"(?<=[A-Za-z_])\.\d+(?:_\d+)?", "", _TEMPORARY.sub("layers_temporary", text))
     text = _FORTRAN_BOUNDS.sub("", _FORTRAN_TYPE.sub("int", _NOISE.sub("", text)))
     return read_directive(_CAST.sub(" ", _WRAPPER.sub(" ", text)))
@@ -178,7 +192,10 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) ->
     if source.fortran and not mentions and any("/" in (c.tokens or ()) for c in written):
         shown = f"/{HIDDEN}/"  # A common block has become its variables.
     elif name in _ADDED_ITEMS and not mentions:
-        return None
+        # A data member of `*this` is listed as a temporary.
+        is_member = item == ("layers_temporary",) and name != "map" and not source.fortran
+        if not is_member:
+            return None
     elif any(_is_derived(base, tokens) for tokens in mentions):
         shown = shown.removesuffix(HIDDEN) + HIDDEN
     if any(_has_prefix(base, tokens) for tokens in mentions):
