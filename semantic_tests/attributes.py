@@ -41,14 +41,15 @@ def _check_stated(review: Review, name: str, stated: set[str], leaves: range) ->
     allowed = allowed.union(*(found.accepted | found.companions for found in expectations))
     if (wrong := stated - allowed) and name not in review.faulty:
         is_map = any(attribute.startswith("map:") for attribute in wrong)
-        nearest = min(expectations, key=lambda found: _rank(found, is_map))
+        nearest = min(expectations, key=lambda found: _rank(found, stated, is_map))
         _report_wrong(review, nearest, wrong, " ".join(review.leaves[leaves.start : leaves.stop]))
 
 
-def _rank(expectation: Expectation, is_map: bool) -> tuple[bool, ...]:
+def _rank(expectation: Expectation, stated: set[str], is_map: bool) -> tuple[bool, ...]:
     """Among the leaves of a whole compound construct, blame the one that was likely meant."""
     attribute = expectation.attribute or ""
-    return attribute.startswith("map:") != is_map, not expectation.required, not attribute
+    is_met = not attribute or bool(stated & expectation.accepted)
+    return is_met, not expectation.required, attribute.startswith("map:") != is_map
 
 
 def _check_present(review: Review, expectation: Expectation, leaf: int) -> None:

@@ -82,13 +82,18 @@ class _Text:
 
     @functools.cached_property
     def _in_parentheses(self) -> set[int]:
-        """The lines that end inside parentheses."""
-        found, depth = set(), 0
+        """The lines that end inside parentheses. Inactive text may open one that never closes."""
+        opened: list[int] = []
+        spans: list[range] = []
         for number, line in enumerate(self._code):
-            depth = max(depth + line.count("(") - line.count(")"), 0)
-            if depth:
-                found.add(number)
-        return found
+            for mark in () if line.lstrip().startswith("#") else re.findall("[()]", line):
+                if mark == "(":
+                    opened.append(number)
+                elif opened and (first := opened.pop()) < number:
+                    while spans and spans[-1].start >= first:
+                        spans.pop()
+                    spans.append(range(first, number))
+        return {number for span in spans for number in span}
 
     def find_code(self, line: int, fortran: bool) -> int:
         lines = self._lines if fortran else self._code

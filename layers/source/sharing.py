@@ -125,7 +125,8 @@ class Rules:
             return explicit
         implicit = self._expect_implicit(variable, leaf)
         clauses = self._find_clauses(variable)
-        if clauses and not (implicit.basis is Basis.IMPLICIT_MAP and "private" not in clauses):
+        is_mapped = implicit.basis is Basis.IMPLICIT_MAP and "private" not in clauses
+        if clauses - {"shared"} and not is_mapped:
             # 17.2 gives the clause to other leaves, but compilers place it in several ways.
             implicit = replace(implicit, required=False)
         return [replace(implicit, companions=implicit.companions | clauses & _PRIVATE_COPIES)]
@@ -284,6 +285,8 @@ class Rules:
             if name == "target" and self._find_clauses(variable) & {"lastprivate", "linear"}:
                 return self._expect_map(variable)
             outer = frozenset({"shared"})
+            if name in _TEAMS and "lastprivate" in self._find_clauses(variable):
+                return Expectation(variable, "shared", None, "it gets the last value", False)
             if name == "target":  # `simd` and `loop` make it lastprivate, and so may map it.
                 outer = self._expect_map(variable).accepted
                 outer |= {"map:tofrom"} if self._leaves[-1] in ("simd", "loop") else set()

@@ -164,6 +164,12 @@ def test_a_commented_out_directive_alone_must_get_no_node(judge):
     assert codes(judge(lambda _: stray, source)) == {"ast.node-unexpected"}
 
 
+def test_an_open_parenthesis_in_inactive_text_widens_no_statement(judge):
+    source = SOURCE.replace("#define N 8\n", "#define N 8\n#if 0\n(\n#endif\n")
+    fault = alter("critical", statement=Statement("expression", 14))
+    assert codes(judge(fault, source)) == {"ast.statement-wrong"}
+
+
 def unparse(text):
     return lambda tree: replace(tree, unparsed=text)
 
