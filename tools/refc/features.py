@@ -14,6 +14,7 @@ FEATURES: dict[str, str] = {
     "variant": "`begin declare variant`, `dispatch`, and a selector that only a run can decide",
     "allocate directive": "`allocate` with an alignment or an allocator of the program's own",
     "requires": "offloading with unified shared memory, self maps or reverse offload",
+    "array shaping": "a `depend` item that is a part of a shaped array",
     "interop": "the `interop` directive",
     "openmp 6.0": "the other directives and clauses that are new in 6.0, such as `taskgraph`",
 }

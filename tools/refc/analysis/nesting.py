@@ -9,7 +9,7 @@ from refc.diagnostics import Reporter
 from refc.directives import Association
 from refc.tree import Leaf
 
-_WORKSHARING = ("for", "sections", "section", "single", "scope")
+_WORKSHARING = ("for", "sections", "section", "single")
 _TASKS = ("task", "taskloop")
 _NOT_BY_WHOLE_TEAM = (*_WORKSHARING, *_TASKS, "critical", "ordered", "master", "masked", "loop")
 # A region may not be closely nested in these: that is, without a parallel region between.

@@ -87,6 +87,8 @@ class Sharing:
             if kind := _name_attribute(leaf, clause):
                 attribute = Attribute(kind, "explicit", clause, item)
                 leaf.attributes.setdefault(symbol, []).append(attribute)
+            elif clause.name == "detach" and symbol not in leaf.attributes:
+                leaf.attributes[symbol] = [Attribute("firstprivate", "predetermined")]
             if clause.name not in _NOT_REFERRING:
                 yield symbol, _Use(leaf.token)
         for node in list_references(construct, clause):

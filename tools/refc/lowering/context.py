@@ -65,6 +65,13 @@ class Frame:
         raise Unnameable
 
 
+@dataclass(eq=False)
+class Temporary(Symbol):
+    """A variable of generated code. Like any other, it can be used from a region further in."""
+
+    frame: Frame | None = None
+
+
 Rewrite = Callable[["Context"], str]
 
 
@@ -108,6 +115,12 @@ class Context:
 
     def fresh(self, hint: str) -> str:
         return self.output.fresh(hint)
+
+    def temporary(self, hint: str, type: Type) -> Temporary:
+        return Temporary(self.fresh(hint), "variable", type, is_local=True, frame=self.frame)
+
+    def define(self, temporary: Temporary, value: str) -> str:
+        return f"{self.declare(temporary.type, temporary.name)} = {value};"
 
     def locate(self, symbol: Symbol) -> str:
         """The object that was declared, which for a threadprivate one is not this thread's."""

@@ -21,6 +21,10 @@ class Output:
         self._counts: Counter[str] = Counter()
         self._regions = 0
 
+    def declare_once(self, declaration: str) -> None:
+        if declaration not in self.top:
+            self.top.append(declaration)
+
     def fresh(self, hint: str) -> str:
         self._counts[hint] += 1
         return f"__{hint}_{self._counts[hint]}"

@@ -1,0 +1,52 @@
+"""`cancel` and `cancellation point`, and the barriers that they affect."""
+
+from __future__ import annotations
+
+from refc.analysis.nesting import name_cancelled
+from refc.lowering.code import block, call, lines, run, when
+from refc.lowering.context import Context
+from refc.lowering.host.libomp import ask, spell_clause, spell_thread, tell
+from refc.tree import Construct, Leaf
+
+_CODES = {"parallel": 1, "for": 2, "sections": 3, "taskgroup": 4}
+
+
+def is_cancellable(construct: Construct, kind: str) -> bool:
+    children = [
+        inner
+        for child in construct.children
+        for inner in (child.children if child.name == "section" else [child])
+    ]
+    points = (c.leaves[0] for c in children if c.name in ("cancel", "cancellation point"))
+    return any(name_cancelled(point) == kind for point in points)
+
+
+def offer_exit(leaf: Leaf, kind: str, context: Context) -> tuple[str | None, Context]:
+    """Name the label at which a cancelled region goes on, if it can be cancelled."""
+    if not is_cancellable(leaf.construct, kind):
+        return None, context
+    label = context.fresh("cancelled")
+    return label, context.note((context.frame, kind), label)
+
+
+def lower_cancel(leaf: Leaf, context: Context) -> str:
+    kind = name_cancelled(leaf)
+    test = ask(context, "cancellationpoint", _CODES[kind])
+    if leaf.name == "cancel":
+        request, condition = ask(context, "cancel", _CODES[kind]), spell_clause(leaf, "if", context)
+        test = f"{condition} ? {request} : {test}" if condition else request
+    # The others learn at their next barrier that the team is cancelled, so meet them there.
+    meeting = run("rex_is_team_cancelled", spell_thread(context)) if kind == "parallel" else ""
+    return block(when(test, meeting, f"goto {context.notes[context.frame, kind]};"))
+
+
+def wait_for_team(context: Context) -> str:
+    if label := context.notes.get((context.frame, "parallel")):
+        return when(call("rex_is_team_cancelled", spell_thread(context)), f"goto {label};")
+    return tell(context, "barrier")
+
+
+def end_parallel(body: str, label: str | None, context: Context) -> str:
+    if label is None:
+        return body
+    return lines(block(body), run("rex_is_team_cancelled", spell_thread(context)), f"{label}:;")

@@ -1,0 +1,103 @@
+"""Lower a whole unit: the host file, the device file, and the helper files that those need."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refc.analysis.variants import resolve_variants
+from refc.frontend.syntax import Node
+from refc.lowering.code import BREAK, settle
+from refc.lowering.context import Context, Rewrite
+from refc.lowering.host.constructs import lower_on_host, run_as_target_task
+from refc.lowering.host.frames import HostFrame
+from refc.lowering.output import Output
+from refc.lowering.support import check_support
+from refc.tree import Leaf, Unit
+
+if TYPE_CHECKING:
+    from refc.lowering.device.lowering import DeviceLowering
+
+RUNTIME = Path(__file__).parent.parent / "runtime"
+_HOST_HEADERS = ("rex_kmp.h", "rex_libomp.h")
+
+
+def translate(unit: Unit) -> dict[str, str]:
+    """The files by name, the host's first."""
+    resolve_variants(unit)
+    check_support(unit)
+    output = Output(unit)
+    device = _open_device(output)
+
+    def lower(leaf: Leaf, context: Context) -> str:
+        if device and leaf.name.startswith("target"):
+            return run_as_target_task(leaf, context, device.lower)
+        return lower_on_host(leaf, context)
+
+    context = Context(output, HostFrame(output, lower))
+    starts_offloading = _starts_offloading(unit, device is not None)
+    text = _print_unit(context.replace_all(_edit_functions(unit, starts_offloading)))
+    output.errors.raise_any()
+    files = device.finish(context) if device else {}
+    output.errors.raise_any()
+    pieces = ['#include "rex_kmp.h"', *map(settle, output.top), text, *map(settle, output.bottom)]
+    host = "".join(piece if piece.endswith("\n") else f"{piece}\n" for piece in pieces)
+    offloads = device or starts_offloading
+    helpers = (
+        sorted(RUNTIME.glob("*.*")) if offloads else [RUNTIME / name for name in _HOST_HEADERS]
+    )
+    files |= {helper.name: helper.read_text(encoding="utf-8") for helper in helpers}
+    return {f"rose_{Path(unit.path).name}": host, **files}
+
+
+def _open_device(output: Output) -> DeviceLowering | None:
+    if not any("target" in construct.name for construct in output.unit.constructs):
+        return None
+    from refc.lowering.device.lowering import DeviceLowering
+
+    return DeviceLowering(output)
+
+
+def _starts_offloading(unit: Unit, has_device_code: bool) -> bool:
+    """Whether `main` is here, and this file or one that it calls into may offload."""
+    main = unit.scope.symbols.get("main")
+    if not (main and main.kind == "function" and main.definition):
+        return False
+    used = (token.symbol for token in unit.tokens if token.symbol and not token.declares)
+    return has_device_code or any(
+        symbol.kind == "function" and not (symbol.is_system or symbol.definition) for symbol in used
+    )
+
+
+def _print_unit(context: Context) -> str:
+    tokens = context.output.unit.tokens
+    start = tokens[0].before if tokens else ""
+    return start + context.print_tokens(tokens, 0, len(tokens) - 1) + context.output.unit.tail
+
+
+def _edit_functions(unit: Unit, starts_offloading: bool) -> dict[Node, Rewrite]:
+    edits: dict[Node, Rewrite] = {}
+    with_constructs = {construct.function for construct in unit.constructs}
+    for function in unit.functions:
+        if starts_offloading and function.symbol and function.symbol.name == "main":
+            body = function.children[-1]
+            edits[replace(body, last=body.first)] = lambda _: f"{{{BREAK}  rex_offload_init();"
+        if function.symbol not in with_constructs:
+            continue
+        for token in unit.tokens[function.first : function.last + 1]:
+            if token.type == "REGISTER":  # A region takes its variables' addresses.
+                edits[replace(function, first=token.index, last=token.index)] = lambda _: ""
+        edits[function] = _append_outlined(function)
+    return edits
+
+
+def _append_outlined(function: Node) -> Rewrite:
+    """After their function, regions see all that it saw at file scope."""
+
+    def rewrite(context: Context) -> str:
+        text = "\n\n".join([context.print(function), *context.output.outlined])
+        context.output.outlined.clear()
+        return text
+
+    return rewrite
