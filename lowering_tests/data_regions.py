@@ -10,6 +10,7 @@ from layers.source.model import Construct
 from lowering_tests.flow import Timelines, find_escape, find_index, run_together
 from lowering_tests.matching import ACTIONS, Matching
 from lowering_tests.original import Boundary, Original, Region, is_on_device
+from lowering_tests.reach import explain_reach
 from lowering_tests.review import Review
 
 _CODES = {"begin": "data-begin-missing", "end": "data-end-missing", "update": "data-call-missing"}
@@ -50,6 +51,10 @@ def check_data_regions(
                 code = _CODES[action if len(calls) == 2 else "update"]
                 other = next(filter(None, (call, *calls.values())), region)
                 review.report(code, f"{region} has no {action} call that runs", other.place)
+            elif review.model.shows_host_calls and (
+                problem := explain_reach(original, region.construct, call)
+            ):
+                review.report("data-conditional", f"the {action} of {region} {problem}", call.place)
         begin, end = calls.get("begin"), calls.get("end")
         if begin and end and not (begin.dead or end.dead) and _check_pair(review, begin, end):
             _check_extent(review, original, matching, timelines, region)

@@ -14,6 +14,7 @@ from layers.evidence.offload import Call, Event, Function, Place, Statement
 from layers.source.model import Construct
 from lowering_tests.host_calls import FORK, find_outlined, name_call
 from lowering_tests.original import Original
+from lowering_tests.reach import explain_reach
 from lowering_tests.review import Review
 
 _LOOP_OPENERS = ("for_static_init", "dispatch_init")
@@ -63,7 +64,7 @@ def check_host_constructs(review: Review, original: Original) -> None:
     for name in dict.fromkeys(construct.function for construct in original.model.roots):
         roots = [construct for construct in original.model.roots if construct.function == name]
         if function := review.model.functions.get(name or ""):
-            _check_frame(review, _list_leaves(roots), function)
+            _check_frame(review, original, _list_leaves(roots), function)
         elif name and any(leaf.name in (*_CALLS, "parallel") for leaf in _list_leaves(roots)):
             place = Place(roots[0].file, roots[0].line)
             review.leave_undecided("a function that the host file doesn't define", place)
@@ -81,19 +82,24 @@ def _flatten(leaves: list[Leaf]) -> Iterator[Leaf]:
             yield from _flatten(leaf.list_inner())
 
 
-def _check_frame(review: Review, outermost: list[Leaf], function: Function) -> None:
+def _check_frame(
+    review: Review, original: Original, outermost: list[Leaf], function: Function
+) -> None:
     leaves = list(_flatten(outermost))
     calls = [event for event in function.events if isinstance(event, Call)]
     if any(call.name.startswith("XOMP_") and call.name not in _XOMP_FRAME for call in calls):
         review.leave_undecided("host constructs that call XOMP, and not __kmpc", function.place)
         return
-    _check_forks(review, leaves, calls, function)
-    _check_tasks(review, leaves, calls)
-    if _check_calls(review, leaves, calls, function):
-        _check_barriers(review, leaves, function)
+    _check_forks(review, original, leaves, calls, function)
+    _check_tasks(review, original, leaves, calls)
+    paired = all(finding.code != "lowering.call-unpaired" for finding in review.findings)
+    if _check_calls(review, leaves, calls, function) and paired:
+        _check_barriers(review, original, leaves, function)
 
 
-def _check_forks(review: Review, leaves: list[Leaf], calls: list[Call], function: Function) -> None:
+def _check_forks(
+    review: Review, original: Original, leaves: list[Leaf], calls: list[Call], function: Function
+) -> None:
     regions = [leaf for leaf in leaves if leaf.name == "parallel"]
     forks = [call for call in calls if name_call(call) == FORK]
     names = [find_outlined(fork) for fork in forks]
@@ -102,9 +108,11 @@ def _check_forks(review: Review, leaves: list[Leaf], calls: list[Call], function
         place = forks[-1].place if len(forks) >= len(regions) else regions[len(forks)].place
         review.report("outlined-missing", message, place, len(regions), len(set(names)))
     elif len(forks) == len(regions):
-        for region, name in zip(regions, names, strict=True):
+        for region, name, fork in zip(regions, names, forks, strict=True):
+            if fork.dead and not (region.has("if") or _is_dead(original, region)):
+                review.report("outlined-missing", f"the fork for {region} never runs", fork.place)
             if outlined := review.model.functions.get(name or ""):
-                _check_frame(review, region.list_inner(), outlined)
+                _check_frame(review, original, region.list_inner(), outlined)
     elif _may_add_calls(leaves):
         review.leave_undecided("parallel regions beside a region's host copy", function.place)
     else:
@@ -112,14 +120,14 @@ def _check_forks(review: Review, leaves: list[Leaf], calls: list[Call], function
         review.report("fork-unexpected", message, forks[-1].place, len(regions), len(forks))
 
 
-def _check_tasks(review: Review, leaves: list[Leaf], calls: list[Call]) -> None:
+def _check_tasks(review: Review, original: Original, leaves: list[Leaf], calls: list[Call]) -> None:
     tasks = [leaf for leaf in leaves if leaf.name in _OTHER_FRAMES and leaf.list_inner()]
     starts = [c for c in calls if name_call(c) in ("omp_task_alloc", "fork_teams")]
     started = [leaf for leaf in leaves if leaf.name in _OTHER_FRAMES]
     for task in tasks:
         name = find_outlined(starts[started.index(task)]) if len(starts) == len(started) else None
         if outlined := review.model.functions.get(name or ""):
-            _check_frame(review, task.list_inner(), outlined)
+            _check_frame(review, original, task.list_inner(), outlined)
         else:
             review.leave_undecided(f"the constructs inside a '{task.name}'", task.place)
 
@@ -146,14 +154,17 @@ def _check_calls(review: Review, leaves: list[Leaf], calls: list[Call], function
     return complete
 
 
-def _check_barriers(review: Review, leaves: list[Leaf], function: Function) -> None:
+def _check_barriers(
+    review: Review, original: Original, leaves: list[Leaf], function: Function
+) -> None:
     """Cut the frame at each worksharing construct, and count the barriers between the cuts."""
+    leaves = [leaf for leaf in leaves if not _is_dead(original, leaf)]
     shared = [leaf for leaf in leaves if leaf.name in _OPENERS]
-    events = function.events
+    events = [event for event in function.events if not event.dead]
     openers = [i for i, event in enumerate(events) if _is_call(event, *_LOOP_OPENERS, "single")]
     if len(openers) != len(shared):
         needed = sum(leaf.name == "barrier" or _ends_with_barrier(leaf) for leaf in leaves)
-        found = sum(_is_barrier(event) for event in events)
+        found = sum(_is_call(event, *_BARRIERS) for event in events)
         if found < needed:
             message = f"'{function.name}' has fewer barriers than its constructs need"
             review.report("barrier-missing", message, function.place, needed, found)
@@ -165,14 +176,18 @@ def _check_barriers(review: Review, leaves: list[Leaf], function: Function) -> N
     for index, leaf in enumerate([None, *shared]):
         written = [own for own in leaves[cuts[index] : cuts[index + 1]] if own.name == "barrier"]
         stretch = events[bounds[index] : bounds[index + 1]]
-        barriers = [event for event in stretch if _is_barrier(event)]
+        barriers = [event for event in stretch if _is_call(event, *_BARRIERS)]
         if leaf and _ends_with_barrier(leaf):
             if not _check_implied_barrier(review, leaf, stretch):
                 continue
             barriers = barriers[1:]
-        if len(barriers) < len(written):
+        if len(barriers) == len(written):
+            for own, barrier in zip(written, barriers, strict=True):
+                if problem := explain_reach(original, own.construct, barrier):
+                    review.report("barrier-missing", f"{own} {problem}", barrier.place)
+        elif len(barriers) < len(written):
             review.report("barrier-missing", f"{written[-1]} was dropped", written[-1].place)
-        elif leaf and leaf.has("nowait") and len(barriers) > len(written):
+        elif leaf and leaf.has("nowait"):
             explained = any(own.has(*_SYNCHRONISING) for own in shared[index - 1 : index + 1])
             if not explained and not _may_add_calls(leaves):
                 message = f"{leaf} has nowait, but a barrier follows it"
@@ -186,7 +201,7 @@ def _check_implied_barrier(review: Review, leaf: Leaf, stretch: Sequence[Event])
     late = False
     for event in stretch[closed + 1 :]:
         outside = event.guards == opener.guards[: len(event.guards)]
-        if _is_barrier(event) and outside and not late:
+        if _is_call(event, *_BARRIERS) and outside and not late:
             return True
         # After a plain construct nothing but the user's next statement can come between.
         is_code = isinstance(event, Statement) or (isinstance(event, Call) and not name_call(event))
@@ -199,6 +214,11 @@ def _check_implied_barrier(review: Review, leaf: Leaf, stretch: Sequence[Event])
     return False
 
 
+def _is_dead(original: Original, leaf: Leaf) -> bool:
+    start = original.starts.get(leaf.construct)
+    return start is not None and start.dead
+
+
 def _ends_with_barrier(leaf: Leaf) -> bool:
     """In a compound directive the end of the parallel region is the barrier."""
     return leaf.name in _OPENERS and leaf.depth == 0 and not leaf.has("nowait")
@@ -206,7 +226,3 @@ def _ends_with_barrier(leaf: Leaf) -> bool:
 
 def _is_call(event: Event, *names: str) -> bool:
     return isinstance(event, Call) and name_call(event) in names
-
-
-def _is_barrier(event: Event) -> bool:
-    return _is_call(event, *_BARRIERS) and not event.dead

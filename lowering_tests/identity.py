@@ -8,6 +8,7 @@ from layers.evidence.offload import Entry, Launch
 from lowering_tests.flow import Timelines
 from lowering_tests.matching import Matching
 from lowering_tests.original import Original
+from lowering_tests.reach import explain_reach
 from lowering_tests.review import Review
 
 
@@ -26,7 +27,7 @@ def check_entries(review: Review) -> None:
             review.report("entry-wrong-kernel", message, entry.place)
     _check_kernels(review)
     if not review.findings:  # Otherwise these only repeat what is wrong with an entry.
-        for name in model.ids.keys() - by_id.keys():
+        for name in sorted(model.ids.keys() - by_id.keys()):
             review.report("entry-missing", f"no entry registers '{name}'", model.ids[name])
     if not review.findings:
         for kernel in model.kernels or ():
@@ -80,7 +81,11 @@ def check_launch_ids(review: Review, timelines: Timelines) -> list[Launch]:
         launches += own
         for launch in own:
             origin = model.origins.get(launch.id or "")
-            if launch.id not in model.ids:
+            if launch.malformed:
+                message = "the launch call has the wrong number of arguments"
+                review.report("launch-malformed", message, launch.place)
+                wrong.append(launch)
+            elif launch.id not in model.ids:
                 message = "the launch doesn't pass the address of a registered id"
                 review.report("launch-wrong-id", message, launch.place, found=launch.id)
                 wrong.append(launch)
@@ -154,6 +159,9 @@ def check_regions(review: Review, original: Original, matching: Matching) -> Non
         if (owner := matching.regions.get(launch.id or "")) and owner is not region:
             message = f"the launch for {region} uses the id of {owner}"
             review.report("launch-wrong-id", message, launch.place, found=launch.id)
+    for region, launch in matching.launches if model.shows_host_calls else ():
+        if problem := explain_reach(original, region.construct, launch):
+            review.report("launch-conditional", f"the launch for {region} {problem}", launch.place)
 
 
 def _has_metadirective(original: Original) -> bool:

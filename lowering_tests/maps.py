@@ -11,9 +11,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from layers.evidence.offload import Argument, DataCall, Dialect, Launch, MapBits
-from layers.evidence.values import ZERO, missing
+from layers.evidence.values import ZERO, Value, combine, missing
 from layers.source.directives import join_tokens
-from layers.source.sharing import Expectation, Rules, expect_attributes
+from layers.source.lists import read_list
+from layers.source.sharing import Expectation, expect_attributes
 from lowering_tests.formulas import Scope, agree, find_variable
 from lowering_tests.matching import find_scope
 from lowering_tests.original import Item, Region, Storage
@@ -65,8 +66,7 @@ def check_maps(review: Review, region: Region, event: Launch | DataCall) -> None
     for row in event.arrays.arguments:
         if not row.bits & MapBits.ATTACH:
             rows.setdefault(find_variable(row, scope.variables), []).append(row)
-    needs = list(_list_needs(review, region, event))
-    for need in needs:
+    for need in _list_needs(review, region, event):
         if need.variable in rows:
             verdicts = (list(_judge(need, row, scope)) for row in rows[need.variable])
             _report(review, event, min(verdicts, key=_weigh))
@@ -75,9 +75,10 @@ def check_maps(review: Review, region: Region, event: Launch | DataCall) -> None
         elif need.required:
             message = f"no argument carries '{need.text}' for {region}, though {need.reason}"
             review.report("map-missing", message, event.place)
-    known = {variable.name for variable in Rules(region.construct).list_variables()}
-    known |= {need.variable for need in needs}
-    for name in rows.keys() & scope.variables - known:
+    known = {item.name for c in region.construct.directive.clauses for item in read_list(c)}
+    if isinstance(event, Launch):
+        known |= region.variables.keys()
+    for name in sorted(scope.variables.intersection(rows) - known):
         if any(row.bits & DIRECTION for row in rows[name]) and not region.construct.doubt:
             message = f"'{name}' is copied, but {region} neither lists nor uses it"
             review.report("map-unexpected", message, event.arrays.types_place or event.place)
@@ -247,17 +248,27 @@ def _judge_storage(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]
         ("map-address", "start", begin, row.begin),
         ("map-size", "size", storage.size, row.size),
     ]
-    for code, what, wanted, given in pairs[: 1 if storage.kind == "any size" else 2]:
+    if storage.kind == "any size":
+        del pairs[1]
+    if storage.base and not row.bits & MapBits.PTR_AND_OBJ:
+        pairs.append(("map-address", "base", storage.base, row.base))
+    for code, what, wanted, given in pairs:
         verdict = agree(wanted, given, scope)
+        if verdict is False and code == "map-size":  # No valid section has a negative length.
+            verdict = agree(_at_least_zero(wanted), _at_least_zero(given), scope)
         if verdict is None:
             yield Problem(None, f"an item's {what}, which can't be worked out")
         elif not verdict:
             message = f"the {what} of '{need.text}' is not the source's"
             yield Problem(code, message, scope.show(wanted), scope.show(given))
     base = find_variable(Argument(row.base, row.base, row.size, row.bits), scope.variables)
-    if base not in (None, need.variable) and not row.variable:
+    if base not in (None, need.variable) and not (row.variable or storage.base):
         message = f"'{need.text}' has another variable as its base"
         yield Problem("map-address", message, need.variable, scope.show(row.base))
+
+
+def _at_least_zero(size: Value) -> Value:
+    return combine("?:", combine("<", size, ZERO), ZERO, size)
 
 
 def _show(bits: MapBits) -> str:

@@ -75,9 +75,17 @@ class Matching:
             own = [r for r in self._original.targets if r.construct.function == function]
             if len(own) == len(launches) and not any(event.source_line for event in launches):
                 self.launches += zip(own, launches, strict=True)
+            elif any(event.source_line for event in launches):
+                self.launches += filter(None, map(self._place_by_line, launches))
             else:
                 known = (launch for launch in launches if launch.id in self.regions)
                 self.launches += ((self.regions[launch.id or ""], launch) for launch in known)
+
+    def _place_by_line(self, launch: Launch) -> tuple[Region, Launch] | None:
+        owner = self.regions.get(launch.id or "")
+        regions = filter(None, (owner, *self._original.targets))
+        region = next((r for r in regions if r.construct.line == launch.source_line), owner)
+        return (region, launch) if region else None
 
     def _match_data_calls(self) -> None:
         for function, events in self._timelines.items():

@@ -46,6 +46,7 @@ class Storage:
     size: Value
     kind: str = "unknown"  # That of its `CType`, if it is no array section.
     content: Value | None = None  # What a literal carries in place of the address.
+    base: Value | None = None  # What the kernel's pointer stands for, if it is a plain variable.
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,8 @@ class Original:
         reader = _read(source, self.model.constructs)
         self.functions: dict[str, Function] = reader.functions
         self.regions: dict[Construct, Region] = reader.regions
+        events = (event for function in self.functions.values() for event in function.events)
+        self.starts = {e.construct: e for e in events if isinstance(e, Boundary) and e.opens}
         ordered = [self.regions[c] for c in self.model.constructs if c in self.regions]
         outermost = [region for region in ordered if not is_on_device(region.construct.parent)]
         self.targets = [region for region in outermost if region.construct.is_target_region]
@@ -236,7 +239,7 @@ class _Reader(Walker):
             return unknown
         if not subscripts:
             return self._measure(place)
-        count = ONE
+        count, start = ONE, self.load(place).value if len(base) == 1 else None
         for depth, parts in enumerate(subscripts):
             if place.type.kind != "array" and (depth or place.type.kind != "pointer"):
                 return unknown  # Through an array of pointers, the storage is not one piece.
@@ -245,7 +248,7 @@ class _Reader(Walker):
                 rest = combine("-", place.type.length or missing("length"), lower.value)
                 count = combine("*", count, self._compute(parts[1]).value if parts[1] else rest)
             place = self.index(self.load(place), lower)
-        return Storage(place.address, combine("*", count, place.type.size))
+        return Storage(place.address, combine("*", count, place.type.size), base=start)
 
 
 def _concerns_offload(construct: Construct) -> bool:

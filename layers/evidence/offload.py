@@ -153,6 +153,7 @@ class Launch(Event, frozen=True, kw_only=True):
     teams: Value
     threads: Value
     packet: Packet | None = None
+    malformed: bool = False  # The call has the wrong number of arguments, so nothing else is read.
     names_swapped: bool = False  # Its teams come from a variable named for threads, and vice versa.
 
 

@@ -112,7 +112,7 @@ class HostReader(Walker):
 
     def _read_kernel_call(self, values: list[Value], node: Node) -> Launch:
         if len(values) not in (5, 6):  # With six, the first is the runtime's location argument.
-            return self._make_launch(missing("id"), _UNREADABLE, ZERO, ZERO, node)
+            return self._make_malformed(node)
         _, teams, threads, host_pointer, pointer = values[-5:]
         symbol = self.memory.find_target(pointer)
         fields = self.memory.read(symbol) if symbol else None
@@ -132,11 +132,15 @@ class HostReader(Walker):
 
     def _read_teams_call(self, values: list[Value], node: Node) -> Launch:
         if len(values) != 9:
-            return self._make_launch(missing("id"), _UNREADABLE, ZERO, ZERO, node)
+            return self._make_malformed(node)
         _, host_pointer, count, *pointers, teams, threads = values
         return self._make_launch(
             host_pointer, self._read_arrays(count, pointers), teams, threads, node
         )
+
+    def _make_malformed(self, node: Node) -> Launch:
+        unread = missing("an argument")
+        return replace(self._make_launch(unread, _UNREADABLE, unread, unread, node), malformed=True)
 
     def _make_launch(
         self, host_pointer: Value, arrays: Arrays, teams: Value, threads: Value, node: Node

@@ -54,7 +54,7 @@ _OWN_ROW = "(the compiler's)"
 _Columns = list[list[Value] | None]
 
 
-def model_offload(clang: Clang, program: Program) -> OffloadModel:
+def emit_ir(clang: Clang, program: Program) -> str:
     with clang.workspace.scratch_folder() as folder:
         options = (*_OPTIONS, *_READABLE, "-x", program.language, program.path, "-o", "host.ll")
         run(clang, program, folder, *options)
@@ -62,6 +62,11 @@ def model_offload(clang: Clang, program: Program) -> OffloadModel:
         text = output.read_text(errors="replace") if output.is_file() else ""
     if "\ntarget triple = " not in text:
         raise NoEvidence("the compiler reported success, but wrote no LLVM IR")
+    return text
+
+
+def model_offload(clang: Clang, program: Program) -> OffloadModel:
+    text = emit_ir(clang, program)
     segments = clang.read_source(program).segments
     words = {w for part in segments if not part.system for w in re.findall(r"\w+", part.text)}
     return read_ir(text, str(program.path), {word for word in words if word.isidentifier()})

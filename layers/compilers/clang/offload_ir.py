@@ -126,7 +126,8 @@ class Frame:
     def bind_parameter(self, parameter: str) -> None:
         """An outlined function gets each shared variable by reference."""
         name = parameter.rpartition("%")[2]
-        if "dereferenceable" in parameter and (variable := self._find_variable(name)):
+        is_address = "dereferenceable" in parameter or "byval" in parameter
+        if is_address and (variable := self._find_variable(name)):
             self._registers[f"%{name}"] = Value("address", name=variable)
             self._references.add(f"%{name}.addr")
 

@@ -1,0 +1,91 @@
+"""Host constructs: outlined functions, paired calls and barriers."""
+
+import pytest
+
+BARRIER = "  __kmpc_barrier(0, *__global_tid); "
+FINI = "  __kmpc_for_static_fini(0, *__global_tid);\n"
+END_SINGLE = "    __kmpc_end_single(0, *__global_tid);\n"
+CRITICAL = "  __kmpc_critical(0, *__global_tid, &lock);\n"
+END_CRITICAL = CRITICAL.replace("critical", "end_critical")
+FORK = "  __kmpc_fork_call(0, 1, OUT__2__431__work__15__, &a);\n"
+SINGLE = "  if (__kmpc_single"
+
+FAULTS = [
+    ("outlined-missing", [(FORK, "a[2] = 1;")]),
+    ("outlined-missing", [(FORK, "OUT__2__431__work__15__(0, 0, &a);")]),
+    ("outlined-missing", [(FORK, f"if (0) {FORK}")]),
+    ("outlined-missing", [("1, OUT__2__431__work__15__, &a", "2, OUT__1__431__work__2__, &a, &n")]),
+    ("fork-unexpected", [(FORK, FORK * 2)]),
+    ("fork-arguments", [("(0, 2, OUT", "(0, 1, OUT")]),
+    (
+        "fork-arguments",
+        [("(0, 2, OUT__1__431__work__2__, &a, &n", "(0, 1, OUT__1__431__work__2__, &a")],
+    ),
+    ("call-unpaired", [(FINI, "")]),
+    ("call-unpaired", [(FINI, f"if (last) {FINI}")]),
+    ("call-unpaired", [(END_SINGLE, f"// {END_SINGLE}")]),
+    ("call-unpaired", [(f"{END_SINGLE}  }}", f"}}\n{END_SINGLE}")]),
+    (
+        "call-unpaired",
+        [(CRITICAL, END_CRITICAL), ("a[1]++;\n" + END_CRITICAL, "a[1]++;" + CRITICAL)],
+    ),
+    ("call-unpaired", [(END_CRITICAL, END_CRITICAL.replace("&lock", "&other_lock"))]),
+    ("call-unpaired", [("a[1]++;", "if (a[1]++) return;")]),
+    ("call-unpaired", [("while (__kmpc_dispatch_next_4(…))", "")]),
+    ("call-missing", [(CRITICAL, ""), (END_CRITICAL, "")]),
+    ("barrier-missing", [(f"{BARRIER}/* for */", "")]),
+    ("barrier-missing", [(f"{BARRIER}/* single */", f"/* {BARRIER} */")]),
+    ("barrier-missing", [(f"{BARRIER}/* written */", "")]),
+    ("barrier-missing", [(f"{BARRIER}/* written */", f"if (last) {BARRIER}")]),
+    ("barrier-missing", [(f"{BARRIER}/* for */", f"if (last) {BARRIER}")]),
+    (
+        "barrier-missing",
+        [(f"{BARRIER}/* for */", ""), ("a[*np__] = 0;", f"a[*np__] = 0;{BARRIER}")],
+    ),
+    (
+        "barrier-missing",
+        [(f"{BARRIER}/* for */", ""), ("  for (int i = low", f"{BARRIER}for (int i = low")],
+    ),
+    ("barrier-missing", [(f"{BARRIER}/* single */", ""), (END_SINGLE, END_SINGLE + BARRIER)]),
+    ("barrier-missing", [("source", " nowait", "")]),
+    ("barrier-unexpected", [(SINGLE, BARRIER + SINGLE)]),
+]
+
+LOOK_ALIKES = [
+    [],
+    [(SINGLE, f"/* {BARRIER} */\n#if 0\n{BARRIER}{FORK}\n#endif\n{SINGLE}")],
+    [(f"{BARRIER}/* for */", ""), ("source", "omp for\n", "omp for nowait\n")],
+    [
+        (
+            f"{SINGLE}(0, *__global_tid))",
+            "int chosen = __kmpc_single(0, *__global_tid); if (chosen != 0)",
+        )
+    ],
+    [(FORK, FORK.replace("OUT", "(void (*)(int *, int *, ...))&OUT"))],
+    [
+        (
+            FORK,
+            f"if (n) {FORK} else {{ __kmpc_serialized_parallel(0, 0); OUT__2__431__work__15__(0, 0, &a); __kmpc_end_serialized_parallel(0, 0); }}",
+        )
+    ],
+    [(FINI, f"{{ {FINI} }}"), (END_CRITICAL, END_CRITICAL.replace("&lock", "(void *)lock"))],
+]
+
+
+@pytest.mark.parametrize(("code", "edits"), FAULTS)
+def test_a_fault_is_found_alone(team, code, edits):
+    assert team.edit(*edits).codes() == {code}
+
+
+@pytest.mark.parametrize("edits", LOOK_ALIKES)
+def test_a_look_alike_passes_with_nothing_left_undecided(team, edits):
+    result = team.edit(*edits).check()
+    assert (result.findings, result.notes) == ([], [])
+
+
+def test_outlined_functions_may_lie_in_their_own_file(team):
+    outlined, start, rest = team.texts["host"].partition("void work(")
+    team.texts["host"] = f'#include "rex_kmp.h"\n{start}{rest}'
+    assert "another file" in team.check().notes[0]
+    (team.folder / "rex_lib_team.c").write_text(outlined.replace(FINI, ""))
+    assert team.codes() == {"call-unpaired"}
