@@ -148,14 +148,14 @@ void rex_update_data(int64_t device, int32_t count, void **bases, void **begins,
   map_data(__tgt_target_data_update_mapper, device, count, bases, begins, sizes, types);
 }
 
-int rex_is_contiguous(int64_t element_size, int depth, const rex_dimension *dimensions) {
+int rex_is_contiguous(int64_t element_size, int depth, const rex_axis *dimensions) {
   for (int64_t size = element_size; depth--; size *= dimensions[depth].length)
     if (dimensions[depth].length != 1 && dimensions[depth].step != size) return 0;
   return 1;
 }
 
 void rex_update_pieces(int64_t device, void *first, int64_t type, int64_t element_size, int depth,
-                       const rex_dimension *dimensions) {
+                       const rex_axis *dimensions) {
   if (rex_is_contiguous(element_size, depth, dimensions)) {
     int64_t size = element_size;
     while (depth--) size *= dimensions[depth].length;

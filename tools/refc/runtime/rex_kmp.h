@@ -47,7 +47,7 @@ struct __tgt_kernel_arguments {
 };
 
 /* One dimension of an array section. `step` is in bytes. */
-struct rex_dimension {
+struct rex_axis {
   int64_t length, step;
 };
 
@@ -69,8 +69,8 @@ void rex_end_data(int64_t device, int32_t count, void **bases, void **begins, in
 void rex_update_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
                      int64_t *types);
 void rex_update_pieces(int64_t device, void *first, int64_t type, int64_t element_size, int depth,
-                       const struct rex_dimension *dimensions);
-int rex_is_contiguous(int64_t element_size, int depth, const struct rex_dimension *dimensions);
+                       const struct rex_axis *dimensions);
+int rex_is_contiguous(int64_t element_size, int depth, const struct rex_axis *dimensions);
 int rex_are_disjoint(int64_t device, int count, const struct rex_range *ranges);
 int64_t rex_host_device(void);
 int64_t rex_resolve_device(int64_t device);

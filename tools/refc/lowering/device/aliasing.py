@@ -8,6 +8,7 @@ kernel has a plain version of its loop for when it doesn't hold.
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 
 from refc.frontend import types
@@ -22,6 +23,8 @@ from refc.lowering.device.loops import list_shared_loops
 from refc.lowering.device.regions import PRIVATISING, Region
 
 
+_BATCH = 4
+_LONGEST_BATCHED = 200  # In nodes of the tree.
 _LOADABLE = ("char", "short", "int", "long", "long long", "float", "double")
 
 
@@ -29,10 +32,9 @@ _LOADABLE = ("char", "short", "int", "long", "long long", "float", "double")
 class Separation:
     pointers: list[Argument]
     written: list[Argument]
-    # Loads from the others, which may then overtake stores. `__ldg` is opaque to the optimiser, so
-    # inner loops keep plain loads, which it can hoist and merge.
-    read_only: frozenset[Node]
-    has_inner_loops: bool
+    read_only: frozenset[Node]  # Loads from the others, which may then overtake stores.
+    batch: int  # How many iterations to run with no test between them.
+    helps_one_iteration: bool  # If not, only whole batches gain.
 
     @property
     def needs_check(self) -> bool:
@@ -44,7 +46,8 @@ def find_separation(region: Region, arguments: Arguments) -> Separation | None:
         return None
     loop = region.chain[-1].construct
     assert loop.nest
-    effects = find_effects(list_shared_loops(loop.nest)[-1].body)
+    body = list_shared_loops(loop.nest)[-1].body
+    effects = find_effects(body)
     if not all(_sees_only_arguments(found, region) for found in follow_calls(effects)):
         return None
     pointers, written = [], []
@@ -66,9 +69,33 @@ def find_separation(region: Region, arguments: Arguments) -> Separation | None:
             pointers.append(argument)
             if effects.changes(symbol) or symbol in effects.stored_through:
                 written.append(argument)
+    stored = effects.reads_before_stores
+    late = [] if stored is None else effects.reads[stored:]
     unwritten = {argument.symbol for argument in pointers if argument not in written}
-    loads = (node for node in effects.reads if _is_loadable(node) and _find_root(node) in unwritten)
-    return Separation(pointers, written, frozenset(loads), effects.has_loops) if pointers else None
+    # `__ldg` is opaque to the optimiser, so loads that it could hoist or merge stay plain.
+    uses = Counter(node.text.strip("() ") for node in effects.reads)
+    loads = frozenset(
+        node
+        for node in effects.reads
+        if _is_loadable(node) and _find_root(node) in unwritten
+        if uses[node.text.strip("() ")] == 1 or node in late
+    )
+    batch = _BATCH if loads and _is_short_and_straight(body, effects) else 1
+    helps = bool(late or effects.has_loops or effects.functions.keys() - library.PURE)
+    return (
+        Separation(pointers, written, loads, batch, helps)
+        if pointers and (helps or batch > 1)
+        else None
+    )
+
+
+def _is_short_and_straight(body: Node, effects: Effects) -> bool:
+    """Loads can't move past the branch to the slow path of a division or of a function."""
+    nodes = list(body.walk())
+    divides = any(n.operator in ("/", "/=") and types.is_floating(type_of(n)) for n in nodes)
+    return len(nodes) <= _LONGEST_BATCHED and not (
+        divides or effects.has_loops or effects.functions
+    )
 
 
 def _is_loadable(node: Node) -> bool:

@@ -83,7 +83,7 @@ def _find_base(storage: Storage, context: Context) -> str:
 
 def _describe_section(storage: Storage) -> str:
     parts = [f"{{(int64_t){part.length}, (int64_t)({part.step})}}" for part in storage.dimensions]
-    listed = f"(struct rex_dimension[]){{{', '.join(parts)}}}" if parts else "0"
+    listed = f"(struct rex_axis[]){{{', '.join(parts)}}}" if parts else "0"
     return f"sizeof({storage.first}), {len(parts)}, {listed}"
 
 

@@ -35,6 +35,7 @@ class Effects:
     constructs: list[Construct] = field(default_factory=list)
     finds_pointers: bool = False  # It loads a pointer from memory, or makes one from an integer.
     reads: list[Node] = field(default_factory=list)  # Of elements and members, outside any loop.
+    reads_before_stores: int | None = None  # How many of them precede the first store to memory.
     has_loops: bool = False
     _excluding: int = 0
     _looping: int = 0
@@ -58,6 +59,8 @@ class Effects:
         elif node.kind == "assignment" or (parts and node.operator in ("++", "--")):
             self._visit_place(parts[0], Use.WRITE)
             self._visit_all(parts[1:])
+            if parts[0].children and self.reads_before_stores is None:
+                self.reads_before_stores = len(self.reads)
         elif node.kind == "unary" and node.operator == "&":
             self._visit_place(parts[0], Use.ADDRESS)
         elif node.construct:

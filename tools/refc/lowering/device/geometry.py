@@ -16,7 +16,7 @@ from refc.tree import Leaf
 WIDEST_BLOCK = 1024
 _DEFAULT_TEAMS, _DEFAULT_THREADS, _DIRECT_THREADS = 256, 128, 256
 # The most teams that a trip count may ask for. Each team pays for each element of a reduction.
-_MOST_TEAMS, _MOST_REDUCING_TEAMS, _MOST_TEAMS_REDUCING_ARRAYS = 8192, 1024, 64
+_MOST_TEAMS, _MOST_REDUCING_TEAMS, _MOST_TEAMS_REDUCING_ARRAYS = 8192, 512, 64
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from refc.diagnostics import Place
 from refc.frontend import types
 from refc.frontend.symbols import Symbol
 from refc.frontend.types import Pointer, Type
-from refc.lowering.device import constructs
+from refc.lowering.device import constructs, library
 from refc.lowering.device.aliasing import Separation
 from refc.lowering.device.arguments import Argument, Arguments, Passing
 from refc.lowering.device.cuda_file import CudaFile
@@ -18,7 +18,8 @@ from refc.lowering.device.regions import Region
 from refc.lowering.device.statements import Printer, has_jumps_inwards
 from refc.lowering.device.text import Lines, block
 
-_BATCH = 4
+_RESIDENT_THREADS, _RESIDENT_BLOCKS = 2048, 32  # Of one multiprocessor.
+_LIGHT_NODES, _LIGHT_BYTES = 500, 64  # The size of a loop, and of its variables, for 32 registers.
 
 
 @dataclass
@@ -56,9 +57,19 @@ class Kernel:
             if region.is_direct
             else constructs.lower_inner(printer, region.leaf)
         )
-        bounds = f"__launch_bounds__({self.most_threads})"
-        head = f"__global__ void {bounds} {self.name}({', '.join(parameters)})"
+        head = f"__global__ void {self._spell_bounds()} {self.name}({', '.join(parameters)})"
         return [f"__device__ char {self.name}_exec_mode = 0;", *block(body, head)]
+
+    def _spell_bounds(self) -> str:
+        """A light loop waits for memory, so it should fill the GPU; a heavy one needs registers."""
+        region, blocks = self.region, _RESIDENT_THREADS // self.most_threads
+        nodes = list(region.leaf.construct.node.walk())
+        is_light = len(nodes) < _LIGHT_NODES and region.effects.functions.keys() <= library.LIGHT
+        declared = [node.symbol.type for node in nodes if node.kind == "declarator" and node.symbol]
+        is_light &= sum(types.size_of(type) or _LIGHT_BYTES for type in declared) < _LIGHT_BYTES
+        if region.is_direct and is_light and blocks <= _RESIDENT_BLOCKS:
+            return f"__launch_bounds__({self.most_threads}, {blocks})"
+        return f"__launch_bounds__({self.most_threads})"
 
     def _locate(self, symbol: Symbol | None) -> Place:
         leaf = self.region.leaf
@@ -118,17 +129,19 @@ class Kernel:
         """The loop, with a quicker version of it for pointers that are apart."""
         bounds = ("_dev_thread_id", writer.total, "_dev_thread_num")
         separation = self.separation
-        if separation is None or separation.pointers == separation.written and not self.disjoint:
+        if separation is None:
             return writer.walk(*bounds)
-        batch = 1 if separation.has_inner_loops or not separation.read_only else _BATCH
-        quick = writer.walk_in_batches(bounds, batch, separation.read_only)
+        quick = writer.walk_in_batches(bounds, separation.batch, separation.read_only)
         if not self.disjoint:
             return quick
         parameters = (self._declare(a, printer, "__restrict__ ") for a in separation.pointers)
         passed = (f"_dev_{argument.name}" for argument in separation.pointers)
         call = [*block(quick, f"[&]({', '.join(parameters)})")[:-1], f"}}({', '.join(passed)});"]
         plain = block(writer.walk(*bounds), "} else")
-        return [*block(call, f"if ({self.disjoint})")[:-1], *plain]
+        test = self.disjoint
+        if not separation.helps_one_iteration:
+            test += f" && {writer.total} > {separation.batch - 1}ull * _dev_thread_num"
+        return [*block(call, f"if ({test})")[:-1], *plain]
 
 
 def _find_parameter_type(argument: Argument) -> Type:

@@ -15,6 +15,12 @@ PURE = frozenset(
     + ["abs", "labs", "llabs"]
 ) - {name + suffix for name in ("frexp", "modf", "remquo", "sincos") for suffix in ("", "f")}
 
+# Functions that take a few instructions.
+LIGHT = frozenset(
+    [name + end for name in ("fabs", "fmin", "fmax", "floor", "ceil", "fma") for end in ("", "f")]
+    + ["abs", "labs", "sqrtf"]
+)
+
 # The device's name of each function of the C library.
 FUNCTIONS = {name + end: name + end for name in _MATHEMATICS.split() for end in ("", "f")}
 FUNCTIONS |= {name: name for name in ("abs", "labs", "llabs", "printf", "malloc", "free")}
