@@ -14,7 +14,7 @@ from cpu_equiv import LAYER
 from cpu_equiv.comparison import Difference, find_difference, is_nan, split_numbers
 from cpu_equiv.runs import CHANNELS, Channel, Run, Runner
 from cpu_equiv.settings import read_settings
-from cpu_equiv.votes import Ballot
+from cpu_equiv.votes import SHARED_MEMORY, Ballot
 from cpu_equiv.witnesses import BUILD_TIMEOUT, Panel, Witness, count_threads, read_as_saved
 from layers.building.executable import Executable
 from layers.building.lowered import build_lowered, translate_all
@@ -30,6 +30,8 @@ from layers.source.preprocessing import Source
 from layers.toolchains.llvm import find_llvm
 
 REPEATS = 2  # At each thread count: one plain run, and one shaken with its grid reversed.
+QUICK_REPEATS = 4  # A race needs more tries, which a team on the host gets if its runs are short.
+QUICK_SECONDS = 0.5
 
 _CODES: dict[Channel, str] = {
     "stdout": "cpu.wrong-output",
@@ -74,7 +76,7 @@ def build_under_test(
     program: Program, compiler: Compiler, folder: Path, offload: bool
 ) -> Executable:
     timeout = compiler.workspace.timeout
-    if native := compiler.native:
+    if native := compiler.native_for(program):
         return build_native(program, native, folder, timeout=timeout, offload=offload)
     units = translate_all(compiler, program)
     macros = [flag for flag in compiler.settings.flags if flag.startswith(("-D", "-U", "-I"))]
@@ -129,7 +131,7 @@ class Trial:
         if self._bless and self._expected is not None:
             self._rewrite_expected()
         for threads in self._settings.threads:
-            for repeat in range(REPEATS):
+            for repeat in range(QUICK_REPEATS):
                 run = self._panel.runner.run(self._executable, threads, repeat)
                 if run.problem:
                     code, outcome = _ENDINGS[run.completed.ending]
@@ -137,6 +139,9 @@ class Trial:
                 findings = filter(None, (self._check_offload(run), self._check_answer(run)))
                 if found := tuple(findings):
                     return Verdict(found, self._list_notes())
+                is_quick = run.completed.seconds < QUICK_SECONDS and not run.launches
+                if repeat + 1 >= REPEATS and not (is_quick and threads > 1):
+                    break
         if status := run.completed.status:
             self._notes.append(f"it exits with status {status}, as the reference does")
         if run.launches:
@@ -214,9 +219,22 @@ class Trial:
         if not difference or self._is_excused(right, run):
             return None
         reason = f"differs from {self._expected_file.name}"
-        if self._panel.offloads and not self._executable.offloads:
-            reason += " (this build shares the host's memory, so maps have no effect in it)"
+        if self._lacks_only_a_device(right, lines, run.threads):
+            reason = f"is disputed: maps decide {self._expected_file.name}, and this build shares "
+            reason += "the host's memory, so it can't be judged"
+            return self._report("cpu.disputed", run, "stdout", difference, reason, right)
         return self._report(_CODES["stdout"], run, "stdout", difference, reason, right)
+
+    def _lacks_only_a_device(self, right: list[str], lines: list[str], threads: int) -> bool:
+        """Whether a build that is right on a device gives these very lines without one."""
+        if not self._panel.offloads or self._panel.family != "gcc":
+            return False
+        for witness in self._panel.voters:
+            if not witness.compare(right, threads, "stdout", patient=False):
+                unified = witness.probe(threads, SHARED_MEMORY)
+                output = read_as_saved(unified.completed.stdout) if unified else right
+                return not find_difference(output, lines, self._settings.mode)
+        return False
 
     def _is_excused(self, right: list[str], run: Run) -> bool:
         """Whether it differs from `X.expected` only where the program is unstable by nature.
@@ -342,4 +360,4 @@ def _excerpt(expected: str | None, found: str | None) -> tuple[str, str]:
 
 def _shorten(line: str) -> str:
     text = line if len(line) <= 200 else f"{line[:200]}…"
-    return text if text.isprintable() else repr(text)
+    return text if text.isprintable() and text == text.strip() and text else repr(text)

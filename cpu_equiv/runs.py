@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -68,6 +68,7 @@ class Runner:
         threads: int,
         repeat: int = 0,
         extra: Mapping[str, str] | None = None,
+        arguments: Sequence[str] = (),
     ) -> Run:
         """Run in a fresh folder. Each repeat after the first shakes the threads in its own way."""
         chosen = {"OMP_NUM_THREADS": str(threads), **(extra or {})}
@@ -84,7 +85,7 @@ class Runner:
             "LD_PRELOAD": self._shaker.name,
             "LD_LIBRARY_PATH": os.pathsep.join(filter(None, [str(self.folder), libraries])),
         }
-        arguments = self.settings.arguments
+        arguments = (*self.settings.arguments, *arguments)
         with process.scratch_folder(self.folder) as cwd:
             for name, source in self.settings.inputs.items():
                 (cwd / name).parent.mkdir(parents=True, exist_ok=True)

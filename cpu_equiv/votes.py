@@ -16,7 +16,7 @@ from cpu_equiv.runs import Channel, Run
 from cpu_equiv.witnesses import Panel, Witness
 from layers.source.directives import Directive
 
-_SHARED_MEMORY = {"OMP_TARGET_OFFLOAD": "disabled"}
+SHARED_MEMORY = {"OMP_TARGET_OFFLOAD": "disabled"}
 _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "KMP_TEAMS_THREAD_LIMIT": "1"}
 _PRIVATISING = {"private", "firstprivate", "threadprivate", "target", "teams"}
 _DIVIDES_WORK = {"for", "loop", "sections"}
@@ -88,7 +88,7 @@ class Ballot:
         natives = [self._own] if self._panel.family == "clang" else []
         for witness in (*self._panel.voters, *natives):
             if witness.family == "clang" and witness.list_runs(self._run.threads):
-                return self._changes_under(witness, _SHARED_MEMORY)
+                return self._changes_under(witness, SHARED_MEMORY)
         return True
 
     def _break_tie(self) -> Literal["outvoted", "wrong", "disputed"]:

@@ -20,6 +20,7 @@ from layers.cases import Program
 from layers.compilers import OPENMP_DATES, Compiler, NativeCompiler
 from layers.errors import CompilerFailure
 from layers.files import decode_text
+from layers.source.features import find_version
 from layers.source.preprocessing import Source
 
 MAX_RUNS = 16  # At a thread count. Two threads then hide a race once in 30,000 times.
@@ -133,13 +134,17 @@ class Panel:
         self.family = {"libomp": "clang", "libgomp": "gcc"}[native.runtime] if native else "lowered"
         self._flags = self._pin_version(compiler)
         llvms = list_llvms()
-        version = compiler.openmp if not native else None
+        # From 5.2 on, Clang refuses forms that OpenMP only deprecates.
+        stated = [annotation.value for annotation in program.find_all("openmp")][-1:]
+        version = max(["5.1", *(stated or map(find_version, self.directives))])
         clangs = [self._add(f"clang-{i.major}", "clang", clang_of(i, version)) for i in llvms]
         gcc = find_gcc()
         gccs = [self._add("gcc", "gcc", gcc)] if gcc else []
         if self.family == "clang":
             # GCC can't see a wrong map, so a Clang that is not the stock one must match that too.
-            is_stock = native and native.tool.argv[:-1] == llvms[0].clang.argv
+            argv = native.tool.argv if native else ()
+            words = tuple(word for word in argv if not word.startswith("-fopenmp-version"))
+            is_stock = words == llvms[0].clang.argv
             self.references = gccs + (clangs[:1] if self.offloads and not is_stock else [])
             self.others = []
         else:
