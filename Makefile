@@ -13,6 +13,7 @@ run: .venv/installed
 test: lint test-tools
 	$(BIN)/pytest -n auto
 	$(BIN)/python -m layers run --up-to cpu --no-cache
+	tools/check-install
 
 # Needs root. Debian's packages register services, so use a container or a throwaway machine.
 test-remote: .venv/installed-dev

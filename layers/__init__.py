@@ -22,15 +22,16 @@ if TYPE_CHECKING:
         TimedOut,
         Unavailable,
     )
-    from layers.evidence.facts import ConstructFacts, Facts, Profile, Schedule, VariableFact
+    from layers.evidence.facts import Basis, ConstructFacts, Facts, Profile, Schedule, VariableFact
     from layers.evidence.generated import GeneratedFiles
     from layers.evidence.reprints import Reprint
-    from layers.evidence.tree import ClauseNode, DirectiveNode, Statement, Tree
+    from layers.evidence.tree import ClauseNode, DirectiveNode, Gap, Statement, Tree
     from layers.toolchains import Tool
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Basis",
     "ClauseNode",
     "Compiler",
     "CompilerFailure",
@@ -40,6 +41,7 @@ __all__ = [
     "DirectiveCase",
     "DirectiveNode",
     "Facts",
+    "Gap",
     "GeneratedFiles",
     "NativeCompiler",
     "NoEvidence",

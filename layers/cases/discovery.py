@@ -78,14 +78,14 @@ class CaseFinder:
 
     def _read_listed(self, path: Path) -> list[Case]:
         """Read a file that was merely found: a corpus may hold large or binary `.txt` data."""
-        if path.suffix == ".txt" and not _mentions_openmp(path):
+        if path.suffix.lower() == ".txt" and not _mentions_openmp(path):
             return []
         return self._read(path)
 
     def _read(self, path: Path) -> list[Case]:
         if path.name == BENCHMARK_FILE:
             return [Benchmark(self._name(path.parent), path)]
-        if path.suffix == ".txt":
+        if path.suffix.lower() == ".txt":
             return list(read_directive_list(path, self._name(path)))
         return [self._read_program(path)] if path.suffix in LANGUAGE_BY_SUFFIX else []
 

@@ -51,7 +51,7 @@ class Stack:
         )
 
     def collect(self, path: Path, parent: pytest.Collector) -> CaseFile | None:
-        if path.suffix not in (*LANGUAGE_BY_SUFFIX, ".txt", ".toml"):
+        if path.suffix not in (*LANGUAGE_BY_SUFFIX, ".txt", ".TXT", ".toml"):
             return None
         try:
             cases = self._find_index(path).get(path)

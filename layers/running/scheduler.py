@@ -72,17 +72,21 @@ class Scheduler:
             self._compiler.require()
         except Unavailable as error:
             return self._refuse(list(plan), error)
-        results: list[LayerResult] = []
-        with self._cleanup:
-            for name, cases in self._narrow(plan).items():
-                results.append(self._run_layer(registry.load_layer(name), cases, results))
-                self._observer.finish_layer(results[-1])
+        results = self.run_layers(plan)
         nothing_judged = all(result.status is Status.NOT_APPLICABLE for result in results)
         if applicable and nothing_judged and not self._request.shard:
             raise UsageError("this run selects no case: the files hold nothing for these layers")
         top = registry.load_layer(results[-1].name)
         benchmarks = top.report_benchmarks(self._context) if results[-1].cases else None
         return RunResult(compiler=self._compiler.name, layers=results, benchmarks=benchmarks)
+
+    def run_layers(self, plan: Plan) -> list[LayerResult]:
+        results: list[LayerResult] = []
+        with self._cleanup:
+            for name, cases in self._narrow(plan).items():
+                results.append(self._run_layer(registry.load_layer(name), cases, results))
+                self._observer.finish_layer(results[-1])
+        return results
 
     @cached_property
     def _cache(self) -> Cache:

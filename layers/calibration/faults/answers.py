@@ -1,0 +1,74 @@
+"""Faults that leave the files well formed, and show only when the program runs."""
+
+from __future__ import annotations
+
+from layers.calibration.fault import DEVICE, HOST, Fault, Replacement, editing, misreading
+
+
+def _edits(name: str, files: str, pattern: str, new: Replacement) -> Fault:
+    return editing(f"lowerer {name}", "cpu", files, pattern, new)
+
+
+def _misreads(name: str, pattern: str, new: Replacement) -> Fault:
+    return misreading(f"lowerer {name}", "cpu", "lowering", pattern, new)
+
+
+def _in_helper(name: str, layer: str, pattern: str, new: str) -> Fault:
+    return editing(f"helper {name}", layer, "register_cubin.cpp", pattern, new)
+
+
+# Where a launch's geometry has been settled.
+_LAUNCH = r"  if \(__tgt_target_kernel\("
+_ON_HOST = r"^(?!.*\btarget\b)"
+
+FAULTS = (
+    _edits("starts a max reduction from 0", HOST, r"REX_LEAST\([\w ]+\)", "0"),
+    _edits("starts a min reduction from 0", HOST, r"REX_LARGEST\([\w ]+\)", "0"),
+    _edits("ends each chunk one early", HOST, r"(\? __final_\d+) \+ 1 :", r"\1 :"),
+    _edits(
+        "rounds a strided trip count down", HOST, r"(__lower_\d+) - 1\) (/ \w+) \+ 1 :", r"\1) \2 :"
+    ),
+    _edits("treats <= as <", HOST, r"(__lower_\d+ <= .*) \+ 1 : 0;", r"\1 : 0;"),
+    _edits("never copies lastprivate out", HOST, r"if \(__last_\d+\)", "if (0)"),
+    _edits(
+        "captures a task's value by address", HOST, r", sizeof \w+, __alignof__\(\w+\)", ", 0, 0"
+    ),
+    _edits("doesn't broadcast copyprivate", HOST, r"if \(!__chosen_\d+\)", "if (0)"),
+    _edits("strides a kernel by its block", DEVICE, r"gridDim\.x \* (blockDim\.x;)", r"\1"),
+    _edits("loses a kernel's reduction", DEVICE, r"rex_reduce\(.*;", ""),
+    _edits("copies one byte of a literal", DEVICE, r"sizeof \w+__rex_value\)", "1)"),
+    _misreads("ignores a schedule's chunk", r"(schedule\(static), *\w+\)", r"\1)"),
+    _misreads("ignores copyin", r"\bcopyin\([^)]*\)", ""),
+    _misreads("ignores num_threads on the host", rf"({_ON_HOST}.*)\bnum_threads\(\d+\)", r"\1"),
+    _misreads("ignores a parallel region's if", r"(\bomp parallel\b.*)\bif ?\([^()]*\)", r"\1"),
+    _misreads("ignores a task's dependences", r"(\bomp task\b.*?)\bdepend\(.*\)", r"\1"),
+    _misreads("ignores linear's step", r"(\blinear\(\w+) ?:[^()]*\)", r"\1)"),
+    _misreads("combines xor with or", r"reduction\(\^", "reduction(|"),
+    _misreads("ignores masked's filter", r"\bfilter\([^()]*\)", ""),
+    _in_helper("ignores target update", "cpu", r"map_data\(__tgt_target_data_update_mapper.*;", ""),
+    #
+    _in_helper(
+        "registers at the first launch",
+        "gpu",
+        r"void rex_start_offloading\(void\) \{",
+        r"\g<0> return;",
+    ),
+    _in_helper(
+        "halves blocks of over 512 threads",
+        "gpu",
+        _LAUNCH,
+        r"if (threads > 512) arguments->Threads[0] = threads /= 2;\n\g<0>",
+    ),
+    _in_helper(
+        "drops launches after the hundredth",
+        "gpu",
+        _LAUNCH,
+        r"static int launches; if (++launches > 100) return;\n\g<0>",
+    ),
+    _in_helper(
+        "tears the device down at exit",
+        "gpu",
+        r"(?s)(#include <string\.h>\n)(.*?)(  __tgt_register_lib\(&description\);)",
+        r"\1#include <unistd.h>\n\2\3 if (image.ImageStart) atexit([] { usleep(150000); });",
+    ),
+)

@@ -1,0 +1,60 @@
+"""Faults of the lowerer that show in the shape of the generated files."""
+
+from __future__ import annotations
+
+from layers.calibration.fault import DEVICE, HOST, Fault, Replacement, editing, misreading
+
+
+def _host(name: str, pattern: str, new: Replacement, count: int = 0) -> Fault:
+    return editing(f"lowerer {name}", "lowering", HOST, pattern, new, count)
+
+
+def _misreads(name: str, pattern: str, new: Replacement) -> Fault:
+    return misreading(f"lowerer {name}", "lowering", "lowering", pattern, new)
+
+
+_INIT = r"rex_offload_init\(\);"
+
+FAULTS = (
+    _host("loses the init", _INIT, ""),
+    _host(
+        "puts init after the timer", rf"({_INIT})((?s:.*?)\b\w*(?:clock|time)\w*\(.*?;)", r"\2\1"
+    ),
+    _host("calls init twice", _INIT, r"\g<0> \g<0>"),
+    _host("calls init under a condition", _INIT, r"if (rex_thread() == 0) \g<0>"),
+    _host("adds a fini", rf"({_INIT}(?s:.*))(\n  return 0;)", r"\1\n  rex_offload_fini();\2"),
+    _host("loses an entry", r"struct __tgt_offload_entry \w+ .*\n", "", count=1),
+    _host("leaves entries out of their section", r'__attribute__\(\(section\("\w+"\)\)\)', ""),
+    _host("names a kernel that doesn't exist", r'__kernel__"', r'__kernel"'),
+    _host(
+        "launches another region's id",
+        r"(__host_ptr = \(void \*\)&(\w+)(?s:.*?)__host_ptr = \(void \*\)&)\w+",
+        r"\1\2",
+    ),
+    _host(
+        "miscounts the arguments", r"(__arg_num = )([1-9])\b", lambda m: f"{m[1]}{int(m[2]) - 1}"
+    ),
+    _host("swaps teams and threads", r"(_num_blocks_), (_threads_per_block_)", r"\2, \1"),
+    _host("loses the implicit bit", r"(__arg_types\[\] = \{[^}]*\b)544\b", r"\g<1>32"),
+    _host("loses the literal bit", r"(__arg_types\[\] = \{[^}]*\b)800\b", r"\g<1>544"),
+    _host("sizes a section in elements", r"\(int64_t\)\(sizeof\(\w+\[0\]\) \* ", "(int64_t)("),
+    _host("never ends a data region", r"__tgt_target_data_end\(.*;", ";"),
+    _host("loses an #ifdef body", r"(#ifdef \w+\n)(?:(?!#).*\n)+", r"\1"),
+    _host("loses comments", r"(?m)(?<=;) +//.*$", ""),
+    _host("includes its header twice", r'#include "rex_kmp.h"\n', r"\g<0>\g<0>"),
+    _host("never ends a single region", r"__kmpc_end_single\(.*;", ""),
+    _host("never finishes a static loop", r"__kmpc_for_static_fini\(.*;", ""),
+    editing(
+        "lowerer loses a kernel's hidden parameter",
+        "lowering",
+        DEVICE,
+        r"void \*__rex_kernel_launch_env, ",
+        "",
+    ),
+    _misreads("leaves out a loop's barrier", r"\bomp for\b(?!.*nowait).*", r"\g<0> nowait"),
+    _misreads("ignores nowait", r"(\bomp (for|single|sections)\b.*) nowait\b", r"\1"),
+    _misreads("maps from as to", r"(\bomp target (data|teams)\b.*\bmap\()from\b", r"\1to"),
+    _misreads("rewrites a launch clause", r"(\btarget\b.*\bnum_threads\()([^)]*)", r"\1(\2) / 2"),
+    _misreads("ignores num_teams", r"(\btarget\b.*)\bnum_teams\(\w+\)", r"\1"),
+    _misreads("runs a parallel region inline", r".*\bomp parallel\s*$", ""),
+)
