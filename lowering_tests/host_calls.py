@@ -21,18 +21,26 @@ _CLOSERS = _CHOSEN | {
     "atomic_start": "atomic_end",
     "omp_task_begin_if0": "omp_task_complete_if0",
 }
+# Functions of the helper header that stand for a runtime call.
+_WRAPPERS = {
+    "rex_create_task": "omp_task_alloc",
+    "rex_broadcast": "copyprivate",
+    "rex_is_team_cancelled": "cancel_barrier",
+}
 _VARIANT = re.compile(r"_[48]u?$|_with_hint$")
 
 
 def name_call(call: Call) -> str | None:
     """A runtime call's name, without its prefix and its variant."""
     if not call.name.startswith("__kmpc_"):
-        return None
+        return _WRAPPERS.get(call.name)
     return _VARIANT.sub("", call.name.removeprefix("__kmpc_"))
 
 
-def find_outlined(fork: Call) -> str | None:
-    return next(iter(fork.references), None)
+def find_outlined(start: Call) -> str | None:
+    """The function that a fork or a task runs. The first argument is only a location."""
+    names = (argument.resolve().name for argument in start.arguments[2:])
+    return next((name for name in names if name in start.references), None)
 
 
 def check_host_calls(review: Review) -> None:

@@ -204,7 +204,9 @@ def _check_implied_barrier(review: Review, leaf: Leaf, stretch: Sequence[Event])
         if _is_call(event, *_BARRIERS) and outside and not late:
             return True
         # After a plain construct nothing but the user's next statement can come between.
-        is_code = isinstance(event, Statement) or (isinstance(event, Call) and not name_call(event))
+        is_code = isinstance(event, Statement) or (
+            isinstance(event, Call) and not event.name.startswith(("__kmpc_", "rex_"))
+        )
         in_dispatch = len(event.guards) > len(opener.guards) or _is_call(
             stretch[closed], "dispatch_next"
         )

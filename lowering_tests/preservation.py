@@ -179,18 +179,22 @@ class _Comparison:
             return
         marks = [mark for mark in self._list_marks(matching) if mark[2].place.file == self._host]
         for piece, copy in self._kept:
-            for region, line, event in marks:
-                if (piece.line - line) * (copy.line - (event.place.line or copy.line)) < 0:
+            for region, lines, event in marks:
+                side = (piece.line > lines[1]) - (piece.line < lines[0])
+                if side * (copy.line - (event.place.line or copy.line)) < 0:
                     self._report("moved", piece, f"has crossed a call made for {region}")
                     break
 
-    def _list_marks(self, matching: Matching) -> Iterator[tuple[Region, int, Event]]:
+    def _list_marks(self, matching: Matching) -> Iterator[tuple[Region, tuple[int, int], Event]]:
+        """Each call, with the lines of the source that may end up on either side of it."""
         events: list[tuple[Region, bool, Event]] = [(r, False, e) for r, e in matching.launches]
         events += ((r, action == "end", e) for (r, action), e in matching.data_calls.items())
         for region, at_end, event in events:
             construct = region.construct
             if construct.file == self._path and event.function == construct.function:
-                yield region, construct.last_line if at_end else construct.line, event
+                first = construct.statement.line if construct.statement else None
+                start = construct.line, first or construct.line
+                yield region, (construct.last_line,) * 2 if at_end else start, event
 
     def _report(self, how: str, piece: Piece, problem: str) -> None:
         place = Place(self._path, piece.line)

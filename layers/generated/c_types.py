@@ -32,6 +32,11 @@ class CType:
     def is_address(self) -> bool:
         return self.kind in ("pointer", "array")
 
+    @property
+    def depth(self) -> int:
+        """How many subscripts it takes."""
+        return 1 + self.element.depth if self.is_address else 0
+
     def find_member(self, name: str) -> tuple[tuple[int, ...], Value, CType] | None:
         """Its position, offset and type. It may lie in an unnamed struct or union."""
         for index, member in enumerate(self.members):

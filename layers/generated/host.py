@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -19,23 +20,32 @@ from layers.evidence.offload import (
     Packet,
     Place,
 )
-from layers.evidence.values import ONE, ZERO, Value, combine, missing, smaller
+from layers.evidence.values import ONE, ZERO, Value, combine, missing
 from layers.generated.c_types import ENTRY, PACKET
 from layers.generated.expressions import Lvalue, Typed
 from layers.generated.memory import UNSET, Symbol
-from layers.generated.statements import Walker
+from layers.generated.statements import RUNTIME_PREFIXES, Walker
 from layers.generated.units import Unit
 
 ARRAY_ROLES = ("bases", "addresses", "sizes", "types")
 
 _RUNTIME_CALL = re.compile(r"(?:rex_(?:direct_)?)?__tgt_target(?:_(kernel|teams|data_\w+))?")
+_EXTREMES = {"rex_min": "<", "rex_lower_address": "<", "rex_max": ">", "rex_higher_address": ">"}
 _SECTION = re.compile(r'\b_*section_*\s*\(((?:\s*"[^"]*")+)')
 _UNREADABLE = Arrays(None, dict.fromkeys(ARRAY_ROLES), None)
 
 
+class Outlining(NamedTuple):
+    """What is known where an outlined function is handed to the runtime."""
+
+    arguments: list[Value | None]
+    variables: dict[str, Symbol]
+
+
 class HostReader(Walker):
     def __init__(self, unit: Unit):
-        self.fork_arguments: dict[str, list[Value | None]] = {}
+        self._outlinings: dict[str, Outlining] = {}
+        self._outer: dict[str, Symbol] = {}  # The variables around the function being read.
         super().__init__(unit)
 
     def read_functions(self) -> dict[str, Function]:
@@ -43,12 +53,32 @@ class HostReader(Walker):
         functions = {}
         waiting = list(self.definitions)
         while waiting:
-            ready = (n for n in waiting if n in self.fork_arguments or not n.startswith("OUT__"))
+            ready = (n for n in waiting if n in self._outlinings or not n.startswith("OUT__"))
             waiting.remove(name := next(ready, waiting[0]))
-            known = dict(self.fork_arguments)
-            functions[name] = self.walk_function(name, self.fork_arguments.get(name, ()))
-            waiting += (n for n in self.fork_arguments if n not in known and n in functions)
+            known = set(self._outlinings)
+            arguments, self._outer = self._outlinings.get(name, ([], {}))
+            functions[name] = self.walk_function(name, arguments)
+            waiting += (n for n in self._outlinings if n not in known and n in functions)
         return {name: functions[name] for name in self.definitions}
+
+    def load(self, place: Lvalue) -> Typed:
+        if place.symbol and place.path == () and (outer := self._find_referent(place.symbol)):
+            return Typed(outer.address, place.type)
+        return super().load(place)
+
+    def _find_referent(self, symbol: Symbol) -> Symbol | None:
+        """Outlined code reaches a shared `int n` through an `int *n` of the same name."""
+        outer = self._outer.get(symbol.name)
+        if outer and symbol.type.kind == "pointer" and symbol.type.depth == outer.type.depth + 1:
+            return outer if symbol.block else None
+        return None
+
+    def _note_outlining(self, name: str, values: list[Value]) -> None:
+        for function in filter(self.definitions.__contains__, map(self.find_function, values)):
+            visible = (s for s in self.memory.names.values() if isinstance(s, Symbol))
+            variables = self._outer | {s.name: self._find_referent(s) or s for s in visible}
+            passed = values[3:] if name == "__kmpc_fork_call" else []
+            self._outlinings.setdefault(function or "", Outlining([None, None, *passed], variables))
 
     def read_entries(self) -> list[Entry]:
         entries = []
@@ -81,17 +111,16 @@ class HostReader(Walker):
         values = [argument.value for argument in arguments]
         if name == "rex_pack_literal_arg_bytes" and values:
             return self._pack(values[0])
-        if name in ("rex_min", "rex_max") and len(values) == 2:
-            low = smaller(*values)
-            return low if name == "rex_min" else combine("-", combine("+", *values), low)
+        if name in _EXTREMES and len(values) == 2:
+            return combine("?:", combine(_EXTREMES[name], *values), *values)
         if name in ("memcpy", "__builtin_memcpy") and len(values) == 3:
             target, source = map(self.memory.find_target, values[:2])
             if target and source and not target.type.is_address and not source.type.is_address:
                 super().call(name, (), node)
                 self.memory.write(target, (), self._pack(values[1]))
                 return values[0]
-        if name == "__kmpc_fork_call" and len(values) > 2:
-            self.fork_arguments.setdefault(values[2].resolve().name, [None, None, *values[3:]])
+        if name.startswith(RUNTIME_PREFIXES):
+            self._note_outlining(name, values)
         if self.unevaluated or not (kind := _RUNTIME_CALL.fullmatch(name)):
             return super().call(name, arguments, node)
         if kind[1] == "kernel":

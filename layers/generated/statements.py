@@ -131,7 +131,7 @@ class Walker(Declarations):
     def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
         values = tuple(argument.value for argument in arguments)
         if not self.unevaluated:
-            references = tuple(filter(None, map(self._find_function, values)))
+            references = tuple(filter(None, map(self.find_function, values)))
             context = self.context(node)
             self.events.append(Call(name=name, arguments=values, references=references, **context))
             if not name.startswith(RUNTIME_PREFIXES):
@@ -140,7 +140,7 @@ class Walker(Declarations):
                         self.memory.forget(symbol.serial)
         return combine("call", *values, name=name)
 
-    def _find_function(self, value: Value) -> str | None:
+    def find_function(self, value: Value) -> str | None:
         value = value.resolve() if value.op == "variable" else value
         if value.op not in ("address", "missing") or not value.name.isidentifier():
             return None
