@@ -49,13 +49,14 @@ class Rig(Struct, frozen=True):
         """The compiler that made frozen files doesn't run again, and need not be here."""
         compiler = self.compiler
         libraries = map(self.runtime.find_library, ("libomp.so", "libomptarget.so"))
+        llvm = describe_install(self.llvm)
         return Setup(
             compiler=frozen["compiler"] if frozen else compiler.name,
             compiler_version=frozen["compiler_version"] if frozen else compiler.describe_version(),
             compiler_choice=frozen["compiler_choice"] if frozen else compiler_choice,
             compiler_digest=frozen["compiler_digest"] if frozen else digest_compiler(compiler),
-            llvm=describe_install(self.llvm),
-            runtime=describe_install(self.runtime),
+            llvm=llvm,
+            runtime=llvm if self.runtime == self.llvm else describe_install(self.runtime),
             runtime_hashes=[hash_file(file) for file in libraries if file],
             cuda=self.cuda.version if self.cuda else None,
             arch=self.arch,

@@ -26,6 +26,8 @@ from layers.toolchains.llvm import prepend_paths
 
 OPTIMISATION = "-O3"
 
+_SKIP_LIBLLVM = "-Wl,--allow-shlib-undefined"  # Otherwise ld reads it all, for libomptarget's sake.
+
 
 class Built(Struct, frozen=True):
     program: Path
@@ -43,7 +45,7 @@ def build_with_clang(
     scratch: Path,
 ) -> Built:
     program = replace(as_program(sources[0], flags), sources=tuple(sources[1:]))
-    offload = rig.list_offload_flags(find_runtimes(clang), lto)
+    offload = [*rig.list_offload_flags(find_runtimes(clang), lto), _SKIP_LIBLLVM]
     clang = replace(clang, tool=Tool(clang.tool.argv, _add_cuda(rig, clang.tool.env)))
     built = build_native(program, clang, scratch, timeout=rig.timeout, flags=offload)
     return Built(built.path, (), built.commands, built.env)
@@ -94,7 +96,7 @@ def build_generated(
     if images:
         nvcc.run("-dlink", "-cubin", f"-arch={rig.arch}", *images, "-o", image)
     libraries = [*(f"-L{folder}" for folder in rig.llvm.library_folders), *linking]
-    libraries += ["-lomptarget", "-lomp", *list_libraries(list(units)), "-lstdc++"]
+    libraries += [_SKIP_LIBLLVM, "-lomptarget", "-lomp", *list_libraries(list(units)), "-lstdc++"]
     clang.run("-w", *compiling, *objects, *libraries, "-o", program)
     return Built(
         program, (image,) if images else (), (*nvcc.commands, *clang.commands), rig.llvm.env
