@@ -22,7 +22,6 @@ from refc.lowering.device.effects import Effects, calls_unseen_code, find_effect
 from refc.lowering.device.loops import list_shared_loops
 from refc.lowering.device.regions import PRIVATISING, Region
 
-
 _BATCH = 4
 _LONGEST_BATCHED = 200  # In nodes of the tree.
 _LOADABLE = ("char", "short", "int", "long", "long long", "float", "double")

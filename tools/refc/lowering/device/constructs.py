@@ -29,9 +29,9 @@ if TYPE_CHECKING:
 # A device has no cancellation, and its tasks are done already.
 _WITHOUT_EFFECT = (
     *("taskwait", "taskyield", "cancel", "cancellation point"),
-    *("nothing", "allocate", "declare reduction"),
+    *("allocate", "declare reduction"),
 )
-_TRANSPARENT = ("taskgroup", "assume", "unroll", "section")
+_TRANSPARENT = ("taskgroup", "assume", "unroll", "section", "nothing")
 
 
 def lower(printer: Printer, leaf: Leaf) -> Lines:
@@ -50,8 +50,7 @@ def lower(printer: Printer, leaf: Leaf) -> Lines:
 def lower_inner(printer: Printer, leaf: Leaf) -> Lines:
     if leaf.inner:
         return lower(printer.derive(), leaf.inner)
-    assert leaf.construct.body
-    return printer.statement(leaf.construct.body)
+    return printer.statement(leaf.construct.body) if leaf.construct.body else []
 
 
 def _spell_clause(printer: Printer, leaf: Leaf, name: str) -> str:

@@ -18,9 +18,8 @@ class DeviceLowering:
 
     def lower(self, leaf: Leaf, context: Context) -> str:
         """One statement for a `target` leaf or a data directive, with all that it governs."""
-        for name in ("in_reduction", "uses_allocators"):
-            if leaf.find(name):
-                raise unsupported("device clause", f"'{leaf.name}' can't take '{name}'", leaf.token)
+        if leaf.find("uses_allocators"):
+            raise unsupported("device clause", "the device has no allocators", leaf.token)
         match leaf.name:
             case "target":
                 return lower_target(leaf, context, self._file)
@@ -32,5 +31,11 @@ class DeviceLowering:
 
     def finish(self, context: Context) -> dict[str, str]:
         """The CUDA file by its name, if anything belongs in it."""
+        for construct in self._output.unit.constructs:
+            if construct.name == "declare mapper":
+                failure = unsupported(
+                    "declare mapper", "mappers can't be declared", construct.token
+                )
+                self._output.errors.add(failure)
         text = self._file.write()
         return {f"rex_lib_{self._output.stem}.cu": text} if text else {}

@@ -48,7 +48,7 @@ def list_forks(leaf: Leaf) -> list[Leaf]:
     """The parallel regions at or in a leaf that get threads of their own."""
     if leaf.name == "parallel":
         return [leaf]
-    if leaf.name not in ("target", "teams", "distribute", "loop"):
+    if leaf.name not in ("target", "teams", "distribute", "loop", "nothing"):
         return []
     inside = [leaf.inner] if leaf.inner else [c.leaves[0] for c in leaf.construct.children]
     return [fork for inner in inside for fork in list_forks(inner)]
