@@ -144,7 +144,8 @@ class _Reader:
                 construct.sequential_counters.add(counter)
                 return
             listed = (token for clause in directive.clauses for token in clause.tokens or ())
-            if construct.is_target_region or counter.name in listed:
+            # A copy that is made further in serves as well. GCC makes one on `loop`.
+            if construct.is_target_region or "loop" in directive.leaves or counter.name in listed:
                 return
 
     def _has_ended(self, construct: Construct) -> bool:

@@ -185,6 +185,8 @@ class Rules:
                 companions |= {"map:tofrom"} if clause == "in_reduction" else set()
             elif clause.endswith("reduction") and not item.is_whole:
                 companions = frozenset({"shared", "firstprivate"})  # For the rest, or the pointer.
+            if clause == "in_reduction" and "simd" in self._leaves:
+                companions |= {"reduction"}  # The lanes of a task need copies of their own.
             if variable in self._construct.loop_variables:
                 companions |= {"private", "lastprivate", "linear"}
             if self._leaves[leaf] in {*_TEAMS, *_TASKS} and clause in ("lastprivate", "reduction"):
@@ -274,6 +276,8 @@ class Rules:
         # Compilers fold constants, and so never see them used.
         folded = variable.const and variable.shape not in ("array", "struct", "pointer")
         certain = self.references.get(variable, False) and not folded
+        if name == "target" and self._find_default(variable) == "private":
+            certain &= bool(self._find_clauses(variable))  # An inner leaf's copy hides its uses.
         if name == "taskloop" and not certain:  # Bounds may be copied before the tasks exist.
             found = replace(found, equivalents=found.equivalents | {"firstprivate"})
         return replace(found, required=found.required and certain)

@@ -113,6 +113,14 @@ def test_a_task_shares_only_what_its_team_shares(read):
     }
 
 
+@pytest.mark.parametrize(
+    ("clause", "expected"), [("", {"x": "firstprivate"}), ("default(private)", {})]
+)
+def test_a_private_copy_on_an_inner_leaf_needs_nothing_from_target(read, clause, expected):
+    model = read(f"void f(int x) {{\n#pragma omp target teams {clause}\nx = 1; }}")
+    assert demanded(model.constructs[0]) == expected
+
+
 def test_gnu_statements_are_read(read):
     model = read(
         "void f(int n) { void *p = &&end;\nswitch (n) { case 1 ... 4: goto *p; }\n"
