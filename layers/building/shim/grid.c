@@ -73,6 +73,7 @@ struct layers_index threadIdx, blockIdx, blockDim, gridDim;
 static pthread_mutex_t device_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
   const char *kernel;
+  pthread_t host_thread;
   void (*thread)(void *);
   void *closure;
   int descending, stores_to_interrupt;
@@ -316,6 +317,7 @@ void layers_walk_grid(const char *kernel, int parameters, void (*thread)(void *)
   pthread_mutex_lock(&device_lock);
   memset(&launch, 0, sizeof launch);
   launch.kernel = kernel;
+  launch.host_thread = pthread_self();
   launch.thread = thread;
   launch.closure = closure;
   launch.descending = order && !strcmp(order, "descending");
@@ -334,12 +336,15 @@ void layers_walk_grid(const char *kernel, int parameters, void (*thread)(void *)
 
 /* The hooks that -fsanitize=thread calls before each access. Its own runtime is not linked. */
 
+/* Another host thread may be in a kernel's entry, on its way to wait for the device. */
+static int is_on_fiber(void) { return running && pthread_equal(launch.host_thread, pthread_self()); }
+
 static inline void before_load(void) {
-  if (++launch.slice % TIME_SLICE == 0 && running) layers_yield();
+  if (++launch.slice % TIME_SLICE == 0 && is_on_fiber()) layers_yield();
 }
 
 static inline void before_store(char *address) {
-  if (launch.stores_to_interrupt && running && !layers_is_local(address)) {
+  if (launch.stores_to_interrupt && is_on_fiber() && !layers_is_local(address)) {
     launch.stores_to_interrupt--;
     block->interrupted++;
     layers_yield();
