@@ -110,9 +110,10 @@ int __fprintf_chk(void *stream, int flag, const char *format, ...) { PRINT_TO(st
 
 /* Clocks. The runtimes keep the true ones. */
 
-/* Microseconds to add. Each reading is later than the last by up to 100 seconds. */
+/* Microseconds to add. Each reading is later than the last by up to 100 seconds, and the first
+   by years, so that even a date changes by more than rounding could explain. */
 static int64_t skew(void) {
-  static int64_t total;
+  static int64_t total = 100000000000000;
   if (!skew_seed) return 0;
   return __atomic_add_fetch(&total, 1000000 + draw(skew_seed) % 99000000, __ATOMIC_RELAXED);
 }

@@ -54,6 +54,8 @@ class CType(Struct, frozen=True):
 
     def convert(self, value: Number) -> Number:
         if self.is_real:
+            if abs(value) > float(numpy.finfo(self.dtype).max):
+                raise Undefined
             return float(self.dtype.type(value))
         if self.dtype.kind == "b":
             return int(value != 0)

@@ -64,15 +64,18 @@ class Shrinker:
         return Signature(self._symptom, traits)
 
     def _simplify(self, built: Built) -> Built:
-        """Take the smallest step that works, preferring wholesale ones; or return `built`."""
+        """Reset choices, or else drop a part, or else lower choices. Failing all, return it."""
         values = list_values(built.recipe)
         choices = {n: c for n, c in built.recipe.items() if c.position and n != FAMILY}
         resets = [{name: choice.options[0]} for name, choice in choices.items()]
-        shifted = rebuild(drop_first_part(values))
         lowered = [{n: option} for n, c in choices.items() for option in c.options[1 : c.position]]
+        # A later part can take the first one's place only as the number of parts goes down.
+        whole = [edit for edit in (*resets, *lowered) if not any("." in name for name in edit)]
+        shifted = [rebuild({**drop_first_part(values), **edit}) for edit in whole]
+        shifted = shifted if any(name.endswith(".1") for name in values) else []
         return (
             self._apply_edits(built, resets)
-            or next(iter(self._keep_failing(_list_simpler([shifted], built))), None)
+            or min(self._keep_failing(_list_simpler(shifted, built)), key=_weigh, default=None)
             or self._apply_edits(built, lowered)
             or built
         )

@@ -1,4 +1,4 @@
-"""A graph of tasks. Each declares all that it reads and writes, so serial order gives the answer."""
+"""A graph of tasks. Each declares what it reads and writes, so serial order gives the answer."""
 
 from __future__ import annotations
 
