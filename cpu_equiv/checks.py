@@ -315,8 +315,8 @@ class Trial:
         if difference.expected is None and difference.found is None:
             return Finding(code, message, detail=self._show_commands(run, []))
         start = max((difference.line or 1) - 4, 0)
-        window = [lines[start : start + 12] for lines in (right, run.read(channel))]
-        diff = difflib.unified_diff(*window, "expected", "found", lineterm="", n=2)
+        old, new = (lines[start : start + 12] for lines in (right, run.read(channel)))
+        diff = difflib.unified_diff(old, new, "expected", "found", lineterm="", n=2)
         context = [_shorten(line) for line in diff if not line.startswith("@@")]
         wanted, found = _excerpt(difference.expected, difference.found)
         shown = context if in_text and len(right) > 1 else []

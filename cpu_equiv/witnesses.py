@@ -73,7 +73,9 @@ class Witness:
         return self._attempts[threads] > attempts
 
     def probe(self, threads: int, settings: dict[str, str]) -> Run | None:
-        return self.executable and self._runner.run(self.executable, threads, extra=settings)
+        if not self.executable:
+            return None
+        return self._runner.run(self.executable, threads, extra=settings)
 
     def compare(
         self, lines: Sequence[str], threads: int, channel: Channel, patient: bool = True

@@ -167,12 +167,12 @@ class Campaign:
 
     def _examine(self, failure: Failure) -> Reduced | None:
         shrinker = Shrinker(self._compiler, failure.symptom)
-        if not shrinker.reproduces(failure.built):
-            return None
-        smallest = shrinker.shrink(failure.built)
+        recurs = shrinker.reproduces(failure.built)
+        smallest = shrinker.shrink(failure.built) if recurs else failure.built
         if failure.symptom == "declined":
             return Reduced(smallest, shrinker.describe(smallest), None)
         # A neighbour in a pack may have misled the shrinker, so the original is the fallback.
+        # The layer runs it more often than a pack does, which gives a race further chances.
         for built in (smallest, failure.built):
             if finding := self._replay(built):
                 return Reduced(built, shrinker.describe(built), finding)

@@ -72,7 +72,7 @@ def compile_support(source: Path, output: Path, *options: str) -> Path:
     compiler = find_c_compiler()
 
     def make() -> None:
-        argv = [*compiler.argv, "-O2", "-fPIC", source, *options, "-o", output]
+        argv: list[str | Path] = [*compiler.argv, "-O2", "-fPIC", source, *options, "-o", output]
         ran = process.run(argv, env=compiler.env, timeout=300)
         if not ran.ok:
             message = f"the C compiler can't build {source.name}:\n{ran.transcript()}"

@@ -55,8 +55,7 @@ def compile_device_file(
     builder: Builder, source: Path, output: Path, flags: Sequence[str], interleave: bool
 ) -> None:
     """Compile one `.cu` file to an object. `interleave` lets the grid interrupt its threads."""
-    preprocess = ("-E", "-x", "c++", *_LANGUAGE, *flags, *_SHIM, source)
-    text = builder.run(*preprocess).stdout
+    text = builder.run("-E", "-x", "c++", *_LANGUAGE, *flags, *_SHIM, source).stdout
     adapted = output.with_suffix(".ii")
     adapted.write_bytes(adapt_to_host(text.decode("latin-1")).encode("latin-1"))
     options = [flag for flag in flags if re.match("-O|-g|-f(?!openmp)", flag)]

@@ -1,6 +1,7 @@
 """Lowered programs on the host device: faults in generated files, and kernels that cooperate."""
 
 import pytest
+
 from support import run_layers, write_files, write_script
 
 SOURCE = """#include <stdio.h>

@@ -1,6 +1,7 @@
 """The cpu layer, against a GCC that has a fault wherever a program tests FAULTY."""
 
 import pytest
+
 from support import run_layers, write_files, write_script
 
 HEADERS = "".join(f"#include <{name}.h>\n" for name in ("omp", "stdio", "stdlib", "unistd"))

@@ -1,7 +1,6 @@
 import subprocess
 
 import pytest
-from support import run_layers, write_script
 
 from cpu_equiv.fuzz.families import rebuild
 from cpu_equiv.fuzz.generation import generate
@@ -11,6 +10,7 @@ from cpu_equiv.fuzz.samples import END_MARK, Sample, write_pack
 from cpu_equiv.fuzz.shrinking import Shrinker
 from layers.running.plan import Request
 from layers.running.scheduler import open_run
+from support import run_layers, write_script
 
 
 @pytest.fixture(scope="module")

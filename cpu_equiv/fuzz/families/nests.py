@@ -142,8 +142,10 @@ def _add_sloping_loop(choose: Chooser, nest: Nest, level: int, ctype: CType) -> 
         if not choose.flag(f"empty rows.{level}") or not ctype.is_signed:
             outers = [point[-1] for point in nest.list_iterations()]
             high += max([0, *((slopes[0] - slopes[1]) * outer for outer in outers)])
-    start, stop = (low, high) if sign > 0 else (high, low)
-    loop = Loop(_COUNTERS[level], ctype, False, sign * stride, start, stop, slopes[::sign])
+    start, stop = low, high
+    if sign < 0:
+        start, stop, slopes = high, low, (slopes[1], slopes[0])
+    loop = Loop(_COUNTERS[level], ctype, False, sign * stride, start, stop, slopes)
     is_inclusive = choose.pick(f"test.{level}", ("strict", "inclusive")) == "inclusive"
     is_variable = bool(level) and choose.flag(f"variable slope.{level}")
 
