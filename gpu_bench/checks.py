@@ -34,9 +34,10 @@ def prepare_run(context: Context) -> None:
     if not (given := context.options.get("gpu-result")):
         find_rig(context.compiler, _choose_device(context))
     else:
-        plan = open_campaign(Path(given))["plan"]
-        if plan["device"] != "cuda":
-            raise UsageError("this was measured on the host device, so it is no GPU result", given)
+        campaign = open_campaign(Path(given))
+        plan, machine = campaign["plan"], campaign["machine"]
+        if plan["device"] != "cuda" or not (machine and machine["gpu"]):
+            raise UsageError("this is no GPU result: it was measured on the host device", given)
         if plan["setup"]["compiler_digest"] != digest_compiler(context.compiler):
             message = (
                 f"this was built by another compiler than {context.compiler.name} as it is now"
@@ -64,8 +65,8 @@ def check_case(case: Case, context: Context) -> Verdict:
         plan = campaign["plan"]["rows"][0]
     if campaign["plan"]["device"] == "host":
         notes.append("measured on the host device, so this is no GPU result")
-    if context.bless and plan["baseline_file"]:
-        notes.append(bless_row(campaign, plan, bench.folder))
+    if context.bless and bench.spec.output.baseline:
+        notes.append(bless_row(campaign, plan, bench.folder / bench.spec.output.baseline))
     _add_row(campaign, plan, _locate_campaign(context))
     return _as_verdict(judge_row(campaign, plan), bench, notes)
 

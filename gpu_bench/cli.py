@@ -66,7 +66,7 @@ class _Request(Struct, frozen=True):
 @shared.report_options
 def bench(judge: Path | None, bless: bool, verbose: bool, **options: Any) -> None:
     """Time the candidate against native LLVM, on the benchmarks in DIR or on the shipped ones."""
-    from gpu_bench.campaigns.measuring import find_folder
+    from gpu_bench.campaigns.measuring import locate_baseline
     from gpu_bench.campaigns.store import open_campaign
     from gpu_bench.judging import bless_row, judge_campaign
 
@@ -74,7 +74,7 @@ def bench(judge: Path | None, bless: bool, verbose: bool, **options: Any) -> Non
     request = _Request(**options)
     if judge and any(options.values()):
         raise click.UsageError("--judge builds and measures nothing, so it takes no such option")
-    if request.bundle and (request.out or request.place or bless or files):
+    if request.bundle and (request.out or request.place or files):
         raise click.UsageError("--bundle only builds; give its result to --judge for a report")
     saved = judge or request.out
     if saved and saved.resolve() in {file.resolve() for file in files.values()}:
@@ -83,7 +83,10 @@ def bench(judge: Path | None, bless: bool, verbose: bool, **options: Any) -> Non
         return
     if bless:
         for row in campaign["plan"]["rows"]:
-            inform(bless_row(campaign, row, find_folder(row)))
+            if row["baseline_file"]:
+                inform(bless_row(campaign, row, locate_baseline(row, campaign["plan"]["device"])))
+            else:
+                inform(f"{row['name']}: its bench.toml names no baseline to renew")
         if request.out:
             save_campaign(campaign, request.out)
     finish(judge_campaign(campaign), files, verbose)

@@ -66,7 +66,7 @@ def _format_row(row: Row, verbose: bool) -> Iterator[str]:
         yield f"  {part.name}: {candidate} against {native}"
     for kernel in row.kernels if verbose else ():
         yield escape_controls(
-            f"  {kernel.name}, {kernel.launches} launches: {format_seconds(kernel.candidate)} on "
+            f"  {kernel.name}, launched {kernel.launches}x: {format_seconds(kernel.candidate)} on "
             f"{kernel.candidate_grid}, against {format_seconds(kernel.native)} on "
             f"{kernel.native_grid}"
         )

@@ -84,7 +84,7 @@ def lay_out_bundle(
     inform: Callable[[str], None],
 ) -> Bundle:
     frozen = options.frozen
-    made_by = frozen["plan"]["setup"] if frozen and not rig.compiler.native else None
+    made_by = frozen["plan"]["setup"] if frozen and is_wholly_frozen(frozen) else None
     setup = rig.describe(options.compiler_choice, made_by)
     plan = Plan(
         device=rig.device,
@@ -112,6 +112,13 @@ def lay_out_bundle(
     )
     save_campaign(campaign, folder / PLAN_FILE)
     return Bundle(folder, campaign, libraries)
+
+
+def is_wholly_frozen(campaign: Campaign) -> bool:
+    """A Clang under test, or a benchmark's own build commands, leave no files to freeze."""
+    builds = [row["builds"]["candidate"]["timed"] for row in campaign["plan"]["rows"]]
+    frozen = [bool(build["translation"]) for build in builds if not build["failure"]]
+    return bool(frozen) and all(frozen)
 
 
 def _stamp_tools(rig: Rig) -> list[tuple[str, int]]:

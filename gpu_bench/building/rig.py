@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from pathlib import Path
 
 from msgspec import Struct
@@ -48,12 +49,13 @@ class Rig(Struct, frozen=True):
     def describe(self, compiler_choice: str | None, frozen: Setup | None) -> Setup:
         """The compiler that made frozen files doesn't run again, and need not be here."""
         compiler = self.compiler
+        choice = compiler_choice or _name_choice(compiler)
         libraries = map(self.runtime.find_library, ("libomp.so", "libomptarget.so"))
         llvm = describe_install(self.llvm)
         return Setup(
             compiler=frozen["compiler"] if frozen else compiler.name,
             compiler_version=frozen["compiler_version"] if frozen else compiler.describe_version(),
-            compiler_choice=frozen["compiler_choice"] if frozen else compiler_choice,
+            compiler_choice=frozen["compiler_choice"] if frozen else choice,
             compiler_digest=frozen["compiler_digest"] if frozen else digest_compiler(compiler),
             llvm=llvm,
             runtime=llvm if self.runtime == self.llvm else describe_install(self.runtime),
@@ -103,6 +105,12 @@ def find_rig(
     return Rig(
         compiler, device, builder, loaded, cuda, arch or (gpu["arch"] if gpu else DEFAULT_ARCH)
     )
+
+
+def _name_choice(compiler: Compiler) -> str:
+    if compiler.name != compiler.release:  # It has a name in layers.toml.
+        return compiler.name
+    return f"{compiler.settings.kind}:{shlex.join(compiler.settings.command or ())}".rstrip(":")
 
 
 def describe_install(llvm: Llvm) -> Install:

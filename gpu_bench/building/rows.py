@@ -30,7 +30,7 @@ from gpu_bench.spec import Bench, as_words
 from layers import process
 from layers.building.native import clang_of
 from layers.cases.discovery import anchor_flags
-from layers.errors import CompilerFailure, Unavailable, UsageError
+from layers.errors import CompilerFailure, NoEvidence, Unavailable, UsageError
 from layers.files import line_of_key, read_text
 
 SHIPPED = Path(__file__).parent.parent / "cases"
@@ -161,7 +161,7 @@ class RowBuilder:
         elif frozen := self._frozen["builds"][side].get(variant, build)["translation"]:
             made = frozen
         else:
-            raise UsageError("the campaign has no frozen files for this build", bench.path)
+            raise NoEvidence("the campaign has no frozen files for this build")
         build["translation"] = made
         units, on_device = thaw(made, folder, self._blobs), spec.candidate.device_flags
         return sides.build_generated(rig, units, flags, on_device, made["openmp"], scratch)
@@ -194,7 +194,9 @@ class RowBuilder:
 
 
 def _make_key(row: RowPlan, toolchain: object) -> str:
-    """Commands, validation files and executables hold scratch paths, so they are left out."""
+    """Left out: what holds scratch paths, and what can change without changing a sample."""
     timed = {side: {**row["builds"][side]["timed"], "commands": []} for side in SIDES}
-    described = json.dumps([{**row, "builds": timed}, toolchain], sort_keys=True)
+    described = json.dumps(
+        [{**row, "builds": timed, "baseline": None, "timeout": 0}, toolchain], sort_keys=True
+    )
     return hashlib.sha256(described.encode()).hexdigest()[:16]

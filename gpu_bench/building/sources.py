@@ -70,13 +70,19 @@ def _scan_text(file: Path) -> Iterator[ActiveDirective]:
 def _list_constructs(directives: Iterable[ActiveDirective], folder: Path) -> list[Construct]:
     constructs: list[Construct] = []
     is_open = False  # The last `target` has met no `parallel` yet, so one that follows may be its.
+    adjoining_line = 0  # A directive here is nested with nothing between.
     for active in directives:
         leaves = active.directive.leaves
         if leaves[:1] == ("target",):
             file, text = os.path.relpath(active.file, folder), " ".join(active.text.split())
             constructs.append(Construct(file=file, line=active.line, text=text, clauses=[]))
-            is_open = True
+            is_open, adjoining_line = True, active.line
         if is_open:
             constructs[-1]["clauses"] += filter(active.directive.find, LAUNCH_CLAUSES)
             is_open = "parallel" not in leaves
+            if active.line == adjoining_line:
+                adjoining_line += 1
+                threads = active.directive.find("num_threads")
+                if threads and threads.argument.isdecimal() and leaves[0] != "target":
+                    constructs[-1]["nested_threads"] = int(threads.argument)
     return constructs

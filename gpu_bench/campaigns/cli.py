@@ -35,7 +35,7 @@ def compare(old: Path, new: Path, no_rerun: bool, config: Path | None, **options
     moved = [
         row.name
         for row in report.rows
-        if row.shift and row.verdict != "unchanged" and not row.rerun
+        if row.shift and row.verdict not in ("unchanged", "inconclusive") and not row.rerun
     ]
     if campaign and moved and not no_rerun:
         _rerun_if_possible(campaign, new, moved, config)

@@ -69,7 +69,11 @@ def _compare_row(name: str, old: Row | None, new: Row | None, is_same_device: bo
     findings = list(filter(None, [find_shared_shift(movement)]))
     verdict: Outcome = "moved" if described or movement.moved else "unchanged"
     explanation = [_describe_sides(before, after, movement), *map(as_sentence, described.values())]
-    if _has_regressed(movement):
+    is_vague = any(r.low < 1 / PLAIN_REGRESSION or r.high > PLAIN_REGRESSION for r in movement)
+    if verdict == "unchanged" and is_vague:
+        verdict = "inconclusive"
+        explanation.append("No change shows, but these samples could hide one of a tenth.")
+    if "candidate-regressed" in described:
         is_plain = min(movement.candidate.low, movement.margin.low) > PLAIN_REGRESSION
         is_confirmed = is_plain or bool(
             rerun and min(first.candidate.estimate, first.margin.estimate) > 1
@@ -77,7 +81,7 @@ def _compare_row(name: str, old: Row | None, new: Row | None, is_same_device: bo
         verdict = "regression" if is_confirmed else "suspected-regression"
         message = described["candidate-regressed"]
         findings.append(Finding("performance", f"gpu.{verdict}", message, explanation[0]))
-    if verdict == "moved" or first.moved:
+    if described or movement.moved or first.moved:
         explanation += _blame_part(old, new) if movement.moved else ()
         explanation.append(_describe_rerun(rerun, movement, verdict))
     return ComparedRow(
@@ -118,9 +122,14 @@ def _list_refusals(old: Row | None, new: Row | None, is_same_device: bool) -> It
                 yield Finding(finding.class_, finding.code, message, finding.evidence)
 
 
-def _has_regressed(movement: Movement) -> bool:
-    """It got slower, and by more than native did."""
-    return all(r.differs and r.estimate > 1 for r in (movement.candidate, movement.margin))
+def _has_regressed(before: Times, after: Times, movement: Movement) -> bool:
+    """It got slower by more than native did, in proportion and in seconds.
+
+    A cost that both sides gain is a larger share of the faster one's time, but no fault of it.
+    """
+    shared = max(after.native.median - before.native.median, 0)
+    beyond = estimate_ratio(after.candidate.samples, [t + shared for t in before.candidate.samples])
+    return all(r.differs and r.estimate > 1 for r in (movement.candidate, movement.margin, beyond))
 
 
 def _describe_changes(
@@ -128,7 +137,7 @@ def _describe_changes(
 ) -> Iterator[tuple[Change, str]]:
     if shift := find_shared_shift(movement):
         yield "shared-shift", shift.message
-    if _has_regressed(movement):
+    if _has_regressed(before, after, movement):
         lost = format_ratio(Interval.of(movement.margin))
         yield (
             "candidate-regressed",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 
 from gpu_bench.campaigns.report import Difference
@@ -40,6 +41,7 @@ def list_differences(old: BenchReport, new: BenchReport) -> list[Difference]:
 
 def _describe_setup(report: BenchReport) -> dict[str, str]:
     setup, machine = report.setup, report.machine
+    inherited = machine.get("environment", {}) if machine else {}
     return {
         "compiler": f"{setup['compiler_version']} ({setup['compiler_digest'][:12]})",
         "LLVM": _describe_install(setup["llvm"]),
@@ -50,6 +52,7 @@ def _describe_setup(report: BenchReport) -> dict[str, str]:
         "GPU": (machine and machine["gpu"]) or "",
         "driver": (machine and machine["driver"]) or "",
         "CPU": f"{machine['cpu']}, {machine['cores']} cores" if machine else "",
+        "inherited variables": shlex.join(f"{name}={value}" for name, value in inherited.items()),
     }
 
 
@@ -67,4 +70,4 @@ def _compare_rows(old: BenchReport, new: BenchReport) -> Iterator[tuple[str, str
             if before != after:
                 changes.setdefault((name, before, after), []).append(row.name)
     for (name, before, after), rows in changes.items():
-        yield name, before, after, [] if len(rows) == len(shared) > 1 else rows
+        yield name, before, after, [] if len(rows) == len(shared) else rows

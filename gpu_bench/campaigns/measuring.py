@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from gpu_bench.building.bundle import Bundle, Options, lay_out_bundle
+from gpu_bench.building.bundle import Bundle, Options, is_wholly_frozen, lay_out_bundle
+from gpu_bench.building.identity import digest_definition
 from gpu_bench.building.rig import Rig, find_rig
 from gpu_bench.building.rows import SHIPPED
 from gpu_bench.campaigns.store import open_campaign
@@ -78,12 +79,20 @@ def read_frozen(campaign: Campaign, rows: Sequence[RowPlan], bless: bool = False
     return [read_bench(find_folder(r) / BENCHMARK_FILE, r["name"], device, bless) for r in rows]
 
 
+def locate_baseline(row: RowPlan, device: Device) -> Path:
+    """Its folder must still hold the benchmark that was measured: a campaign may be anyone's."""
+    bench = read_bench(find_folder(row) / BENCHMARK_FILE, row["name"], device, bless=True)
+    if digest_definition(bench) != row["definition"] or not bench.spec.output.baseline:
+        raise UsageError(
+            "it has changed since it was measured, so its baseline is kept", bench.path
+        )
+    return bench.folder / bench.spec.output.baseline
+
+
 def open_frozen_compiler(campaign: Campaign, config: Config, workspace: Workspace) -> Compiler:
     """Where every row has frozen files, any source-to-source adapter serves: it never runs."""
-    builds = [row["builds"]["candidate"]["timed"] for row in campaign["plan"]["rows"]]
-    is_frozen = all(build["translation"] for build in builds)
     choice = campaign["plan"]["setup"]["compiler_choice"]
-    return open_compiler("rex" if is_frozen else choice, config, workspace)
+    return open_compiler("rex" if is_wholly_frozen(campaign) else choice, config, workspace)
 
 
 def find_again(install: Install) -> str:
@@ -142,12 +151,15 @@ def rerun_rows(
     with open_bundle(read_frozen(campaign, rows), rig, options, inform) as bundle:
         session = Session(bundle.folder, inform)
         if not is_same_hardware(campaign, session.campaign):
-            raise Unavailable("the campaign was measured on other hardware", remedy)
+            raise Unavailable(
+                "it was measured on other hardware, or with other OMP_ variables", remedy
+            )
         for row in rows:
             rebuilt = find_row(session.campaign, row["name"])
             if not rebuilt or rebuilt["key"] != row["key"]:
                 raise Unavailable(f"{row['name']} no longer builds as it did", remedy)
             inform(f"{row['name']} has moved, so it gets a focused rerun")
+            rebuilt["timeout"] = row["timeout"]
             session.rerun(rebuilt, campaign["rows"][row["name"]])
             campaign["blobs"] |= session.campaign["blobs"]
             save_campaign(campaign, path)

@@ -17,7 +17,9 @@ Change = Literal[
     "winner-flipped",
     "candidate-regressed",
 ]
-Outcome = Literal["unchanged", "moved", "suspected-regression", "regression", "refused"]
+Outcome = Literal[
+    "unchanged", "inconclusive", "moved", "suspected-regression", "regression", "refused"
+]
 
 
 class Difference(Struct, frozen=True):

@@ -91,9 +91,7 @@ def judge_row(campaign: Campaign, plan: RowPlan) -> Row:
             verdict = "inconclusive"
         explanation += explain_times(times, parts, kernels, verdict, erased)
         if verdict == "native-win":
-            message = (
-                f"native is faster: the candidate's time is {format_ratio(times.ratio)} of its"
-            )
+            message = f"native is faster, by a factor of {format_ratio(times.ratio)}"
             findings.append(
                 Finding("performance", "gpu.native-faster", message, "\n".join(explanation[1:]))
             )
@@ -118,11 +116,9 @@ def judge_row(campaign: Campaign, plan: RowPlan) -> Row:
     )
 
 
-def bless_row(campaign: Campaign, plan: RowPlan, folder: Path) -> str:
+def bless_row(campaign: Campaign, plan: RowPlan, path: Path) -> str:
     """Renew a row's baseline, on disk and in `campaign`, if both sides agree. Say what was done."""
     name, record = plan["name"], campaign["rows"].get(plan["name"])
-    if not plan["baseline_file"]:
-        return f"{name}: its bench.toml names no baseline to renew"
     evidence = record and Evidence(campaign, plan, record)
     if (
         not evidence
@@ -134,6 +130,6 @@ def bless_row(campaign: Campaign, plan: RowPlan, folder: Path) -> str:
     ):
         return f"{name}: the baseline is kept, since the two sides don't both work and agree"
     text = format_baseline(output)
-    write_atomically(folder / plan["baseline_file"], text)
+    write_atomically(path, text)
     plan["baseline"] = store_blob(campaign["blobs"], text.encode())
-    return f"{name}: wrote {folder / plan['baseline_file']}"
+    return f"{name}: wrote {path}"

@@ -18,6 +18,8 @@ from gpu_bench.runner.record import Construct, Kernel, Range, Run
 
 Dimension = Literal["teams", "threads"]
 
+WIDEST_BLOCK = 1024
+
 # Clang's names end in `_FUNCTION_lLINE`, and REX's in `__FUNCTION__LINE__kernel__`.
 _LINE_IN_NAME = re.compile(r"_l(\d+)(?:_\d+)?$|__(\d+)__kernel__$")
 
@@ -74,7 +76,12 @@ def check_launches(evidence: Evidence) -> Answer:
         return skip(name, "a side launched no kernel")
     explicit = sum(any(_find_clause(pair, d) for d in ("teams", "threads")) for pair in pairs)
     detail = f"{explicit} of {len(pairs)} kernels have explicit clauses, and each kept them"
-    return conclude(name, findings, detail if explicit else "no kernel has an explicit clause")
+    detail = detail if explicit else "no kernel has an explicit clause that a launch shows"
+    for pair in pairs:
+        written = [clause for construct in pair.constructs for clause in construct["clauses"]]
+        if "num_threads" in written and not _find_clause(pair, "threads"):
+            detail += f"; the num_threads nested in {pair.name} can't be seen in a launch"
+    return conclude(name, findings, detail)
 
 
 def _check_pair(pair: Pair, native_run: Run, candidate_run: Run) -> Iterator[Finding]:
@@ -92,7 +99,9 @@ def _check_pair(pair: Pair, native_run: Run, candidate_run: Run) -> Iterator[Fin
     for dimension in ("teams", "threads"):
         if not (clause := _find_clause(pair, dimension)):
             continue
-        wanted, found = pair.native[dimension], pair.candidate[dimension]
+        wanted, found = _find_wanted(pair, dimension), pair.candidate[dimension]
+        if not (found["most"] or pair.native[dimension]["most"]):
+            continue  # Like native, it leaves the clause to the device's runtime.
         is_same_count = pair.native["launches"] == pair.candidate["launches"]
         # The runtime may clamp a request, as long as it does that to native too.
         granted = really[0][dimension] if really[0] else wanted
@@ -112,12 +121,21 @@ def _check_pair(pair: Pair, native_run: Run, candidate_run: Run) -> Iterator[Fin
 
 def _find_clause(pair: Pair, dimension: Dimension) -> str | None:
     """The clause that fixes a dimension. With no source to ask, a request of 1 counts as none."""
-    asked = pair.native[dimension]["most"]
+    asked = _find_wanted(pair, dimension)["most"]
     names = ("num_teams",) if dimension == "teams" else ("num_threads", "thread_limit")
     if not pair.constructs:
         return names[0] if asked > 1 else None
     written = {clause for construct in pair.constructs for clause in construct["clauses"]}
     return next((name for name in names if name in written and asked), None)
+
+
+def _find_wanted(pair: Pair, dimension: Dimension) -> Range:
+    """Clang applies a nested `num_threads` on the device, so the source must witness that one."""
+    asked = pair.native[dimension]
+    if dimension == "threads" and not asked["most"] and len(pair.constructs) == 1:
+        count = min(pair.constructs[0].get("nested_threads", 0), WIDEST_BLOCK)
+        return Range(least=count, most=count, sum=count * pair.native["launches"])
+    return asked
 
 
 def _is_same(one: Range, other: Range, is_same_count: bool) -> bool:

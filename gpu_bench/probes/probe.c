@@ -108,6 +108,13 @@ int gettimeofday(struct timeval *restrict time, void *restrict zone) {
   return status;
 }
 
+int timespec_get(struct timespec *time, int base) {
+  int found = NEXT(timespec_get)(time, base);
+  if (found)
+    note_read(__builtin_return_address(0), TIME_OF_DAY, time->tv_sec + time->tv_nsec * 1e-9);
+  return found;
+}
+
 clock_t clock(void) {
   clock_t ticks = NEXT(clock)();
   note_read(__builtin_return_address(0), CLOCK_FUNCTION, (double)ticks / CLOCKS_PER_SEC);

@@ -37,6 +37,9 @@ print(json.dumps({
 """
 
 
+_STEERING = re.compile(r"(OMP|KMP|LIBOMPTARGET)_.*|CUDA_(LAUNCH_BLOCKING|MODULE_LOADING)")
+
+
 class Gpu(TypedDict):
     name: str
     uuid: str
@@ -66,6 +69,7 @@ def describe_machine(gpu: Gpu | None) -> Machine:
         gpu=gpu["name"] if gpu else None,
         gpu_uuid=gpu["uuid"] if gpu else None,
         driver=gpu["driver"] if gpu else None,
+        environment={k: v for k, v in sorted(os.environ.items()) if _STEERING.fullmatch(k)},
     )
 
 

@@ -100,13 +100,17 @@ class Validation(TypedDict):
     unpatched: list[Side]
 
 
-class Construct(TypedDict):
-    """A directive that launches a kernel."""
-
+class _Directive(TypedDict):
     file: str
     line: int
     text: str
     clauses: list[str]  # Its launch clauses, with those of the directives nested in it.
+
+
+class Construct(_Directive, total=False):
+    """A directive that launches a kernel."""
+
+    nested_threads: int  # A constant `num_threads` on the lines that directly follow it.
 
 
 class Samples(TypedDict):
@@ -219,13 +223,17 @@ class Run(TypedDict):
     trace: Trace | None
 
 
-class Machine(TypedDict):
+class _Hardware(TypedDict):
     host: str
     cpu: str
     cores: int
     gpu: str | None
     gpu_uuid: str | None
     driver: str | None
+
+
+class Machine(_Hardware, total=False):
+    environment: dict[str, str]  # The inherited variables that steer a runtime.
 
 
 class RowRecord(TypedDict):

@@ -96,7 +96,11 @@ class Session:
 def is_same_hardware(one: Campaign, other: Campaign) -> bool:
     """A cluster may resume a job on another node of the same kind."""
     first, second = one["machine"], other["machine"]
-    kinds = {(m["gpu"], m["driver"], m["cpu"], m["cores"]) for m in (first, second) if m}
+    kinds = {
+        (m["gpu"], m["driver"], m["cpu"], m["cores"], *m.get("environment", {}).items())
+        for m in (first, second)
+        if m
+    }
     return len(kinds) == 1
 
 

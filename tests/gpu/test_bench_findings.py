@@ -1,8 +1,7 @@
 """Each class of finding, from a real faulty build or benchmark on the host device."""
 
+import re
 import shlex
-
-import pytest
 
 from layers.toolchains.llvm import find_llvm
 from support import write_script
@@ -43,23 +42,22 @@ def test_a_slower_candidate_gets_more_samples_and_fails_nothing(project):
     assert "no GPU result" in ran.out
 
 
-@pytest.mark.parametrize(
-    ("tables", "expected"),
-    [
-        ('[candidate]\nflags = ["-DFACTOR=3"]', ("wrong-output", "gpu.output-differs")),
-        ('[candidate]\nflags = ["-DCRASH"]', ("integration", "gpu.candidate-run-failed")),
-        ('[candidate]\nflags = ["-lnothing"]', ("integration", "gpu.candidate-build-failed")),
-        ('[candidate]\nflags = ["-DTEAMS=1"]', ("fairness", "gpu.teams-changed")),
-        ('[native]\nflags = ["-O0"]', ("fairness", "gpu.native-unoptimised")),
-        ('[native]\nflags = ["-DTIME_SCALE=1e6"]', ("measurement", "gpu.time-refused")),
-        ("[output]\nignore = ['^total', '^v']", ("measurement", "gpu.nothing-compared")),
-    ],
-    ids=lambda value: value[1] if isinstance(value, tuple) else "",
-)
-def test_a_fault_withholds_the_verdict(project, tables, expected):
-    project.add("faulty", tables)
-    row = project.measure("faulty")
-    assert (row["verdict"], faults(row)) == ("withheld", {expected})
+def test_a_fault_withholds_its_own_row(project):
+    seeded = {
+        ("wrong-output", "gpu.output-differs"): '[candidate]\nflags = ["-DFACTOR=3"]',
+        ("integration", "gpu.candidate-run-failed"): '[candidate]\nflags = ["-DCRASH"]',
+        ("integration", "gpu.candidate-build-failed"): '[candidate]\nflags = ["-DTEAMS=("]',
+        ("fairness", "gpu.teams-changed"): '[candidate]\nflags = ["-DTEAMS=1"]',
+        ("fairness", "gpu.native-unoptimised"): '[native]\nflags = ["-O0"]',
+        ("measurement", "gpu.time-refused"): '[native]\nflags = ["-DTIME_SCALE=1e6"]',
+        ("measurement", "gpu.nothing-compared"): "[output]\nignore = ['^total', '^v']",
+    }
+    for (_, code), tables in seeded.items():
+        project.add(code, tables)
+    ran = project.bench(".")
+    found = {row["name"]: (row["verdict"], faults(row)) for row in ran.report["rows"]}
+    assert found == {fault[1]: ("withheld", {fault}) for fault in seeded}
+    assert ran.status == 1
 
 
 def test_sides_that_agree_on_a_wrong_answer_fail_the_reference(project):
@@ -100,6 +98,17 @@ def test_initialisation_after_the_timer_starts_is_lifecycle(project):
     move = ("s/rex_offload_init();//", "s/double start = now();/& rex_offload_init();/")
     row = project.measure("late", "--compiler", rewriting_compiler(project, *move))
     assert faults(row) == {("lifecycle", "gpu.candidate-init-timed")}
+
+
+def test_a_nested_thread_count_is_held_to_the_source(project):
+    source = project.add("nested") / "scale.c"
+    parts = ("target map(tofrom : v)", "teams", "distribute parallel for num_threads(8)")
+    split = "\n#pragma omp ".join(parts)
+    source.write_text(re.sub(r"target teams .*", split, source.read_text()))
+    narrow = r"s/\(_threads_per_block_ =\)[^;]*/\1 4/"
+    row = project.measure("nested", "--compiler", rewriting_compiler(project, narrow))
+    assert faults(row) == {("fairness", "gpu.threads-changed")}
+    assert "came to 8" in row["findings"][0]["message"]
 
 
 def test_a_fixed_cost_at_exit_is_lifecycle(project):

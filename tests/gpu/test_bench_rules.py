@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import threading
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from scipy import stats
 from gpu_bench.campaigns.comparing import compare_reports
 from gpu_bench.campaigns.store import open_report
 from gpu_bench.judging.differences import find_difference
+from gpu_bench.runner.machine import hold_gpu
 from gpu_bench.runner.sampling import draw_order
 from gpu_bench.runner.statistics import (
     ALPHA,
@@ -180,7 +182,9 @@ def with_times(report, native, candidate, noise=0.002, rerun=None):
     ("new", "changes", "verdict"),
     [
         ((1.0, 0.5), [], "unchanged"),
+        ((1.0, 0.5, 0.002, (1.0, 0.5)), [], "unchanged"),
         ((1.3, 0.65), ["shared-shift"], "moved"),
+        ((1.4, 0.9), ["shared-shift", "margin-tightened"], "moved"),
         ((0.7, 0.5), ["margin-tightened"], "moved"),
         ((1.0, 0.4), ["margin-widened"], "moved"),
         ((1.0, 0.5, 0.03), ["noise-changed"], "moved"),
@@ -200,6 +204,11 @@ def test_each_kind_of_change_is_named(saved, new, changes, verdict):
     assert compared.exit_status == (verdict == "regression")
 
 
+def test_samples_that_could_hide_a_change_are_not_called_unchanged(saved):
+    noisy = with_times(open_report(saved), 1.0, 0.5, 0.05)
+    assert compare_reports(noisy, noisy, ("a", "b")).rows[0].verdict == "inconclusive"
+
+
 def test_a_row_whose_timing_source_changed_is_not_compared(saved):
     old = open_report(saved)
     campaign = json.loads(saved.read_text())
@@ -209,3 +218,20 @@ def test_a_row_whose_timing_source_changed_is_not_compared(saved):
     (row,) = compared.rows
     assert (row.verdict, row.shift, compared.exit_status) == ("refused", None, 2)
     assert row.findings[0].code == "gpu.timing-source-changed"
+
+
+def test_one_benchmark_holds_a_gpu_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setenv("LAYERS_LOCK_DIR", str(tmp_path))
+    waiting, order = threading.Event(), []
+
+    def take_second():
+        with hold_gpu("one", lambda _message: waiting.set()):
+            order.append("second")
+
+    second = threading.Thread(target=take_second)
+    with hold_gpu("one", print), hold_gpu("another", pytest.fail):
+        second.start()
+        assert waiting.wait(30)
+        order.append("first")
+    second.join()
+    assert order == ["first", "second"]

@@ -132,7 +132,9 @@ def test_a_result_from_elsewhere_must_be_of_this_compiler_and_these_sources(proj
         with pytest.raises(UsageError, match="host device"):
             take()
         campaign = json.loads(result.read_text())
-        campaign["plan"]["device"] = "cuda"  # Only the hashes are under test.
+        campaign["plan"]["device"] = campaign["machine"]["gpu"] = (
+            "cuda"  # Only the hashes are under test.
+        )
         result.write_text(json.dumps(campaign))
         verdict, report = take()
         assert not verdict.findings and [row.name for row in report.rows] == ["scale"]

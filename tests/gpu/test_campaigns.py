@@ -50,7 +50,7 @@ def test_a_regression_gets_a_rerun_and_fails(project):
     ran, row = compare(project, "report.json", "old.json", "--no-rerun")
     assert (ran.status, row["verdict"]) == (0, "moved")
     ran, row = compare(project, "old.json", "old.json")
-    assert (ran.status, row["verdict"], ran.report["differences"]) == (0, "unchanged", [])
+    assert (ran.status, row["changes"], ran.report["differences"]) == (0, [], [])
 
 
 def test_an_interrupted_campaign_keeps_its_rows_and_resumes(project):
