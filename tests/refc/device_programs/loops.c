@@ -41,6 +41,25 @@ static void collapsed(void) {
   CHECK(sum, 330);
 }
 
+static void order_among_iterations(void) {
+  int last = 0, found = -1, chain[20] = {1};
+#pragma omp target teams distribute parallel for collapse(2) lastprivate(last)
+  for (int i = 0; i < 9; i++)
+    for (int j = i; j < 5; j++) last = i * 10 + j;
+  CHECK(last, 44);
+#pragma omp target parallel for lastprivate(conditional : found) map(found)
+  for (int i = 0; i < 100; i++)
+    if (i % 13 == 0) found = i;
+  CHECK(found, 91);
+#pragma omp target parallel for ordered(1)
+  for (int i = 1; i < 20; i++) {
+#pragma omp ordered depend(sink : i - 1)
+    chain[i] = 2 * chain[i - 1];
+#pragma omp ordered depend(source)
+  }
+  CHECK(chain[19], 1 << 19);
+}
+
 static void schedules(void) {
   int team[40], thread[40], order[40], next = 0, right = 0;
 #pragma omp target teams distribute parallel for num_teams(2) num_threads(3) \
@@ -134,6 +153,7 @@ static void aliases(void) {
 int main(void) {
   counters();
   collapsed();
+  order_among_iterations();
   schedules();
   reductions();
   declared_reduction();

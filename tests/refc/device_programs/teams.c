@@ -138,10 +138,39 @@ static void tasks_and_api(void) {
   CHECK(facts[4], 0);
 }
 
+static int count_threads(int wanted) {
+  int count = 0;
+  if (wanted < 1) return -1;
+#pragma omp parallel num_threads(wanted)
+#pragma omp atomic
+  count++;
+  return count;
+}
+
+static void fill(int n, int *values) {
+#pragma omp distribute parallel for
+  for (int i = 0; i < n; i++) values[i] += i;
+}
+
+static void forks_in_functions(void) {
+  int counts = 0, values[300] = {0};
+#pragma omp target map(counts)
+  {
+    int first = count_threads(6);
+    counts = count_threads(0);
+    counts += count_threads(first * 10);
+  }
+  CHECK(counts, 59);
+#pragma omp target teams num_teams(3)
+  fill(300, values);
+  CHECK(sum_of(values, 300), 44850);
+}
+
 int main(void) {
   sequential_code_between_forks();
   worksharing(5);
   worksharing(64);
+  forks_in_functions();
   atomics();
   tasks_and_api();
   return report();

@@ -19,8 +19,7 @@ from refc.frontend.types import Named, Qualified, Record, Scalar
 from refc.lowering.device import library
 from refc.lowering.device.arguments import Argument, Arguments, Passing
 from refc.lowering.device.effects import Effects, calls_unseen_code, find_effects, follow_calls
-from refc.lowering.device.loops import list_shared_loops
-from refc.lowering.device.regions import PRIVATISING, Region
+from refc.lowering.device.regions import PRIVATISING, Region, list_shared_loops
 
 _BATCH = 4
 _LONGEST_BATCHED = 200  # In nodes of the tree.

@@ -19,7 +19,12 @@ from refc.lowering.device.effects import find_effects
 from refc.lowering.device.expressions import PREFIX
 from refc.lowering.device.loops import LoopWriter, Space, measure_space, repeat_chunks, spell_chunk
 from refc.lowering.device.privates import Privates
-from refc.lowering.device.regions import find_binding, list_forks, list_leaves_from
+from refc.lowering.device.regions import (
+    find_binding,
+    is_for_one_thread,
+    list_forks,
+    list_leaves_from,
+)
 from refc.lowering.device.text import Lines, block, govern
 from refc.tree import Leaf
 
@@ -142,9 +147,10 @@ def _lower_sections(printer: Printer, leaf: Leaf) -> Lines:
         sections[-1].append(item)
     lines = [*privates.begin, *([f"rex_barrier({team});"] if privates.reads_what_it_writes else [])]
     for number, items in enumerate(sections):
+        thread = 0 if is_for_one_thread(leaf.construct) else f"{number} % {team}.threads"
         last = privates.last if items is sections[-1] else []
         body = [*block(inner.derive().print_items(items)), *last]
-        lines += block(body, f"if ({team}.thread == {number} % {team}.threads)")
+        lines += block(body, f"if ({team}.thread == {thread})")
     return _end_worksharing(printer, leaf, block([*lines, *privates.end]))
 
 
@@ -169,7 +175,8 @@ def _lower_critical(printer: Printer, leaf: Leaf) -> Lines:
 
 
 def _lower_ordered(printer: Printer, leaf: Leaf) -> Lines:
-    if leaf.construct.body and leaf.find("simd") and not leaf.find("threads"):
+    loop = next((outer.construct for outer in leaf.list_enclosing() if outer.name == "for"), None)
+    if (leaf.find("simd") and not leaf.find("threads")) or (loop and is_for_one_thread(loop)):
         return lower_inner(printer, leaf)
     if not leaf.construct.body or not printer.ordered:
         message = "on the device, 'ordered' must be a block in the text of its loop"

@@ -17,7 +17,7 @@ from refc.frontend.symbols import Symbol
 from refc.frontend.syntax import Node
 from refc.frontend.types import Function, Pointer
 from refc.lowering.device import library
-from refc.lowering.device.cuda_types import TypeSpeller, list_lengths, rename
+from refc.lowering.device.cuda_types import TypeSpeller, rename
 from refc.lowering.device.statements import Printer, has_jumps_inwards, settle_length
 from refc.lowering.device.text import Lines, block
 from refc.lowering.output import Output
@@ -159,19 +159,14 @@ class CudaFile:
         printer = Printer(self, symbol.name, result=function.result)
         printer.splits_declarations = has_jumps_inwards(definition)
         *declarators, statement = definition.children
-        parameters, body = [f"rex_context &{printer.context}"], []
+        parameters = [f"rex_context &{printer.context}"]
         for declarator in declarators:
             if parameter := declarator.symbol:
                 printer.names[parameter] = rename(parameter.name)
                 parameters.append(
                     printer.spell(parameter.type, declarator.token, rename(parameter.name))
                 )
-                inner = [
-                    (a, n)
-                    for a, n in list_lengths(declarator.children[0])
-                    if a is not declarator.children[0].type
-                ]
-                body += printer.fix_lengths(inner)
+        body = printer.fix_parameter_lengths(declarators)
         if function.parameters is None and len(parameters) > 1:
             raise unsupported("device call", f"'{symbol.name}' has no prototype", definition.token)
         body += printer.print_items(statement.children)

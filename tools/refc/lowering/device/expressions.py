@@ -40,6 +40,7 @@ class ExpressionPrinter:
     names: dict[Symbol, str] = field(default_factory=dict)  # An array's may be a pointer.
     extents: dict[object, str] = field(default_factory=dict)  # Run-time lengths, by array identity.
     read_only: frozenset[Node] = frozenset()  # Loads that may take the read-only path.
+    results: dict[Node, str] = field(default_factory=dict)  # Of calls that have been made already.
 
     def derive(self) -> Self:
         """A printer for an inner scope."""
@@ -53,7 +54,7 @@ class ExpressionPrinter:
 
     def expression(self, node: Node, precedence: int = 0) -> str:
         """Print it, in parentheses if it binds less tightly than `precedence`."""
-        text, own = self._print(node)
+        text, own = (self.results[node], POSTFIX) if node in self.results else self._print(node)
         if node in self.read_only:
             return f"__ldg(&{text})"
         return text if own >= precedence else f"({text})"
@@ -121,6 +122,9 @@ class ExpressionPrinter:
                 return self._print_binary(node)
             case "assignment":
                 return self._print_assignment(node), ASSIGNMENT
+            case "conditional" if parts[0].first == parts[1].first:
+                first, second = (self.expression(part, PREFIX) for part in parts[1:])
+                return f"({first} ?: {second})", POSTFIX
             case "conditional":
                 test = self.expression(parts[0], _PRECEDENCE["||"])
                 then, otherwise = (self.convert(part, type_of(node)) for part in parts[1:])

@@ -9,8 +9,7 @@ from refc.frontend import types
 from refc.frontend.expressions import evaluate
 from refc.frontend.syntax import Node
 from refc.lowering.context import Context
-from refc.lowering.device.loops import list_shared_loops
-from refc.lowering.device.regions import Region
+from refc.lowering.device.regions import Region, list_shared_loops
 from refc.tree import Leaf
 
 WIDEST_BLOCK = 1024
@@ -50,12 +49,20 @@ def plan_geometry(region: Region, context: Context) -> Geometry:
     trip_count = _spell_trip_count(region, context)
     threads = _count_threads(region, context, limit and Count("__rex_thread_limit", limit.most))
     teams = _spell_teams(region, context, bool(trip_count))
+    if region.teams and (condition := _bind_own_condition(region, region.teams)):
+        teams = f"{context.operand(condition)} ? {teams} : 1"
     return Geometry(teams, threads, limit.text if limit else "", trip_count)
 
 
 def _bind(leaf: Leaf, name: str) -> Node | None:
     clause = leaf.find(name)
     return leaf.construct.bind(clause.expression) if clause and clause.expression else None
+
+
+def _bind_own_condition(region: Region, leaf: Leaf) -> Node | None:
+    """A condition that `target` shares holds, or there would be no launch."""
+    clause = leaf.find("if")
+    return None if any(clause is own for own in region.leaf.clauses) else _bind(leaf, "if")
 
 
 def _count(value: Node, context: Context) -> Count:
@@ -92,10 +99,7 @@ def _read_request(region: Region, fork: Leaf, context: Context, default: Count) 
     if value := _bind(fork, "num_threads"):
         is_known = is_combined or region.is_known_on_host(value)
         count = _count(value, context) if is_known else Count(str(WIDEST_BLOCK))
-    # A condition that `target` shares holds, or there would be no launch.
-    condition = (
-        None if fork.find("if") in region.leaf.find_all("if") and is_combined else _bind(fork, "if")
-    )
+    condition = _bind_own_condition(region, fork)
     if condition and (is_combined or region.is_direct):
         return Count(f"({context.operand(condition)} ? {count.text} : 1)", count.most)
     return count

@@ -138,7 +138,7 @@ class _ItemReader:
             count = f"(sizeof({outer.first}) / sizeof({inner.first}) - {start})"
             count = count if step == "1" else f"(({count} + {step} - 1) / {step})"
         else:
-            raise self._refuse("needs a length, since the size of the array is not known")
+            raise self._decline()
         is_whole = isinstance(array, Array) and start == "0" and is_section
         is_whole &= not length or count == str(getattr(array, "length", None))
         dimension = Dimension(

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from refc.analysis.loops import CanonicalLoop, LoopNest
+from refc.analysis.loops import CanonicalLoop
 from refc.diagnostics import unsupported
 from refc.directives import Clause
 from refc.frontend import types
@@ -19,6 +19,7 @@ from refc.frontend.syntax import Node
 from refc.lowering.device.cuda_types import has_run_time_size, rename
 from refc.lowering.device.expressions import PREFIX
 from refc.lowering.device.privates import Privates
+from refc.lowering.device.regions import is_for_one_thread, list_shared_loops
 from refc.lowering.device.text import Lines, block, govern
 from refc.tree import Leaf
 
@@ -26,25 +27,13 @@ if TYPE_CHECKING:
     from refc.lowering.device.statements import Printer
 
 
-def list_shared_loops(nest: LoopNest) -> list[CanonicalLoop]:
-    """The collapsed loops, as far as they are rectangular and perfectly nested."""
-    shared = nest.loops[:1]
-    for loop in nest.loops[1 : nest.collapsed]:
-        bounds = (loop.lower, loop.upper)
-        if shared[-1].body.unwrap() is not loop.node:
-            break
-        if any(bound.uses(outer.counter) for bound in bounds for outer in shared):
-            break
-        shared.append(loop)
-    return shared
-
-
 @dataclass(frozen=True)
 class Space:
     """The iterations of a directive, as variables that `set_up` declares."""
 
     name: str
-    loops: list[CanonicalLoop]
+    loops: list[CanonicalLoop]  # Without any, the whole nest is one iteration.
+    body: Node
     word: str  # The unsigned type that can count each of the loops.
     set_up: Lines
 
@@ -69,6 +58,9 @@ def measure_space(printer: Printer, leaf: Leaf) -> Space:
         message = f"'{leaf.name}' can't share a transformed loop on the device"
         raise unsupported("device construct", message, leaf.token)
     loops, name = list_shared_loops(nest), printer.file.fresh("__rex_space")
+    if is_for_one_thread(leaf.construct):
+        set_up = [f"rex_space<unsigned, 1> {name} = {{{{1}}}};"]
+        return Space(name, [], nest.loops[0].node, "unsigned", set_up)
     is_narrow = all((types.size_of(loop.counter.type) or 8) <= 4 for loop in loops)
     word = "unsigned" if is_narrow else "unsigned long long"
     lines, counts = [], []
@@ -96,7 +88,7 @@ def measure_space(printer: Printer, leaf: Leaf) -> Space:
             count += " + 1"
         counts.append(f"{low} {'<=' if is_inclusive else '<'} {high} ? {count} : 0")
     lines.append(f"rex_space<{word}, {len(loops)}> {name} = {{{{{', '.join(counts)}}}}};")
-    return Space(name, loops, word, lines)
+    return Space(name, loops, loops[-1].body, word, lines)
 
 
 def spell_chunk(printer: Printer, leaf: Leaf, clause: Clause) -> str:
@@ -127,26 +119,19 @@ class LoopWriter:
         self._printer = printer.derive()
         self._privates = Privates(self._printer, leaves, team)
         self._is_last = printer.file.fresh("__rex_is_last") if self._privates.last else ""
-        self._turn = (
-            printer.file.fresh("__rex_turn") if any(leaf.find("ordered") for leaf in leaves) else ""
-        )
+        is_ordered = any(leaf.find("ordered") for leaf in leaves) and self._space.loops
+        self._turn = printer.file.fresh("__rex_turn") if is_ordered else ""
         self.total = self._space.total
-        self._check_clauses(leaves)
+        self._check_clauses()
 
-    def _check_clauses(self, leaves: Sequence[Leaf]) -> None:
-        nest, place = self._leaf.construct.nest, self._leaf.token
-        assert nest
-        clauses = [clause for leaf in leaves for clause in leaf.clauses]
-        if any(clause.name == "ordered" and clause.expression for clause in clauses):
-            raise unsupported("device clause", "a doacross loop can't run on the device", place)
-        if len(self._space.loops) < nest.collapsed:
-            for clause in clauses:
-                is_fixed = (
-                    clause.name in ("schedule", "dist_schedule") and clause.keyword == "static"
-                )
-                if clause.name in ("lastprivate", "linear") or (is_fixed and clause.expression):
-                    message = f"'{clause.name}' needs a rectangular, perfect nest on the device"
-                    raise unsupported("device clause", message, place)
+    def _check_clauses(self) -> None:
+        construct, shared = self._leaf.construct, len(self._space.loops)
+        assert construct.nest
+        for clause in construct.directive.clauses if shared < construct.nest.collapsed else ():
+            is_fixed = clause.keyword == "static" and (clause.expression or not shared)
+            if clause.name == "linear" or (is_fixed and clause.name.endswith("schedule")):
+                message = f"the device can't keep '{clause.name}' for this nest and these clauses"
+                raise unsupported("device clause", message, construct.token)
 
     def write(self, write_loop: Callable[[], Lines]) -> Lines:
         privates, printer = self._privates, self._printer
@@ -188,7 +173,7 @@ class LoopWriter:
 
     @property
     def _walker(self) -> str:
-        return f"rex_walk<{self._space.word}, {len(self._space.loops)}>"
+        return f"rex_walk<{self._space.word}, {len(self._space.loops) or 1}>"
 
     def _write_iteration(self, printer: Printer, at: str) -> Lines:
         space = self._space
@@ -207,7 +192,7 @@ class LoopWriter:
             body.append(f"{copy} = {start} + (long long){at}.number * {step};")
         if self._turn:
             printer.ordered = f"{self._team}, &{self._turn}, {at}.number"
-        inside = printer.statement(space.loops[-1].body)
+        inside = printer.statement(space.body)
         if self._turn:
             inside = [*_catch_continue(inside), f"rex_pass_turn({printer.ordered});"]
         return [*body, *inside]

@@ -7,6 +7,7 @@ from refc.lowering.context import Context
 from refc.lowering.device import data
 from refc.lowering.device.cuda_file import CudaFile
 from refc.lowering.device.launches import lower_target
+from refc.lowering.device.privates import check_allocators
 from refc.lowering.output import Output
 from refc.tree import Leaf
 
@@ -18,8 +19,7 @@ class DeviceLowering:
 
     def lower(self, leaf: Leaf, context: Context) -> str:
         """One statement for a `target` leaf or a data directive, with all that it governs."""
-        if leaf.find("uses_allocators"):
-            raise unsupported("device clause", "the device has no allocators", leaf.token)
+        check_allocators(leaf)
         match leaf.name:
             case "target":
                 return lower_target(leaf, context, self._file)

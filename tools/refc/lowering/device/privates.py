@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from refc.tree import Attribute, Leaf
 if TYPE_CHECKING:
     from refc.lowering.device.statements import Printer
 
+_PREDEFINED_ALLOCATOR = re.compile(r"omp_\w+_alloc")
 # Each reduction identifier's operator in the device library, and its identity.
 _REDUCERS = {
     **dict.fromkeys("+-", ("rex_add", "0")),
@@ -32,6 +34,17 @@ _REDUCERS = {
     "min": ("rex_minimum", "rex_largest<{}>()"),
     "max": ("rex_maximum", "rex_smallest<{}>()"),
 }
+
+
+def check_allocators(leaf: Leaf) -> None:
+    """The device has one kind of memory, which any predefined allocator may fall back on."""
+    for clause in leaf.find_all("uses_allocators"):
+        if clause.modifiers or not all(
+            _PREDEFINED_ALLOCATOR.fullmatch(i.text) for i in clause.items
+        ):
+            raise unsupported("device clause", "the device has no allocator traits", leaf.token)
+    if any(clause.find_modifier("align") for clause in leaf.find_all("allocate")):
+        raise unsupported("device clause", "the device can't align a private copy", leaf.token)
 
 
 class Privates:
@@ -50,6 +63,7 @@ class Privates:
         self.reads_what_it_writes = False
         merged: dict[Symbol, dict[str, Attribute]] = {}
         for leaf in leaves:
+            check_allocators(leaf)
             for symbol, attributes in leaf.attributes.items():
                 if kinds := {
                     found.kind: found for found in attributes if found.kind in PRIVATISING
@@ -76,13 +90,15 @@ class Privates:
         if kinds.keys() == {"private"} or (is_counter and symbol not in self._outer.names):
             return
         original = self._outer.access(symbol, place)
-        if "firstprivate" in kinds:
+        last = kinds.get("lastprivate")
+        # One thread runs such a construct, so its copy ends with the last value that was assigned.
+        if "firstprivate" in kinds or (
+            last and last.clause and last.clause.find_modifier("conditional")
+        ):
             self.begin += printer.run_once([printer.copy(symbol.type, copy, original, place)])
-        for found in filter(None, map(kinds.get, ("lastprivate", "linear"))):
-            if found.clause and found.clause.find_modifier("conditional"):
-                raise unsupported("device clause", "'lastprivate' can't be conditional", place)
+            self.reads_what_it_writes |= bool(last)
+        if last or "linear" in kinds:
             self.last.append(printer.copy(symbol.type, original, copy, place))
-            self.reads_what_it_writes |= "firstprivate" in kinds
         linear, nest = kinds.get("linear"), self._leaf.construct.nest
         if (
             linear

@@ -11,12 +11,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
+from refc.analysis.loops import CanonicalLoop, LoopNest
 from refc.frontend import types
 from refc.frontend.expressions import evaluate, type_of
 from refc.frontend.symbols import Symbol
 from refc.frontend.syntax import Node
 from refc.lowering.device.effects import Effects, calls_unseen_code, find_effects, follow_calls
-from refc.tree import Leaf
+from refc.tree import Construct, Leaf
 
 PRIVATISING = frozenset(
     {"private", "firstprivate", "lastprivate", "linear", "reduction", "in_reduction"}
@@ -50,8 +51,68 @@ def list_forks(leaf: Leaf) -> list[Leaf]:
         return [leaf]
     if leaf.name not in ("target", "teams", "distribute", "loop", "nothing"):
         return []
-    inside = [leaf.inner] if leaf.inner else [c.leaves[0] for c in leaf.construct.children]
-    return [fork for inner in inside for fork in list_forks(inner)]
+    if leaf.inner:
+        return list_forks(leaf.inner)
+    return _list_forks_in(leaf.construct.body) if leaf.construct.body else []
+
+
+def _list_forks_in(code: Node) -> list[Leaf]:
+    forks = []
+    for node in code.walk(into_directives=False):
+        if node.construct:
+            forks += list_forks(node.construct.leaves[0])
+        elif called := _find_inlinable_call(node):
+            forks += _list_forks_in(called[1])
+    return forks
+
+
+def find_forking_call(statement: Node) -> tuple[Node, Node] | None:
+    """A statement's call of a function with parallel regions, and that function's definition."""
+    called = _find_inlinable_call(statement)
+    return called if called and _list_forks_in(called[1]) else None
+
+
+def _find_inlinable_call(statement: Node) -> tuple[Node, Node] | None:
+    """Look at `f();`, `x = f();`, `T x = f();` and `return f();`."""
+    if (
+        statement.kind not in ("expression", "declaration", "return")
+        or len(statement.children) != 1
+    ):
+        return None
+    call = statement.children[0]
+    if call.kind in ("assignment", "declarator"):
+        call = call.children[-1]
+    function = call.children[0].symbol if call.kind == "call" else None
+    if not function or function.kind != "function" or not function.definition:
+        return None
+    reach = follow_calls(find_effects(function.definition))
+    if not any(found.constructs for found in reach):
+        return None
+    is_recursive = any(function in found.functions.values() for found in reach)
+    has_statics = any(v.is_local and v.storage == "static" for v in reach[0].variables)
+    return None if is_recursive or has_statics else (call, function.definition)
+
+
+def list_shared_loops(nest: LoopNest) -> list[CanonicalLoop]:
+    """The collapsed loops, as far as they are rectangular and perfectly nested."""
+    shared = nest.loops[:1]
+    for loop in nest.loops[1 : nest.collapsed]:
+        bounds = (loop.lower, loop.upper)
+        if shared[-1].body.unwrap() is not loop.node:
+            break
+        if any(bound.uses(outer.counter) for bound in bounds for outer in shared):
+            break
+        shared.append(loop)
+    return shared
+
+
+def is_for_one_thread(construct: Construct) -> bool:
+    """Whether its clauses need an order among the iterations that only a single thread keeps."""
+    nest, directive = construct.nest, construct.directive
+    is_partly_shared = nest and len(list_shared_loops(nest)) < nest.collapsed
+    is_doacross = any(clause.expression for clause in directive.find_all("ordered"))
+    clauses = directive.find_all("lastprivate")
+    return is_doacross or any(is_partly_shared or c.find_modifier("conditional") for c in clauses)
 
 
 def _find_next(leaf: Leaf) -> Leaf | None:
@@ -96,7 +157,7 @@ class Region:
         return bool(self.forks) and not self.is_direct
 
     def _allows_grid_stride(self, leaf: Leaf) -> bool:
-        if leaf.find("dist_schedule") or leaf.find("ordered"):
+        if leaf.find("dist_schedule") or leaf.find("ordered") or is_for_one_thread(leaf.construct):
             return False
         if leaf.name == "loop" and find_binding(leaf) != (leaf.parent and leaf.parent.name):
             return False

@@ -16,7 +16,7 @@ from math import prod
 
 from refc.diagnostics import Place, unsupported
 from refc.frontend import types
-from refc.frontend.expressions import evaluate
+from refc.frontend.expressions import evaluate, type_of
 from refc.frontend.symbols import Symbol
 from refc.frontend.syntax import Node
 from refc.frontend.types import Array, Pointer, Type
@@ -25,7 +25,7 @@ from refc.lowering.device.cuda_types import find_fixed_part, has_run_time_size, 
 from refc.lowering.device.effects import LOOP_KINDS
 from refc.lowering.device.expressions import PREFIX, ExpressionPrinter
 from refc.lowering.device.initialisers import count_elements
-from refc.lowering.device.regions import Region, list_forks
+from refc.lowering.device.regions import Region, find_forking_call, list_forks
 from refc.lowering.device.text import Lines, block, govern
 
 _SHARED_MEMORY = 40 << 10  # Of the 48 KiB that a block has; the device library needs a little.
@@ -62,6 +62,7 @@ class Printer(ExpressionPrinter):
     region: Region | None = None  # None in a function.
     is_in_step: bool = False
     splits_declarations: bool = False
+    returned: str = ""  # Where a function that runs in step leaves its result.
     ordered: str = ""  # The arguments with which an `ordered` region awaits its turn.
 
     # Running in step
@@ -136,6 +137,11 @@ class Printer(ExpressionPrinter):
                 ]
         return lines
 
+    def fix_parameter_lengths(self, declarators: Iterable[Node]) -> Lines:
+        """A parameter's outermost array is a pointer, and has no length."""
+        written = (declarator.children[0] for declarator in declarators)
+        return self.fix_lengths(p for w in written for p in list_lengths(w) if p[0] is not w.type)
+
     def _declare(self, declarator: Node) -> Lines:
         symbol, place = declarator.symbol, declarator.token
         if declarator.kind != "declarator" or symbol is None or symbol.kind == "function":
@@ -192,11 +198,43 @@ class Printer(ExpressionPrinter):
     def _is_for_first_thread(self, node: Node) -> bool:
         return self.is_in_step and node.kind != "declaration" and not _needs_all(node, False, False)
 
+    def _inline(self, call: Node, definition: Node) -> Lines:
+        """Run a function in step, so that its parallel regions get the team's threads."""
+        assert definition.symbol
+        *declarators, body = definition.children
+        callee = replace(self, function=definition.symbol.name, names={}, result=type_of(call))
+        callee.splits_declarations = has_jumps_inwards(definition)
+        lines, callee.returned = [], ""
+        if types.strip(callee.result) != types.VOID:
+            lines, callee.returned = self.allocate(
+                callee.result, self.file.fresh("__rex_result"), call.token
+            )
+        for declarator, value in zip(declarators, call.children[1:], strict=False):
+            if parameter := declarator.symbol:
+                lines += callee.allocate_copy(parameter, declarator.token)
+                lines += self.run_once(
+                    [f"{callee.names[parameter]} = {self.convert(value, parameter.type)};"]
+                )
+        inside = [*callee.fix_parameter_lengths(declarators), *callee.print_items(body.children)]
+        self.results[call] = callee.returned or "(void)0"
+        return [*lines, *block(inside, "[&]")[:-1], "}();"]
+
     def _print_statement(self, node: Node) -> Lines:
+        if not (self.is_in_step and (called := find_forking_call(node))):
+            return self._print_kind(node)
+        lines = self._inline(*called)
+        if node.kind == "expression":
+            lines += self.run_once(self.derive_alone()._print_kind(node))
+        else:
+            lines += self._print_kind(node)
+        del self.results[called[0]]
+        return lines if node.kind == "declaration" else block(lines)
+
+    def _print_kind(self, node: Node) -> Lines:
         parts = node.children
         match node.kind:
             case "declaration":
-                if self.is_in_step and _needs_all(node, False, False):
+                if self.is_in_step and any(_needs_all(part, False, False) for part in parts):
                     raise unsupported(
                         "device construct", "an initialiser holds a jump or a fork", node.token
                     )
@@ -229,6 +267,10 @@ class Printer(ExpressionPrinter):
                 return [f"{rename(node.operator)}:;", *self.print_items(parts)]
             case "goto":
                 return [f"goto {rename(node.operator)};"]
+            case "return" if self.is_in_step:
+                store = f"{self.returned} = " if self.returned else ""
+                values = [f"{store}{self.convert(part, self.result)};" for part in parts]
+                return [*self.run_once(values), "return;"]
             case "return":
                 return [
                     f"return{''.join(f' {self.convert(part, self.result)}' for part in parts)};"
@@ -286,6 +328,6 @@ def _needs_all(node: Node, in_loop: bool, in_switch: bool) -> bool:
         "break": not (in_loop or in_switch),
         "continue": not in_loop,
         "case": not in_switch,
-    }.get(node.kind, node.kind in ("goto", "label"))
+    }.get(node.kind, node.kind in ("goto", "label", "return") or bool(find_forking_call(node)))
     in_loop, in_switch = in_loop or node.kind in LOOP_KINDS, in_switch or node.kind == "switch"
     return crosses or any(_needs_all(child, in_loop, in_switch) for child in node.children)
