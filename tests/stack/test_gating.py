@@ -108,17 +108,19 @@ def test_a_bad_case_is_blamed_and_not_the_compiler(tmp_path, content, place, cau
     assert not (tmp_path / "known-failures.toml").exists()
 
 
-def test_a_file_as_people_save_it_gives_the_same_result(tmp_path):
+@pytest.mark.parametrize("compiler", ["refc", "rex:refc"])
+def test_a_file_as_people_save_it_gives_the_same_result(tmp_path, compiler):
     untidy = PROGRAM.replace("#pragma omp ", "#  pragma\tomp  ").replace("filled", "remplié")
+    latin = untidy.replace("return 0", 'return sizeof "é" != 2')
     saved = {
-        "latin.c": untidy.replace("\n", "\r\n\r\n").rstrip().encode("latin-1"),
+        "latin.c": latin.replace("\n", "\r\n\r\n").rstrip().encode("latin-1"),
         "latin.expected": "6048\r\n".encode("utf-8-sig"),
         "marked.c": untidy.encode("utf-8-sig"),
         "marked.expected": "6048",
         "layers.toml": "[[suite]]\r\ninclude = ['*.c']  # é".encode("utf-8-sig"),
     }
     write_files(tmp_path / "a \"b\" 'c'", saved)
-    ran = run_layers("run", cwd=tmp_path / "a \"b\" 'c'")
+    ran = run_layers("run", "--compiler", compiler, cwd=tmp_path / "a \"b\" 'c'")
     assert ran.status == 0, ran.out
     for layer in UP_TO_CPU:
         assert ran.outcomes(layer) == {"latin.c": "passed", "marked.c": "passed"}

@@ -58,6 +58,12 @@ def read_output(path: Path) -> str:
         raise NoEvidence(f"{path.name}: {error.message}") from None
 
 
+def _read_unchanged(path: Path) -> str:
+    """Keep the bytes of a file that will be built: a Latin-1 string literal must not grow."""
+    read_output(path)  # It refuses a binary or huge file.
+    return path.read_bytes().decode(errors="surrogateescape")
+
+
 def read_unparsed(rex: Compiler, program: Program, unparsed: Path) -> Source:
     """Read REX's output as the original was read, so comments and inactive text don't count."""
     output = replace(program, path=unparsed, flags=(f"-I{program.path.parent}", *program.flags))
@@ -101,7 +107,7 @@ def translate(rex: Compiler, program: Program) -> GeneratedFiles:
     with rex.workspace.scratch_folder() as folder:
         host = run_mode(rex, "lowering", program.path, program.flags, folder)
         written = (path for path in sorted(folder.iterdir()) if path.suffix in _SOURCE_SUFFIXES)
-        files = {path.name: read_output(path) for path in written}
+        files = {path.name: _read_unchanged(path) for path in written}
     device, outlined = (f"rex_lib_{program.path.stem}{suffix}" for suffix in (".cu", ".c"))
     return GeneratedFiles(
         files,
