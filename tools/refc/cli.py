@@ -88,17 +88,22 @@ def _compile(source: str, options: Options, arguments: Sequence[str]) -> str:
     host = options.output or f"rose_{Path(source).name}"
     if Path(host).exists() and Path(source).exists() and Path(host).samefile(source):
         raise UsageError(f"the output would overwrite '{source}'")
+    reached = CHECKPOINTS[: {"parse_only": 0, "lowering": 3}.get(options.mode, 2)]
+
+    def write_checkpoints(names: Sequence[str]) -> None:
+        for name in (name for name in names if name in options.checkpoints):
+            from refc.checkpoints import write_checkpoint
+
+            write_checkpoint(compilation.unit, name, Path(options.checkpoint_folder), arguments)
+
+    write_checkpoints(reached[:2])
     if options.mode == "lowering":
         (_, text), *others = compilation.lower().items()
     elif options.mode == "parse_only":
         text, others = compilation.print_directives(), []
     else:
         text, others = compilation.print_tree(analysed=options.mode == "analyzing"), []
-    reached = CHECKPOINTS[: {"parse_only": 0, "lowering": 3}.get(options.mode, 2)]
-    for name in (name for name in options.checkpoints if name in reached):
-        from refc.checkpoints import write_checkpoint
-
-        write_checkpoint(compilation.unit, name, Path(options.checkpoint_folder), arguments)
+    write_checkpoints(reached[2:])
     for name, content in [(host, text), *others]:
         Path(name).write_text(content, encoding="utf-8", errors="surrogateescape")
     return host

@@ -42,7 +42,9 @@ def compile_program(path: Path, flags: Sequence[str], timeout: float) -> Evidenc
 
     def run_stage(read: Callable[[Compilation], Result]) -> Result | CompilerFailure:
         nonlocal failure
-        answer = failure or _attempt(lambda: read(compilation), timeout)
+        if failure:
+            return failure
+        answer = _attempt(lambda: read(compilation), timeout)
         failure = answer if isinstance(answer, CompilerFailure) else None
         return answer
 

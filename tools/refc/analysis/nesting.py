@@ -97,7 +97,7 @@ def _list_ordered_problems(leaf: Leaf, around: list[Leaf], close: list[Leaf]) ->
     loop = next((outer for outer in close if outer.name == "for"), None)
     clause = loop.find("ordered") if loop else None
     if leaf.construct.body is None:
-        if not (clause and clause.expression):
+        if not clause:
             yield "with a dependence must be closely nested inside a loop with 'ordered(n)'"
     elif clause and clause.expression:
         yield "needs a dependence, as it is nested inside a loop with 'ordered(n)'"

@@ -1,4 +1,4 @@
-"""Analyse a unit: read its loops and atomics, decide every attribute, and check the restrictions."""
+"""Analyse a unit: read its loops and atomics, decide each attribute, and check restrictions."""
 
 from __future__ import annotations
 

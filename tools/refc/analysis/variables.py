@@ -67,20 +67,15 @@ def _list_problems(leaf: Leaf, symbol: Symbol, attribute: Attribute) -> Iterator
         allowed = ("private", "lastprivate", "linear", "shared" if leaf.name in TEAMS else "")
         if kind not in allowed and leaf.name != "target":
             yield f"is the loop variable, so it can't be in '{kind}'"
-    if kind in COPIES and any(other.startswith("map:") for other in _list_explicit(leaf, symbol)):
-        if kind != "in_reduction" and all(
-            a.item and a.item.is_name for a in leaf.attributes[symbol]
-        ):
-            yield f"can't be in both 'map' and '{kind}'"
+    stated = [found for found in leaf.attributes[symbol] if found.origin == "explicit"]
+    is_mapped = any(a.kind.startswith("map:") and a.item and a.item.is_name for a in stated)
+    if is_mapped and kind in ("private", "firstprivate"):
+        yield f"can't be in both 'map' and '{kind}'"
     needs_shared = (
         kind in ("firstprivate", "lastprivate", "reduction") and leaf.name in _WORKSHARING
     )
     if needs_shared and (is_whole or types.is_array(type)) and _is_private_outside(leaf, symbol):
         yield f"must be shared in the enclosing parallel region to be in '{kind}' here"
-
-
-def _list_explicit(leaf: Leaf, symbol: Symbol) -> list[str]:
-    return [found.kind for found in leaf.attributes[symbol] if found.origin == "explicit"]
 
 
 def _find_team(leaf: Leaf) -> Leaf | None:

@@ -30,10 +30,8 @@ from refc.frontend.types import (
 _INTEGER = re.compile(r"(0[xX][\da-fA-F]+|0[bB][01]+|0[0-7]*|[1-9]\d*)([uUlL]{0,3})")
 _TESTS = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
 _TESTS |= {"==": operator.eq, "!=": operator.ne}
-_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul},
-    **{"&": operator.and_, "|": operator.or_, "^": operator.xor},
-}
+_ARITHMETIC: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub}
+_ARITHMETIC |= {"*": operator.mul, "&": operator.and_, "|": operator.or_, "^": operator.xor}
 
 
 def type_of(node: Node) -> Type:
@@ -161,7 +159,7 @@ def _measure_string(node: Node) -> int | None:
 
 
 def evaluate(node: Node, through_const: bool = False) -> int | None:
-    """Fold an integer constant expression. Like compilers, clauses see `through_const` variables."""
+    """Fold an integer constant. Compilers let clauses see `through_const` variables."""
     values = node.children
     match node.kind:
         case "number":

@@ -1,4 +1,4 @@
-"""Read text that stands apart from the unit's tokens: a clause's operand, a header's declaration."""
+"""Read text apart from the unit's tokens: a clause's operand, a header's declaration."""
 
 from __future__ import annotations
 

@@ -42,6 +42,8 @@ class _TreeBuilder:
         construct = Construct(pragma.directive, node, binder.scope, binder.function, parent)
         node.construct = pragma.coord.construct = construct
         self.unit.constructs.append(construct)
+        if pragma.directive.leaves == ("declare variant",) and pragma.directive.boundary:
+            binder.open_variants += 1 if pragma.directive.boundary == "begin" else -1
         if parent:
             parent.children.append(construct)
         split_into_leaves(construct)

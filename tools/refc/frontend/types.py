@@ -97,9 +97,10 @@ UNKNOWN = Opaque()
 _INTEGER_SIZES = {"_Bool": 1, "char": 1, "short": 2, "int": 4, "long": 8, "long long": 8}
 _INTEGER_SIZES["__int128"] = 16
 FLOATING_SIZES = {
-    **{"_Float16": 2, "__fp16": 2, "__bf16": 2, "float": 4, "_Float32": 4, "double": 8},
-    **{"_Float64": 8, "_Float32x": 8, "long double": 16, "_Float64x": 16, "__float80": 16},
-    **{"_Float128": 16, "__float128": 16},
+    **dict.fromkeys(("_Float16", "__fp16", "__bf16"), 2),
+    **dict.fromkeys(("float", "_Float32"), 4),
+    **dict.fromkeys(("double", "_Float64", "_Float32x"), 8),
+    **dict.fromkeys(("long double", "_Float64x", "__float80", "_Float128", "__float128"), 16),
 }
 
 

@@ -166,8 +166,6 @@ class Context:
                 listed = [self._declare(parameter, "") for parameter in type.parameters or ()]
                 listed += ["..."] if type.variadic else ["void"] if type.parameters == () else []
                 return self._declare(type.result, f"{wrapped}({', '.join(listed)})")
-            case Named() if type.symbol.is_local and types.has_run_time_length(type):
-                return self._declare(type.symbol.type, inner)
             case Named():
                 base = self.frame.resolve(type.symbol)
             case Record():
@@ -186,7 +184,11 @@ class Context:
         """The next leaf of a compound directive, or else the governed statement."""
         if leaf.inner:
             return self.frame.lower(leaf.inner, self)
-        return self.print(leaf.construct.body) if leaf.construct.body else ""
+        body = leaf.construct.body
+        if body is None:
+            return ""
+        comments = self._print_between(leaf.construct) if _stays_in_place(leaf.construct) else ""
+        return comments + self.print(body)
 
     def expression(self, leaf: Leaf, expression: Expression) -> str:
         return self.operand(leaf.construct.bind(expression))
@@ -273,10 +275,14 @@ class Context:
             return token.value.endswith((f'{quoted}"', f'"{token.lineno}"'))
         return self._print_token(token) != token.value
 
+    def _print_between(self, construct: Construct) -> str:
+        body = construct.body
+        return self.salvage(construct.token.index + 1, body.first) if body else ""
+
     def _lower_construct(self, construct: Construct) -> str:
-        token, body = construct.token, construct.body
+        token = construct.token
         comments = "".join(map(_end_comments, list_comments(token.spelling or "")))
-        between = self.salvage(token.index + 1, body.first) if body else ""
+        between = "" if _stays_in_place(construct) else self._print_between(construct)
         text = ""
         with self.output.errors.collecting():
             text = self.frame.lower(construct.leaves[0], self.note("place", token))
@@ -294,6 +300,11 @@ class Context:
             else indentation[len(own) :]
         )
         return f"{comments}{between}{lead if text else ''}{settle(text, indentation)}"
+
+
+def _stays_in_place(construct: Construct) -> bool:
+    """Whether its statement is printed once, between calls, with the comments that precede it."""
+    return construct.name in ("target data", "critical", "single", "master", "masked", "taskgroup")
 
 
 def _end_comments(text: str) -> str:

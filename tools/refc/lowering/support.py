@@ -45,6 +45,8 @@ def _list_unsupported(construct: Construct, offloads: bool) -> Iterator[tuple[st
             yield _CLAUSES[clause.name], f"the clause '{clause.name}'"
         elif _has_new_form(clause) and directive.name != "depobj":
             yield _NEW, f"this form of '{clause.name}'"
+        elif clause.name in ("map", "to", "from") and clause.find_modifier("iterator"):
+            yield "device clause", f"an iterator in '{clause.name}'"
         elif directive.name == "requires" and offloads and clause.name in _REQUIREMENTS:
             yield "requires", f"offloading with '{clause.name}'"
         elif directive.name == "allocate" and not _names_predefined_allocator(clause):

@@ -13,6 +13,15 @@ from refc.tree import Leaf
 CURRENT_ITERATION = "iteration"  # The key of a note.
 
 
+def is_doacross(loop: Leaf) -> bool:
+    """Since OpenMP 6.0, dependences in its body are enough to make an `ordered` loop one."""
+    clause, body = loop.find("ordered"), loop.construct.body
+    if clause is None or body is None:
+        return False
+    inner = (node.construct for node in body.walk(into_directives=False) if node.construct)
+    return bool(clause.expression) or any(c.name == "ordered" and not c.body for c in inner)
+
+
 def surround_doacross(space: IterationSpace, context: Context, loop: str) -> str:
     counts = [context.locate(bounds.count) for bounds in space.bounds.values()]
     if len(counts) != len(space.nest.levels) or space.nest.transformations:

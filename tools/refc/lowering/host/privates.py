@@ -230,7 +230,7 @@ class Privates:
         return self._copy_out
 
     def copy_out_conditional(self, in_team: bool) -> Iterator[str]:
-        """In a team, the threads agree on the latest assignment, in the primary thread's storage."""
+        """A team agrees on the latest assignment, in the storage of its primary thread."""
         context = self._outer
         for symbol, mark in self._marks.items():
             assignment = f"{self._spell_result(symbol)} = {self._names[symbol]};"
@@ -274,10 +274,10 @@ def spell_alignment(symbol: Symbol, context: Context) -> str:
         return ""
     groups = []
     for index in range(node.first, node.last + 1):
-        if node.tokens[index].value.strip("_") in ("aligned", "Alignas"):
-            if node.tokens[index + 1].value == "(":
-                end = find_closing(node.tokens, index + 1)
-                groups.append(context.print_tokens(node.tokens, index, end, bare=True))
+        is_specifier = node.tokens[index].value.strip("_") in ("aligned", "Alignas")
+        if is_specifier and node.tokens[index + 1].value == "(":
+            end = find_closing(node.tokens, index + 1)
+            groups.append(context.print_tokens(node.tokens, index, end, bare=True))
     return "".join(
         f"{g} " if g.startswith("_Alignas") else f"__attribute__(({g})) " for g in groups
     )
@@ -289,5 +289,6 @@ def _list_assignments(body: Node | None, symbol: Symbol) -> Iterator[Node]:
             if not any(leaf.list_kinds(symbol) & COPIES for leaf in node.construct.leaves):
                 yield from _list_assignments(node.construct.body, symbol)
         elif node.kind == "assignment" or (node.operator in ("++", "--") and node.children):
-            if node.children[0].kind == "name" and node.children[0].symbol is symbol:
+            target = node.children[0]
+            if target.kind == "name" and target.symbol is symbol:
                 yield node

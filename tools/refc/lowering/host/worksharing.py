@@ -10,7 +10,7 @@ from refc.frontend.syntax import Node
 from refc.lowering.code import block, lines, run, under, when
 from refc.lowering.context import Context, Temporary
 from refc.lowering.host.cancellation import is_cancellable, offer_exit, wait_for_team
-from refc.lowering.host.doacross import surround_doacross
+from refc.lowering.host.doacross import is_doacross, surround_doacross
 from refc.lowering.host.libomp import ask, spell_clause, spell_thread, tell
 from refc.lowering.host.loop_bodies import lower_simd, run_iterations
 from refc.lowering.host.privates import Privates
@@ -65,14 +65,14 @@ def lower_for(leaf: Leaf, context: Context) -> str:
     )
     privates = Privates(leaf, context)
     schedule = _choose_schedule(leaf, context, privates, count)
-    ordered = leaf.find("ordered")
-    ending = tell(context, "dispatch_fini_8u") if ordered and not ordered.expression else ""
+    is_ordered = leaf.find("ordered") and not is_doacross(leaf)
+    ending = tell(context, "dispatch_fini_8u") if is_ordered else ""
 
     def run_chunk(inner: Context, begin: str, end: str) -> str:
         return run_iterations(leaf, space, privates, inner, begin, end, ending)
 
     loop, last = _share(leaf, privates, schedule, (first, stop, count), run_chunk)
-    if ordered and ordered.expression:
+    if is_doacross(leaf):
         loop = surround_doacross(space, context, loop)
     results = lines(privates.copy_out(), space.finish(context, privates.counters))
     bounds = [n for each in space.nest.loops for n in (each.lower, each.upper, each.step) if n]
@@ -141,8 +141,7 @@ def _choose_schedule(leaf: Leaf, context: Context, privates: Privates, count: st
     kind = leaf.schedule.kind if leaf.schedule else "static"
     chunk = spell_clause(leaf, "schedule", context)
     code = _STATIC_CHUNKED if chunk and kind == "static" else _KINDS[kind]
-    ordered = leaf.find("ordered")
-    if ordered and not ordered.expression:
+    if leaf.find("ordered") and not is_doacross(leaf):
         code += _ORDERED_OFFSET
     elif kind != "static":
         is_free = leaf.schedule and "nonmonotonic" in leaf.schedule.modifiers
