@@ -35,6 +35,11 @@ class Argument:
     symbol: Symbol | None = None
     is_translated: bool = True  # False for an address that the program itself chose.
 
+    @property
+    def pointer(self) -> str:
+        """The kernel's parameter, unless it is a literal."""
+        return f"_dev_{self.symbol.name if self.symbol else self.name}"
+
 
 @dataclass
 class Arguments:

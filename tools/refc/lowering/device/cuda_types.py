@@ -32,9 +32,8 @@ _RESERVED = frozenset(
     protected public reinterpret_cast requires static_assert static_cast template this thread_local
     throw true try typeid typename using virtual wchar_t xor xor_eq std threadIdx blockIdx blockDim
     gridDim memcpy NULL EOF INFINITY NAN HUGE_VAL RAND_MAX BUFSIZ stdin stdout stderr errno assert
-    offsetof alloca""".split()
+    offsetof alloca MAXFLOAT NZERO L_tmpnam P_tmpdir math_errhandling""".split()
 )
-_MACRO_PREFIXES = ("M_", "INT_", "UINT_", "CHAR_", "LONG_", "SIZE_", "FP_", "SEEK_", "CLOCK")
 _SCALARS = {"_Bool": "bool", "_Float32": "float", "_Float64": "double", "_Float32x": "double"}
 # The preprocessor's omp.h need not be the back end's, so these can't be taken from it.
 _OPENMP_TYPES = {"omp_lock_t": "rex_lock"}
@@ -42,7 +41,8 @@ _OPENMP_TYPES = {"omp_lock_t": "rex_lock"}
 
 def rename(name: str) -> str:
     """Avoid C++'s keywords, CUDA's variables and the macros of the headers that nvcc adds."""
-    return f"{name}__rex" if name in _RESERVED or name.startswith(_MACRO_PREFIXES) else name
+    is_taken = name in _RESERVED or (name.isupper() and "_" in name) or name.startswith("M_")
+    return f"{name}__rex" if is_taken else name
 
 
 def has_run_time_size(type: Type) -> bool:

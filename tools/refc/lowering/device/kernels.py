@@ -79,15 +79,15 @@ class Kernel:
         if argument.passing == Passing.LITERAL:
             return f"unsigned long long {argument.name}"
         if argument.passing == Passing.UNUSED:
-            return f"char *_dev_{argument.name}"
+            return f"char *{argument.pointer}"
         separation = self.separation
         if separation and not separation.needs_check and argument in separation.pointers:
             qualifier = "__restrict__ "
-        name = f"{qualifier}_dev_{argument.name}"
+        name = f"{qualifier}{argument.pointer}"
         return printer.spell(_find_parameter_type(argument), self._locate(argument.symbol), name)
 
     def _receive(self, argument: Argument, printer: Printer) -> Lines:
-        symbol, name = argument.symbol, f"_dev_{argument.name}"
+        symbol, name = argument.symbol, argument.pointer
         lines = []
         if argument.passing == Passing.LITERAL:
             name = f"{argument.name}__rex_value"
@@ -135,7 +135,7 @@ class Kernel:
         if not self.disjoint:
             return quick
         parameters = (self._declare(a, printer, "__restrict__ ") for a in separation.pointers)
-        passed = (f"_dev_{argument.name}" for argument in separation.pointers)
+        passed = (argument.pointer for argument in separation.pointers)
         call = [*block(quick, f"[&]({', '.join(parameters)})")[:-1], f"}}({', '.join(passed)});"]
         plain = block(writer.walk(*bounds), "} else")
         test = self.disjoint

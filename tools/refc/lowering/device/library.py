@@ -33,6 +33,11 @@ FUNCTIONS |= {"__assert_fail": "rex_assert_fail"}
 BUILT_INS = {
     **dict.fromkeys(("__builtin_inf", "__builtin_huge_val"), "((double)INFINITY)"),
     **dict.fromkeys(("__builtin_inff", "__builtin_huge_valf"), "INFINITY"),
+    **{
+        f"__builtin_{name}{end}": f"{name}{end}(({real})({{0}}))"
+        for name in ("fabs", "sqrt", "floor", "ceil", "exp", "log", "sin", "cos")
+        for end, real in (("", "double"), ("f", "float"))
+    },
     "__builtin_nan": "((double)NAN)",
     "__builtin_nanf": "NAN",
     "__builtin_isnan": "rex_is_nan({0})",

@@ -203,6 +203,9 @@ class Region:
 
         Unless that is to be done `exactly`, the host's copy of a mapped variable will do.
         """
+        tokens = expression.tokens[expression.first : expression.last + 1]
+        if any(token.symbol and self.leaf.construct.declares(token.symbol) for token in tokens):
+            return False
         if evaluate(expression) is not None:
             return True
         parts = expression.children

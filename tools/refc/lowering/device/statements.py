@@ -277,7 +277,7 @@ class Printer(ExpressionPrinter):
                 ]
             case "break" | "continue":
                 return [f"{node.kind};"]
-            case "empty":
+            case "empty" if node.token.type != "ASM":
                 return []
         if node.construct:
             return constructs.lower(self.derive(), node.construct.leaves[0])
