@@ -31,9 +31,13 @@ class _Table(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
 
 
 class TimingTable(_Table, frozen=True):
-    source: TimingSource = "gpu-total"
+    source: TimingSource | None = None
     pattern: str | None = None
     unit: Unit | None = None
+
+    @property
+    def best_source(self) -> TimingSource:
+        return self.source or ("line" if self.pattern and self.unit != "cycles" else "gpu-total")
 
 
 class OutputTable(_Table, frozen=True):
@@ -181,8 +185,9 @@ class _Checker:
         ):
             message = "the pattern needs exactly one group, around the number; use (?:…) for others"
             self.refuse("timing.pattern", message)
-        if timing.source == "line" and not (timing.pattern and timing.unit):
-            self.refuse("timing.source", "a time read from a line needs a 'pattern' and a 'unit'")
+        if timing.best_source == "line" and not (timing.pattern and timing.unit):
+            key = "source" if timing.source else "pattern"
+            self.refuse(f"timing.{key}", "a time read from a line needs a 'pattern' and a 'unit'")
 
     def check_output(self) -> None:
         output = self._spec.output

@@ -79,7 +79,9 @@ class RowBuilder:
             generator=generator,
             inputs=inputs.hashes,
             timing=Timing(
-                source=spec.timing.source, pattern=spec.timing.pattern, unit=spec.timing.unit or "s"
+                source=spec.timing.best_source,
+                pattern=spec.timing.pattern,
+                unit=spec.timing.unit or "s",
             ),
             rules=spec.rules,
             validation=self._describe_validation(),

@@ -69,9 +69,9 @@ def build_generated(
     compiling, linking = split_link_flags(flags)
     compiling = ["-U_OPENMP", f"-D_OPENMP={OPENMP_DATES[openmp]}", *compiling]
     on_device = [OPTIMISATION, f"-arch={rig.arch}", "-std=c++17", "-w", "-rdc=true", *device_flags]
-    on_device += (flag for flag in compiling if flag.startswith(("-D", "-U", "-I")))
+
     objects: list[Path] = []
-    images: list[Path] = []
+    images: list[str] = []
     for number, (source, files) in enumerate(units.items()):
         place = scratch / str(number)
         place.mkdir()
@@ -85,8 +85,10 @@ def build_generated(
                 continue
             folders = (f"-I{place}", f"-I{source.parent}")
             if name.endswith(".cu"):
-                images.append(place / f"{name}.cubin")
-                nvcc.run("-cubin", *on_device, *folders, place / name, "-o", images[-1])
+                stem = f"device-{len(images)}"
+                images.append(f"{stem}.cubin")
+                plain = _hide_from_shell(place / name, (*compiling, *folders), scratch / stem)
+                nvcc.run("-cubin", *on_device, *plain, "-o", images[-1])
             else:
                 objects.append(place / f"{name}.o")
                 own = [OPTIMISATION] if name in helpers else ["-fopenmp-simd", *compiling]
@@ -94,13 +96,31 @@ def build_generated(
                 clang.run("-c", *LENIENT_FLAGS, *own, *folders, place / name, "-o", objects[-1])
     image, program = scratch / IMAGE_NAME, scratch / PROGRAM_NAME
     if images:
-        nvcc.run("-dlink", "-cubin", f"-arch={rig.arch}", *images, "-o", image)
+        nvcc.run("-dlink", "-cubin", f"-arch={rig.arch}", *images, "-o", IMAGE_NAME)
     libraries = [*(f"-L{folder}" for folder in rig.llvm.library_folders), *linking]
     libraries += [_SKIP_LIBLLVM, "-lomptarget", "-lomp", *list_libraries(list(units)), "-lstdc++"]
     clang.run("-w", *compiling, *objects, *libraries, "-o", program)
     return Built(
         program, (image,) if images else (), (*nvcc.commands, *clang.commands), rig.llvm.env
     )
+
+
+def _hide_from_shell(source: Path, flags: Sequence[str], folder: Path) -> list[str]:
+    """nvcc hands its arguments to a shell, so it gets only plain, relative names."""
+    folder.mkdir()
+    (folder / "unit.cu").symlink_to(source)
+    words, macros = [f"{folder.name}/unit.cu", "-include", f"{folder.name}/macros.h"], []
+    for number, flag in enumerate(flags):
+        name, equals, value = flag[2:].partition("=")
+        if flag.startswith("-I"):
+            (folder / str(number)).symlink_to(flag[2:])
+            words.append(f"-I{folder.name}/{number}")
+        elif flag.startswith("-D"):
+            macros.append(f"#define {name} {value if equals else 1}\n")
+        elif flag.startswith("-U"):
+            macros.append(f"#undef {name}\n")
+    (folder / "macros.h").write_text("".join(macros), errors="surrogateescape")
+    return words
 
 
 def build_by_commands(

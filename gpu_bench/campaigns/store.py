@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import binascii
 import hashlib
+import io
+import json
+import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +16,14 @@ import msgspec
 
 from gpu_bench.judging import judge_campaign
 from gpu_bench.report import BenchReport
-from gpu_bench.runner.record import SIDES, VERSION, Campaign, list_generated_blobs, read_blob
+from gpu_bench.runner.record import (
+    PLAN_FILE,
+    SIDES,
+    VERSION,
+    Campaign,
+    list_generated_blobs,
+    read_blob,
+)
 from layers.errors import UsageError
 from layers.results import SCHEMA
 
@@ -49,13 +59,16 @@ def open_either(path: Path) -> tuple[BenchReport, Campaign | None]:
 
 
 def _read_json(path: Path) -> dict[str, Any]:
-    import json  # Unlike msgspec, it takes the escapes that stand for a file name's stray bytes.
-
     try:
-        record = json.loads(path.read_bytes())
+        data = path.read_bytes()
+        if data.startswith(b"PK"):  # A bundle holds a campaign that has no runs yet.
+            with zipfile.ZipFile(io.BytesIO(data)) as bundle:
+                data = bundle.read(PLAN_FILE)
+        # Unlike msgspec, this takes the escapes that stand for a file name's stray bytes.
+        record = json.loads(data)
     except OSError as error:
         raise UsageError(f"can't read the file: {error.strerror}", path) from None
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, KeyError, zipfile.BadZipFile, zlib.error) as error:
         message = f"this is no campaign, or it is cut short ({error}); {_HOW_TO_MAKE}"
         raise UsageError(message, path) from None
     return record if isinstance(record, dict) else {}

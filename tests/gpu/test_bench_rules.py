@@ -118,6 +118,12 @@ def test_a_bad_definition_is_refused_at_its_line(project, tables, cause, line):
     assert (error.value.file, error.value.line) == (path, line)
 
 
+@pytest.mark.parametrize(("unit", "source"), [("ms", "line"), ("cycles", "gpu-total")])
+def test_with_no_source_named_the_best_one_is_taken(project, unit, source):
+    folder = project.add("best", timing=f"[timing]\npattern = 't (.*)'\nunit = '{unit}'")
+    assert read_bench(folder / "bench.toml", "best", "host").spec.timing.best_source == source
+
+
 def test_a_campaign_of_version_1_opens_whole(saved):
     (row,) = open_report(saved).rows
     assert row.outputs.candidate_matches and not row.findings

@@ -10,6 +10,7 @@ from gpu_bench import LAYER
 from gpu_bench.building.bundle import Options
 from gpu_bench.building.rig import find_rig
 from gpu_bench.campaigns.measuring import open_bundle
+from gpu_bench.campaigns.store import open_campaign
 from gpu_bench.spec import read_bench
 from layers.cases import Benchmark
 from layers.compilers import open_compiler
@@ -81,6 +82,7 @@ def test_bundles_are_small_and_need_only_the_standard_library(project):
     assert project.bench("scale", "--bundle", "host.pyz", report=False).status == 0
     argv = [sys.executable, "-I", "-S", "host.pyz", "--out", "a folder/result.json"]
     subprocess.run(argv, cwd=project.root, env={}, check=True)
+    assert open_campaign(project.root / "host.pyz")["plan"]["rows"][0]["name"] == "scale"
     (project.root / "scale").rename(project.root / "gone")
     first, second = (project.run("bench", "--judge", "a folder/result.json") for _ in range(2))
     assert (first.status, first.report) == (0, second.report)
@@ -90,7 +92,8 @@ def test_bundles_are_small_and_need_only_the_standard_library(project):
 
 def test_both_sides_build_for_a_gpu(project):
 
-    bench = read_bench(project.add("scale") / "bench.toml", "scale", "cuda")
+    top = "sources = ['scale.c']\nflags = ['-DFACTOR=(1, 2)']"
+    bench = read_bench(project.add('a "b" $c', top=top) / "bench.toml", "scale", "cuda")
     with open_workspace() as workspace:
         compiler = open_compiler("refc", Config(project.root), workspace)
         rig = find_rig(compiler, "cuda", arch="sm_90", runs_here=False)
