@@ -102,9 +102,12 @@ def _match(
     """Return the wanted claims that nothing given bears out, and the given ones left over."""
     exact: dict[object, list[int]] = defaultdict(list)
     loose: dict[str, list[int]] = defaultdict(list)
+    qualified = {c.clause for c in (*wanted, *given) if any("::" in v for _, v in c.fields)}
     for index, claim in enumerate(given):
         exact[claim.clause, claim.fields].append(index)
-        if any(HIDDEN in v or (claim.clause, k) in _MAY_APPEAR for k, v in claim.fields):
+        if claim.clause in qualified or any(
+            HIDDEN in v or (claim.clause, k) in _MAY_APPEAR for k, v in claim.fields
+        ):
             loose[claim.clause].append(index)
     lost, reached = [], defaultdict[int, set[str]](set)
     for claim in {claim[:4]: claim for claim in wanted}.values():
@@ -152,9 +155,13 @@ def _bears_out(given: Claim, wanted: Claim) -> bool:
 
 def _fits(found: str, expected: str) -> bool:
     if HIDDEN not in found:
-        return found == expected
-    # After a name, it stands for subscripts or members and never for more of the name.
+        # A compiler may print a C++ name in full, which has no leading `::`.
+        scopes = found.removesuffix(expected)
+        is_fuller = scopes != found and re.fullmatch(r"(?:[\w<>, ]+::)+", scopes) is not None
+        return expected in (found, f"::{found}") or is_fuller
+    # Beside a name, it stands for qualifiers, subscripts or members, never for more of the name.
     pattern = re.sub(rf"(?<=\w){HIDDEN}", rf"(?!\\w){HIDDEN}", re.escape(found))
+    pattern = re.sub(rf"^{HIDDEN}(?=\w)", rf"{HIDDEN}(?<!\\w)", pattern)
     return re.fullmatch(pattern.replace(HIDDEN, ".*"), expected) is not None
 
 

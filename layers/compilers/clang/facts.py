@@ -30,25 +30,27 @@ if TYPE_CHECKING:
 _HIDDEN = frozenset({Basis.LOOP_VARIABLE, Basis.STATIC_SHARED, Basis.SCHEDULE_DEFAULT})
 _SHARING_LEAVES = frozenset({"parallel", "teams", "task", "taskloop"})
 _INNER_ATTRIBUTES = ("shared", "reduction", "lastprivate", "linear")
+_STANDALONE_MAPPERS = ("targetenterdata", "targetexitdata")
 _DIRECTIONS = ("map:alloc", "map:to", "map:from", "map:tofrom")
 _LITERAL_OR_PRIVATE = 0x180
 
 _CONSTANT = re.compile(r"(?m)^(@[\w.]+) = .*constant \[\d+ x \w+\] (.*)")
 _LAUNCH_PART = re.compile(
-    r"store ptr (@\.offload_map(types|names)[\w.]*),|@__tgt_target_kernel\w*\(.*_l(\d+)(?:_\d+)?\.region_id"
+    r"store ptr (@\.offload_map(types|names)[\w.]*),"
+    r"|@__tgt_target_kernel\w*\(.*_l(\d+)(?:_\d+)?\.region_id"
 )
 
 
 def analyse(clang: Clang, program: Program) -> Facts:
     reading = read_program(clang, program)
-    constructs = [c for c in reading.walk() if c.statement or c.kind.startswith("targete")]
+    constructs = [c for c in reading.walk() if c.statement or c.kind in _STANDALONE_MAPPERS]
     launches: dict[int, dict[str, int]] = {}
     limits: tuple[str, ...] = ()
     if any(_list_implicit_maps(c) or _list_passed_on(c) for c in constructs):
         key = ("clang map types", clang.tool.argv, program.path, program.flags)
         try:
             launches = clang.workspace.once(key, lambda: _read_map_types(clang, program))
-        except Crashed:  # That is not this stage's fault, and the layers above meet it again.
+        except Crashed:  # That is no fault of this stage, and the layers above meet it again.
             limits = ("Clang crashed while it generated the code that shows implicit maps",)
     facts = []
     hidden = _HIDDEN

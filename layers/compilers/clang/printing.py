@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from layers.evidence.tree import HIDDEN
 from layers.source.directives import join_tokens, read_directive, split_tokens
 
 PRINT = ("-fsyntax-only", "-Xclang", "-ast-print")
@@ -55,7 +56,8 @@ def _tidy(line: str) -> str:
 
 
 def merge_reductions(lines: Sequence[str]) -> str:
-    """Clang prints a `declare reduction` once for each of its types."""
+    """Clang prints a `declare reduction` once for each type. In a block it names only one."""
+    lines = [re.sub(r"^([^:]*) :  : ", rf"\1 : {HIDDEN} : ", line) for line in lines]
     if len(lines) == 1:
         return lines[0]
     parts = [split_tokens(read_directive(line).argument or (), ":") for line in lines]

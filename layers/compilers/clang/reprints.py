@@ -23,7 +23,7 @@ from layers.source.directives import read_directive
 if TYPE_CHECKING:
     from layers.compilers.clang import Clang
 
-_OUTPUT_PER_FILE = 512 << 10
+_OUTPUT_PER_FILE = 256 << 10
 _MARKED_DECLARATION = re.compile(
     r"#pragma omp declare target(.*)\n(?!#)(?:.*?\W)??(\w+)(?:\[.*|\(.*\))?;\n#pragma omp end"
 )
@@ -52,7 +52,8 @@ def reprint_program(clang: Clang, program: Program) -> list[Reprint]:
 
 class _Asker(DirectiveAsker):
     refusing_warning = re.compile(
-        r"\bignor(?:ed|ing)\b|\bskipped\b|^expected |valid .* clauses start|^more than one .* clause"
+        r"\bignor(?:ed|ing)\b|\bskipped\b|^expected |valid .* clauses start"
+        r"|^more than one .* clause"
     )
     about_context = re.compile(
         r"region cannot be|orphaned 'omp|must be a for loop|statement after|for loops after"
@@ -66,22 +67,27 @@ class _Asker(DirectiveAsker):
     def screen(
         self, files: Sequence[ContextFile], folder: Path, seconds: float
     ) -> process.Completed:
-        return self._run(["-fsyntax-only"], files, folder, seconds)
+        return self._run(["-fsyntax-only"], files, folder, seconds, _OUTPUT_PER_FILE)
 
     def compile(
         self, files: Sequence[ContextFile], folder: Path, seconds: float
     ) -> process.Completed:
-        return self._run(PRINT, files, folder, seconds)
+        return self._run(PRINT, files, folder, seconds, _OUTPUT_PER_FILE * len(files))
 
     def _run(
-        self, action: Sequence[str], files: Sequence[ContextFile], folder: Path, seconds: float
+        self,
+        action: Sequence[str],
+        files: Sequence[ContextFile],
+        folder: Path,
+        seconds: float,
+        room: int,
     ) -> process.Completed:
         # The driver starts a process for each file that it sees, but one front end takes them all.
         others = [word for file in files[1:] for word in ("-Xclang", file.name)]
         tool = self._clang.front_end
         argv = [*tool.argv, *self._flags, *action, *others, files[0].name]
         # Clang 22 repeats one error for ever on some clauses, which a tight limit ends at once.
-        limit = sum(_OUTPUT_PER_FILE + 20 * len(file.text) for file in files)
+        limit = room + sum(20 * len(file.text) for file in files)
         return process.run(argv, cwd=folder, env=tool.env, timeout=seconds, output_limit=limit)
 
     def read(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -14,11 +15,12 @@ _LACKED_UNTIL = {
     19: (
         *("assume", "allocate(allocator)", "allocate(align)", "flush/seq_cst()"),
         *("scope/firstprivate()", "scope/allocate()", "defaultmap(all)", "when(target_device)"),
-        *("to(iterator)", "from(iterator)", "uses_allocators(traits)", "uses_allocators(memspace)"),
+        *("to(iterator)", "from(iterator)", "uses_allocators(traits)"),
     ),
     22: (
         *("reverse_offload()", "device(ancestor)", "num_teams(lower-bound)", "allocators"),
         *("begin metadirective", "end metadirective", "depobj/destroy(argument)"),
+        "uses_allocators(memspace)",
         # Of OpenMP 6.0:
         *("taskgraph", "task iteration", "split", "declare induction", "groupprivate"),
         *("parallel single", "target loop", "transparent()", "safesync()", "induction()"),
@@ -37,6 +39,7 @@ def find_claimed_openmp(major: int | None) -> str:
     return "6.0" if (major or 0) >= 21 else "5.2"
 
 
+@functools.cache
 def list_lacking(major: int | None) -> frozenset[str]:
     """Of an unknown or newer release, nothing is excused."""
     tables = (names for last, names in _LACKED_UNTIL.items() if major and major <= last)
@@ -48,7 +51,11 @@ def fit_openmp(directives: Iterable[Directive], claimed: str, stated: str | None
 
     From 5.2 on, Clang makes errors of forms that OpenMP only deprecates.
     """
-    from layers.source.features import find_version
+    from layers.source.features import find_version, list_features
 
-    needed = stated or max(map(find_version, directives), default=_DEFAULT_OPENMP)
-    return min(claimed, max(_DEFAULT_OPENMP, needed))
+    versions = [_DEFAULT_OPENMP, stated or _DEFAULT_OPENMP]
+    for directive in directives:
+        versions.append(_DEFAULT_OPENMP if stated else find_version(directive))
+        if directive.find("map") and "map(iterator)" in list_features(directive):
+            versions.append("5.2")  # Clang dates it one version late.
+    return min(claimed, max(versions))

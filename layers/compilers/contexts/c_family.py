@@ -55,7 +55,7 @@ class _Builder:
         self._alone = bool(self._declared.outer)
 
     def build(self, text: str) -> DirectiveContext:
-        if self._leaf in _FILE_SCOPE:
+        if self._leaf in _FILE_SCOPE or self._declares_several_reductions():
             self._place_at_file_scope()
         else:
             self._place_in_function()
@@ -70,6 +70,11 @@ class _Builder:
             self._alone or text.count("/*") > text.count("*/"),
             ("stddef.h", "omp.h") if needs_header else (),
         )
+
+    def _declares_several_reductions(self) -> bool:
+        """In a block, Clang prints only the first of their types."""
+        types = split_tokens(self._directive.argument or (), ":")[1:2]
+        return self._leaf == "declare reduction" and any("," in part for part in types)
 
     def _place_at_file_scope(self) -> None:
         directive, leaf, variables = self._directive, self._leaf, self._declared.variables

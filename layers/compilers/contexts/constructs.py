@@ -46,7 +46,7 @@ def find_enclosing(directive: Directive, openmp: str) -> list[str]:
         case ("section",):
             return ["sections"]
         case ("scan",):
-            items = [token for c in directive.clauses[:1] for token in c.tokens or ()]
+            items = [token for c in directive.clauses for token in (",", *(c.tokens or ()))]
             roots = [
                 item[0] for item in split_tokens(items, ",") if item and item[0].isidentifier()
             ]

@@ -25,6 +25,14 @@ _DECLARATIVE = ("declare", "threadprivate", "groupprivate", "requires", "assumes
 _NEED_SAVE = frozenset(
     "do sections single scope loop distribute threadprivate groupprivate".split()
 ) | {"declare target"}
+_REQUIRED_CLAUSES = {
+    **dict.fromkeys(("tile", "stripe"), "sizes(4)"),
+    "split": "counts(2, omp_fill)",
+    "assume": "no_openmp",
+    "target data": "map(layers_x)",
+    "atomic": "capture",
+    "metadirective": "when(user = {condition(.true.)} : parallel)",
+}
 _INTRINSIC_TYPES = ("integer", "real", "double", "complex", "logical", "character")
 _LAST_FIXED_COLUMN = 72
 
@@ -75,7 +83,7 @@ def _surround(directive: Directive, openmp: str) -> tuple[list[str], list[str], 
         closes = [line for line in closing if line.startswith(_OMP)]
         # GCC drops an empty region, and `default(none)` would refuse a variable.
         body = opening or ([_CALL] if closing and "workshare" not in directive.leaves else [])
-        if directive.boundary == "end":
+        if directive.boundary == "end" and body + closing:  # Else nothing can open it.
             before += [_write_opener(directive), *body, *(c for c in closing if c not in closes)]
         else:
             after = body + closing + after
@@ -140,9 +148,10 @@ def _define_declared_types(directive: Directive) -> list[str]:
 
 
 def _write_opener(end: Directive) -> str:
-    name = f"({end.argument[0]})" if end.argument else ""
-    clause = {"target data": " map(layers_x)", "atomic": " capture"}.get(" ".join(end.leaves), "")
-    return _OMP + " ".join(end.leaves) + name + clause
+    name = " ".join(end.leaves)
+    begin = "begin " * (name == "metadirective")
+    argument = f"({end.argument[0]})" if end.argument else ""
+    return f"{_OMP}{begin}{name}{argument} {_REQUIRED_CLAUSES.get(name, '')}".rstrip()
 
 
 def _write_region(

@@ -91,7 +91,7 @@ class FortranNames:
         elif name == "linear" and "distribute" in directive.leaves:
             self.counters = found[:1]
 
-    def _read_modifier(self, clause: str, modifier: Tokens) -> None:
+    def _read_modifier(self, clause: str, modifier: tuple[str, ...]) -> None:
         word, inside = "".join(modifier[:1]), modifier[2:-1]
         if clause == "aligned" or word == "align":
             self._read_list([inside if word == "align" else modifier], CONSTANT)

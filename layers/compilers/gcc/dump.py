@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import itertools
 import re
+from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -48,8 +49,14 @@ def read_original(dump: str) -> list[tuple[str, list[Leaf]]]:
     ]
 
 
-def read_gimple(dump: str) -> list[list[Leaf]]:
-    return [_read_leaves(body, False) for body in dump.split("\n}\n") if "#pragma omp" in body]
+def read_gimple(dump: str) -> list[tuple[str, list[Leaf]]]:
+    """Each function that has constructs: its signature, and its leaves in order."""
+    bodies = (body for body in dump.split("\n}\n") if "#pragma omp" in body)
+    return [(_find_signature(body), _read_leaves(body, False)) for body in bodies]
+
+
+def _find_signature(body: str) -> str:
+    return next((line for line in body.split("\n") if line and "__attribute__" not in line), "")
 
 
 def _read_leaves(body: str, resolves: bool) -> list[Leaf]:
@@ -88,7 +95,7 @@ def _read_leaves(body: str, resolves: bool) -> list[Leaf]:
 
 def _find_place(code: str) -> tuple[str | None, int | None]:
     places = PLACE.findall(code)
-    return (places[-1][0], int(places[-1][1])) if places else (None, None)
+    return (unquote(places[-1][0]), int(places[-1][1])) if places else (None, None)
 
 
 def _spell_call(function: str, arguments: str) -> str:

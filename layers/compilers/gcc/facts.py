@@ -64,14 +64,14 @@ def analyse(gcc: Gcc, program: Program) -> Facts:
 
 
 def _sort_by_construct(
-    functions: list[list[Leaf]], constructs: list[Construct]
+    functions: list[tuple[str, list[Leaf]]], constructs: list[Construct]
 ) -> dict[int, Stated]:
     """A leaf has the line of its directive, or of its loop."""
     by_file: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for index, construct in enumerate(constructs):
         by_file[os.path.normpath(construct.source.file)].append((construct.source.line, index))
     stated: dict[int, Stated] = {}
-    for leaves in functions:
+    for _, leaves in functions:
         own: dict[int, Stated] = defaultdict(dict)
         for leaf in leaves:
             name = read_leaf(leaf.text).name

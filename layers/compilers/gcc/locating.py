@@ -22,9 +22,9 @@ _DECLARATIVE = ("declare", "threadprivate", "groupprivate", "requires", "assumes
 # These are also dumped without a directive: a first section, a scan's other half, a user's fence.
 _IMPLIED = ("section", "scan", "flush")
 _WORD = re.compile(r"\w")
-_REGIONS = ("parallel", "target", "teams")  # Lowering keeps these as they are.
+_REGIONS = ("parallel", "target", "teams", "task")  # Lowering keeps these as they are.
 
-# The index of a function's first directive, and the names of the regions in that function.
+# The index of a function's first directive, and what `_describe` says of that function.
 Opening = tuple[int, tuple[str, ...]]
 
 
@@ -78,7 +78,7 @@ def locate(
         if is_instance and name in templates:
             continue
         templates.add(name)
-        start = 0 if openings is None else _find_start(leaves, waiting, directives, openings)
+        start = 0 if openings is None else _find_start(name, leaves, waiting, directives, openings)
         pairs = _pair_up(leaves, waiting, start)
         _record(name, leaves, {p: waiting[entry][0] for p, entry in pairs.items()}, located)
         taken = set(pairs.values())
@@ -87,23 +87,29 @@ def locate(
 
 
 def list_openings(
-    lowered: Sequence[list[Leaf]], directives: Sequence[ActiveDirective]
+    lowered: Sequence[tuple[str, list[Leaf]]], directives: Sequence[ActiveDirective]
 ) -> set[Opening]:
     """Tell functions apart by the gimple dump, which has lines but lacks unused functions."""
     openings = set()
-    for leaves in lowered:
+    for signature, leaves in lowered:
         first = next((leaf for leaf in leaves if leaf.file and leaf.line), None)
         earlier = [
             index
             for index, active in enumerate(directives)
             if first and active.file == first.file and active.line <= (first.line or 0)
         ]
-        openings |= {(index, _list_regions(leaves)) for index in earlier[-1:]}
+        openings |= {(index, _describe(signature, leaves)) for index in earlier[-1:]}
     return openings
 
 
-def _list_regions(leaves: Sequence[Leaf]) -> tuple[str, ...]:
-    return tuple(name for leaf in leaves if (name := read_leaf(leaf.text).name) in _REGIONS)
+def _describe(signature: str, leaves: Sequence[Leaf]) -> tuple[str, ...]:
+    """What both dumps say alike of a function: its name, whether it is a lambda, its regions."""
+    plain, count = signature, 1
+    while count:
+        plain, count = re.subn(r"<[^<>]*>", "", plain)
+    name = re.findall(r"[\w~]+", plain.partition("(")[0])[-1:]
+    regions = (kind for leaf in leaves if (kind := read_leaf(leaf.text).name) in _REGIONS)
+    return *name, "lambda" * ("::<lambda" in signature), *regions
 
 
 def locate_by_line(
@@ -179,6 +185,7 @@ def _pair_up(leaves: list[Leaf], waiting: list[tuple[int, str]], start: int) -> 
 
 
 def _find_start(
+    function: str,
     leaves: list[Leaf],
     waiting: list[tuple[int, str]],
     directives: Sequence[Directive],
@@ -189,7 +196,8 @@ def _find_start(
     printed = {word for leaf in leaves for word in tokenise(leaf.text)}
     firm = [position for position, (_, leaf) in enumerate(waiting) if leaf not in _IMPLIED]
 
-    regions = _list_regions(leaves)
+    description = _describe(function, leaves)
+    kinds = {clause.name for leaf in leaves for clause in read_leaf(leaf.text).clauses}
 
     def measure_distance(start: int) -> tuple[float, ...]:
         run = [waiting[position] for position in firm[start : start + len(names)]]
@@ -198,9 +206,10 @@ def _find_start(
         same = sum(name == leaf for name, (_, leaf) in zip(names, run, strict=False))
         edges = (edge for edge in (start, start + len(names)) if 0 < edge < len(firm))
         cuts = sum(waiting[firm[edge - 1]][0] == waiting[firm[edge]][0] for edge in edges)
-        is_opening = (run[0][0], regions) in openings
+        is_opening = (run[0][0], description) in openings
         names_lacking = sum(word.isidentifier() for word in words - printed)
-        return -same, cuts, not is_opening, names_lacking - len(words & printed) / 4
+        unlike = len((kinds ^ {clause.name for clause in clauses}) - {"map", "nowait"})
+        return -same, cuts, not is_opening, unlike, names_lacking - len(words & printed) / 4
 
     if not names or not firm:
         return 0

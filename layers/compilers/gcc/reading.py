@@ -44,7 +44,7 @@ class Construct(Struct, frozen=True):
 class Lowered(Struct, frozen=True):
     """The gimple dump, whose leaves have lines and implicit clauses."""
 
-    functions: list[list[Leaf]]
+    functions: list[tuple[str, list[Leaf]]]
     limit: str | None
 
 

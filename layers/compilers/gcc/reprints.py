@@ -103,5 +103,5 @@ def _read_one(context: DirectiveContext, leaves: list[Leaf]) -> Reprint:
     if limit := explain_undumped(directives[own]):
         return _make_reprint(None, limit)
     found = locate([("", leaves)], directives).get(own)
-    text = found and respell(found.leaves, join_end(directives[own], end))
+    text = respell(found.leaves, join_end(directives[own], end)) if found else None
     return _make_reprint(split_end(text, directives[own])[1] if text and end else text, None)

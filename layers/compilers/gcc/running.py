@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from msgspec.structs import replace
 
@@ -41,5 +43,9 @@ def dump_tree(
     arguments = ["-w", *language, *program.flags, *options, f"-fdump-tree-{stage}=dump"]
     with gcc.workspace.scratch_folder() as folder:
         ran = run(gcc, [*arguments, str(program.path)], folder, gcc.workspace.timeout)
-        dump = folder / "dump"
-        return decode_text(dump.read_bytes()) if dump.exists() else None, classify(ran)
+        if not (folder / "dump").exists():
+            return None, classify(ran)
+        dump = decode_text((folder / "dump").read_bytes())
+    for path in (program.path, program.path.parent):  # Its brackets and quotes would read as code.
+        dump = dump.replace(f"[{path}", f"[{quote(os.fsencode(path))}")
+    return dump, classify(ran)

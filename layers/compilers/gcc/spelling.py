@@ -29,8 +29,13 @@ _ADDED_CLAUSES = frozenset(_MEMORY_ORDERS)  # It prints the default one too.
 _ADDED_ITEMS = frozenset("map shared private firstprivate lastprivate linear reduction".split())
 _END_CLAUSES = ("nowait", "copyprivate")
 _FORTRAN_OPERATORS = {
-    "&&": ".and.", "||": ".or.", "==": ".eqv.", "!=": ".neqv.",
-    "&": "iand", "|": "ior", "^": "ieor",
+    "&&": ".and.",
+    "||": ".or.",
+    "==": ".eqv.",
+    "!=": ".neqv.",
+    "&": "iand",
+    "|": "ior",
+    "^": "ieor",
 }
 _FORTRAN_TYPE = re.compile(r"\w+\(kind=\d+\)")
 _FORTRAN_BOUNDS = re.compile(r"\[\d:[^\[\]]*\]")
@@ -108,6 +113,8 @@ def split_end(text: str, opening: Directive) -> tuple[str, str]:
 
 def name_item(tokens: Tokens) -> str:
     """The variable in a dumped list item, with its members, and `HIDDEN` for any subscripts."""
+    if "this" in tokens and "->" in tokens[tokens.index("this") :]:
+        tokens = ("*", *tokens[tokens.index("->", tokens.index("this")) + 1 :])
     start = next((index for index, token in enumerate(tokens) if token.isidentifier()), None)
     if start is None or tokens[start] == "layers_temporary":
         return HIDDEN
@@ -146,7 +153,7 @@ def _respell_clause(clause: Clause, source: Directive) -> str | None:
     elif clause.tokens[0] in ("sink", "source") and name == "depend":
         argument = clause.argument
     else:
-        argument = _respell_list(name, parts, source)
+        argument = _respell_list(name, parts, source) or ""
     return f"{name}({argument})" if argument else None
 
 
@@ -189,6 +196,8 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) ->
     shown = name_item(item)
     base = tokenise(shown)[0]
     mentions = [clause.tokens or () for clause in written if base in (clause.tokens or ())]
+    if base == "this" and not any(_is_derived(base, tokens) for tokens in mentions):
+        mentions = []  # GCC maps the object of a method by itself.
     if source.fortran and not mentions and any("/" in (c.tokens or ()) for c in written):
         shown = f"/{HIDDEN}/"  # A common block has become its variables.
     elif name in _ADDED_ITEMS and not mentions:
@@ -211,9 +220,9 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) ->
 
 
 def _has_prefix(base: str, tokens: Tokens) -> bool:
-    """The dump shows no namespace, and has the same `*p` for `p[0]`."""
-    before = "".join(tokens[: tokens.index(base)])
-    return before.rstrip("(").endswith(("*", "::"))
+    """The dump shows no namespace or `this`, and has the same `*p` for `p[0]`."""
+    items = split_tokens(split_tokens(tokens, ":")[-1], ",")
+    return any(base in item for item in items) and not any(item[:1] == (base,) for item in items)
 
 
 def _is_derived(base: str, tokens: Tokens) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 # Features (see `layers.source.features`), under the last release that is taken to lack them.
 _LACKED_UNTIL = {
     12: (
@@ -33,6 +35,7 @@ def find_claimed_openmp(major: int | None) -> str:
     return "5.1" if major == 12 else "5.2"
 
 
+@functools.cache
 def list_lacking(major: int | None) -> frozenset[str]:
     """Of an unknown or newer release, nothing is excused."""
     tables = (names for last, names in _LACKED_UNTIL.items() if major and major <= last)
