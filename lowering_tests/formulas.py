@@ -15,6 +15,7 @@ class Scope(Struct, frozen=True):
 
     variables: frozenset[str]
     constants: frozenset[str] = frozenset()  # Those that a compiler may fold.
+    copied: frozenset[str] = frozenset()  # Privatised around it, so the copy may have any name.
     moved: bool = False  # The code now lies in another function, where names may not be traced.
 
     def show(self, value: Value) -> str:
@@ -24,6 +25,11 @@ class Scope(Struct, frozen=True):
 
 def agree(expected: Value, found: Value, scope: Scope) -> bool | None:
     """None if that can't be decided."""
+    verdict = _compare(expected, found, scope)
+    return verdict if verdict or scope.copied.isdisjoint(expected.list_variables()) else None
+
+
+def _compare(expected: Value, found: Value, scope: Scope) -> bool | None:
     wanted, given = expected.resolve(scope.variables), found.resolve(scope.variables)
     if wanted.equals(given):
         return not _is_overwritten(expected, found, given)

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from layers.evidence.offload import Call, Event, Function, Place, Statement
+from layers.source.directives import read_directive
 from layers.source.model import Construct
 from lowering_tests.host_calls import FORK, find_outlined, name_call
 from lowering_tests.original import Original
@@ -31,8 +32,9 @@ _CALLS = {
     "taskwait": ("omp_taskwait", "omp_wait_deps", "omp_taskwait_deps_51"),
     "task": ("omp_task_alloc",),
 }
-_XOMP_FRAME = ("XOMP_init", "XOMP_terminate")
 _OTHER_FRAMES = ("task", "taskloop", "teams")
+_NEED_LOWERING = {*_CALLS, *_OPENERS, *_OTHER_FRAMES, "parallel", "atomic", "ordered", "barrier"}
+_XOMP_FRAME = ("XOMP_init", "XOMP_terminate")
 _SYNCHRONISING = ("reduction", "lastprivate", "linear", "copyprivate", "firstprivate", "ordered")
 
 
@@ -61,6 +63,17 @@ class Leaf(NamedTuple):
 
 
 def check_host_constructs(review: Review, original: Original) -> None:
+    reported = len(review.findings)
+    _check_functions(review, original)
+    for file in (review.model.files or ()) if len(review.findings) == reported else ():
+        for pragma in file.pragmas:
+            directive = read_directive(pragma.text)
+            if not _NEED_LOWERING.isdisjoint(directive.leaves) and directive.leaves[0] != "target":
+                message = f"this '{directive.name}' was copied, and not lowered"
+                review.report("call-missing", message, Place(file.name, pragma.line))
+
+
+def _check_functions(review: Review, original: Original) -> None:
     for name in dict.fromkeys(construct.function for construct in original.model.roots):
         roots = [construct for construct in original.model.roots if construct.function == name]
         if function := review.model.functions.get(name or ""):
@@ -111,6 +124,8 @@ def _check_forks(
         for region, name, fork in zip(regions, names, forks, strict=True):
             if fork.dead and not (region.has("if") or _is_dead(original, region)):
                 review.report("outlined-missing", f"the fork for {region} never runs", fork.place)
+            elif problem := explain_reach(original, region.construct, fork):
+                review.report("outlined-missing", f"the fork for {region} {problem}", fork.place)
             if outlined := review.model.functions.get(name or ""):
                 _check_frame(review, original, region.list_inner(), outlined)
     elif _may_add_calls(leaves):

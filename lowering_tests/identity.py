@@ -25,11 +25,14 @@ def check_entries(review: Review) -> None:
         elif not _share_origin(review, entry):
             message = f"the entry ties '{entry.id}' to another region's kernel, '{entry.kernel}'"
             review.report("entry-wrong-kernel", message, entry.place)
+    for name, place in () if review.findings else model.repeated_ids.items():
+        review.report("id-shared", f"'{name}' is defined again", place)
     _check_kernels(review)
     if not review.findings:  # Otherwise these only repeat what is wrong with an entry.
         for name in sorted(model.ids.keys() - by_id.keys()):
             review.report("entry-missing", f"no entry registers '{name}'", model.ids[name])
-    if not review.findings:
+    # A compiler that drops unused entries may keep their host copies, which stand for kernels.
+    if not review.findings and not model.dialect.omits_unused_code:
         for kernel in model.kernels or ():
             if kernel.name not in by_kernel and kernel.name in model.origins:
                 review.report("entry-missing", f"no entry names '{kernel.name}'", kernel.place)

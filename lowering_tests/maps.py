@@ -33,7 +33,8 @@ _MODIFIERS = {
     "present": MapBits.PRESENT,
     "delete": MapBits.DELETE,
 }
-_SHARING = ("firstprivate", "lastprivate", "reduction", "linear", "in_reduction")
+_POINTER_ATTRIBUTES = ("map:pointer", "firstprivate", "is_device_ptr")
+_SHARING = ("firstprivate", "lastprivate", "reduction", "linear", "in_reduction", "is_device_ptr")
 _UNKNOWN = Storage(missing("its address"), missing("its size"))
 
 
@@ -65,12 +66,16 @@ def check_maps(review: Review, region: Region, event: Launch | DataCall) -> None
     rows: dict[str | None, list[Argument]] = {}
     for row in event.arrays.arguments:
         if not row.bits & MapBits.ATTACH:
+            if region.conditions:
+                row = _assume_offloading(row, region, scope)
             rows.setdefault(find_variable(row, scope.variables), []).append(row)
+    all_traced = not region.construct.doubt
     for need in _list_needs(review, region, event):
         if need.variable in rows:
             verdicts = (list(_judge(need, row, scope)) for row in rows[need.variable])
             _report(review, event, min(verdicts, key=_weigh))
-        elif need.required and scope.moved and None in rows:
+        elif need.required and (need.variable in scope.copied or (scope.moved and None in rows)):
+            all_traced = False
             review.leave_undecided("rows whose variable can't be traced", event.place)
         elif need.required:
             message = f"no argument carries '{need.text}' for {region}, though {need.reason}"
@@ -79,9 +84,26 @@ def check_maps(review: Review, region: Region, event: Launch | DataCall) -> None
     if isinstance(event, Launch):
         known |= region.variables.keys()
     for name in sorted(scope.variables.intersection(rows) - known):
-        if any(row.bits & DIRECTION for row in rows[name]) and not region.construct.doubt:
+        if any(row.bits & DIRECTION for row in rows[name]) and all_traced:
             message = f"'{name}' is copied, but {region} neither lists nor uses it"
             review.report("map-unexpected", message, event.arrays.types_place or event.place)
+
+
+def _assume_offloading(row: Argument, region: Region, scope: Scope) -> Argument:
+    """A row may be empty when the `if` clause is false, lest it read through a null pointer."""
+    tests = [combine("!=", value, ZERO) for value in region.conditions.values()]
+
+    def simplify(value: Value) -> Value:
+        spelled = value.resolve(scope.variables)
+        if spelled.op == "?:" and spelled.operands[2] == ZERO:
+            guard = combine("!=", spelled.operands[0], ZERO)
+            if any(agree(test, guard, scope) is not False for test in tests):
+                return spelled.operands[1]
+        return value
+
+    return Argument(
+        simplify(row.base), simplify(row.begin), simplify(row.size), row.bits, row.variable
+    )
 
 
 def _weigh(problems: list[Problem]) -> tuple[int, int]:
@@ -163,7 +185,7 @@ def _find_direction(region: Region, item: Item) -> MapBits:
 
 def _need_variable(region: Region, expectation: Expectation, dialect: Dialect) -> Need | None:
     variable, attribute = expectation.variable, expectation.attribute or ""
-    storage = region.variables.get(variable.name, _UNKNOWN)
+    storage = region.variables[variable.name]
     clauses = region.construct.directive.clauses
     named = any(
         variable.name in (clause.tokens or ()) for clause in clauses if clause.name in _SHARING
@@ -171,11 +193,11 @@ def _need_variable(region: Region, expectation: Expectation, dialect: Dialect) -
     implicit = None if named or not dialect.marks_arguments else True
     need = Need(variable.name, variable.name, expectation.reason, storage, (NONE, TO))
     need = replace(need, required=expectation.required, implicit=implicit)
-    if attribute == "map:pointer" or (attribute == "firstprivate" and variable.shape == "pointer"):
+    if attribute in _POINTER_ATTRIBUTES and variable.shape == "pointer":
         begin = storage.content or missing(variable.name)
         if attribute != "map:pointer" or not dialect.marks_arguments:
-            return replace(need, storage=Storage(begin, ZERO, "any size"), literal=None)
-        return replace(need, storage=Storage(begin, ZERO), directions=(NONE,))
+            return replace(need, storage=Storage(begin, ZERO, "any size", base=begin), literal=None)
+        return replace(need, storage=Storage(begin, ZERO, base=begin), directions=(NONE,))
     if attribute == "firstprivate":
         if not dialect.marks_arguments:
             return replace(need, literal=None)
@@ -214,7 +236,7 @@ def _judge(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]:
     is_literal = MapBits.LITERAL in bits
     about = f"'{need.text}'"
     # Teams that update one firstprivate copy together need it in memory, and not in a parameter.
-    is_copy = need.private and MapBits.PRIVATE in bits
+    is_copy = need.private and MapBits.PRIVATE in bits and not is_literal
     if need.literal not in (None, is_literal) and not is_copy:
         how = "by value" if need.literal else "by address"
         message = f"{about} must be passed {how}, because {need.reason}"
@@ -241,17 +263,17 @@ def _judge(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]:
 
 def _judge_storage(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]:
     storage = need.storage
-    begin = storage.begin
+    begin, base = storage.begin, storage.base
     if row.bits & MapBits.LITERAL and storage.kind != "any size":
-        begin = storage.content or missing(need.text)
+        begin = base = storage.content or missing(need.text)
     pairs = [
         ("map-address", "start", begin, row.begin),
         ("map-size", "size", storage.size, row.size),
     ]
     if storage.kind == "any size":
         del pairs[1]
-    if storage.base and not row.bits & MapBits.PTR_AND_OBJ:
-        pairs.append(("map-address", "base", storage.base, row.base))
+    if base and not row.bits & MapBits.PTR_AND_OBJ:
+        pairs.append(("map-address", "base", base, row.base))
     for code, what, wanted, given in pairs:
         verdict = agree(wanted, given, scope)
         if verdict is False and code == "map-size":  # No valid section has a negative length.
@@ -261,8 +283,8 @@ def _judge_storage(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]
         elif not verdict:
             message = f"the {what} of '{need.text}' is not the source's"
             yield Problem(code, message, scope.show(wanted), scope.show(given))
-    base = find_variable(Argument(row.base, row.base, row.size, row.bits), scope.variables)
-    if base not in (None, need.variable) and not (row.variable or storage.base):
+    owner = find_variable(Argument(row.base, row.base, row.size, row.bits), scope.variables)
+    if owner not in (None, need.variable) and not (row.variable or base):
         message = f"'{need.text}' has another variable as its base"
         yield Problem("map-address", message, need.variable, scope.show(row.base))
 

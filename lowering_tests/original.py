@@ -18,7 +18,7 @@ from layers.evidence.offload import Call, Event, Function, Place
 from layers.evidence.values import ONE, ZERO, Value, combine, missing
 from layers.generated.c_types import INT
 from layers.generated.expressions import Lvalue, Typed, child
-from layers.generated.memory import Memory, Symbol
+from layers.generated.memory import Memory
 from layers.generated.statements import Walker
 from layers.generated.units import Unit, text_of
 from layers.source.associations import find_association
@@ -35,6 +35,10 @@ _MARKER = "__layers_construct_"
 _MARKED = re.compile(rf"\(?{_MARKER}(\d+)[);]")
 _FORMS = {"block": "while ({})", "loop": "while ({})", "standalone": "{};", "declarative": ""}
 _LIST_CLAUSES = ("map", "to", "from", "reduction")
+_COPYING_CLAUSES = (
+    *("private", "firstprivate", "lastprivate", "linear", "reduction", "in_reduction"),
+    *("use_device_ptr", "use_device_addr"),
+)
 _SIZE_CLAUSES = ("num_teams", "num_threads", "thread_limit")
 
 
@@ -154,6 +158,7 @@ def _mark(source: Source, constructs: Sequence[Construct]) -> Iterator[Segment]:
 class _Reader(Walker):
     def __init__(self, unit: Unit, constructs: Sequence[Construct]):
         self._constructs = constructs
+        self._unsure: set[int] = set()
         self.regions: dict[Construct, Region] = {}
         self.functions: dict[str, Function] = {}
         super().__init__(unit)
@@ -182,9 +187,28 @@ class _Reader(Walker):
         first_write = len(self.memory.written)
         self.run(child(statement, "body"))
         # Whether a construct's stores outlive it depends on its clauses.
-        for serial in set(self.memory.written[first_write:]) & self.memory.contents.keys():
-            self.memory.contents[serial] = self.memory.make_unknown()
+        self._distrust(first_write)
         self.events.append(Boundary(construct=construct, opens=False, **self.context(statement)))
+
+    def _distrust(self, first_write: int) -> None:
+        stored = set(self.memory.written[first_write:]) & self.memory.contents.keys()
+        self._unsure |= stored
+        self.forget(stored)
+
+    def _apply_side_effects(self, construct: Construct) -> None:
+        """The order of a clause's side effects is unspecified."""
+        first_event, first_write = len(self.events), len(self.memory.written)
+        for clause in construct.directive.clauses:
+            if clause.name in (*_SIZE_CLAUSES, "if", "device"):
+                self._compute(split_tokens(clause.tokens or (), ":")[-1])
+        del self.events[first_event:]
+        self._distrust(first_write)
+
+    def forget(self, serials: set[int]) -> None:
+        """A value without a name is compared with nothing. See `formulas`."""
+        super().forget(serials)
+        for serial in serials & self._unsure:
+            self.memory.contents[serial] = self.memory.make_unknown()
 
     def _find_marked(self, node: Node) -> Construct | None:
         if node.type not in ("while_statement", "expression_statement"):
@@ -201,13 +225,13 @@ class _Reader(Walker):
     def _describe(self, construct: Construct) -> Region:
         visible = {name: variable for name, variable in construct.visible.items() if variable}
         constants = frozenset(name for name, variable in visible.items() if variable.const)
-        region = Region(construct, Scope(frozenset(visible), constants))
+        region = Region(construct, Scope(frozenset(visible), constants, _list_copied(construct)))
+        self._apply_side_effects(construct)
         self.unevaluated += 1
         for clause in construct.directive.clauses:
             self._read_clause(clause, region)
         for name in (variable.name for variable in Rules(construct).list_variables()):
-            if isinstance(symbol := self.memory.names.get(name), Symbol):
-                region.variables[name] = self._measure(Lvalue(symbol.address, symbol.type, symbol))
+            region.variables[name] = self._locate_item((name,))
         self.unevaluated -= 1
         return region
 
@@ -225,8 +249,9 @@ class _Reader(Walker):
         node = self.parse_expression(" ".join(tokens) or "0")
         return Typed(missing(" ".join(tokens)), INT) if node.has_error else self.evaluate(node)
 
-    def _measure(self, place: Lvalue) -> Storage:
-        return Storage(place.address, place.type.size, place.type.kind, self.load(place).value)
+    def _measure(self, place: Lvalue, is_variable: bool) -> Storage:
+        content, base = self.load(place).value, place.address if is_variable else None
+        return Storage(place.address, place.type.size, place.type.kind, content, base)
 
     def _locate_item(self, tokens: Sequence[str]) -> Storage:
         unknown = Storage(missing("".join(tokens)), missing("".join(tokens)))
@@ -238,7 +263,7 @@ class _Reader(Walker):
         if find_base(base) not in self.memory.names:
             return unknown
         if not subscripts:
-            return self._measure(place)
+            return self._measure(place, len(base) == 1)
         count, start = ONE, self.load(place).value if len(base) == 1 else None
         for depth, parts in enumerate(subscripts):
             if place.type.kind != "array" and (depth or place.type.kind != "pointer"):
@@ -256,6 +281,15 @@ def _concerns_offload(construct: Construct) -> bool:
     if directive.name in DATA_DIRECTIVES or construct.is_target_region:
         return True
     return is_on_device(construct) and not {"teams", "parallel"}.isdisjoint(directive.leaves)
+
+
+def _list_copied(construct: Construct) -> frozenset[str]:
+    names = {name for name, v in construct.visible.items() if v and v.threadprivate}
+    for outer in construct.list_enclosing():
+        clauses = (clause for clause in outer.directive.clauses if clause.name in _COPYING_CLAUSES)
+        names.update(item.name for clause in clauses for item in read_list(clause) if item.name)
+        names.update(variable.name for variable in outer.loop_variables)
+    return frozenset(names)
 
 
 def _split_sections(tokens: Sequence[str]) -> tuple[Sequence[str], list[list[tuple[str, ...]]]]:

@@ -7,6 +7,7 @@ from lowering_tests.formulas import find_variable
 from lowering_tests.review import Review
 
 PACKET_VERSION = 3
+WIDEST_BLOCK = 1024
 
 _FLAG_BITS = (1 << 44) - 1  # Those above mark strided sections and struct members.
 
@@ -18,6 +19,9 @@ def check_arrays(review: Review, event: Launch | DataCall) -> None:
         found = ", ".join(f"{length} {role}" for role, length in known.items())
         message = "the four arrays and the argument count disagree in length"
         review.report("array-length", message, event.place, arrays.count, found)
+    elif arrays.misplaced:
+        message = f"'{arrays.misplaced}' is passed in the place of another array"
+        review.report("array-misplaced", message, event.place)
     elif arrays.arguments is None:
         review.leave_undecided("the arrays, whose contents can't be traced", event.place)
     for position, argument in enumerate(arrays.arguments or (), 1):
@@ -59,9 +63,12 @@ def check_launch(review: Review, launch: Launch, with_kernel: bool) -> None:
 def _check_geometry(review: Review, launch: Launch, kernel: Kernel | None) -> None:
     teams, threads = launch.teams.resolve(), launch.threads.resolve()
     bound = kernel.max_threads if kernel else None
-    swapped = launch.names_swapped or (bound and teams.constant == bound != threads.constant)
-    if swapped and not launch.names_swapped:  # Bounds may also be looser than the launch.
-        swapped = threads.constant is not None
+    if bound and bound >= WIDEST_BLOCK:
+        bound = None  # The runtime cuts a wider launch down to this, whatever the kernel says.
+    # A thread count that the program computes may lie anywhere below the bound.
+    is_fixed = all(name.startswith("_") for name in launch.threads.list_variables())
+    bounds_teams = bool(bound) and teams.constant == bound and threads.constant not in (bound, None)
+    swapped = launch.names_swapped or (is_fixed and bounds_teams)
     packet = launch.packet
     if packet and not (
         teams.equals(packet.teams.resolve()) and threads.equals(packet.threads.resolve())
@@ -102,7 +109,7 @@ def _check_parameters(review: Review, launch: Launch, kernel: Kernel) -> None:
 
 def _explain_parameters(kernel: Kernel, hidden: int, rows: list[Argument]) -> str | None:
     parameters = kernel.parameters[hidden:]
-    names = [parameter.variable for parameter in parameters]
+    names = [parameter.variable for parameter in parameters if parameter.variable]
     carried = [find_variable(row, names) for row in rows]
     for parameter, row, name in zip(parameters, rows, carried, strict=False):
         if name and name != parameter.variable and parameter.variable in carried:

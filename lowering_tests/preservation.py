@@ -21,7 +21,7 @@ from lowering_tests.original import Original, Region
 from lowering_tests.review import Review
 
 _OUTLINED = {"target", "parallel", "task", "taskloop", "teams"}
-_OFFLOAD = ("target", "declare target")
+_OFFLOAD = ("target", "declare target", "distribute")
 _SHOWN_CHARACTERS = 60
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from layers.evidence.offload import Event, Guard
-from layers.evidence.values import TRIALS
+from layers.evidence.values import sample
 from layers.source.model import Construct
 from lowering_tests.original import Original
 
@@ -41,4 +41,4 @@ def _is_routine(guard: Guard) -> bool:
     if any(part.op == "call" and part.name.startswith(_RUNTIME_PREFIXES) for part in parts):
         return True
     counts_trips = any(part.op == "variable" and "trip" in part.name for part in parts)
-    return counts_trips and all(guard.condition.sample(trial) for trial in TRIALS)
+    return counts_trips and all(sample(guard.condition))

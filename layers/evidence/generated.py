@@ -6,13 +6,24 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from layers.files import decode_text
+
 
 class GeneratedFiles(Struct, frozen=True):
-    files: dict[str, str]  # Text by file name; it includes any helper files that it wrote.
+    # By file name, with any helper files that it wrote. The bytes are the compiler's own, read as
+    # UTF-8 with `surrogateescape`, since they get built.
+    files: dict[str, str]
     host: str  # `rose_X.c`
     device: str | None = None  # `rex_lib_X.cu`
     outlined: str | None = None  # `rex_lib_X.c`
     helpers: Path | None = None  # Where the helper files are, if it didn't write them.
+
+    def read_texts(self) -> dict[str, str]:
+        """Decoded as a source is, whatever their encoding and line ends."""
+        return {
+            name: decode_text(text.encode(errors="surrogateescape"))
+            for name, text in self.files.items()
+        }
 
     def write_to(self, folder: Path) -> None:
         for name, text in self.files.items():

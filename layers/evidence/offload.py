@@ -137,6 +137,7 @@ class Arrays(Struct, frozen=True):
     arguments: tuple[Argument, ...] | None  # None unless all four can be read, and agree.
     types_place: Place | None = None
     sizes_place: Place | None = None
+    misplaced: str | None = None  # An array that is passed in the place of another kind.
 
 
 class Packet(Struct, frozen=True):
@@ -213,6 +214,7 @@ class OffloadModel(Struct, frozen=True, kw_only=True):
     functions: dict[str, Function]
     entries: tuple[Entry, ...]
     ids: dict[str, Place]  # The variables that are defined to identify kernels.
+    repeated_ids: dict[str, Place] = {}  # Where one of them is initialised a second time.
     origins: dict[str, Origin]  # By the name of an id or a kernel.
     kernels: tuple[Kernel, ...] | None
     files: tuple[TextFile, ...] | None = None  # The host file comes first.

@@ -6,6 +6,7 @@ compared by trying values for the variables, so casts, spelling and operand orde
 
 from __future__ import annotations
 
+import functools
 import operator
 import zlib
 from collections.abc import Callable, Container, Iterator
@@ -17,7 +18,6 @@ MAX_WEIGHT = 400
 
 # The largest value that a variable takes in each trial: a clamp shows at one end or the other.
 _CEILINGS = (3, 7, 40, 200, 900, 5000, 100_000, 3_000_000) * 2
-TRIALS = range(len(_CEILINGS))
 
 
 class Value(Struct, frozen=True):
@@ -71,24 +71,29 @@ class Value(Struct, frozen=True):
         """The names whose address or content it uses, from left to right."""
         return [part.name for part in self.walk() if part.op == "address"]
 
-    def sample(self, trial: int) -> int:
-        """Evaluate it, with values for its variables that depend only on their names."""
-        if self.op == "constant":
-            return self.number
-        if self.op == "variable":
-            return self.operands[0].sample(trial)
-        numbers = [operand.sample(trial) for operand in self.operands]
-        if (result := _apply(self.op, numbers, self.number)) is not None:
-            return result
-        identity = self.number if self.op == "unknown" else 0
-        noise = zlib.crc32(
-            f"{self.op}{self.name}{identity}{numbers}{trial}".encode("unicode_escape")
-        )
-        noise = noise * 2654435761 >> 13  # A checksum alone keeps too much of its input's pattern.
-        return noise << 32 if self.op == "address" else 1 + noise % _CEILINGS[trial]
-
     def equals(self, other: Value) -> bool:
-        return self == other or all(self.sample(t) == other.sample(t) for t in TRIALS)
+        return self == other or sample(self) == sample(other)
+
+
+@functools.lru_cache(maxsize=4096)
+def sample(value: Value) -> tuple[int, ...]:
+    """Evaluate it in each trial, with values for its variables that depend only on their names."""
+    if value.op == "constant":
+        return (value.number,) * len(_CEILINGS)
+    if value.op == "variable":
+        return sample(value.operands[0])
+    columns = [sample(operand) for operand in value.operands]
+    results = []
+    for trial, ceiling in enumerate(_CEILINGS):
+        numbers = [column[trial] for column in columns]
+        if (result := _apply(value.op, numbers, value.number)) is None:
+            identity = value.number if value.op == "unknown" else 0
+            seed = f"{value.op}{value.name}{identity}{numbers}{trial}".encode("unicode_escape")
+            # A checksum alone keeps too much of its input's pattern.
+            noise = zlib.crc32(seed) * 2654435761 >> 13
+            result = noise << 32 if value.op == "address" else 1 + noise % ceiling
+        results.append(result)
+    return tuple(results)
 
 
 def constant(number: int) -> Value:

@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from layers.errors import NoEvidence
 from layers.evidence.generated import GeneratedFiles
 from layers.evidence.offload import Entry, Function, Kernel, OffloadModel, Origin, Place, TextFile
@@ -32,10 +34,12 @@ def read_generated_files(
     """Raise `NoEvidence` for a file that is not C at all."""
     if generated.host not in generated.files:
         raise NoEvidence(f"the compiler wrote no {generated.host}")
+    generated = replace(generated, files=generated.read_texts())
     tool = preprocessor or Tool((*find_c_compiler().argv, "-fopenmp"))
     functions: dict[str, Function] = {}
     entries: list[Entry] = []
     variables: dict[str, Place] = {}
+    repeated: set[str] = set()
     files = []
     for name in filter(None, (generated.host, generated.outlined)):
         unit = read_unit(name, generated.files, flags, tool, timeout)
@@ -44,6 +48,7 @@ def read_generated_files(
         entries += reader.read_entries()
         defined = (s for s in reader.list_globals() if s.defined and s.type.kind != "function")
         variables |= {symbol.name: symbol.place for symbol in defined}
+        repeated.update(symbol.name for symbol in reader.redefined)
         files.append(_describe(unit, generated, HOST_HELPER, unit.find_first(_RUNTIME_NAME)))
     kernels: tuple[Kernel, ...] = ()
     if generated.device:
@@ -63,6 +68,7 @@ def read_generated_files(
         functions=functions,
         entries=tuple(entries),
         ids=ids,
+        repeated_ids={name: place for name, place in ids.items() if name in repeated},
         origins={name: origin for name in names if (origin := _read_origin(name))},
         kernels=kernels,
         files=tuple(files),

@@ -18,7 +18,7 @@ from layers.generated.c_types import (
 )
 from layers.generated.expressions import Expressions, child, convert
 from layers.generated.memory import MAX_TRACKED_PARTS, UNSET, Symbol, set_part
-from layers.generated.units import text_of
+from layers.generated.units import Unit, text_of
 
 _NAMES = ("identifier", "field_identifier", "type_identifier", "primitive_type")
 _QUALIFIERS = ("type_qualifier", "storage_class_specifier")
@@ -26,6 +26,10 @@ _LAYOUT_ATTRIBUTE = re.compile("packed|align|Align|vector_size")
 
 
 class Declarations(Expressions):
+    def __init__(self, unit: Unit):
+        super().__init__(unit)
+        self.redefined: list[Symbol] = []  # Globals that a second initialised definition hides.
+
     def read_type(self, descriptor: Node) -> CType:
         base = self.read_specifier(descriptor)
         return self.read_declarator(descriptor.child_by_field_name("declarator"), base)[1]
@@ -120,6 +124,8 @@ class Declarations(Expressions):
             symbol.attributes = f"{shared} {self.unit.attributes(declarator.start_byte, end)}"
             if isinstance(earlier, Symbol):
                 symbol.attributes += earlier.attributes
+                if not earlier.block and earlier.serial in self.memory.written:
+                    self.redefined.append(earlier)
             computed += [type_.length] if type_.length else []
             if initialiser:
                 if text_of(child(node, "type")) in ("__auto_type", "auto"):

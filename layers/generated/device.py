@@ -36,7 +36,9 @@ def read_kernels(unit: Unit) -> tuple[Kernel, ...]:
             limit = walker.evaluate(walker.parse_expression(bounds[1])).value if bounds else None
             visible = name in declared_in_c and not text_of(node).startswith("static")
             place = unit.place(child(node, "declarator"))
-            kernels.append(Kernel(name, place, parameters, visible, limit and limit.constant))
+            kernels.append(
+                Kernel(name, place, parameters, visible, limit.constant if limit else None)
+            )
     return tuple(kernels)
 
 

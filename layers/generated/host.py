@@ -82,7 +82,7 @@ class HostReader(Walker):
 
     def read_entries(self) -> list[Entry]:
         entries = []
-        for symbol in self.list_globals():
+        for symbol in (*self.redefined, *self.list_globals()):
             contents = self.initial_contents.get(symbol.serial, ZERO)
             if symbol.type is ENTRY and symbol.defined:
                 entries.append(self._read_entry(symbol, contents))
@@ -218,7 +218,19 @@ class HostReader(Walker):
         if number is not None and all(length == number for length in lengths.values()):
             rows = zip(*columns[:3], bits, strict=False)
             arguments = tuple(Argument(base, begin, size, b or 0) for base, begin, size, b in rows)
-        return Arrays(number, lengths, arguments, places[3], places[2])
+        misplaced = _find_misplaced(symbols)
+        return Arrays(
+            number, lengths, None if misplaced else arguments, places[3], places[2], misplaced
+        )
+
+
+def _find_misplaced(arrays: Sequence[Symbol | None]) -> str | None:
+    """Go by REX's names. The bases may serve as the addresses, if the two are equal."""
+    kinds = ("__args", "__args", "__arg_sizes", "__arg_types")
+    for kind, array in zip(kinds, arrays, strict=True):
+        if array and array.name.startswith(kinds) and not array.name.startswith(kind):
+            return array.name
+    return None
 
 
 def _is_alone(call: Node, action: str, holder: Symbol | None) -> bool:
@@ -230,7 +242,7 @@ def _is_alone(call: Node, action: str, holder: Symbol | None) -> bool:
             position = siblings.index(node)
             others = siblings[position + 1 :] if action == "begin" else siblings[:position]
             declarations = [other for other in siblings[:position] if other.type == "declaration"]
-            if any(other.type != "declaration" for other in others):
+            if any(other.type != "declaration" and other.text != b";" for other in others):
                 return False
             if holder and any(holder.name.encode() in (d.text or b"") for d in declarations):
                 return True

@@ -13,16 +13,17 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from layers.evidence.offload import Call, Event, Function, Guard, Jump, Place, Statement
-from layers.evidence.values import ONE, ZERO, Value, combine
+from layers.evidence.values import ONE, ZERO, Value, combine, missing
 from layers.generated.declarations import Declarations
 from layers.generated.expressions import Typed, child, strip_parentheses
-from layers.generated.memory import Symbol
+from layers.generated.memory import UNSET, Symbol
 from layers.generated.units import Unit, text_of, unreadable
 
 RUNTIME_PREFIXES = ("__tgt_", "__kmpc_", "rex_", "XOMP_")
 
 # A chain of `else if` nests as deeply as it is long.
 _RECURSION_LIMIT = 20_000
+_CONSTANT_BUILTINS = ("__builtin_inf", "__builtin_nan", "__builtin_huge_val", "__builtin_offsetof")
 _LOOPS = ("for_statement", "while_statement", "do_statement", "for_range_loop")
 _CONTAINERS = ("linkage_specification", "declaration_list", "namespace_definition", "ERROR")
 
@@ -129,6 +130,8 @@ class Walker(Declarations):
             self.run(statement)
 
     def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
+        if name.startswith(_CONSTANT_BUILTINS):
+            return missing(text_of(node))
         values = tuple(argument.value for argument in arguments)
         if not self.unevaluated:
             references = tuple(filter(None, map(self.find_function, values)))
@@ -153,11 +156,12 @@ class Walker(Declarations):
         before, first_write = self.memory.contents, len(self.memory.written)
         ends = []
         tests = condition, combine("==", condition, ZERO)
-        for test, arm in zip(tests, (*arms, lambda: None), strict=False):
+        for index, test in enumerate(tests):
             self.memory.contents, self.reachable = dict(before), reachable and test != ZERO
             if not decided or test == ZERO:
                 self._guards = (*outer, Guard(self.memory.next_serial(), test))
-            arm()
+            if index < len(arms):
+                arms[index]()
             self._guards = outer
             ends.append((self.reachable, self.memory.contents))
         (true_continues, if_true), (false_continues, _) = ends
@@ -218,13 +222,13 @@ class Walker(Declarations):
             self._drop_guard(guard, first_event)
         else:
             changed = {s for s in self.memory.written[first_write:] if s < first_serial}
-            self._forget(changed)
+            self.forget(changed)
             # A launch in the body also sees what later statements of the body stored.
             if changed and self.needs_values(self.events[first_event:]):
                 del self.events[first_event:]
                 self._jumps = {i: label for i, label in self._jumps.items() if i < first_event}
                 go_round()
-                self._forget(changed)
+                self.forget(changed)
         left = self._land("break", first_event, len(self.events))
         self.reachable = (self.reachable or left) if once else reachable
 
@@ -236,7 +240,7 @@ class Walker(Declarations):
             guards = tuple(other for other in event.guards if other != guard)
             self.events[index] = replace(event, guards=guards)
 
-    def _forget(self, serials: set[int]) -> None:
+    def forget(self, serials: set[int]) -> None:
         for serial in serials:
             self.memory.forget(serial)
 
@@ -250,7 +254,7 @@ class Walker(Declarations):
         self._switches.pop()
         self._guards, self.reachable = outer, reachable
         self._land("break", first_event, len(self.events))
-        self._forget(set(self.memory.written[first_write:]) & self.memory.contents.keys())
+        self.forget(set(self.memory.written[first_write:]) & self.memory.contents.keys())
 
     def _run_labelled(self, node: Node) -> None:
         if node.type == "labeled_statement":
@@ -258,7 +262,7 @@ class Walker(Declarations):
             self.reachable = True
         elif self._switches:
             self.reachable, first_write = self._switches[-1]
-            self._forget(set(self.memory.written[first_write:]) & self.memory.contents.keys())
+            self.forget(set(self.memory.written[first_write:]) & self.memory.contents.keys())
         self.run_all(node.named_children)
 
     def _jump(self, node: Node) -> None:
@@ -295,4 +299,5 @@ def list_items(node: Node) -> Iterator[Node]:
 
 def _is_constant(value: Value) -> bool:
     """Whether computing it runs nothing. A missing name is a macro or an enumerator."""
-    return not value.resolve().holds("unknown", "load", "call")
+    parts = (part for part in value.resolve().walk() if part != UNSET)
+    return all(part.op not in ("unknown", "load", "call") for part in parts)

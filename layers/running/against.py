@@ -134,7 +134,7 @@ def _generate(program: Program, compiler: Compiler) -> dict[str, str]:
     if compiler.takes_language(program.language, "lowering", True):
         for path in (program.path, *program.sources):
             try:
-                written = compiler.translate(replace(program, path=path)).files
+                written = compiler.translate(replace(program, path=path)).read_texts()
             except (CompilerFailure, UsageError, Unavailable):
                 continue
             own_names = set(re.findall(r"\w+", read_text(path)))

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from support import ROOT
 
 from layers.cases import Program
 from layers.compilers import open_compiler
@@ -12,6 +11,7 @@ from layers.config import load_config
 from layers.workspace import open_workspace
 from lowering_tests.invariants import apply_invariants
 from lowering_tests.original import Original
+from support import ROOT
 
 WAVES = ROOT / "tests" / "lowering" / "files" / "waves.c"
 DEFERRED = """void later(double *a, int n) {

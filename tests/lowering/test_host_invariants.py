@@ -15,6 +15,7 @@ FAULTS = [
     ("outlined-missing", [(FORK, "OUT__2__431__work__15__(0, 0, &a);")]),
     ("outlined-missing", [(FORK, f"if (0) {FORK}")]),
     ("outlined-missing", [("1, OUT__2__431__work__15__, &a", "2, OUT__1__431__work__2__, &a, &n")]),
+    ("outlined-missing", [(FORK, f"if (n) {FORK}")]),
     ("fork-unexpected", [(FORK, FORK * 2)]),
     ("fork-arguments", [("(0, 2, OUT", "(0, 1, OUT")]),
     (
@@ -32,6 +33,7 @@ FAULTS = [
     ("call-unpaired", [(END_CRITICAL, END_CRITICAL.replace("&lock", "&other_lock"))]),
     ("call-unpaired", [("a[1]++;", "if (a[1]++) return;")]),
     ("call-unpaired", [("while (__kmpc_dispatch_next_4(…))", "")]),
+    ("call-missing", [("  a[1]++;", "#pragma omp atomic\n  a[1]++;")]),
     ("call-missing", [(CRITICAL, ""), (END_CRITICAL, "")]),
     ("barrier-missing", [(f"{BARRIER}/* for */", "")]),
     ("barrier-missing", [(f"{BARRIER}/* single */", f"/* {BARRIER} */")]),
@@ -65,8 +67,10 @@ LOOK_ALIKES = [
     [
         (
             FORK,
-            f"if (n) {FORK} else {{ __kmpc_serialized_parallel(0, 0); OUT__2__431__work__15__(0, 0, &a); __kmpc_end_serialized_parallel(0, 0); }}",
-        )
+            f"if (n) {FORK} else {{ __kmpc_serialized_parallel(0, 0); OUT__2__431__work__15__(0, "
+            f"0, &a); __kmpc_end_serialized_parallel(0, 0); }}",
+        ),
+        ("source", "parallel\n  a[2]", "parallel if (n)\n  a[2]"),
     ],
     [(FINI, f"{{ {FINI} }}"), (END_CRITICAL, END_CRITICAL.replace("&lock", "(void *)lock"))],
 ]

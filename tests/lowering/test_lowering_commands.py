@@ -5,9 +5,9 @@ import shlex
 import shutil
 
 import pytest
-from support import ROOT, run_layers, write_files, write_script
 
 from layers.running.against import normalise
+from support import ROOT, run_layers, write_files, write_script
 
 FILES = ROOT / "tests" / "lowering" / "files"
 BOTH = ("rose_waves.c", "rex_lib_waves.cu")
@@ -130,3 +130,41 @@ def test_every_code_is_documented_and_has_a_test():
     assert len(reported) > 30
     assert reported <= documented
     assert {code for code in documented if f'{code}"' not in tested} == set()
+
+
+SEVERAL = ROOT / "lowering_tests" / "cases" / "several_files"
+OUTLINED = """int n = 4;
+void rows(int *a, int width) {
+#pragma omp parallel
+#pragma omp single
+#pragma omp task
+#pragma omp target teams map(a[0 : width]) num_teams(width + 1)
+  a[0] = n++;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "codes"),
+    [
+        ("", set()),
+        ("/rex_offload_init/d", {"lowering.init-missing"}),
+        ("s/OUT__1__[0-9]*__s[a-z]*__/OUT__1__1__scale__/g", {"lowering.id-shared"}),
+    ],
+)
+def test_every_file_of_a_program_is_judged(tmp_path, edit, codes):
+    script = write_script(tmp_path / "cc", f'refc "$@" && sed -i "{edit}" r[oe]*_[ds]*.c*')
+    options = ("--only", "lowering", "-j", "1", "--compiler", f"rex:{script}")
+    ran = run_layers("run", SEVERAL / "driver.c", *options, cwd=tmp_path)
+    assert ran.codes("lowering") - {"lowering.launch-wrong-id"} == codes
+
+
+@pytest.mark.parametrize(
+    ("edit", "codes"), [("", set()), ("s/ + 1/ + 2/", {"lowering.num-teams-changed"})]
+)
+def test_a_clause_is_traced_into_outlined_code(tmp_path, edit, codes):
+    write_files(tmp_path, {"waves.c": OUTLINED})
+    script = write_script(tmp_path / "cc", f'refc "$@" && sed -i "{edit}" rose_waves.c')
+    ran = lower(tmp_path, f"rex:{script}")
+    assert ran.codes("lowering") == codes
+    assert ran.layer("lowering")["cases"][0]["notes"] == []

@@ -11,7 +11,10 @@ ARRAYS = "__device_id, __arg_num, __args_base, __args, __arg_sizes, __arg_types"
 BEGIN = f"    __tgt_target_data_begin({ARRAYS});\n"
 END = f"    __tgt_target_data_end({ARRAYS});\n"
 DAMP = "    damp(u, n - 2, rounds);\n"
-CALL = "__tgt_target_kernel(__device_id, _num_blocks_, _threads_per_block_, __host_ptr, &__kernel_args);"
+CALL = (
+    "__tgt_target_kernel(__device_id, _num_blocks_, _threads_per_block_, "
+    "__host_ptr, &__kernel_args);"
+)
 HIDDEN = "void *__rex_kernel_launch_env, "
 INCLUDE = '#include "rex_kmp.h"\n'
 SIZES = "sizeof(float) * n, sizeof(double[4])"
@@ -100,7 +103,19 @@ FAULTS = {
     "entry-wrong-kernel": {
         "swapped": [(f'"{B}kernel__"…"{C}kernel__"', f'"{C}kernel__"…"{B}kernel__"')]
     },
-    "id-shared": {"two entries": [(f"(void *)&{C}id__", f"(void *)&{B}id__")]},
+    "array-misplaced": {
+        "sizes and types": [("__arg_sizes, __arg_types, 0", "__arg_types, __arg_sizes, 0")]
+    },
+    "id-shared": {
+        "an entry repeated": [
+            before_main(
+                f"struct __tgt_offload_entry {C}omp_offload_entry__ {SECTION} = {{&{C}id__, "
+                f'"{C}kernel__"}};\n'
+            )
+        ],
+        "an id repeated": [before_main(f"char {C}id__ = 0;\n")],
+        "two entries": [(f"(void *)&{C}id__", f"(void *)&{B}id__")],
+    },
     "kernel-shared": {"two entries": [(f'"{C}kernel__"', f'"{B}kernel__"')]},
     "kernel-missing": {
         "string cut short": [(f'"{A}kernel__"', f'"{A}kernel_"')],
@@ -251,6 +266,11 @@ FAULTS_AGAINST_THE_SOURCE = {
         "lower bound lost": [("field + 2,", "field,")],
         "lower bound in bytes": [("field + 2,", "(char *)field + 2,")],
         "bases swapped": [("__args_base[] = {u, v}", "__args_base[] = {v, u}")],
+        "a literal's base": [("base[] = {__rex_packed_literal_arg_0", "base[] = {&n")],
+        "another value packed": [
+            ("bytes(&n,", "bytes(&__rex_tripcount,"),
+            ("count = n", "count = n + 1"),
+        ],
         "base moved": [("_0, field, weights", "_0, field + 2, weights")],
     },
     "map-missing": {
@@ -353,14 +373,19 @@ LOOK_ALIKES = {
     "init after constants": [
         (INIT, f'int k = 2 * 3, a[2] = {{1, k}}; double e = 1e-6; char *s = "x", *p = NULL; {INIT}')
     ],
-    "init in a block that runs once": [
-        (INIT, f"do {{ {{ (rex_offload_init) ( ) ; }} }} while (0);\n")
+    "init after sparse and infinite constants": [
+        (INIT, f"int a[9] = {{[4] = 1}}; float top = __builtin_inff(); {INIT}")
     ],
+    "an id declared before it is defined": [
+        (INCLUDE, f"{INCLUDE}extern char {A}id__; char {B}id__;\n")
+    ],
+    "init in a block that runs once": [(INIT, "do { { (rex_offload_init) ( ) ; } } while (0);\n")],
     "init after the thread id": [(INIT, f"int gtid = __kmpc_global_thread_num(0); {INIT}")],
     "init and fini as text": [
         (
             INIT,
-            f'#if 0\nclock(); {INIT}#endif\n{INIT}/* rex_offload_fini(); */ puts("rex_offload_init(); rex_offload_fini();");\n',
+            f"#if 0\nclock(); {INIT}#endif\n{INIT}/* rex_offload_fini(); */ "
+            f'puts("rex_offload_init(); rex_offload_fini();");\n',
         ),
         before_main(
             "void rex_offload_init(void), rex_offload_fini(void), my_rex_offload_init(void);\n"
@@ -369,12 +394,14 @@ LOOK_ALIKES = {
     "an entry restyled": [
         (
             ENTRY_C,
-            f'{SECTION.replace("section", "used, __section__")}\nstruct __tgt_offload_entry\n e = {{.name = (char *)"{C}" "kernel__", .addr = &{C}id__}};\n',
+            f"{SECTION.replace('section', 'used, __section__')}\nstruct __tgt_offload_entry\n e "
+            f'= {{.name = (char *)"{C}" "kernel__", .addr = &{C}id__}};\n',
         )
     ],
     "an entry and a kernel as text": [
         before_main(
-            f'#if 0\nchar {B}id__;\n#endif\n// struct __tgt_offload_entry e = {{&{B}id__, "x", 0, 0, 0}};\n'
+            f'#if 0\nchar {B}id__;\n#endif\n// struct __tgt_offload_entry e = {{&{B}id__, "x", '
+            f"0, 0, 0}};\n"
         ),
         ("device", "__device__ char", f"/* __global__ void {C}kernel__() {{}} */ __device__ char"),
     ],
@@ -382,7 +409,8 @@ LOOK_ALIKES = {
         (
             "device",
             'extern "C" {',
-            f'extern "C" __global__ void {C}kernel__(void *, unsigned long long, float *, float *);\nextern "C" {{',
+            f'extern "C" __global__ void {C}kernel__(void *, unsigned long long, float *, float '
+            f'*);\nextern "C" {{',
         )
     ],
     "an id through another variable": [
@@ -397,7 +425,9 @@ LOOK_ALIKES = {
     "a packet filled by name": [
         (
             "__kernel_args = {3,…}, 0};",
-            "__kernel_args = {.Version = 3, .Args = __args, .ArgsBase = __args_base, .ArgSizes = __arg_sizes, .ArgTypes = __arg_types, .Teams = {_num_blocks_}}; __kernel_args.NumArgs = 3; __kernel_args.Threads[0] = _threads_per_block_;",
+            "__kernel_args = {.Version = 3, .Args = __args, .ArgsBase = __args_base, .ArgSizes = "
+            "__arg_sizes, .ArgTypes = __arg_types, .Teams = {_num_blocks_}}; "
+            "__kernel_args.NumArgs = 3; __kernel_args.Threads[0] = _threads_per_block_;",
         )
     ],
     "a hidden parameter by another name": [
@@ -413,6 +443,10 @@ LOOK_ALIKES = {
         (BEGIN, f"int on = n > 0; if (on) {BEGIN}"),
         (END, f"if (on) {END}"),
         ("source", "v[0 : n])\n", "v[0 : n]) if(n > 0)\n"),
+    ],
+    "a row that is empty when its `if` is false": [
+        ("(int64_t)(n * sizeof(float))", "!!(n > 9) ? n * sizeof(float) : 0"),
+        ("source", "v[0 : n])\n", "v[0 : n]) if(n > 9)\n"),
     ],
     "a break that stays inside the data region": [(DAMP, f"for (;;) {{ {DAMP} break; }}\n")],
     "clauses through macros and variables": [
@@ -431,7 +465,8 @@ LOOK_ALIKES = {
     "pragmas and includes as text": [
         (
             DAMP,
-            f'#if 0\n#pragma omp target\n{INCLUDE}#endif\n// {INCLUDE}(void)"#pragma omp target";\n{DAMP}',
+            f'#if 0\n#pragma omp target\n{INCLUDE}#endif\n// {INCLUDE}(void)"#pragma omp '
+            f'target";\n{DAMP}',
         )
     ],
     "missing headers": [

@@ -222,9 +222,9 @@ class _Reader:
         if any(length != count.constant for length in lengths.values()):
             return Arrays(count.constant, lengths, None)
         names = self._module.list_parts(pointers[4].name[1:]) if pointers[4] != ZERO else []
-        variables = [self._read_variable(name) for name in names] or [None] * count.number
-        rows = zip(*(column or () for column in columns), variables, strict=False)
-        arguments = (Argument(*row[:3], row[3].number, row[4]) for row in rows)
+        variables = [self._read_variable(name) for name in names] or [_OWN_ROW] * count.number
+        bases, begins, sizes, types = (column or [] for column in columns)
+        arguments = map(Argument, bases, begins, sizes, (bits.number for bits in types), variables)
         return Arrays(count.constant, lengths, tuple(arguments))
 
     def _read_variable(self, operand: str) -> str:
