@@ -83,7 +83,7 @@ def read_nest(construct: Construct) -> LoopNest:
         nest.levels = _transform(construct, nest, 0)
     else:
         nest.levels = _read_levels(construct, construct.body, max(counts.values(), default=1), nest)
-    _check_counters(nest)
+    _check_counters(construct, nest)
     return nest
 
 
@@ -147,8 +147,18 @@ def _transform(construct: Construct, nest: LoopNest, wanted: int) -> list[Level]
     return parts + inner[len(sizes) :]
 
 
-def _check_counters(nest: LoopNest) -> None:
+def _check_counters(construct: Construct, nest: LoopNest) -> None:
+    counters = [loop.counter for loop in nest.loops]
     for depth, loop in enumerate(nest.loops):
+        parts = filter(None, (loop.lower, loop.upper, loop.step))
+        for part, node in ((part, node) for part in parts for node in part.walk()):
+            symbol = node.symbol
+            is_between = symbol and construct.declares(symbol) and symbol.position < part.first
+            if symbol and is_between and symbol not in counters:
+                message = (
+                    f"a loop of a nest can't depend on '{symbol.name}', which the nest declares"
+                )
+                raise error(message, node.token)
         name = loop.counter.name
         if any(outer.counter is loop.counter for outer in nest.loops[:depth]):
             raise error(f"'{name}' counts two loops of one nest", loop.node.token)
