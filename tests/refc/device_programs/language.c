@@ -1,5 +1,6 @@
 /* C that means something else, or nothing, in C++. */
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -52,7 +53,7 @@ int main(void) {
 #pragma omp target map(from : out, root)
   {
     float two = 2;
-    root = sqrt(two);
+    root = fmin(sqrt(two), DBL_MAX);
     colour new = RED;
     new++;
     out[0] = new + sizeof 'a' + sizeof(1 < 2);

@@ -148,6 +148,14 @@ static void aliases(void) {
 #pragma omp target data map(a)
   overwrite(a, a, out, 50);
   CHECK(sum_of(out, 50), 100);
+  int *whole = a, *upper = a + 25;
+#pragma omp target data map(whole[25 : 25])
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < 25; i++) {
+    whole[25 + i] = upper[i] + 1;
+    out[i] = upper[i];
+  }
+  CHECK(sum_of(out, 25), 75);
 }
 
 int main(void) {

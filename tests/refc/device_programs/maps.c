@@ -34,6 +34,10 @@ static void directions(void) {
 #pragma omp target defaultmap(tofrom : scalar)
   own = 9;
   CHECK(own, 9);
+#pragma omp target enter data map(to : both[0 : 2], both[4 : 2])
+#pragma omp target exit data map(delete : both[0 : 2])
+  CHECK(omp_target_is_present(both + 4, omp_get_default_device()), 1);
+#pragma omp target exit data map(release : both[4 : 2])
 }
 
 static void members(void) {

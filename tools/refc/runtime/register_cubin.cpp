@@ -33,6 +33,7 @@ extern __tgt_offload_entry __stop_omp_offloading_entries[] __attribute__((weak))
 namespace {
 
 const char image_file[] = "rex_lib_nvidia.cubin";
+const char heap_size[] = "1073741824";
 const int32_t widest_block = 1024;
 const int64_t most_threads = INT32_MAX;  // In a grid: kernels number them in 32 bits.
 const int64_t default_device = -1;
@@ -40,6 +41,7 @@ const int64_t default_device = -1;
 ident_t location = {0, 2, 0, 0, ";unknown;unknown;0;0;;"};
 __tgt_device_image image;
 __tgt_bin_desc description;
+bool is_offload_disabled;
 pthread_once_t registration = PTHREAD_ONCE_INIT;
 
 [[noreturn]] __attribute__((format(printf, 1, 2))) void fail(const char *format, ...) {
@@ -59,12 +61,16 @@ void read_image(FILE *file) {
   rewind(file);
   if (!bytes || fread(bytes, size, 1, file) != 1) fail("%s is empty or unreadable", image_file);
   fclose(file);
+  // Each thread's variable-length arrays are on the device's heap, which by default has 8 MiB.
+  if (memmem(bytes, size, "malloc", sizeof "malloc")) setenv("LIBOMPTARGET_HEAP_SIZE", heap_size, 0);
   image = {bytes, bytes + size, description.HostEntriesBegin, description.HostEntriesEnd};
   description.NumDeviceImages = 1;
 }
 
 void register_image() {
   int saved_errno = errno;
+  const char *policy = getenv("OMP_TARGET_OFFLOAD");
+  is_offload_disabled = policy && strcasecmp(policy, "disabled") == 0;
   description = {0, &image, __start_omp_offloading_entries, __stop_omp_offloading_entries};
   if (FILE *file = fopen(image_file, "rb"))
     read_image(file);
@@ -76,9 +82,11 @@ void register_image() {
 
 void register_once() { pthread_once(&registration, register_image); }
 
-bool is_offload_disabled() {
-  const char *policy = getenv("OMP_TARGET_OFFLOAD");
-  return policy && strcasecmp(policy, "disabled") == 0;
+// A kernel's name holds the function and the line of its region.
+const char *name_kernel(void *id) {
+  for (auto *entry = description.HostEntriesBegin; entry != description.HostEntriesEnd; entry++)
+    if (entry->addr == id) return entry->name;
+  return "an unknown kernel";
 }
 
 void map_data(MapFunction *map, int64_t device, int32_t count, void **bases, void **begins,
@@ -87,9 +95,10 @@ void map_data(MapFunction *map, int64_t device, int32_t count, void **bases, voi
     map(&location, device, count, bases, begins, sizes, types, nullptr, nullptr);
 }
 
-// An empty range is a pointer, which belongs to the mapping that it is in or just past.
+uintptr_t to_number(const void *address) { return reinterpret_cast<uintptr_t>(address); }
+
 bool touch(const rex_range &a, const rex_range &b) {
-  uintptr_t first = reinterpret_cast<uintptr_t>(a.begin), second = reinterpret_cast<uintptr_t>(b.begin);
+  uintptr_t first = to_number(a.begin), second = to_number(b.begin);
   return first <= second + b.size && second <= first + a.size;
 }
 
@@ -117,20 +126,20 @@ int64_t rex_resolve_device(int64_t device) {
 
 int rex_is_device(int64_t device) {
   int64_t host = rex_host_device();
-  if (host == 0 && description.NumDeviceImages && !is_offload_disabled())
-    fail("no device can run %s", image_file);
+  if (is_offload_disabled) return 0;
+  if (host == 0 && description.NumDeviceImages) fail("no device can run %s", image_file);
   return host != 0 && rex_resolve_device(device) != host;
 }
 
 void rex_launch_kernel(const char *file, int line, int64_t device, int32_t teams, int32_t threads,
                        void *kernel, __tgt_kernel_arguments *arguments) {
   if (!rex_is_device(device))
-    fail("%s:%d: the host is selected, but this target region has no host version", file, line);
+    fail("the host is selected, but %s has no host version", name_kernel(kernel));
   // libomptarget hands a plain CUDA kernel's geometry to the driver unchecked.
   arguments->Threads[0] = threads = rex_min(rex_max(threads, 1), widest_block);
   arguments->Teams[0] = teams = rex_min(rex_max(teams, 1), most_threads / threads);
   if (__tgt_target_kernel(&location, device, teams, threads, kernel, arguments) != 0)
-    fail("%s:%d: the target region did not run on the device", file, line);
+    fail("%s did not run on the device", name_kernel(kernel));
 }
 
 void rex_begin_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
@@ -177,8 +186,10 @@ int rex_are_disjoint(int64_t device, int count, const rex_range *ranges) {
   uintptr_t distance[most_ranges];
   for (int i = 0; i < count; i++) {
     void *mapped = ranges[i].use ? omp_get_mapped_ptr(ranges[i].begin, number) : nullptr;
+    // A bare pointer may also find the mapping of a section that starts beyond it.
+    if (ranges[i].use && !mapped && !ranges[i].size) return 0;
     is_present[i] = mapped;
-    distance[i] = reinterpret_cast<uintptr_t>(mapped) - reinterpret_cast<uintptr_t>(ranges[i].begin);
+    distance[i] = to_number(mapped) - to_number(ranges[i].begin);
   }
   for (int i = 0; i < count; i++)
     for (int j = 0; ranges[i].use == REX_WRITTEN && j < count; j++) {

@@ -42,6 +42,7 @@ class CudaFile:
         self._suffix = f"{zlib.crc32(os.fsencode(output.unit.path)):08x}"
         self.types = TypeSpeller(self._suffix)
         self.shared_bytes = 0  # What the kernel being written has taken.
+        self.library_calls: dict[str, Place] = {}
         self._counts: Counter[str] = Counter()
         self._names: dict[Symbol, str] = {}
         self._waiting: list[Symbol] = []
@@ -109,6 +110,12 @@ class CudaFile:
             define = self._define_function if symbol.kind == "function" else self._define_variable
             with self._output.errors.collecting():
                 define(symbol, symbol.definition)
+        if "omp_init_lock" not in self.library_calls:  # The host's locks are of another kind.
+            for name in library.LOCKING & self.library_calls.keys():
+                message = "no device code of this file initialises the lock"
+                self._output.errors.add(
+                    unsupported("device call", message, self.library_calls[name])
+                )
         if not self._kernels and not self._declarations:
             return ""
         with self._output.errors.collecting():

@@ -38,11 +38,15 @@ def _call_runtime(action: str) -> str:
 
 
 def _list_mapped_rows(leaf: Leaf, context: Context, file: CudaFile) -> list[Row]:
-    return [
-        row
-        for symbol, maps in group_maps(leaf, context).items()
-        for row in list_rows(symbol, maps, f"&{context.access(symbol)}", file.find_link(symbol))
-    ]
+    rows = []
+    for symbol, maps in group_maps(leaf, context).items():
+        address, link = f"&{context.access(symbol)}", file.find_link(symbol)
+        # Sections of one array are mappings of their own, which other directives may end apart.
+        sections = (storage for storage, _ in maps if storage.dimensions and not storage.is_member)
+        begins = {s.begin for s in sections if len(s.pointers) == s.starts_at_pointer}
+        for group in [[found] for found in maps] if len(begins) == len(maps) else [maps]:
+            rows += list_rows(symbol, group, address, link)
+    return rows
 
 
 def _write_standalone(leaf: Leaf, context: Context, rows: list[Row], action: str) -> str:

@@ -117,7 +117,7 @@ class ExpressionPrinter:
                 return self._print_size(node), POSTFIX
             case "cast":
                 spelled = self.spell(self._read_type(parts[0]), node.token)
-                return f"({spelled}){self.expression(parts[1], PREFIX)}", PREFIX
+                return f"({spelled}){self._print_cast_operand(parts[1])}", PREFIX
             case "binary":
                 return self._print_binary(node)
             case "assignment":
@@ -138,6 +138,12 @@ class ExpressionPrinter:
 
     def print_statement_expression(self, node: Node) -> str:
         raise _decline(node)
+
+    def _print_cast_operand(self, node: Node) -> str:
+        """GCC's DBL_MAX and its like are long double constants that are cast at once."""
+        if node.kind == "number" and type_of(node) == types.Scalar("long double"):
+            return node.operator[:-1]
+        return self.expression(node, PREFIX)
 
     def _read_type(self, written: Node) -> Type:
         for array, length in list_lengths(written):
@@ -255,6 +261,7 @@ class ExpressionPrinter:
     def _print_library_call(self, node: Node) -> str:
         callee, *arguments = node.children
         name = callee.operator
+        self.file.library_calls.setdefault(name, node.token)
         if name == "__builtin_offsetof":
             return self._print_offset_of(node)
         if template := library.OPENMP_API.get(name) or library.BUILT_INS.get(name):

@@ -120,9 +120,21 @@ def _find_member(type: Type, name: str) -> list[int]:
     return []
 
 
+def _write_value(type: Type, value: Node, text: str) -> str:
+    """C++ wants room for a string's null character, which C may drop."""
+    array, string = strip(type), type_of(value)
+    if not (isinstance(array, Array) and isinstance(string, Array) and array.length):
+        return text
+    if (string.length or 0) <= array.length:
+        return text
+    kind = types.strip(array.element)
+    cast = f"({kind.name})" if isinstance(kind, types.Scalar) else ""
+    return f"{{{', '.join(f'{cast}{text}[{n}]' for n in range(array.length))}}}"
+
+
 def _write(type: Type, values: Values | Node, convert: Callable[[Node, Type], str]) -> str:
     if isinstance(values, Node):
-        return convert(values, type)
+        return _write_value(type, values, convert(values, type))
     record = strip(type)
     if values and isinstance(record, Record) and record.keyword == "union":
         position = list(values)[-1]

@@ -33,6 +33,7 @@ class Storage:
     pointers: tuple[str, ...] = ()
     dimensions: tuple[Dimension, ...] = ()
     is_variable: bool = False
+    is_member: bool = False  # Of a structure in the last block of storage.
     starts_at_pointer: bool = False  # The first pointer that it follows is the variable itself.
 
     @property
@@ -119,7 +120,9 @@ class _ItemReader:
         if not all(part.is_single for part in outer.dimensions):
             raise self._decline()
         first = f"{outer.first}.{name}"
-        return replace(outer, first=first, type=member.type, dimensions=(), is_variable=False)
+        return replace(
+            outer, first=first, type=member.type, dimensions=(), is_variable=False, is_member=True
+        )
 
     def _subscript(self, outer: Storage, index: Expression) -> Storage:
         is_section = index.kind == "section"

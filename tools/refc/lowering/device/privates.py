@@ -107,7 +107,7 @@ class Privates:
             and all(loop.counter is not symbol for loop in nest.loops)
         ):
             modifier = linear.clause.find_modifier("step")
-            step = self._spell(modifier and modifier.expression, "1")
+            step = self._spell(modifier.expression if modifier else None, "1")
             start = printer.file.fresh("__rex_start")
             self.begin.append(f"auto {start} = {original};")
             self.linear.append((copy, start, step))

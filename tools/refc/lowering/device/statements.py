@@ -204,7 +204,8 @@ class Printer(ExpressionPrinter):
         *declarators, body = definition.children
         callee = replace(self, function=definition.symbol.name, names={}, result=type_of(call))
         callee.splits_declarations = has_jumps_inwards(definition)
-        lines, callee.returned = [], ""
+        callee.returned = ""
+        lines: Lines = []
         if types.strip(callee.result) != types.VOID:
             lines, callee.returned = self.allocate(
                 callee.result, self.file.fresh("__rex_result"), call.token

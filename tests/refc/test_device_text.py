@@ -1,0 +1,131 @@
+"""What offload lowering writes, and what it declines."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from refc.diagnostics import CompileError
+from refc.lowering.device.features import FEATURES
+from refc.stages import Compilation
+
+LOOP = "#pragma omp target teams distribute parallel for"
+
+
+@pytest.fixture
+def lower(tmp_path):
+    def lower_function(body, before=""):
+        path = tmp_path / "a.c"
+        path.write_text(f"{before}\nvoid f(int n, float *a, float *b, float **c) {{\n{body}\n}}\n")
+        files = Compilation(str(path)).lower()
+        return files["rose_a.c"], files.get("rex_lib_a.cu")
+
+    return lower_function
+
+
+def read_types(host):
+    listed = re.search(r"__arg_types\[\] = \{(.*)\}", host)[1]
+    return [int(word) for word in listed.split(",")]
+
+
+@pytest.mark.parametrize(
+    ("clauses", "types"),
+    [
+        ("", [544, 800]),
+        ("map(to: a[0:n]) firstprivate(n)", [33, 288]),
+        ("map(always, from: a[1:2]) map(to: n)", [38, 33]),
+        ("map(to: a[:n]) map(from: a[:n])", [35, 800]),
+        ("is_device_ptr(a) defaultmap(tofrom: scalar)", [547, 288]),
+    ],
+)
+def test_map_types(lower, clauses, types):
+    host, _ = lower(f"#pragma omp target {clauses}\na[0] = n;")
+    assert read_types(host) == types
+
+
+@pytest.mark.parametrize(
+    ("directive", "teams", "threads", "bounds"),
+    [
+        (f"{LOOP} num_teams(7) num_threads(96)", "7", "96", "96"),
+        (f"{LOOP} num_teams(n) num_threads(n)", "n", "n", "1024"),
+        (f"{LOOP} num_teams(1) num_threads(5000)", "1", "5000", "1024"),
+        ("#pragma omp target teams distribute num_teams(3)", "3", "1", "1"),
+        ("#pragma omp target\n#pragma omp parallel for num_threads(n + 1)", "1", "(n + 1)", "1024"),
+    ],
+)
+def test_clauses_reach_the_launch(lower, directive, teams, threads, bounds):
+    host, device = lower(f"{directive}\nfor (int i = 0; i < n; i++) a[i] = 0;")
+    assert f"int _num_blocks_ = {teams};" in host
+    assert f"int _threads_per_block_ = {threads};" in host
+    assert re.search(r"__launch_bounds__\((\d+)", device)[1] == bounds
+
+
+@pytest.mark.parametrize(
+    ("statement", "loads"),
+    [
+        ("a[i] = b[i];", ["b"]),
+        ("a[i] += b[i];", ["b"]),
+        ("{ a[i] = b[i]; b[i + n] = 0; }", []),
+        ("{ float *p = b + i; a[i] = b[i]; *p = 0; }", []),
+        ("{ a[i] = b[i]; c[0][i] = 0; }", []),
+        ("{ a[i] = b[i]; *(float *)(long)n = 0; }", []),
+        ("{ a[i] = b[i]; elsewhere(); }", []),
+        ("{ a[i] = b[i];\n#pragma omp atomic\na[0]++; }", []),
+    ],
+)
+def test_only_proved_loads_are_read_only(lower, statement, loads):
+    host, device = lower(
+        f"{LOOP}\nfor (int i = 0; i < n; i++) {statement}", "void elsewhere(void);"
+    )
+    assert re.findall(r"__ldg\(&_dev_(\w+)", device) == loads
+    assert not loads or "rex_are_disjoint" in host
+
+
+def test_a_loop_needs_no_barrier(lower):
+    _, device = lower(
+        f"{LOOP} collapse(2)\nfor (int i = 0; i < n; i++)\nfor (int j = 0; j < n; j++) a[i] = j;"
+    )
+    assert "_dev_thread_num" in device
+    assert not re.search("__syncthreads|__shared__|rex_barrier", device)
+
+
+def test_comments_and_inactive_code_of_a_region_stay_in_the_host_file(lower):
+    host, device = lower(
+        "#pragma omp target\n{ // one\n#ifdef NEVER\ntwo();\n#endif\n*a = 1; /* three */ }"
+    )
+    assert re.search(r"// one\s+#ifdef NEVER\s+two\(\);\s+#endif\s+/\* three \*/", host)
+    assert "two" not in device
+
+
+DECLINED = [
+    ("device type", "", "", "{ long double x = n; *a = x; }"),
+    ("device expression", "", "", "*a = _Generic(n, int: 1);"),
+    ("device expression", "", "", '__asm__("nop");'),
+    ("device call", "#include <stdio.h>", "", "fflush(0);"),
+    ("device call", "#include <omp.h>\nomp_lock_t lock;", "", "omp_set_lock(&lock);"),
+    ("device variable", "int g; int get(void) { return g; }", "", "*a = get();"),
+    ("device construct", "", "", "{\n#pragma omp target\n*a = 1; }"),
+    ("device clause", "", "device(ancestor: 1)", "*a = 1;"),
+    ("device list item", "", "map(c[0:n][0:n])", "*a = 1;"),
+    (
+        "declare mapper",
+        "struct s { int x; };\n#pragma omp declare mapper(struct s v) map(v)",
+        "",
+        ";",
+    ),
+]
+
+
+@pytest.mark.parametrize(("feature", "before", "clauses", "body"), DECLINED)
+def test_what_cant_be_lowered_is_declined_at_its_place(lower, feature, before, clauses, body):
+    with pytest.raises(CompileError) as caught:
+        lower(f"#pragma omp target {clauses}\n{body}", before)
+    (diagnostic,) = caught.value.diagnostics
+    assert diagnostic.feature == feature
+    assert diagnostic.location.filename.endswith("a.c")
+
+
+def test_each_feature_is_tested_and_documented():
+    page = (Path(__file__).parents[2] / "docs" / "refc-offload.md").read_text()
+    assert {case[0] for case in DECLINED} == set(FEATURES)
+    assert [feature for feature in FEATURES if f"| `{feature}` |" not in page] == []
