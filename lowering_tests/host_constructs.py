@@ -35,6 +35,10 @@ _CALLS = {
 _OTHER_FRAMES = ("task", "taskloop", "teams")
 _NEED_LOWERING = {*_CALLS, *_OPENERS, *_OTHER_FRAMES, "parallel", "atomic", "ordered", "barrier"}
 _XOMP_FRAME = ("XOMP_init", "XOMP_terminate")
+_OPEN_ENDED = (
+    *("metadirective", "loop", "distribute", "scan", "scope", "unroll", "teams"),
+    *("cancel", "cancellation point"),
+)
 _SYNCHRONISING = ("reduction", "lastprivate", "linear", "copyprivate", "firstprivate", "ordered")
 
 
@@ -124,7 +128,7 @@ def _check_forks(
         for region, name, fork in zip(regions, names, forks, strict=True):
             if fork.dead and not (region.has("if") or _is_dead(original, region)):
                 review.report("outlined-missing", f"the fork for {region} never runs", fork.place)
-            elif problem := explain_reach(original, region.construct, fork):
+            elif not region.depth and (problem := explain_reach(original, region.construct, fork)):
                 review.report("outlined-missing", f"the fork for {region} {problem}", fork.place)
             if outlined := review.model.functions.get(name or ""):
                 _check_frame(review, original, region.list_inner(), outlined)
@@ -150,7 +154,7 @@ def _check_tasks(review: Review, original: Original, leaves: list[Leaf], calls: 
 def _may_add_calls(leaves: list[Leaf]) -> bool:
     """Whether the frame may hold runtime calls that its own leaves don't account for."""
     return any(
-        leaf.name in ("metadirective", "loop", "distribute", "scan", "scope", "unroll", "teams")
+        leaf.name in _OPEN_ENDED
         or (leaf.name == "target" and (leaf.list_inner() or leaf.has("reduction")))
         for leaf in leaves
     )

@@ -126,7 +126,7 @@ def test_every_code_is_documented_and_has_a_test():
     manual = (ROOT / "docs" / "layers" / "lowering.md").read_text()
     documented = set(re.findall(r"`lowering\.([a-z-]+)`", manual))
     source = "".join(path.read_text() for path in (ROOT / "lowering_tests").glob("*.py"))
-    reported = set(re.findall(r'(?:report|Problem)\(\s*"([a-z-]+)"', source))
+    reported = set(re.findall(r'\b(?:report|Problem)\(\s*"([a-z-]+)"', source))
     assert len(reported) > 30
     assert reported <= documented
     assert {code for code in documented if f'{code}"' not in tested} == set()

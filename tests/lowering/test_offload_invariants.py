@@ -216,7 +216,7 @@ FAULTS = {
     },
     "include-repeated": {"other spelling": [before_main("#  include <rex_kmp.h>\n")]},
     "include-late": {
-        "after the entries": [(INCLUDE, ""), ("#include <stdio.h>", f"{INCLUDE}#include <stdio.h>")]
+        "after the entries": [(INCLUDE, ""), ("#include <time.h>", f"{INCLUDE}#include <time.h>")]
     },
 }
 
@@ -294,8 +294,8 @@ FAULTS_AGAINST_THE_SOURCE = {
             ("{ // Update.…// Updated.", ""),
             (
                 BEGIN,
-                BEGIN
-                + "{ void *b[] = {v}; int64_t s[] = {4}, t[] = {2}; __tgt_target_data_update(-1, 1, b, b, s, t); }\n",
+                BEGIN + "{ void *b[] = {v}; int64_t s[] = {4}, t[] = {2}; "
+                "__tgt_target_data_update(-1, 1, b, b, s, t); }\n",
             ),
         ]
     },
@@ -551,7 +551,8 @@ def test_what_cannot_be_decided_is_said(waves):
 def lower_as_before_2026(waves):
     """The launch call with nine arguments, no hidden parameter, and no implicit bit."""
     host, device = waves.texts["host"], waves.texts["device"]
-    old_call = f"__tgt_target_teams({ARRAYS.replace('__arg_num', '__host_ptr, __arg_num')}, _num_blocks_, _threads_per_block_);"
+    arrays = ARRAYS.replace("__arg_num", "__host_ptr, __arg_num")
+    old_call = f"__tgt_target_teams({arrays}, _num_blocks_, _threads_per_block_);"
     host = host.replace(CALL, old_call).replace("{800,", "{288,").replace("544, 544", "33, 33")
     waves.texts |= {"host": host, "device": device.replace(HIDDEN, "")}
     return waves

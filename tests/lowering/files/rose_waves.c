@@ -5,8 +5,8 @@ char OUT__2__902__main__21__id__ = 0;
 struct __tgt_offload_entry OUT__2__902__main__21__omp_offload_entry__ __attribute__((section("omp_offloading_entries"))) = {(void *)&OUT__2__902__main__21__id__, "OUT__2__902__main__21__kernel__", 0, 0, 0};
 char OUT__3__902__main__25__id__ = 0;
 struct __tgt_offload_entry OUT__3__902__main__25__omp_offload_entry__ __attribute__((section("omp_offloading_entries"))) = {(void *)&OUT__3__902__main__25__id__, "OUT__3__902__main__25__kernel__", 0, 0, 0};
-#include <stdio.h>
-#include <stdlib.h>
+int printf(const char *, ...), atoi(const char *);
+void *calloc(unsigned long, unsigned long);
 #include <time.h>
 #define WIDTH 64
 

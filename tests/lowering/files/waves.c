@@ -1,5 +1,5 @@
-#include <stdio.h>
-#include <stdlib.h>
+int printf(const char *, ...), atoi(const char *);
+void *calloc(unsigned long, unsigned long);
 #include <time.h>
 #define WIDTH 64
 
