@@ -106,7 +106,7 @@ def test_programs_pass_however_they_are_saved(tmp_path, name, text):
     write_files(tmp_path, {f'[é] "100%"/{name}': text.replace("\n", "\r\n")})
     ran = run_front(tmp_path)
     assert ran.status == 0, ran.out
-    assert "implicit" not in " ".join(ran.layer("semantic")["cases"][0]["notes"]) or name == "x.cpp"
+    assert "implicitly firstprivate" not in ran.out or name == "x.cpp"  # It has an unused template.
     assert [list(ran.outcomes(layer).values()) for layer in ran.statuses] == [["passed"]] * 3
 
 
