@@ -216,7 +216,7 @@ class Trial:
     def _check_expected(self, run: Run, expected: str) -> Finding | None:
         right, lines = read_as_saved(expected), read_as_saved(run.completed.stdout)
         difference = find_difference(right, lines, self._settings.mode)
-        if not difference or self._is_excused(right, run):
+        if not difference or self._adopt_blanks(right, run) or self._is_excused(right, run):
             return None
         reason = f"differs from {self._expected_file.name}"
         if self._lacks_only_a_device(right, lines, run.threads):
@@ -224,6 +224,20 @@ class Trial:
             reason += "the host's memory, so it can't be judged"
             return self._report("cpu.disputed", run, "stdout", difference, reason, right)
         return self._report(_CODES["stdout"], run, "stdout", difference, reason, right)
+
+    def _adopt_blanks(self, right: list[str], run: Run) -> bool:
+        """Editors add and trim blanks at the ends of lines, so the reference decides on those."""
+        lines = read_as_saved(run.completed.stdout)
+        saved, printed = (
+            read_as_saved("\n".join(line.rstrip(" \t") for line in side)) for side in (right, lines)
+        )
+        if find_difference(saved, printed, self._settings.mode):
+            return False
+        if self._panel.references[0].compare(run.read("stdout"), run.threads, "stdout"):
+            return False
+        self._expected = "\n".join(lines)
+        self._notes.append(f"{self._expected_file.name} differs only in blanks at ends of lines")
+        return True
 
     def _lacks_only_a_device(self, right: list[str], lines: list[str], threads: int) -> bool:
         """Whether a build that is right on a device gives these very lines without one."""
@@ -355,9 +369,10 @@ def _excerpt(expected: str | None, found: str | None) -> tuple[str, str]:
         "no such line" if line is None else _shorten(("…" if start else "") + line[start:])
         for line in (expected, found)
     )
-    return wanted, seen
+    differ_unseen = wanted != seen and wanted.split() == seen.split()
+    return (repr(wanted), repr(seen)) if differ_unseen else (wanted, seen)
 
 
 def _shorten(line: str) -> str:
     text = line if len(line) <= 200 else f"{line[:200]}…"
-    return text if text.isprintable() and text == text.strip() and text else repr(text)
+    return text if text.isprintable() else repr(text)

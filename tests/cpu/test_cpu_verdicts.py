@@ -61,6 +61,8 @@ CASES = {
     "far": (program('puts("x = 1.01");', "rtol = 1e-3"), "cpu.wrong-output", "x = 1.0\n"),
     "nan": (program('puts("nan");', "compare = numeric"), "cpu.nan", None),
     "windows": (program('puts("é"); puts("b");'), None, "\ufeffé\r\nb"),
+    "trimmed": (program('puts("1 2 ");'), None, "1 2\n \n"),
+    "added_blank": (program('puts(OWN("1 ", "1"));'), "cpu.wrong-output", "1\n"),
     "abort": (program("OWN(abort(), 0);"), "cpu.crashed", None),
     "flood": (program('while (OWN(1, 0)) printf("%9999d", 1);'), "cpu.flood", None),
     "fork": (program("if (OWN(!fork(), 0)) pause();"), "cpu.left-processes", None),

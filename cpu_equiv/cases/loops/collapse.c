@@ -11,7 +11,7 @@ int main(void) {
       for (k = 0; k < 2; k++) owner[i][j][k] = omp_get_thread_num();
     }
   for (int n = 0; n < 12; n++) printf("%d%c", owner[n / 6][n / 2 % 3][n % 2], n < 11 ? ' ' : '\n');
-#pragma omp parallel for collapse(2) reduction(+ : sum) lastprivate(i, j) schedule(dynamic, 4)
+#pragma omp parallel for collapse(2) reduction(+ : sum) lastprivate(i, j) schedule(monotonic : dynamic, 4)
   for (i = 10; i > 0; i -= 3)
     for (j = -4; j <= 5; j += 2) sum += i * i * (j + 7);
   printf("sum=%ld i=%d j=%d\n", sum, i, j);

@@ -8,7 +8,7 @@ int main(void) {
   struct item items[7] = {{0}};
 #pragma omp parallel for
   for (double *p = values + 1; p < values + 9; p++) *p += p - values;
-#pragma omp parallel for schedule(dynamic, 2) lastprivate(cursor)
+#pragma omp parallel for schedule(monotonic : dynamic, 2) lastprivate(cursor)
   for (cursor = &values[9]; cursor >= values + 3; cursor -= 3) *cursor += 100;
 #pragma omp parallel for schedule(static, 1)
   for (struct item *p = items; p <= items + 4; p = p + 2) p->key += 1 + (p - items);

@@ -19,7 +19,7 @@ int main(void) {
     after[omp_get_thread_num()] = scalar;
   }
   printf("%d [%d %d] {%d %d} i=%d after=%d\n", scalar, array[0], array[2], pair.first, pair.second, i, after[1]);
-#pragma omp parallel for lastprivate(scalar, i) schedule(dynamic, 2)
+#pragma omp parallel for lastprivate(scalar, i) schedule(monotonic : dynamic, 2)
   for (i = 20; i > 1; i -= 4) {
     if (i == 20) usleep(2000);
     scalar = i;

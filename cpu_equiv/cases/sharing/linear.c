@@ -5,7 +5,7 @@
 
 int main(void) {
   int position = 3, unit = 10, stride = -2, down = 50, out[8], cells[32] = {0}, *cursor = cells;
-#pragma omp parallel for linear(position : 4) linear(unit) schedule(dynamic, 3)
+#pragma omp parallel for linear(position : 4) linear(unit) schedule(monotonic : dynamic, 3)
   for (int i = 5; i < 21; i += 2) {
     out[(i - 5) / 2] = 100 * position + unit;
     position += 4, unit++;
