@@ -240,7 +240,8 @@ def _judge(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]:
     if need.literal not in (None, is_literal) and not is_copy:
         how = "by value" if need.literal else "by address"
         message = f"{about} must be passed {how}, because {need.reason}"
-        yield Problem("map-literal", message, _show(bits ^ MapBits.LITERAL), _show(bits))
+        wanted = (bits ^ MapBits.LITERAL) & ~DIRECTION | need.directions[0]
+        yield Problem("map-literal", message, _show(wanted), _show(bits))
         return
     if not is_literal and bits & DIRECTION not in need.directions:
         message = f"{about} is copied in the wrong direction; {need.reason}"
@@ -262,6 +263,9 @@ def _judge(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]:
 
 
 def _judge_storage(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]:
+    if row.bits & MapBits.NON_CONTIGUOUS:  # Its row points at a table of the pieces.
+        yield Problem(None, "a section that is not in one piece")
+        return
     storage = need.storage
     begin, base = storage.begin, storage.base
     if row.bits & MapBits.LITERAL and storage.kind != "any size":

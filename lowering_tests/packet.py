@@ -9,7 +9,7 @@ from lowering_tests.review import Review
 PACKET_VERSION = 3
 WIDEST_BLOCK = 1024
 
-_FLAG_BITS = (1 << 44) - 1  # Those above mark strided sections and struct members.
+_FLAG_BITS = (1 << 48) - 1  # Those above mark the members of structs.
 
 
 def check_arrays(review: Review, event: Launch | DataCall) -> None:

@@ -33,6 +33,7 @@ class MapBits(IntFlag):
     OMPX_HOLD = 0x2000
     ATTACH = 0x4000
     FALLBACK_NULLIFY = 0x8000
+    NON_CONTIGUOUS = 1 << 44
 
 
 class Dialect(Struct, frozen=True):
