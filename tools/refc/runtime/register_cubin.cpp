@@ -62,7 +62,8 @@ void read_image(FILE *file) {
   if (!bytes || fread(bytes, size, 1, file) != 1) fail("%s is empty or unreadable", image_file);
   fclose(file);
   // Each thread's variable-length arrays are on the device's heap, which by default has 8 MiB.
-  if (memmem(bytes, size, "malloc", sizeof "malloc")) setenv("LIBOMPTARGET_HEAP_SIZE", heap_size, 0);
+  if (memmem(bytes, size, "malloc", sizeof "malloc"))
+    setenv("LIBOMPTARGET_HEAP_SIZE", heap_size, 0);
   image = {bytes, bytes + size, description.HostEntriesBegin, description.HostEntriesEnd};
   description.NumDeviceImages = 1;
 }
@@ -131,8 +132,8 @@ int rex_is_device(int64_t device) {
   return host != 0 && rex_resolve_device(device) != host;
 }
 
-void rex_launch_kernel(const char *file, int line, int64_t device, int32_t teams, int32_t threads,
-                       void *kernel, __tgt_kernel_arguments *arguments) {
+void rex_launch_kernel(int64_t device, int32_t teams, int32_t threads, void *kernel,
+                       __tgt_kernel_arguments *arguments) {
   if (!rex_is_device(device))
     fail("the host is selected, but %s has no host version", name_kernel(kernel));
   // libomptarget hands a plain CUDA kernel's geometry to the driver unchecked.

@@ -60,8 +60,8 @@ struct rex_range {
 enum { REX_UNUSED, REX_READ, REX_WRITTEN };
 
 /* register_cubin.cpp defines these. Each registers the image first, if nothing has yet. */
-void rex_launch_kernel(const char *file, int line, int64_t device, int32_t teams, int32_t threads,
-                       void *kernel, struct __tgt_kernel_arguments *arguments);
+void rex_launch_kernel(int64_t device, int32_t teams, int32_t threads, void *kernel,
+                       struct __tgt_kernel_arguments *arguments);
 void rex_begin_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
                     int64_t *types);
 void rex_end_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
@@ -77,7 +77,7 @@ int64_t rex_resolve_device(int64_t device);
 int rex_is_device(int64_t device);
 
 #ifndef REX_DEFINING_RUNTIME
-#define __tgt_target_kernel(...) rex_launch_kernel(__FILE__, __LINE__, __VA_ARGS__)
+#define __tgt_target_kernel rex_launch_kernel
 #define __tgt_target_data_begin rex_begin_data
 #define __tgt_target_data_end rex_end_data
 #define __tgt_target_data_update rex_update_data

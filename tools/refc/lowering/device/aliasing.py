@@ -78,7 +78,7 @@ def find_separation(region: Region, arguments: Arguments) -> Separation | None:
         if _is_loadable(node) and _find_root(node) in unwritten
         if uses[node.text.strip("() ")] == 1 or node in late
     )
-    batch = _BATCH if loads and _is_short_and_straight(body, effects) else 1
+    batch = _BATCH if (loads or not written) and _is_short_and_straight(body, effects) else 1
     helps = bool(late or effects.has_loops or effects.functions.keys() - library.PURE)
     return (
         Separation(pointers, written, loads, batch, helps)
