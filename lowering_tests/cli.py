@@ -90,7 +90,7 @@ def check_files(
     original = Original(_read_source(source, flags, tool)) if source else None
     review = apply_invariants(model, original)
     left_out = [f"left out without --source: {name}" for name in NEED_THE_SOURCE if not source]
-    if model.entries and not device:
+    if model.kernels is None:
         left_out += (f"left out without a device file: {name}" for name in NEED_THE_DEVICE_FILE)
     return CheckResult(
         dialect=model.dialect.name,
@@ -102,9 +102,11 @@ def check_files(
 
 
 def _read_model(host: Path, device: Path | None, flags: list[str], tool: Tool) -> OffloadModel:
-    beside = host.with_name(f"rex_lib_{host.name.removeprefix('rose_')}")
-    outlined = beside if beside.is_file() and beside != device else None
-    if device and device.suffix == ".c" and b"__global__" not in read_text(device).encode():
+    if host.suffix == ".cu":
+        raise UsageError("this is a device file; the host file comes first", host)
+    beside = host.parent / f"rex_lib_{host.name.removeprefix('rose_')}"
+    outlined = beside if beside.is_file() else None
+    if device and device.name == beside.name:
         device, outlined = None, device
     texts = {str(path): read_text(path) for path in (host, device, outlined) if path}
     names = [str(path) if path else None for path in (device, outlined)]

@@ -6,7 +6,9 @@ import shutil
 
 import pytest
 
+from layers.errors import UsageError
 from layers.running.against import normalise
+from lowering_tests.cli import check_files
 from support import ROOT, run_layers, write_files, write_script
 
 FILES = ROOT / "tests" / "lowering" / "files"
@@ -60,6 +62,11 @@ def test_check_refuses_what_it_cannot_judge(tmp_path, text, complaint):
     assert ran.status == 2
     assert "rose_x.c" in ran.err
     assert complaint in ran.err
+
+
+def test_check_refuses_its_files_in_the_wrong_order():
+    with pytest.raises(UsageError, match="the host file comes first"):
+        check_files(FILES / BOTH[1], FILES / BOTH[0], None, [])
 
 
 def test_files_are_read_however_they_were_saved(waves):
