@@ -42,6 +42,8 @@ class Separation:
 def find_separation(region: Region, arguments: Arguments) -> Separation | None:
     if not region.is_direct or any(row.parent for row in arguments.rows):
         return None
+    if arguments.file.mentions("omp_target_associate_ptr"):  # Mappings may then share storage.
+        return None
     loop = region.chain[-1].construct
     assert loop.nest
     body = list_shared_loops(loop.nest)[-1].body
@@ -55,18 +57,29 @@ def find_separation(region: Region, arguments: Arguments) -> Separation | None:
             continue
         is_pointer = types.is_pointer(symbol.type)
         is_private = any(leaf.list_kinds(symbol) & PRIVATISING for leaf in region.chain)
-        if is_pointer and (
-            argument.passing != Passing.POINTER or is_private or effects.changes(symbol)
-        ):
+        if is_pointer and (is_private or effects.changes(symbol)):
             return None
-        if argument.passing == Passing.UNUSED or (
-            argument.passing == Passing.ADDRESS and not argument.is_translated
-        ):
+        if not _has_known_mapping(argument):
             return None
         if argument.passing != Passing.LITERAL and not is_private:
             pointers.append(argument)
             if effects.changes(symbol) or symbol in effects.stored_through:
                 written.append(argument)
+    return _plan_loads(pointers, written, body, effects) if pointers else None
+
+
+def _has_known_mapping(argument: Argument) -> bool:
+    """Whether all that can be reached through it lies in the mapping that it names."""
+    if types.is_pointer(argument.type):
+        return argument.passing == Passing.POINTER
+    is_mapped = argument.passing == Passing.ADDRESS and argument.is_translated
+    return is_mapped or argument.passing == Passing.LITERAL
+
+
+def _plan_loads(
+    pointers: list[Argument], written: list[Argument], body: Node, effects: Effects
+) -> Separation | None:
+    """None if nothing would gain from knowing that the pointers are apart."""
     stored = effects.reads_before_stores
     late = [] if stored is None else effects.reads[stored:]
     unwritten = {argument.symbol for argument in pointers if argument not in written}
@@ -80,11 +93,7 @@ def find_separation(region: Region, arguments: Arguments) -> Separation | None:
     )
     batch = _BATCH if (loads or not written) and _is_short_and_straight(body, effects) else 1
     helps = bool(late or effects.has_loops or effects.functions.keys() - library.PURE)
-    return (
-        Separation(pointers, written, loads, batch, helps)
-        if pointers and (helps or batch > 1)
-        else None
-    )
+    return Separation(pointers, written, loads, batch, helps) if helps or batch > 1 else None
 
 
 def _is_short_and_straight(body: Node, effects: Effects) -> bool:

@@ -53,8 +53,15 @@ class CudaFile:
         self._kernels: list[Lines] = []
 
     @cached_property
+    def _words(self) -> set[str]:
+        return {token.value for token in self._output.unit.tokens}
+
+    def mentions(self, name: str) -> bool:
+        return name in self._words
+
+    @property
     def may_change_default_device(self) -> bool:
-        return any(token.value == "omp_set_default_device" for token in self._output.unit.tokens)
+        return self.mentions("omp_set_default_device")
 
     @cached_property
     def orders_atomics(self) -> bool:
