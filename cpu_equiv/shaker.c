@@ -92,6 +92,18 @@ DELAYED(GOMP_single_start) DELAYED(GOMP_critical_start) DELAYED(GOMP_critical_na
 DELAYED(GOMP_task) DELAYED(GOMP_sections_next) DELAYED(GOMP_loop_nonmonotonic_dynamic_next)
 DELAYED(GOMP_loop_nonmonotonic_guided_next)
 
+/* libomp's work stealing always leaves thread 0 the first iteration, which would then look
+   stable. So later runs deal the chunks from one queue, which every dynamic schedule allows. */
+enum { FIRST_QUEUED_SEED = 4, MONOTONIC = 1 << 29, NONMONOTONIC = 1 << 30 };
+#define QUEUED(name)                                                                              \
+  void name(void *place, int thread, int kind, long lower, long upper, long step, long chunk) {   \
+    FIND_REAL(name);                                                                              \
+    if (shake_seed >= FIRST_QUEUED_SEED) kind = (kind & ~NONMONOTONIC) | MONOTONIC;               \
+    real(place, thread, kind, lower, upper, step, chunk);                                         \
+  }
+QUEUED(__kmpc_dispatch_init_4) QUEUED(__kmpc_dispatch_init_4u)
+QUEUED(__kmpc_dispatch_init_8) QUEUED(__kmpc_dispatch_init_8u)
+
 /* Declared here, since <stdio.h> may define these inline. */
 extern void *stdout;
 int vfprintf(void *, const char *, va_list);
