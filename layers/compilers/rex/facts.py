@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from layers.cases import Program
 from layers.compilers import Compiler
+from layers.compilers.printed import read_schedule
 from layers.compilers.rex.driving import read_unparsed, refuse_copying, run_mode
-from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, Schedule, VariableFact
-from layers.source.directives import Directive, join_tokens, split_tokens
+from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
+from layers.source.directives import Directive
 from layers.source.lists import ListItem, read_list
 
 # No clause can say that a variable is threadprivate, and REX adds none for globals.
@@ -23,7 +24,7 @@ def analyse(rex: Compiler, program: Program) -> Facts:
         printed = read_unparsed(rex, program, unparsed).directives
     refuse_copying(rex, "analyzing")
     constructs = tuple(
-        ConstructFacts(d.name, None, None, tuple(_read_variables(d)), _read_schedule(d))
+        ConstructFacts(d.name, None, None, tuple(_read_variables(d)), read_schedule(d))
         for d in (active.directive for active in printed)
         if d.boundary != "end"
     )
@@ -49,13 +50,3 @@ def _name_map(item: ListItem, directive: Directive) -> str:
     absent = {"target enter data": "to", "target exit data": "from"}.get(directive.name, "tofrom")
     stated = (f"map:{modifier}" for modifier in item.modifiers)
     return next((attribute for attribute in stated if attribute in ATTRIBUTES), f"map:{absent}")
-
-
-def _read_schedule(directive: Directive) -> Schedule | None:
-    clause = directive.find("schedule")
-    if not clause or not clause.tokens:
-        return None
-    *modifiers, rest = split_tokens(clause.tokens, ":")
-    kind, *chunk = map(join_tokens, split_tokens(rest, ","))
-    words = tuple(word for part in modifiers for word in part if word != ",")
-    return Schedule(kind, chunk[0] if chunk else None, words)
