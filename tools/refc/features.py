@@ -6,6 +6,7 @@ FEATURES: dict[str, str] = {
     "c++": "a C++ program; `parse_only` still reads its directives",
     "fortran": "a Fortran program; `parse_only` still reads its directives",
     "line control": "line markers that hide where in the file a token stands",
+    "nested function": "GNU C's functions inside functions",
     "local type": "a type that an outlined function can't name, such as a local vector type",
     "thread-local": "a `_Thread_local` variable of a function, used in an outlined region",
     "reduction item": "a reduction on a member, or on a section behind a second pointer",

@@ -133,6 +133,7 @@ class Unit:
     tokens: list[Token] = field(repr=False)
     tail: str = field(repr=False)  # The source after the last token.
     scope: Scope = field(repr=False)
+    tests_version: bool = False  # Whether the user's files mention `_OPENMP`.
     items: list[Node] = field(default_factory=list, repr=False)
     constructs: list[Construct] = field(default_factory=list, repr=False)  # All, in source order.
 

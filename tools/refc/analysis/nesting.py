@@ -54,7 +54,8 @@ def _list_problems(leaf: Leaf, around: list[Leaf]) -> Iterator[str]:
             yield "must stand directly inside 'sections'"
     if parent_name in _ONLY_INSIDE and leaf.name not in _ONLY_INSIDE[parent_name]:
         yield f"can't be nested directly inside '{parent_name}'"
-    for outer in close:
+    is_for_lanes = leaf.name == "ordered" and leaf.find("simd") and not leaf.find("threads")
+    for outer in () if is_for_lanes else close:
         if outer.name in _NOT_CLOSELY_IN.get(leaf.name, ()):
             yield f"can't be closely nested inside '{outer.name}'"
     match leaf.name:

@@ -25,7 +25,7 @@ def find_variable(
     symbol = (scope or construct.scope).find(name, construct.node.first)
     if symbol is None and not is_predeclared(name):
         raise error(f"'{name}' is not declared", construct.locate(item))
-    if symbol and symbol.kind != "variable" and not symbol.is_system:
+    if symbol and symbol.kind != "variable" and item.is_name and not symbol.is_system:
         raise error(f"'{name}' is not a variable", construct.locate(item))
     return symbol if symbol and symbol.kind == "variable" else None
 

@@ -64,11 +64,14 @@ class Sharing:
 
     def _scan_statement(self, construct: Construct) -> dict[Symbol, _Use]:
         uses: dict[Symbol, _Use] = {}
+        # A taskloop's bounds are evaluated before there is any task.
+        is_early = construct.nest and construct.leaves[0].name == "taskloop"
+        start = construct.nest.loops[-1].body.first if construct.nest and is_early else 0
         for node in construct.body.walk(into_directives=False) if construct.body else ():
             if node.construct:
                 found = self._outward.get(node.construct.leaves[0], {})
             elif node.kind == "name" and node.symbol and node.symbol.kind == "variable":
-                found = {node.symbol: _Use(node.token)}
+                found = {node.symbol: _Use(node.token, node.first >= start)}
             else:
                 continue
             for symbol, use in found.items():

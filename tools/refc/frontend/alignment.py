@@ -10,13 +10,13 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
 from refc.diagnostics import unsupported
 from refc.frontend.preprocessing import Inclusion, Preprocessed, read_source
-from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, TOKEN_PATTERN, MacroUse, Token
+from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, TOKEN_PATTERN, WORDS, MacroUse, Token
 
 COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|//(?:\\\n|[^\n])*"
 _STRING = r""""(?:\\(?s:.)|[^"\\\n])*"|'(?:\\(?s:.)|[^'\\\n])*'"""
@@ -55,6 +55,11 @@ def list_comments(text: str) -> list[str]:
     return list(filter(None, _COMMENTS.findall(text))) if "/" in text else []
 
 
+def replace_words(text: str, replacements: Mapping[str, str]) -> str:
+    """Replace whole tokens, outside comments and strings."""
+    return _COMMENTS.sub(lambda found: replacements.get(found[0], found[0]), text)
+
+
 def list_hash_lines(text: str) -> list[str]:
     return list(filter(None, _HASH_LINES.findall(text))) if "#" in text else []
 
@@ -67,7 +72,8 @@ def align(preprocessed: Preprocessed) -> str:
     """
     for index, token in enumerate(preprocessed.tokens):
         token.index = index
-    return _Aligner(preprocessed.main, _must_inline_headers(preprocessed), "").run()
+    inlines = _must_inline_headers(preprocessed)
+    return _Aligner(preprocessed.main, preprocessed.own_macros, inlines, "").run()
 
 
 def _must_inline_headers(preprocessed: Preprocessed) -> bool:
@@ -84,7 +90,10 @@ def _must_inline_headers(preprocessed: Preprocessed) -> bool:
 
 
 class _Aligner:
-    def __init__(self, inclusion: Inclusion, inline_headers: bool, pending: str):
+    def __init__(
+        self, inclusion: Inclusion, own_macros: set[str], inline_headers: bool, pending: str
+    ):
+        self._own_macros = own_macros
         self._inclusion, self._inline_headers = inclusion, inline_headers
         self._source = read_source(inclusion.path)
         self._pending = pending  # Text for the next token, which ends where `_taken` begins.
@@ -176,7 +185,7 @@ class _Aligner:
             self._pending = self._take_text(word.start)
             self._taken = word.end
             if included and included[0]:
-                self._pending = _Aligner(included[0], True, self._pending).run()
+                self._pending = _Aligner(included[0], self._own_macros, True, self._pending).run()
         elif control := _LINE_CONTROL.match(word.text):
             self._shift += int(control[1]) - line.last - 1
 
@@ -193,7 +202,9 @@ class _Aligner:
                 self._spell(tokens[start], word)
             elif end > start:
                 made = tokens[start:end]
-                use = MacroUse(self._source[word.start : word.end], made[0].index, made[-1].index)
+                text = self._source[word.start : word.end]
+                is_library = self._own_macros.isdisjoint(WORDS.findall(text))
+                use = MacroUse(text, made[0].index, made[-1].index, is_library)
                 self._spell(made[0], word)
                 for token in made:
                     token.spelling, token.macro, token.column = None, use, made[0].column

@@ -29,7 +29,6 @@ def is_predeclared(name: str) -> bool:
 
 class Binder(DeclarationBinder):
     function: Symbol | None = None
-    open_variants = 0  # Inside `begin declare variant`, a definition is not the function's own.
     # Makes the node of a directive. Fragments hold none.
     bind_pragma: Callable[[Pragma], Node] | None = None
 
@@ -184,11 +183,8 @@ class Binder(DeclarationBinder):
         if symbol is None or not isinstance(syntax.decl.type, c_ast.FuncDecl):
             self.errors.error("a function's definition needs a parameter list", name.token)
             return self.make_node("empty", syntax)
-        if not self.open_variants:
-            if symbol.definition:
-                self.errors.error(f"'{symbol.name}' is defined twice", name.token)
-            symbol.definition = node
-        self.function = symbol
+        # `extern inline` and `begin declare variant` allow a second definition.
+        symbol.definition, self.function = node, symbol
         listed = syntax.decl.type.args.params if syntax.decl.type.args else []
         with self.nested_scope():
             parameters = self.bind_parameters([*listed, *(syntax.param_decls or ())])

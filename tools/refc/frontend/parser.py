@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from pycparser import c_ast, c_parser
 
-from refc.diagnostics import Location, Reporter, error
+from refc.diagnostics import Location, Reporter, error, unsupported
 from refc.directives import Association, Directive
 from refc.frontend.pragmas import governs_statement, read_directive
 from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, STANDARD_SPELLINGS, Token, classify
@@ -136,10 +136,22 @@ class Parser(_Parser):  # type: ignore[misc]
         if token.type == token_type:
             return token
         previous = self._visible[max(self.mark() - 2, 0)]
+        if (previous.type, token.type) == ("RPAREN", "LBRACE") and self._is_in_declaration():
+            raise unsupported("nested function", "a function inside a function", token)
         if previous.type == "ID" and token.type == "ID":
             raise error(f"unknown type name '{previous.value}'", previous)
         wanted = f"'{_SPELLINGS[token_type]}'" if token_type in _SPELLINGS else "an identifier"
         raise error(f"expected {wanted} before '{token.value}'", token)
+
+    def _is_in_declaration(self) -> bool:
+        """Whether the block item that holds the last token read starts with a type."""
+        here = start = self.mark() - 1
+        while start and self._visible[start - 1].type not in ("SEMI", "LBRACE", "RBRACE"):
+            start -= 1
+        self._reset(start)
+        found = bool(self._starts_declaration())
+        self._reset(here + 1)
+        return found
 
     def _is_type_in_scope(self, name: str) -> bool:
         for scope in reversed(self._scope_stack):
@@ -303,6 +315,14 @@ class Parser(_Parser):  # type: ignore[misc]
                 self._expect(ending)
             return self.span(c_ast.FuncCall(callee, c_ast.ExprList(operands)), start)
         return self.span(super()._parse_primary_expression(), start)
+
+    def _parse_unified_string_literal(self) -> Syntax:
+        # pycparser joins adjacent strings in quadratic time.
+        first = self._advance()
+        parts = [first.value[:-1]]
+        while following := self._accept("STRING_LITERAL"):
+            parts.append(following.value[following.value.index('"') + 1 : -1])
+        return c_ast.Constant("string", f'{"".join(parts)}"', first)
 
     def _parse_constant(self) -> Syntax:
         token = self._advance()

@@ -24,6 +24,7 @@ TIME_LIMIT = 60
 OPENMP_LINE = re.compile(r"\s*#\s*pragma\s+omp\b")
 _MARKER = re.compile(r'^# (\d+) "((?:\\.|[^"\\\n])*)"([ \d]*)\n', re.M)
 _ERROR = re.compile(r"^(.+?):(\d+):(?:(\d+):)? (?:fatal )?error: (.*)", re.M)
+_NUMBER_MACRO = re.compile(r"#define \w+ (?:\b\d[\w.]*|[-+*/()<> ])*+")
 _MACRO_LINE = re.compile(r"^#(?:define|undef) .*\n", re.M)
 
 
@@ -44,7 +45,7 @@ class Preprocessed:
     main: Inclusion
     tokens: list[Token]  # Of all the user's files, in order.
     headers: list[HeaderIndex]
-    files: list[str]  # Every file that was read.
+    own_macros: set[str]  # The user's, but for those that only stand for a number.
 
 
 def find_c_compiler() -> list[str]:
@@ -112,7 +113,7 @@ def preprocess(path: str, flags: Sequence[str], language: str = "c") -> Preproce
         sorter.add_text(output, marker.end(), following.start() if following else len(output))
     sorter.end_system_text()
     _expand_directives(sorter.unexpanded, output, path)
-    return Preprocessed(sorter.main, sorter.tokens, sorter.headers, list(sorter.files.values()))
+    return Preprocessed(sorter.main, sorter.tokens, sorter.headers, sorter.own_macros)
 
 
 class _Sorter:
@@ -123,6 +124,7 @@ class _Sorter:
         self.tokens: list[Token] = []
         self.headers = [index_headers(BUILT_IN)]
         self.files: dict[str, str] = {}
+        self.own_macros: set[str] = set()
         self.unexpanded: list[tuple[Token, int]] = []  # With its place in the output.
         self._index = index
         self._open: list[Inclusion | None] = [self.main]
@@ -177,7 +179,9 @@ class _Sorter:
         elif line.lstrip("# \t").startswith("pragma"):
             tokens = [Token(OTHER_PRAGMA, line.strip(), number, 1, self._file, True)]
         else:
-            self._record_macros(read_macros(line), number)
+            macros = read_macros(line)
+            self.own_macros.update(() if _NUMBER_MACRO.fullmatch(line) else macros)
+            self._record_macros(macros, number)
             return
         inclusion.tokens += tokens
         self.tokens += tokens

@@ -7,7 +7,7 @@ from refc.directives import distribute_clauses
 from refc.frontend.binder import Binder
 from refc.frontend.fragments import SystemNames, is_type_name
 from refc.frontend.parser import Parser, Pragma
-from refc.frontend.preprocessing import Preprocessed
+from refc.frontend.preprocessing import Inclusion, Preprocessed, read_source
 from refc.frontend.symbols import Scope
 from refc.frontend.syntax import Node
 from refc.tree import Construct, Leaf, Unit
@@ -17,6 +17,7 @@ def read_unit(preprocessed: Preprocessed, tail: str) -> Unit:
     """`tail` comes from `align`, which must have run."""
     system = SystemNames(preprocessed.headers)
     unit = Unit(preprocessed.main.path, preprocessed.tokens, tail, Scope(None, system.find))
+    unit.tests_version = _mentions(preprocessed.main, "_OPENMP")
     errors = Reporter()
     with errors.collecting():
         system_scope = Scope(None, system.find)
@@ -26,6 +27,11 @@ def read_unit(preprocessed: Preprocessed, tail: str) -> Unit:
             unit.items.append(builder.binder.bind(item))
     errors.raise_any()
     return unit
+
+
+def _mentions(inclusion: Inclusion, word: str) -> bool:
+    included = filter(None, inclusion.includes.values())
+    return word in read_source(inclusion.path) or any(_mentions(inner, word) for inner in included)
 
 
 class _TreeBuilder:
@@ -42,8 +48,6 @@ class _TreeBuilder:
         construct = Construct(pragma.directive, node, binder.scope, binder.function, parent)
         node.construct = pragma.coord.construct = construct
         self.unit.constructs.append(construct)
-        if pragma.directive.leaves == ("declare variant",) and pragma.directive.boundary:
-            binder.open_variants += 1 if pragma.directive.boundary == "begin" else -1
         if parent:
             parent.children.append(construct)
         split_into_leaves(construct)

@@ -23,6 +23,7 @@ class MacroUse:
     text: str
     first: int
     last: int
+    is_library: bool = False  # Whether the names in `text` are all that it takes from the program.
 
 
 @dataclass(eq=False, slots=True)

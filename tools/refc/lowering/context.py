@@ -14,10 +14,10 @@ from typing import Any
 from refc.diagnostics import Location, unsupported
 from refc.directives import Expression
 from refc.frontend import types
-from refc.frontend.alignment import list_comments, list_hash_lines
-from refc.frontend.symbols import Symbol
+from refc.frontend.alignment import list_comments, list_hash_lines, replace_words
+from refc.frontend.symbols import Symbol, tag_key
 from refc.frontend.syntax import Node
-from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, Token
+from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, WORDS, Token
 from refc.frontend.types import Array, Function, Named, Opaque, Pointer, Qualified, Record, Type
 from refc.lowering.code import settle
 from refc.lowering.output import Output
@@ -145,7 +145,8 @@ class Context:
     def declare_like(self, symbol: Symbol, name: str, pointer: bool = False) -> str:
         """Declare a variable of a visible one's type, or a pointer to one."""
         name = f"*{name}" if pointer else name
-        if _is_plain(symbol.type):
+        place = self.notes.get("place")
+        if place and _is_plain(symbol.type, place.construct):
             return self.declare(types.remove_const(symbol.type), name)
         return f"__typeof__({self.locate(symbol)}) {name}"
 
@@ -253,11 +254,27 @@ class Context:
         macro = token.macro
         if macro and macro.first == index and macro.last <= last and not self.frame.expand:
             made = tokens[index : macro.last + 1]
-            if not any(self._changes(part, macro.text) for part in made):
+            changed = [part for part in made if self._changes(part, macro.text)]
+            if not changed:
                 return macro.text, macro.last, False
+            if macro.is_library and (text := self._rename_arguments(macro.text, made, changed)):
+                return text, macro.last, False
         if token.type == OTHER_PRAGMA:
             return token.spelling or f"\n{token.value}\n", index, is_made
         return self._print_token(token), index, is_made
+
+    def _rename_arguments(self, use: str, made: Sequence[Token], changed: list[Token]) -> str:
+        """Keep a library's macro if only its arguments change: the back end has its own headers.
+
+        GCC's expansions of `<stdatomic.h>` and `<tgmath.h>` mean nothing to Clang.
+        """
+        if any(not token.symbol or self.edits.get(token) for token in changed):
+            return ""
+        names = {token.value: self._print_token(token) for token in changed}
+        same = (self._print_token(t) == names[t.value] for t in made if t.value in names)
+        return (
+            replace_words(use, names) if all(same) and names.keys() <= {*WORDS.findall(use)} else ""
+        )
 
     def _print_token(self, token: Token) -> str:
         if token.symbol and not token.declares:
@@ -319,17 +336,17 @@ def _find_indentation(token: Token) -> str:
     return line if line.isspace() else ""
 
 
-def _is_plain(type: Type) -> bool:
-    """Whether its name means the same throughout the file."""
+def _is_plain(type: Type, construct: Construct) -> bool:
+    """Whether its name means the same throughout the file, and nothing hides it here."""
     match type:
-        case Named():
-            return not type.symbol.is_local
-        case Record():
-            return bool(type.tag) and not type.symbol.is_local
+        case Named() | Record():
+            symbol = type.symbol
+            key = symbol.name if isinstance(type, Named) else tag_key(symbol.name)
+            return not symbol.is_local and construct.find_symbol(key) is symbol
         case Qualified():
-            return _is_plain(type.base)
+            return _is_plain(type.base, construct)
         case Pointer():
-            return _is_plain(type.target)
+            return _is_plain(type.target, construct)
         case Array():
-            return type.length is not None and _is_plain(type.element)
+            return type.length is not None and _is_plain(type.element, construct)
     return isinstance(type, types.Scalar)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refc.analysis.variants import resolve_variants
+from refc.frontend.preprocessing import OPENMP_DATE
 from refc.frontend.syntax import Node
 from refc.lowering.code import BREAK, settle
 from refc.lowering.context import Context, Rewrite
@@ -41,6 +42,8 @@ def translate(unit: Unit) -> dict[str, str]:
     output.errors.raise_any()
     files = device.finish(context) if device else {}
     output.errors.raise_any()
+    if unit.tests_version:  # The back end must take the branches that refc took.
+        output.top.append(f"#ifndef _OPENMP\n#define _OPENMP {OPENMP_DATE}\n#endif")
     pieces = ['#include "rex_kmp.h"', *map(settle, output.top), text, *map(settle, output.bottom)]
     host = "".join(piece if piece.endswith("\n") else f"{piece}\n" for piece in pieces)
     offloads = device or starts_offloading

@@ -2,11 +2,6 @@
 #ifndef REX_LIBOMP_H
 #define REX_LIBOMP_H
 
-/* The back end must take the branches that refc took, even without -fopenmp. */
-#ifndef _OPENMP
-#define _OPENMP 202411
-#endif
-
 typedef struct ident {
   int32_t reserved_1, flags, reserved_2, reserved_3;
   const char *psource;
@@ -86,6 +81,11 @@ static __inline__ int rex_is_team_cancelled(int32_t thread) {
 /* A barrier ends a loop's cancellation, but a team of one skips plain barriers. */
 static __inline__ void rex_end_cancellable_loop(int32_t thread) {
   if (__kmpc_bound_num_threads(&rex_location) == 1) __kmpc_cancel_barrier(&rex_location, thread);
+}
+
+/* `atomic compare` tests floating values by their representation: 0 is not -0, and NaN is NaN. */
+static __inline__ int rex_is_same_value(long double a, long double b) {
+  return (a == b || (a != a && b != b)) && !__builtin_signbitl(a) == !__builtin_signbitl(b);
 }
 
 /* Data */

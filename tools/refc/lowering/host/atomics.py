@@ -39,14 +39,10 @@ def lower_atomic(leaf: Leaf, context: Context) -> str:
             operands[node] = context.fresh("operand")
             setup.append(f"__auto_type {operands[node]} = ((void)0, {context.operand(node)});")
     compute = f"{new} = {_spell_new_value(atomic, operands, old)};"
-    if atomic.kind == "compare" and atomic.e:
-        sides = (old, operands[atomic.e])
+    test = None
+    if atomic.e:
         setup.append(f"int {holds};")
-        test = (
-            f"({holds} = {f' {atomic.operator} '.join(sides[::-1] if atomic.swapped else sides)})"
-        )
-    else:
-        test = None
+        test = f"({holds} = {_spell_comparison(atomic, old, operands[atomic.e])})"
     if is_bit_field or not _is_swappable(atomic.x):
         change = "" if atomic.kind == "read" else lines(compute, f"{x} = {new};", f"{new} = {x};")
         guarded = when(test, change) if test else change
@@ -68,6 +64,12 @@ def _is_swappable(x: Node) -> bool:
     if isinstance(plain, types.Scalar) and plain.name.endswith("_Complex"):
         return False
     return types.size_of(plain) in (1, 2, 4, 8)
+
+
+def _spell_comparison(atomic: Atomic, old: str, e: str) -> str:
+    if atomic.operator == "==" and types.is_floating(type_of(atomic.x)):
+        return call("rex_is_same_value", old, f"(__typeof__({old} + {e})){e}")
+    return f" {atomic.operator} ".join((e, old) if atomic.swapped else (old, e))
 
 
 def _spell_new_value(atomic: Atomic, operands: dict[Node, str], old: str) -> str:

@@ -145,6 +145,8 @@ class OutlinedFrame(HostFrame):
     def _take(self, symbol: Symbol) -> None:
         key = tag_key(symbol.name) if symbol.kind == "tag" else symbol.name
         keeps_name = isinstance(symbol, Temporary) or self._construct.find_symbol(key) is symbol
+        if symbol.kind == "tag" and self.output.unit.scope.find(key):  # Tags are declared first.
+            keeps_name = False
         name = (
             symbol.name
             if keeps_name or symbol.kind == "function"

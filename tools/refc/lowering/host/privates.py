@@ -255,11 +255,11 @@ class Privates:
         return under_lock(self._outer, "reduction", text) if text and not is_alone else text
 
     def admit_tasks(self, body: str) -> str:
-        """With `reduction(task, …)`, the tasks of each thread add to that thread's copy."""
+        """With `reduction(task, …)`, a task may name an item by the original or by a thread's copy."""
         items = [copy.reduction for copy in self.reductions if copy.reduction.modifier == "task"]
         if not items:
             return body
-        registration = register_task_reductions(items, self.context, self._outer)
+        registration = register_task_reductions(items, self._outer, self.context)
         return enclose(self.context, "taskgroup", block(registration, body))
 
     def surround(self, body: str) -> str:

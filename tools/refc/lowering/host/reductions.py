@@ -11,7 +11,7 @@ from refc.frontend.symbols import Symbol
 from refc.lowering.code import block, call, copy_bytes, lines, run, under
 from refc.lowering.context import Context
 from refc.lowering.host.frames import OutlinedFrame
-from refc.lowering.host.libomp import spell_thread
+from refc.lowering.host.libomp import spell_thread, under_lock
 from refc.tree import Attribute, Leaf
 
 _IDENTITIES = {"*": "1", "&&": "1", "&": "~0"}
@@ -150,6 +150,8 @@ def _outline_step(reduction: Reduction, context: Context, step: Step) -> str:
     frame = OutlinedFrame(reduction.leaf, context, "rex_thread()")
     pointer = frame.context.declare(types.Pointer(reduction.type))
     text = step(frame.context, f"(*({pointer})__elements[0])", f"(*({pointer})__elements[1])")
+    if reduction.modifier == "task" and step == reduction.combine:  # Each thread has a taskgroup.
+        text = under_lock(frame.context, "reduction", text)
     if frame.slots:
         message = "this reduction's type or combiner depends on a variable of its function"
         raise unsupported("local type", message, reduction.leaf.token)

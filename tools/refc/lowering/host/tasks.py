@@ -99,7 +99,7 @@ def _is_copied(attributes: dict[Symbol, list[Attribute]], symbol: Symbol) -> boo
         return types.is_pointer(symbol.type) and not is_whole
     kinds = {attribute.kind for attribute in found}
     if symbol.is_static or types.is_array(symbol.type):
-        return "firstprivate" in kinds
+        return not kinds.isdisjoint({"firstprivate", "linear"})
     return "shared" not in kinds or "firstprivate" in kinds
 
 

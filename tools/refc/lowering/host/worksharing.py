@@ -139,6 +139,9 @@ def _choose_schedule(leaf: Leaf, context: Context, privates: Privates, count: st
     if any(copy.reduction.modifier == "inscan" for copy in privates.reductions):
         return _Schedule(_STATIC_CHUNKED, count)  # One thread runs a scan, in order.
     kind = leaf.schedule.kind if leaf.schedule else "static"
+    order = leaf.find("order")
+    if order and order.find_word("order-modifier") != "unconstrained":
+        kind = "static"  # Loops of the same length must give each thread the same iterations.
     chunk = spell_clause(leaf, "schedule", context)
     code = _STATIC_CHUNKED if chunk and kind == "static" else _KINDS[kind]
     if leaf.find("ordered") and not is_doacross(leaf):
