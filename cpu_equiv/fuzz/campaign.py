@@ -31,6 +31,7 @@ from layers.running.judging import judge
 from layers.running.workers import WorkerDied, Workers
 
 PACK_SIZE = 80
+BACKLOG = 20  # With this many failures waiting, examining them matters more than finding others.
 GRACE_SECONDS = 20.0  # For examining the failures in hand when the time is up.
 
 
@@ -107,7 +108,7 @@ class Campaign:
         signatures = (s for fault in self.tally.known for s in fault.signatures)
         avoided = tuple(s for s in signatures if s.symptom != "wrong answer")
         hunts = []
-        for _ in range(jobs):
+        for _ in range(jobs + 1 if len(self.tally.waiting) < BACKLOG else max(jobs - 1, 1)):
             first = self.tally.generated
             self.tally.generated = min(first + PACK_SIZE, count or first + PACK_SIZE)
             hunts.append(Hunt(range(first, self.tally.generated), avoided))

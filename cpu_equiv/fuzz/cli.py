@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from cpu_equiv.fuzz.campaign import Fault, Tally
 
 DEFAULT_SECONDS = 60.0
-TIMEOUT = 30.0
 
 
 @click.command()
@@ -60,7 +59,7 @@ def fuzz(
 
     _require_writable(out)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
-    with open_run(Request(compiler=compiler, config=config, timeout=TIMEOUT)) as (_, subject):
+    with open_run(Request(compiler=compiler, config=config)) as (_, subject):
         if LAYER.name not in subject.layers:
             raise UsageError(f"{subject.name} builds no programs, so it can't be fuzzed")
         subject.require()

@@ -15,6 +15,8 @@ from layers.toolchains import Tool
 
 PROGRAM_NAME = "program"
 IMAGE_NAME = "rex_lib_nvidia.cubin"
+# Messages in English. Naming the stack frames of a crash would take Clang seconds.
+_BUILD_ENV = {"LC_ALL": "C", "LLVM_DISABLE_SYMBOLIZATION": "1"}
 
 
 class Execution(Struct, frozen=True):
@@ -69,7 +71,7 @@ class Builder:
     def run(self, *arguments: str | Path) -> process.Completed:
         self.commands.append(shlex.join([*self.tool.argv, *map(str, arguments)]))
         # The driver's temporary files then go away with the folder, even if it is killed.
-        tool = Tool(self.tool.argv, {**self.tool.env, "TMPDIR": str(self.folder), "LC_ALL": "C"})
+        tool = Tool(self.tool.argv, {**self.tool.env, **_BUILD_ENV, "TMPDIR": str(self.folder)})
         return invoke(tool, arguments, self.folder, self.timeout)
 
 

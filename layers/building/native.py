@@ -69,6 +69,7 @@ def build_native(
     options: list[str | Path] = ["-fopenmp", *flags]
     offloads = offload and compiler.runtime == "libomp"
     if llvm:
+        options.append("-fno-crash-diagnostics")
         options += [f"-L{libraries}" for libraries in llvm.library_folders]
     if offloads:
         options += [f"-fopenmp-targets={HOST_DEVICE}", *link_observer(builder.folder)]
