@@ -141,6 +141,10 @@ class Seeded(Compiler):
     def release(self) -> str:
         return self._healthy.release
 
+    @property
+    def tool(self) -> Tool:
+        return self._healthy.tool
+
     def default_openmp(self) -> str:
         return self._healthy.openmp
 

@@ -59,7 +59,7 @@ def find_version(directive: Directive) -> str:
     return max(_date_features(directive).values())
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=4096)
 def _date_features(directive: Directive) -> dict[str, str]:
     dated: dict[str, str] = {}
     for feature, version in _find_features(directive):

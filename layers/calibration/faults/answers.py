@@ -19,7 +19,6 @@ def _in_helper(name: str, layer: str, pattern: str, new: str) -> Fault:
 
 # Where a launch's geometry has been settled.
 _LAUNCH = r"  if \(__tgt_target_kernel\("
-_ON_HOST = r"^(?!.*\btarget\b)"
 
 FAULTS = (
     _edits("starts a max reduction from 0", HOST, r"REX_LEAST\([\w ]+\)", "0"),
@@ -39,7 +38,6 @@ FAULTS = (
     _edits("copies one byte of a literal", DEVICE, r"sizeof \w+__rex_value\)", "1)"),
     _misreads("ignores a schedule's chunk", r"(schedule\(static), *\w+\)", r"\1)"),
     _misreads("ignores copyin", r"\bcopyin\([^)]*\)", ""),
-    _misreads("ignores num_threads on the host", rf"({_ON_HOST}.*)\bnum_threads\(\d+\)", r"\1"),
     _misreads("ignores a parallel region's if", r"(\bomp parallel\b.*)\bif ?\([^()]*\)", r"\1"),
     _misreads("ignores a task's dependences", r"(\bomp task\b.*?)\bdepend\(.*\)", r"\1"),
     _misreads("ignores linear's step", r"(\blinear\(\w+) ?:[^()]*\)", r"\1)"),

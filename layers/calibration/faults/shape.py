@@ -56,5 +56,6 @@ FAULTS = (
     _misreads("maps from as to", r"(\bomp target (data|teams)\b.*\bmap\()from\b", r"\1to"),
     _misreads("rewrites a launch clause", r"(\btarget\b.*\bnum_threads\()([^)]*)", r"\1(\2) / 2"),
     _misreads("ignores num_teams", r"(\btarget\b.*)\bnum_teams\(\w+\)", r"\1"),
+    _misreads("ignores num_threads on the host", r"(\bomp parallel\b.*)num_threads\(\d+\)", r"\1"),
     _misreads("runs a parallel region inline", r".*\bomp parallel\s*$", ""),
 )
