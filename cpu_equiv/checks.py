@@ -130,9 +130,16 @@ class Trial:
     def judge(self) -> Verdict:
         if self._bless and self._expected is not None:
             self._rewrite_expected()
-        for threads in self._settings.threads:
+        return self._judge_at(self._settings.threads)
+
+    def _judge_at(self, counts: Sequence[int]) -> Verdict:
+        for threads in counts:
             for repeat in range(QUICK_REPEATS):
                 run = self._panel.runner.run(self._executable, threads, repeat)
+                if threads < max(counts) and self._needs_more_threads(run):
+                    runner = self._panel.runner
+                    runner.settings = replace(runner.settings, threads=(max(counts),))
+                    return self._judge_at(runner.settings.threads)
                 if run.problem:
                     code, outcome = _ENDINGS[run.completed.ending]
                     return Verdict((self._explain_ending(run, code),), failure=outcome)
@@ -147,6 +154,18 @@ class Trial:
         if run.launches:
             self._notes.append(f"kernel launches on the host device: {len(run.launches)}")
         return Verdict(notes=self._list_notes())
+
+    def _needs_more_threads(self, run: Run) -> bool:
+        """A program whose threads wait for each other hangs in a small team, whoever built it."""
+        if run.completed.ending != "timeout" or self._expected is not None:
+            return False
+        reference = self._panel.references[0]
+        theirs = reference.probe(run.threads, {})
+        if not theirs or theirs.completed.ending != "timeout":
+            return False
+        note = f"at {count_threads(run.threads)} it hangs, as the build by {reference.name} does"
+        self._notes.append(f"{note}, so only the largest team was compared")
+        return True
 
     def _list_notes(self) -> tuple[str, ...]:
         unstable = [

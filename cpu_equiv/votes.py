@@ -89,6 +89,11 @@ class Ballot:
         for witness in (*self._panel.voters, *natives):
             if witness.family == "clang" and witness.list_runs(self._run.threads):
                 return self._changes_under(witness, SHARED_MEMORY)
+        # Each has failed by now, but one may have answered at another thread count.
+        for witness in self._panel.voters:
+            if witness.family == "clang" and (earlier := witness.first_run):
+                unified = witness.probe(earlier.threads, SHARED_MEMORY)
+                return not unified or unified.read(self._channel) != earlier.read(self._channel)
         return True
 
     def _break_tie(self) -> Literal["outvoted", "wrong", "disputed"]:

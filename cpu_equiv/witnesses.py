@@ -63,6 +63,11 @@ class Witness:
             pass
         return [] if self.problem else self._runs[threads]
 
+    @property
+    def first_run(self) -> Run | None:
+        """Its first answer, even if it has had a problem since."""
+        return next((run for runs in self._runs.values() for run in runs), None)
+
     def sample_more(self, threads: int) -> bool:
         """Double its runs, unless enough have been tried or they have used up the time limit."""
         attempts = self._attempts[threads]

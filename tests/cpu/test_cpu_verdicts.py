@@ -98,9 +98,14 @@ def test_a_pass_says_what_it_excused(results):
     assert any("outvoted" in note for note in results["outvoted"]["notes"])
 
 
-def test_a_hang_is_a_timeout(tmp_path):
-    ran = run_faulty(tmp_path, {"hang.c": program("OWN(pause(), 0);")}, "--timeout", "5")
-    assert ran.outcomes("cpu") == {"hang.c": "timeout"}
+def test_a_hang_is_a_timeout_unless_the_program_needs_a_larger_team(tmp_path):
+    small_team = "if (omp_get_max_threads() < 4) "
+    files = {
+        "own.c": program(small_team + "OWN(pause(), 0);"),
+        "all.c": program(small_team + "pause();"),
+    }
+    ran = run_faulty(tmp_path, files, "--timeout", "4", "-j2")
+    assert ran.outcomes("cpu") == {"own.c": "timeout", "all.c": "passed"}
 
 
 def test_arguments_input_and_several_sources(tmp_path):
