@@ -179,7 +179,8 @@ class Trial:
     def _explain_ending(self, run: Run, code: str) -> Finding:
         reference = self._panel.references[0]
         reference.list_runs(run.threads)
-        fate = reference.problem or "ends normally"
+        crashes = reference.instabilities.get("exit status")
+        fate = reference.problem or ("crashes in some runs" if crashes else "ends normally")
         message = f"at {count_threads(run.threads)} the program {run.problem}; "
         message += f"the reference, {reference.name}, {fate}"
         last_words = [line[:300] for line in run.completed.err[-4000:].splitlines()[-10:]]

@@ -59,8 +59,9 @@ class Witness:
 
     def list_runs(self, threads: int, at_least: int = 1) -> list[Run]:
         """Its runs at a thread count, or none if it has a problem."""
-        while self._attempts[threads] < at_least and self._add_run(threads):
-            pass
+        while self._attempts[threads] < at_least or not self._runs[threads]:
+            if not self._add_run(threads):
+                break
         return [] if self.problem else self._runs[threads]
 
     @property
@@ -123,7 +124,12 @@ class Witness:
         run = self._runner.run(self.executable, threads, repeat, skew)
         if not run.problem:
             self._runs[threads].append(run)
-        elif not skew:  # A program may fairly choke on a clock that jumps.
+        elif skew:  # A program may fairly choke on a clock that jumps.
+            pass
+        elif run.completed.ending == "signal" and (self._runs[threads] or repeat < MIN_RUNS):
+            # A runtime that crashes now and then must not make the verdict a matter of chance.
+            self.instabilities["exit status"] = [f"a run {run.problem}"]
+        else:
             self.problem = f"{run.problem} at {count_threads(threads)}"
         return True
 

@@ -50,6 +50,11 @@ CASES = {
     "all_wrong": (program('puts("1");'), "cpu.wrong-output", "2\n"),
     "wrong_reference": (program('puts(CLANG("bad", "good"));'), None, "good\n"),
     "outvoted": (program('puts(CLANG("bad", "good"));'), None, None),
+    "shaky_reference": (
+        program('if (CLANG(*getenv("LAYERS_SHAKE") == \'1\', 0)) abort(); puts("x");'),
+        None,
+        None,
+    ),
     "no_majority": (program('puts(OWN("a", CLANG("b", "c")));'), "cpu.disputed", None),
     "maps_decide": (program(MAPPED), "cpu.disputed", "1\n"),
     "timer": (program(TIMER.format(5)), None, None),
@@ -95,6 +100,7 @@ def test_a_failure_shows_the_difference_the_threads_and_the_replay(results):
 
 def test_a_pass_says_what_it_excused(results):
     assert any("unstable" in note for note in results["timer"]["notes"])
+    assert any("killed by signal" in note for note in results["shaky_reference"]["notes"])
     assert any("outvoted" in note for note in results["outvoted"]["notes"])
 
 
