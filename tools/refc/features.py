@@ -12,7 +12,7 @@ FEATURES: dict[str, str] = {
     "reduction item": "a reduction on a member, or on a section behind a second pointer",
     "conditional lastprivate": "`lastprivate(conditional:)` on `distribute` or `taskloop`",
     "loop transformation": "`fuse`, `interchange`, `reverse`, `split`, `stripe` and `apply`",
-    "variant": "`begin declare variant`, `dispatch`, and a selector that only a run can decide",
+    "variant": "`begin declare variant`, `dispatch`, vector variants, and run-time selectors",
     "allocate directive": "`allocate` with an alignment or an allocator of the program's own",
     "requires": "offloading with unified shared memory, self maps or reverse offload",
     "array shaping": "a `depend` item that is a part of a shaped array",

@@ -85,7 +85,7 @@ def _take_value(flag: str, words: Iterator[str]) -> str:
 
 def select_preprocessor_flags(flags: Sequence[str]) -> list[str]:
     """Keep those that decide which text is compiled."""
-    kept = []
+    kept: list[str] = []
     words = iter(flags)
     for word in words:
         group = [word, *([next(words, "")] if word in _WITH_VALUE else [])]

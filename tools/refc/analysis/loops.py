@@ -151,7 +151,7 @@ def _check_counters(construct: Construct, nest: LoopNest) -> None:
     counters = [loop.counter for loop in nest.loops]
     for depth, loop in enumerate(nest.loops):
         parts = filter(None, (loop.lower, loop.upper, loop.step))
-        for part, node in ((part, node) for part in parts for node in part.walk()):
+        for part, node in ((each, node) for each in parts for node in each.walk()):
             symbol = node.symbol
             is_between = symbol and construct.declares(symbol) and symbol.position < part.first
             if symbol and is_between and symbol not in counters:

@@ -54,6 +54,8 @@ def _list_problems(leaf: Leaf, around: list[Leaf]) -> Iterator[str]:
             yield "must stand directly inside 'sections'"
     if parent_name in _ONLY_INSIDE and leaf.name not in _ONLY_INSIDE[parent_name]:
         yield f"can't be nested directly inside '{parent_name}'"
+    if parent and parent.find("order") and leaf.name not in (*_ONLY_INSIDE["loop"], "scan"):
+        yield "can't be nested directly inside a loop with 'order(concurrent)'"
     is_for_lanes = leaf.name == "ordered" and leaf.find("simd") and not leaf.find("threads")
     for outer in () if is_for_lanes else close:
         if outer.name in _NOT_CLOSELY_IN.get(leaf.name, ()):
@@ -69,6 +71,9 @@ def _list_problems(leaf: Leaf, around: list[Leaf]) -> Iterator[str]:
                 yield "must be the only statement nested in its 'target' region"
         case "distribute" if parent and parent_name != "teams":
             yield f"must be nested directly inside 'teams', not '{parent_name}'"
+        case "loop" if parent and parent_name != "teams":
+            if any(clause.keyword == "teams" for clause in leaf.find_all("bind")):
+                yield f"with 'bind(teams)' can't be nested inside '{parent_name}'"
         case "critical":
             same = (o for o in around if o.name == "critical" and _name(o) == _name(leaf))
             yield from ("can't be nested inside a 'critical' of the same name" for _ in same)

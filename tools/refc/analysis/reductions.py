@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from refc.diagnostics import error
@@ -51,9 +52,27 @@ def declare_reduction(construct: Construct) -> None:
             else:
                 call = construct.bind(expression, scope)
         steps = [construct.bind(step, scope) for step in combiner if isinstance(step, Expression)]
+        _require_only(steps, ("omp_out", "omp_in"), scope)
+        _require_only(filter(None, (value, call)), ("omp_priv", "omp_orig"), scope)
         declared = DeclaredReduction(type, scope.symbols, steps, value, call)
         identifier = argument.find_word("reduction-identifier") or ""
         construct.scope.reductions.append((construct.node.first, identifier, declared))
+
+
+def _require_only(expressions: Iterable[Node], names: tuple[str, str], scope: Scope) -> None:
+    for node in (node for expression in expressions for node in expression.walk()):
+        symbol = node.symbol
+        if node.kind != "name" or not symbol or symbol.kind != "variable":
+            continue
+        is_allowed = symbol.name in names and symbol is scope.symbols[symbol.name]
+        # Compilers differ on globals, and a statement expression's own variables are harmless.
+        if not is_allowed and (
+            symbol.name in scope.symbols or (symbol.is_local and symbol.position >= 0)
+        ):
+            raise error(
+                f"only '{names[0]}' and '{names[1]}' may be used here, not '{symbol.name}'",
+                node.token,
+            )
 
 
 def find_reduced_type(symbol: Symbol, attribute: Attribute, construct: Construct) -> Type:

@@ -161,6 +161,8 @@ class _Chooser:
                     score = self._score_trait(candidate.owner, traits.name, trait, context)
                 if score is None:
                     return 0
+                if trait.name == "simd" and candidate.owner.name == "declare variant":
+                    raise unsupported("variant", "a vector variant", candidate.owner.token)
                 total += score
         return total
 

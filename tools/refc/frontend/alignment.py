@@ -27,12 +27,11 @@ _HASH_LINES = re.compile(rf"{COMMENT}|({HASH_LINE})|{TOKEN_PATTERN}")
 _LINE_CONTROL = re.compile(r"#\s*(?:line\s+)?(\d+)")
 _PRAGMA_ONCE = re.compile(r"#\s*pragma\s+once\b")
 _BUILT_IN_MACROS: dict[str, bool | None] = dict.fromkeys(
-    (
-        *("__LINE__", "__FILE__", "__DATE__", "__TIME__", "__TIMESTAMP__", "__COUNTER__"),
-        *("__BASE_FILE__", "__FILE_NAME__", "__INCLUDE_LEVEL__"),
-    ),
+    "__LINE__ __FILE__ __DATE__ __TIME__ __TIMESTAMP__ __COUNTER__ __BASE_FILE__ __FILE_NAME__"
+    " __INCLUDE_LEVEL__".split(),
     False,
-) | {"_Pragma": True}
+)
+_BUILT_IN_MACROS["_Pragma"] = True
 _DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 

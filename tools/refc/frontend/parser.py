@@ -67,7 +67,7 @@ class Parser(_Parser):  # type: ignore[misc]
         self._all_tokens, self._is_outer_type, self._errors = tokens, is_type, errors
         self._visible = list(_list_visible(tokens))
         remaining = iter(self._visible)
-        self._tokens = c_parser._TokenStream(lambda: next(remaining, None))  # type: ignore[arg-type]
+        self._tokens = c_parser._TokenStream(lambda: next(remaining, None))
 
     def parse_items(self) -> Iterator[Syntax]:
         while self._peek():

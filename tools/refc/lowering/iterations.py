@@ -336,9 +336,17 @@ def _spell_value(loop: CanonicalLoop, bounds: Bounds, index: str, context: Conte
 
 
 def _declare_like_counter(loop: CanonicalLoop, name: str, context: Context) -> str:
-    if loop.node.first < loop.counter.position:  # Its own declaration is gone.
-        return context.declare(loop.counter.type, name)
-    return context.declare_like(loop.counter, name)
+    counter, start = loop.counter, loop.node.children[0]
+    if start.kind != "declaration":
+        return context.declare_like(counter, name)
+    if not types.has_run_time_length(counter.type):
+        return context.declare(counter.type, name)
+    # Only its own declaration can name a pointer to an array of run-time length.
+    tokens = start.tokens
+    end = max(i for i in range(counter.position, loop.lower.first) if tokens[i].type == "EQUALS")
+    declared = replace(start, first=counter.position, last=counter.position)
+    declaration = replace(start, first=loop.node.first + 2, last=end - 1)
+    return context.replace(declared, lambda _: name).spell(declaration)
 
 
 def _declare_counter(

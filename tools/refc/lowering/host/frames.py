@@ -135,6 +135,12 @@ class OutlinedFrame(HostFrame):
         if record.tag or not record.symbol.is_local or self._is_own(record.symbol):
             return super().spell_record(record)
         self._repeat_record(record)
+        for member in record.enclosing.fields if record.enclosing else ():
+            type, path = member.type, member.name
+            while element := types.find_element(type):
+                type, path = element, f"{path}[0]"
+            if record.enclosing and member.name and types.strip(type) is record:
+                return f"__typeof__((({self.spell_record(record.enclosing)} *)0)->{path})"
         return self._anonymous.get(record) or super().spell_record(record)
 
     def _is_own(self, symbol: Symbol) -> bool:

@@ -255,7 +255,7 @@ class Privates:
         return under_lock(self._outer, "reduction", text) if text and not is_alone else text
 
     def admit_tasks(self, body: str) -> str:
-        """With `reduction(task, …)`, a task may name an item by the original or by a thread's copy."""
+        """With `reduction(task, …)`, a task may name the original or a thread's copy."""
         items = [copy.reduction for copy in self.reductions if copy.reduction.modifier == "task"]
         if not items:
             return body

@@ -127,7 +127,8 @@ def register_task_reductions(
     """Let the tasks of the current taskgroup add to these items, as `context` names them."""
     if not reductions:
         return ""
-    declarations, inputs = [], []
+    declarations: list[str] = []
+    inputs: list[str] = []
     for reduction in reductions:
         first, end = reduction.spell_extent(context)
         steps = (
