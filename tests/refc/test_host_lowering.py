@@ -76,7 +76,8 @@ def test_comments_inactive_text_and_untouched_macros_survive():
 def test_a_plain_simd_loop_keeps_its_pragma(tmp_path):
     source = tmp_path / "dot.c"
     source.write_text(
-        "float dot(float *a, int n) {\n  float s = 0;\n#pragma omp simd reduction(+:s) safelen(2*4)\n"
+        "float dot(float *a, int n) {\n  float s = 0;\n"
+        "#pragma omp simd reduction(+:s) safelen(2*4)\n"
         "  for (int i = 0; i < n; i++) s += a[i];\n  return s;\n}\n"
     )
     assert "#pragma omp simd safelen(8) reduction(+: __s_1)\n" in lower(source)["rose_dot.c"]
@@ -107,3 +108,21 @@ def test_the_way_a_file_is_saved_changes_nothing(data, tmp_path):
         outputs.append(lower(source)[f"rose_{source.name}"].replace("\udce9", "\xe9"))
     assert "__kmpc_fork_call" in outputs[0]
     assert outputs[0] == outputs[1]
+
+
+def test_atomics_tell_the_zeros_apart_and_a_reproducible_loop_is_static(tmp_path):
+    source = tmp_path / "same.c"
+    source.write_text("""\
+#include <omp.h>
+#include <stdio.h>
+int main(void) {
+  double x = 0.0;
+  int owner[4];
+#pragma omp atomic compare
+  x = x == -0.0 ? 5 : x;
+#pragma omp parallel for schedule(dynamic) order(reproducible : concurrent)
+  for (int i = 0; i < 4; i++) owner[i] = omp_get_thread_num();
+  printf("%g %d%d%d%d", x, owner[0], owner[1], owner[2], owner[3]);
+}
+""")
+    assert build(tmp_path, source)(4) == "0 0123"

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from support import write_files
 
 from refc.cli import main
 from refc.stages import Compilation
+from support import write_files
 
 PROGRAM = """\
 #define CHUNK 2

@@ -3,11 +3,11 @@
 import re
 
 import pytest
-from support import ROOT
 
 from refc.diagnostics import CompileError
 from refc.features import FEATURES
 from refc.stages import Compilation
+from support import ROOT
 
 LOOP = "for (i = 0; i < n; i++)"
 
@@ -51,6 +51,9 @@ def refuse(tmp_path, text):
         ("@target|{ n++;|@teams|; }", 4, "the only statement"),
         (f"@for|{LOOP}|@ordered|;", 4, "has an 'ordered' clause"),
         ("@single|{|@cancel for|}", 4, "directly inside 'for'"),
+        (f"@for order(concurrent)|{LOOP}|@critical|;", 4, "order(concurrent)"),
+        (f"@parallel|@loop bind(teams)|{LOOP};", 3, "can't be nested inside 'parallel'"),
+        ("@declare reduction(add: int: omp_out += n)", 2, "may be used here, not 'n'"),
         ("@atomic|n = i;", 3, "none of the forms of 'atomic update'"),
         ('@error message("stop")', 2, '"stop"'),
         ("n = (1 + ;", 2, "at ';'"),
@@ -73,6 +76,8 @@ def test_one_error_does_not_hide_the_next(tmp_path):
     ("text", "feature"),
     [
         ("int v __attribute__((vector_size(16)));|@parallel|v += v;", "local type"),
+        ("int inner(void) { return n; }", "nested function"),
+        ("@allocate(n) align(64)", "allocate directive"),
         ("static _Thread_local int t;|@parallel|t++;", "thread-local"),
         ("int **p = &a;|@parallel reduction(+: p[0][:n])|;", "reduction item"),
         (f"@taskloop lastprivate(conditional: s)|{LOOP};", "conditional lastprivate"),
