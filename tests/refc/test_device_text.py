@@ -99,6 +99,7 @@ def test_comments_and_inactive_code_of_a_region_stay_in_the_host_file(lower):
 
 DECLINED = [
     ("device type", "", "", "{ long double x = n; *a = x; }"),
+    ("device type", "__int128 x;", "parallel reduction(+: x)", "x++;"),
     ("device expression", "", "", "*a = _Generic(n, int: 1);"),
     ("device expression", "", "", '__asm__("nop");'),
     ("device call", "#include <stdio.h>", "", "fflush(0);"),
@@ -123,6 +124,12 @@ def test_what_cant_be_lowered_is_declined_at_its_place(lower, feature, before, c
     (diagnostic,) = caught.value.diagnostics
     assert diagnostic.feature == feature
     assert diagnostic.location.filename.endswith("a.c")
+
+
+def test_a_private_copy_is_not_taken_for_the_device_s_variable(lower):
+    region = "#pragma omp parallel private(v)\n#pragma omp target\nv++;"
+    with pytest.raises(CompileError, match="device variable"):
+        lower(region, "int v;\n#pragma omp declare target(v)")
 
 
 def test_each_feature_is_tested_and_documented():

@@ -13,7 +13,7 @@ from refc.lowering.context import Context
 from refc.lowering.device.cuda_file import CudaFile
 from refc.lowering.device.cuda_types import rename
 from refc.lowering.device.maps import Bits, Row, group_maps, is_reached_by_value, list_rows
-from refc.lowering.device.regions import Region
+from refc.lowering.device.regions import PRIVATISING, Region
 from refc.lowering.device.statements import fold_lengths
 
 _WIDEST_LITERAL = 8
@@ -58,6 +58,11 @@ class Arguments:
     def collect(self) -> None:
         """Explicit maps go first: an implicit pointer must find what they map."""
         leaf = self.region.leaf
+        for symbol, use in leaf.used.items():
+            outer = (enclosing.list_kinds(symbol) for enclosing in leaf.list_enclosing())
+            if symbol.declare_target and any(kinds & PRIVATISING for kinds in outer):
+                message = f"'{symbol.name}' is declare target, but a private copy here"
+                raise unsupported("device variable", message, use)
         maps = group_maps(leaf, self.context)
         for symbol in sorted(maps, key=lambda symbol: Bits.IMPLICIT in maps[symbol][0][1]):
             link = self.file.find_link(symbol)

@@ -8,6 +8,7 @@ from refc.analysis.atomics import Atomic
 from refc.diagnostics import unsupported
 from refc.frontend import types
 from refc.frontend.expressions import find_field, type_of
+from refc.frontend.types import Type
 from refc.lowering.device.expressions import PREFIX
 from refc.lowering.device.text import Lines, block
 from refc.tree import Leaf
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from refc.lowering.device.statements import Printer
 
 _COMMUTING = {"+": "rex_add", "&": "rex_bit_and", "|": "rex_bit_or", "^": "rex_bit_xor"}
+_WIDEST_ATOMIC = 8
 _ORDERS = ("seq_cst", "acq_rel", "acquire", "release")
 
 
@@ -27,6 +29,7 @@ def lower_atomic(printer: Printer, leaf: Leaf) -> Lines:
         raise unsupported(
             "device construct", "a bit-field can't be atomic on the device", leaf.token
         )
+    require_exchangeable(type_of(atomic.x), leaf)
     lines = [f"auto __rex_x = &{printer.expression(atomic.x, PREFIX)};"]
     if atomic.kind != "read":
         keeps_type = atomic.kind == "update" or atomic.e is atomic.expr
@@ -48,6 +51,12 @@ def lower_atomic(printer: Printer, leaf: Leaf) -> Lines:
         guard = f"if (!({_spell_test(atomic)})) " if atomic.captures == "failed" else ""
         lines.append(f"{guard}{printer.expression(atomic.v, PREFIX)} = {captured};")
     return block(lines)
+
+
+def require_exchangeable(type: Type, leaf: Leaf) -> None:
+    if types.is_scalar(type) and (types.size_of(type) or 0) > _WIDEST_ATOMIC:
+        message = f"the device's atomic operations take at most {_WIDEST_ATOMIC} bytes"
+        raise unsupported("device type", message, leaf.token)
 
 
 def _spell_operation(atomic: Atomic) -> str:

@@ -51,6 +51,7 @@ BUILT_INS = {
     "__builtin_popcount": "__popc({0})",
     **dict.fromkeys(("__builtin_popcountl", "__builtin_popcountll"), "__popcll({0})"),
     "__builtin_clz": "__clz({0})",
+    "__builtin_abort": "rex_abort()",
     "__builtin_trap": "rex_abort()",
     "__builtin_unreachable": "rex_abort()",
 }

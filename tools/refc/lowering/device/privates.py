@@ -13,6 +13,7 @@ from refc.frontend import types
 from refc.frontend.expressions import evaluate
 from refc.frontend.symbols import Symbol
 from refc.frontend.types import Array, Type
+from refc.lowering.device.atomics import require_exchangeable
 from refc.lowering.device.expressions import PREFIX
 from refc.lowering.device.regions import PRIVATISING
 from refc.lowering.device.text import Lines
@@ -129,6 +130,7 @@ class Privates:
             raise unsupported("device construct", "a scan can't run on the device", place)
         element, first, count = self._find_elements(symbol, found)
         spelled = printer.spell(element, place)
+        require_exchangeable(element, self._leaf)
         original, loop = self._outer.access(symbol, place), ""
         if element is symbol.type:
             self.begin += printer.allocate_copy(symbol, place)
