@@ -12,7 +12,8 @@ run: .venv/installed
 
 test: lint test-tools
 	$(BIN)/pytest -n auto
-	$(BIN)/python -m layers run --up-to cpu --no-cache
+	$(BIN)/python -m layers run --up-to cpu --no-cache --json .venv/stack.json
+	@! grep -m1 -B1 '"outcome": "unsupported"' .venv/stack.json  # refc declines no shipped case.
 	tools/check-install
 
 # Needs root. Debian's packages register services, so use a container or a throwaway machine.
