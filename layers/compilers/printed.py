@@ -29,7 +29,7 @@ def convert_directive(
 
 
 def list_clause_facts(directive: Directive) -> list[VariableFact]:
-    facts = []
+    facts: list[VariableFact] = []
     for clause in directive.clauses:
         if not clause.tokens or not (clause.name in ATTRIBUTES or clause.name == "map"):
             continue
