@@ -40,7 +40,7 @@ def list_headers(source: Source, flags: Sequence[str]) -> list[str]:
         if path.resolve() not in scanned:
             scanned.add(path.resolve())
             for mention in _find_mentions(path):
-                places = [str(Path(folder, mention)) for folder in (path.parent, *search)]
+                places = [str(Path(folder, mention)) for folder in (str(path.parent), *search)]
                 found.update(dict.fromkeys(places))
                 waiting += (place for place in places if Path(place).is_file())
     return list(found)

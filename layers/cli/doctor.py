@@ -35,6 +35,7 @@ def doctor(choice: str | None, config_file: Path | None) -> None:
     for major in dict.fromkeys([*(llvm.major for llvm in list_installs()), *MANAGED_VERSIONS]):
         _show(f"llvm-{major}", partial(lambda name: find_llvm(name).prefix, f"llvm-{major}"))
     _show("cuda", lambda: find_cuda().prefix)
+    _show("gpu", _describe_gpu)
     _show("config", lambda: config.path or "none")
     _show("cache", cache_folder)
     with open_workspace(config.timeout) as workspace:
@@ -52,6 +53,11 @@ def _show(name: str, describe: Callable[[], object]) -> None:
     except Unavailable as error:
         click.echo(f"  {name:<10} {click.style('missing', fg='yellow')}: {error.message}")
         click.echo(f"  {'':<10} to mend it: {error.remedy}")
+
+
+def _describe_gpu() -> str:
+    gpu = registry.load_object("gpu_bench.runner.machine:find_gpu")()
+    return f"{gpu['name']}, {gpu['arch']}" if gpu else "none"
 
 
 def _describe_compiler(compiler: Compiler) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -92,7 +92,7 @@ class Scheduler:
     def _cache(self) -> Cache:
         keep_verdicts = self._request.use_cache and not self._request.bless
         cache = Cache(self._compiler, self._config.root, keep_verdicts)
-        self._cleanup.callback(lambda: [self._observer.inform(text) for text in cache.close()])
+        self._finish_with(cache.close)
         return cache
 
     @cached_property
@@ -101,7 +101,7 @@ class Scheduler:
         known = KnownFailures(
             self._config.root, compiler.name, compiler.release, request.accept_failures
         )
-        self._cleanup.callback(lambda: [self._observer.inform(text) for text in known.save()])
+        self._finish_with(known.save)
         return known
 
     @cached_property
@@ -110,6 +110,14 @@ class Scheduler:
 
         jobs = self._request.jobs or len(os.sched_getaffinity(0))
         return self._cleanup.enter_context(closing(Dispatcher(self._context, jobs)))
+
+    def _finish_with(self, finish: Callable[[], list[str]]) -> None:
+        """Call it however the run ends, and pass on what it has to tell the user."""
+
+        @self._cleanup.callback
+        def inform() -> None:
+            for message in finish():
+                self._observer.inform(message)
 
     def _narrow(self, plan: Plan) -> Plan:
         if self._request.only_failed:
@@ -131,8 +139,8 @@ class Scheduler:
     def _run_layer(self, layer: Layer, cases: list[Case], below: list[LayerResult]) -> LayerResult:
         name = layer.name
         if name not in self._compiler.layers:
-            reason = f"{self._compiler.name} has no such stage"
-            return LayerResult(name, Status.NOT_APPLICABLE, reason=reason)
+            absent = f"{self._compiler.name} has no such stage"
+            return LayerResult(name, Status.NOT_APPLICABLE, reason=absent)
         broken = [r.name for r in below if r.status in (Status.FAILED, Status.UNAVAILABLE)]
         if broken and not self._request.keep_going:
             return LayerResult(name, Status.BLOCKED, blocked_by=broken[0])
