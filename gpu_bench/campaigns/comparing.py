@@ -152,6 +152,9 @@ def _describe_changes(
             yield "margin-tightened", f"the margin tightened, as the ratio went {ratios}"
         else:
             yield "margin-widened", f"the margin widened, as the ratio went {ratios}"
+    elif movement.native.differs != movement.candidate.differs:
+        mover = NAMES["native" if movement.native.differs else "candidate"]
+        yield "one-side-moved", f"only {mover}'s move is sure, and the margin shows no change"
     noisier = [
         f"{NAMES[side]}'s spread went from {was.spread:.1%} to {now.spread:.1%}"
         for side, was, now in zip(

@@ -11,6 +11,7 @@ from layers.results import SCHEMA
 
 Change = Literal[
     "shared-shift",
+    "one-side-moved",
     "margin-tightened",
     "margin-widened",
     "noise-changed",

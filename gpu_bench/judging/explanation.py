@@ -12,6 +12,7 @@ from gpu_bench.runner.statistics import MARGIN
 
 _NOTABLE_SHARE = 0.2  # Of a gap. Smaller parts go unmentioned.
 _DOMINANT_SHARE = 0.5
+_MINOR_SHARE = 0.1
 _UNTIMED_FACTOR = 5
 
 
@@ -98,7 +99,8 @@ def _name_dominant_part(parts: Sequence[Part], kernels: Sequence[KernelRow]) -> 
                 text += (
                     f", {format_seconds(part.native / launches)} for each of {launches:,} launches"
                 )
-            yield f"{text}, so kernels can move this row little."
+            is_minor = sum(kernel.native for kernel in kernels) < _MINOR_SHARE * total
+            yield f"{text}, so kernels can move this row little." if is_minor else f"{text}."
 
 
 def _note_untimed_work(parts: Sequence[Part], times: Times) -> Iterator[str]:

@@ -191,6 +191,7 @@ def with_times(report, native, candidate, noise=0.002, rerun=None):
         ((1.0, 0.5, 0.002, (1.0, 0.5)), [], "unchanged"),
         ((1.3, 0.65), ["shared-shift"], "moved"),
         ((1.4, 0.9), ["shared-shift", "margin-tightened"], "moved"),
+        ((0.98, 0.482), ["one-side-moved"], "moved"),
         ((0.7, 0.5), ["margin-tightened"], "moved"),
         ((1.0, 0.4), ["margin-widened"], "moved"),
         ((1.0, 0.5, 0.03), ["noise-changed"], "moved"),
