@@ -22,6 +22,10 @@ def apply_declarations(unit: Unit, errors: Reporter) -> None:
                     _declare_threadprivate(construct)
                 case "declare reduction":
                     declare_reduction(construct)
+                case "declare variant" if argument := construct.directive.argument:
+                    variant = construct.find_symbol(argument.keyword or "")
+                    if variant is None or variant.kind != "function":
+                        raise error(f"'{argument.keyword}' is not a function", construct.token)
                 case "declare target" | "begin declare target":
                     if not _declare_listed(construct):
                         opened.append(construct)

@@ -55,11 +55,6 @@ class LoopNest:
     collapsed: int = 1  # How many levels the directive shares out. The rest run in order.
     transformations: list[Construct] = field(default_factory=list)  # Those inside it.
 
-    @property
-    def is_rectangular(self) -> bool:
-        bounds = (bound for loop in self.loops for bound in (loop.lower, loop.upper))
-        return not any(bound.uses(loop.counter) for bound in bounds for loop in self.loops)
-
 
 def read_count(construct: Construct, expression: Expression, what: str) -> int:
     value = evaluate(construct.bind(expression), through_const=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refc.analysis.loops import TRANSFORMATIONS
+from refc.analysis.loops import TRANSFORMATIONS, LoopNest
 from refc.diagnostics import Reporter
 from refc.directives import Association
 from refc.tree import Leaf
@@ -105,10 +105,21 @@ def _list_ordered_problems(leaf: Leaf, around: list[Leaf], close: list[Leaf]) ->
     if leaf.construct.body is None:
         if not clause:
             yield "with a dependence must be closely nested inside a loop with 'ordered(n)'"
+        elif loop and loop.construct.nest:
+            yield from _list_sink_problems(leaf, loop.construct.nest)
     elif clause and clause.expression:
         yield "needs a dependence, as it is nested inside a loop with 'ordered(n)'"
     elif not clause and (loop or len(close) < len(around)):
         yield "must be closely nested inside a loop that has an 'ordered' clause"
+
+
+def _list_sink_problems(leaf: Leaf, nest: LoopNest) -> Iterator[str]:
+    counters = [loop.counter.name for loop in nest.loops]
+    for clause in leaf.clauses:
+        if clause.find_word("dependence-type") == "sink":
+            named = [part.names[0] for part in clause.expressions]
+            if named not in (counters, ["omp_cur_iteration"]):
+                yield f"needs the loop variables in its sink, in order: {', '.join(counters)}"
 
 
 def _list_scan_problems(leaf: Leaf, loop: Leaf | None) -> Iterator[str]:

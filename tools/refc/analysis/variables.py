@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refc.analysis.operands import find_variable
+from refc.analysis.operands import find_variable, has_section
 from refc.analysis.reductions import find_reduction
 from refc.analysis.sharing import COPIES, TASKS, TEAMS
 from refc.diagnostics import Reporter
 from refc.frontend import types
+from refc.frontend.expressions import find_field
 from refc.frontend.symbols import Symbol
 from refc.tree import Attribute, Leaf
 
@@ -62,6 +63,11 @@ def _list_problems(leaf: Leaf, symbol: Symbol, attribute: Attribute) -> Iterator
     is_section = attribute.item.subscripts and attribute.item.designator.kind == "name"
     if is_section and is_known and not types.find_element(type):
         yield "is neither an array nor a pointer, so it has no elements"
+    written = attribute.item.expression
+    if kind.startswith("map:") and written.kind == "member" and not has_section(written):
+        member = find_field(leaf.construct.bind(written))
+        if member and member.is_bit_field:
+            yield f"can't have its bit-field '{member.name}' in 'map'"
     nest = leaf.construct.nest
     if nest and any(loop.counter is symbol for loop in nest.loops):
         allowed = ("private", "lastprivate", "linear", "shared" if leaf.name in TEAMS else "")

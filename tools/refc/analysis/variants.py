@@ -86,8 +86,7 @@ class _Chooser:
             match, argument = construct.directive.find("match"), construct.directive.argument
             if construct.name == "declare variant" and match and argument:
                 variant = construct.find_symbol(argument.keyword or "")
-                if variant is None or variant.kind != "function":
-                    raise error(f"'{argument.keyword}' is not a function", construct.token)
+                assert variant
                 candidate = _Candidate(construct, match.arguments)
                 variants.setdefault(self._find_base(construct), []).append((candidate, variant))
         for function in self._unit.functions if variants else ():

@@ -198,7 +198,7 @@ class ExpressionPrinter:
         type = self._read_type(operand) if operand.kind == "type" else type_of(operand)
         if node.operator != "sizeof":
             return f"alignof({self.spell(find_fixed_part(type), node.token)})"
-        if operand.kind == "string":
+        if operand.kind == "string" or operand.operator in FUNCTION_NAMES:
             return f"sizeof({self.expression(operand)})"
         return self.measure(type, node.token)
 

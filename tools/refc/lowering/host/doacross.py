@@ -70,9 +70,6 @@ def _shift(
 ) -> tuple[list[str], list[str]]:
     """A sink between two iterations names none. libomp ignores those outside the loops."""
     loops = [level.loop for level in at.indices if level.loop]
-    if [part.names[0] for part in sink] != [loop.counter.name for loop in loops]:
-        names = ", ".join(loop.counter.name for loop in loops)
-        raise error(f"a sink must name the loop variables in order: {names}", leaf.token)
     tests, shifted = [], []
     for loop, part, index in zip(loops, sink, indices, strict=True):
         if part.kind == "name":
