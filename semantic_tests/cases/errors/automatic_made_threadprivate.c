@@ -1,0 +1,4 @@
+void work(void) {
+  int count;
+#pragma omp threadprivate(count) // layers: error = static|automatic
+}

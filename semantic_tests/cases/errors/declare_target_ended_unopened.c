@@ -1,0 +1,2 @@
+int count;
+#pragma omp end declare target // layers: error = declare target

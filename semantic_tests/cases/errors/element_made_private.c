@@ -1,0 +1,4 @@
+void work(int *a) {
+#pragma omp parallel private(a[0]) // layers: error = variable|expected
+  {}
+}

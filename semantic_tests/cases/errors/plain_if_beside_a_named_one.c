@@ -1,0 +1,4 @@
+void work(int n) {
+#pragma omp target parallel if(n) if(parallel : n) // layers: error = name|modifier
+  {}
+}

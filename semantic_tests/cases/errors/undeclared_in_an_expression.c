@@ -1,0 +1,4 @@
+void work(void) {
+#pragma omp parallel num_threads(workers + 1) // layers: error = workers
+  {}
+}

@@ -1,0 +1,4 @@
+void work(void) {
+#pragma omp parallel schedule(static) // layers: error = schedule
+  {}
+}

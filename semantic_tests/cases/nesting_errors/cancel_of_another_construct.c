@@ -1,0 +1,7 @@
+void work(void) {
+#pragma omp parallel
+  {
+    // layers: error = nest|inside
+#pragma omp cancel for
+  }
+}

@@ -1,0 +1,9 @@
+void work(void) {
+#pragma omp critical(queue)
+#pragma omp parallel
+  {
+    // layers: error = same name
+#pragma omp critical(queue)
+    {}
+  }
+}

@@ -1,0 +1,4 @@
+struct pair {
+#pragma omp barrier // layers: error = directive|expected|compound
+  int a, b;
+};

@@ -1,0 +1,8 @@
+void work(void) {
+#pragma omp sections
+  {
+    // layers: error = nest|inside
+#pragma omp master
+    {}
+  }
+}

@@ -1,0 +1,2 @@
+void work(void) {
+  _Pragma("omp parallel") } // layers: error = statement|expected

@@ -1,0 +1,3 @@
+// layers: error = function|unexpected|expected
+#pragma omp parallel
+int count;

@@ -1,0 +1,7 @@
+void work(void) {
+#pragma omp for
+  for (int i = 0; i < 8; i++) {
+    // layers: error = ordered
+#pragma omp ordered depend(sink : i - 1)
+  }
+}

@@ -1,0 +1,4 @@
+void work(int n) {
+  // layers: error = switch|entry
+  switch (n) { _Pragma("omp parallel") { case 1:; } }
+}
