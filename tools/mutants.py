@@ -11,6 +11,7 @@ Only the cases whose evidence it changes are run, since the others keep their ve
 from __future__ import annotations
 
 import ast
+import compileall
 import difflib
 import hashlib
 import os
@@ -21,7 +22,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import click
@@ -31,7 +32,7 @@ from msgspec.structs import replace
 from layers import process, registry
 from layers.cases import LANGUAGE_BY_SUFFIX, Case, DirectiveCase, Program
 from layers.compilers import Compiler
-from layers.results import CaseResult
+from layers.results import CaseResult, Outcome
 from layers.running.plan import Request, plan_cases
 from layers.running.scheduler import Observer, Scheduler, open_run
 from layers.toolchains import managed_folder
@@ -39,14 +40,14 @@ from layers.toolchains import managed_folder
 REFC = Path(__file__).with_name("refc")
 
 _BATCH = 8
-_CASE_SECONDS = 30
+_CASE_SECONDS = 20
 _MUTANT_SECONDS = 1800
 _MEMORY = 4 << 30
 _STAGES = {"parser": "reprint_program", "ast": "build_tree", "semantic": "analyse"}
 # Only the `refc` command reaches all of these, so they meet the cases through the REX adapter too.
 _COMMAND_FILES = ("cli.py", "__main__.py", "checkpoints.py", "options.py", "unparsing.py")
-
-Digests = dict[tuple[str, str], bytes]
+# Elsewhere, and outside functions, one case computes what later cases reuse.
+_STATELESS_PACKAGES = ("analysis", "lowering")
 
 
 class Mutant(Struct, frozen=True):
@@ -101,9 +102,13 @@ def _read_code(text: str) -> str | None:
 
 
 class _FirstFailure(Observer):
+    declined = 0
+
     def finish_case(self, result: CaseResult | None) -> None:
+        self.declined += bool(result and result.outcome is Outcome.UNSUPPORTED)
         if result and result.outcome.gates:
-            print(f"killed by {result.id[:70]} ({result.findings[0].code})")
+            why = f"{result.outcome.value}, {result.findings[0].code}"
+            print(f"killed by {result.id[:70]} ({why})")
             sys.exit()
 
 
@@ -124,34 +129,79 @@ def _digest(compiler: Compiler, layer: str, case: Case) -> bytes:
     return hashlib.sha256(ascii(evidence).encode()).digest()
 
 
-def _meet_cases(healthy_file: Path, file: Path) -> None:
-    """Say which case kills this `refc`. The first call is the control, and saves its digests."""
-    resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
-    layers = registry.LAYER_NAMES
-    if "lowering" in file.parts:  # The front layers can't be the first to see it.
-        layers = (*layers[3:], *layers[:3])
-    request = Request(
-        layers=layers, jobs=1, timeout=_CASE_SECONDS, use_cache=False, options={"device": "host"}
-    )
+def _open_request(*layers: str) -> Request:
+    options = {"device": "host"}
+    return Request(layers=layers, jobs=1, timeout=_CASE_SECONDS, use_cache=False, options=options)
+
+
+def _run_control(healthy_file: Path) -> None:
+    """Save each case's digest and the lines that it executes, then run the whole stack."""
+    import coverage
+
+    request = _open_request(*registry.LAYER_NAMES)
+    tracer = coverage.Coverage(None, include=[f"{Path.cwd()}/refc/*"], config_file=False)
+    digests = {}
     with open_run(request) as (config, compiler):
         plan = plan_cases(request, config)
-        if not healthy_file.exists():
-            digests = {(n, c.id): _digest(compiler, n, c) for n in plan for c in plan[n]}
-            healthy_file.write_bytes(pickle.dumps(digests))
-            Scheduler(replace(request, jobs=None), config, compiler, _FirstFailure()).run(plan)
-            return
-        healthy: Digests = pickle.loads(healthy_file.read_bytes())
-        count = 0
-        for name, cases in plan.items():
-            changed = (c for c in cases if _digest(compiler, name, c) != healthy[name, c.id])
+        with tracer.collect():
+            for name, cases in plan.items():
+                for case in cases:
+                    tracer.switch_context(case.id)
+                    digests[case.id] = _digest(compiler, name, case)
+        data = tracer.get_data()
+        users = {
+            Path(file).relative_to(Path.cwd() / "refc"): data.contexts_by_lineno(file)
+            for file in data.measured_files()
+        }
+        healthy_file.write_bytes(pickle.dumps(digests))
+        for file, cases_by_line in users.items():
+            _name_users_file(healthy_file, file).write_bytes(pickle.dumps(cases_by_line))
+        Scheduler(replace(request, jobs=None), config, compiler, _FirstFailure()).run(plan)
+
+
+def _name_users_file(healthy_file: Path, file: Path) -> Path:
+    return healthy_file.with_name("-".join(("users", *file.parts)))
+
+
+def _find_users(healthy_file: Path, file: Path, line: int) -> tuple[set[str], bool]:
+    """The cases that execute the statement on this line, and whether it can affect no others."""
+    saved = _name_users_file(healthy_file, file)
+    by_line = pickle.loads(saved.read_bytes()) if saved.exists() else {}
+    nodes = ast.walk(ast.parse((healthy_file.parent / "refc" / file).read_text()))
+    around = [node for node in nodes if line in _span_statement(node)]  # The outermost is first.
+    users = {case for number in _span_statement(around[-1]) for case in by_line.get(number, ())}
+    in_function = any(isinstance(node, ast.FunctionDef) for node in around[:-1])
+    return users, not users or (in_function and file.parts[0] in _STATELESS_PACKAGES)
+
+
+def _span_statement(node: ast.AST) -> range:
+    if not isinstance(node, ast.stmt):
+        return range(0)
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    return range(first, (node.end_lineno or first) + 1)
+
+
+def _meet_cases(healthy_file: Path, file: Path, line: int) -> None:
+    """Say which case kills this `refc`."""
+    resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
+    healthy: dict[str, bytes] = pickle.loads(healthy_file.read_bytes())
+    users, spares_others = _find_users(healthy_file, file, line)
+    layers = registry.LAYER_NAMES
+    request = _open_request(*(layers[3:] if "lowering" in file.parts else layers))
+    count, observer = 0, _FirstFailure()
+    with open_run(request) as (config, compiler):
+        plan = plan_cases(request, config)
+        for is_user, name in product([True] if spares_others else [True, False], plan):
+            cases = (case for case in plan[name] if (case.id in users) == is_user)
+            changed = (case for case in cases if _digest(compiler, name, case) != healthy[case.id])
             while batch := list(islice(changed, _BATCH if count else 1)):
                 count += len(batch)
-                Scheduler(request, config, compiler, _FirstFailure()).run_layers({name: batch})
+                Scheduler(request, config, compiler, observer).run_layers({name: batch})
     if file.name in _COMMAND_FILES:
         request = replace(request, compiler="rex:refc", layers=layers[:4], keywords="not ::")
         with open_run(request) as (config, compiler):
             Scheduler(request, config, compiler, _FirstFailure()).run()
-    print(f"survived; it changes the evidence of {count} cases")
+    print(f"survived; cases: {len(users)} execute it, {count} change, {observer.declined} declined")
 
 
 # In the main process
@@ -170,13 +220,12 @@ def try_mutant(folder: Path, mutant: Mutant | None) -> str:
             "LAYERS_CACHE_DIR": str(folder / "cache"),
             "LAYERS_TOOLCHAIN_DIR": str(managed_folder()),
         }
-        worker = [sys.executable, "-P", __file__, "--meet-cases", folder / "healthy"]
-        ran = process.run(
-            [*worker, mutant.file if mutant else "."], env=env, timeout=_MUTANT_SECONDS
-        )
-    if not ran.ok:
-        raise click.ClickException(f"the trial {ran.describe_ending()}:\n{ran.err[-2000:]}")
-    return ran.out.strip()
+        worker = [sys.executable, "-P", Path(__file__).resolve(), "--trial", folder / "healthy"]
+        place = (mutant.file, str(mutant.line)) if mutant else (".", "0")
+        ran = process.run([*worker, *place], cwd=top, env=env, timeout=_MUTANT_SECONDS)
+    if ran.ok:
+        return ran.out.strip()
+    return f"not judged; the trial {ran.describe_ending()}:\n{ran.err[-1000:]}"
 
 
 @click.command(help=__doc__)
@@ -184,25 +233,25 @@ def try_mutant(folder: Path, mutant: Mutant | None) -> str:
 @click.option("--count", default=100, show_default=True)
 @click.option("--only", multiple=True, type=int, help="Try just the mutant of this number.")
 @click.option("-j", "--jobs", default=os.cpu_count())
-@click.option("--meet-cases", type=(Path, Path), hidden=True)
+@click.option("--trial", type=(Path, Path, int), hidden=True)
 def main(
-    seed: int, count: int, only: tuple[int, ...], jobs: int, meet_cases: tuple[Path, Path] | None
+    seed: int, count: int, only: tuple[int, ...], jobs: int, trial: tuple[Path, Path, int] | None
 ) -> None:
-    if meet_cases:
-        return _meet_cases(*meet_cases)
+    if trial:
+        return _meet_cases(*trial) if trial[2] else _run_control(trial[0])
     drawn = enumerate(islice(draw_mutants(seed), count), 1)
     mutants = {number: mutant for number, mutant in drawn if not only or number in only}
     killed = 0
     with process.scratch_folder() as folder, ThreadPoolExecutor(jobs) as pool:
         shutil.copytree(REFC, folder / "refc")
+        compileall.compile_dir(folder / "refc", quiet=1)
         if fate := try_mutant(folder, None):
             raise click.ClickException(f"refc itself is {fate}, so no kill would mean anything")
         fates = pool.map(lambda mutant: try_mutant(folder, mutant), mutants.values())
         for (number, mutant), fate in zip(mutants.items(), fates, strict=True):
             killed += fate.startswith("killed")
             click.echo(f"{number:>3} {mutant.file}:{mutant.line}: {fate}")
-            if not fate.startswith("killed"):
-                click.echo(mutant.change)
+            click.echo(mutant.change)
     click.echo(f"{killed} of {len(mutants)} mutants were killed")
     return None
 
