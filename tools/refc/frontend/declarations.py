@@ -327,11 +327,10 @@ def _count_elements(array: Array, value: Node) -> int | None:
     if value.kind == "string":
         text = type_of(value)
         return text.length if isinstance(text, Array) else None
+    if types.is_integer(array.element) and value.children and value.children[0].kind == "string":
+        return _count_elements(array, value.children[0])
     if types.is_scalar(array.element):
-        is_text = types.is_integer(array.element) and any(
-            c.kind == "string" for c in value.children
-        )
-        plain = not is_text and all(child.kind != "designated" for child in value.children)
+        plain = all(child.kind != "designated" for child in value.children)
     else:
         whole = ("braces", "string") if types.is_array(array.element) else ("braces",)
         plain = all(child.kind in whole for child in value.children)
