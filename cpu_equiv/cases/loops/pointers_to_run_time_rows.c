@@ -6,6 +6,8 @@ int main(int argc, char **argv) {
   for (int i = 0; i < 5 * width; i++) grid[i / width][i % width] = i;
 #pragma omp parallel for reduction(+ : sum) lastprivate(row) num_threads(2)
   for (row = grid + 1; row < grid + 5; row += 2) sum += (*row)[2];
+#pragma omp parallel for reduction(+ : sum) num_threads(2)
+  for (int(*back)[width] = grid + 4; back > grid; back--) sum += 100 * (*back)[1];
   printf("%d %d\n", sum, (int)(row - grid));
   return 0;
 }
