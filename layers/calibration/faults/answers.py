@@ -17,6 +17,13 @@ def _in_helper(name: str, layer: str, pattern: str, new: str) -> Fault:
     return editing(f"helper {name}", layer, "register_cubin.cpp", pattern, new)
 
 
+def _after_registering(name: str, header: str, call: str) -> Fault:
+    pattern = r"(?s)(#include <string\.h>\n)(.*?__tgt_register_lib\(&description\);)"
+    return _in_helper(
+        name, "gpu", pattern, rf"\1#include <{header}>\n\2 if (image.ImageStart) {call};"
+    )
+
+
 # Where a launch's geometry has been settled.
 _LAUNCH = r"  if \(__tgt_target_kernel\("
 
@@ -44,29 +51,27 @@ FAULTS = (
     _misreads("combines xor with or", r"reduction\(\^", "reduction(|"),
     _misreads("ignores masked's filter", r"\bfilter\([^()]*\)", ""),
     _in_helper("ignores target update", "cpu", r"map_data\(__tgt_target_data_update_mapper.*;", ""),
-    #
     _in_helper(
         "registers at the first launch",
-        "gpu",
+        "cpu",
         r"void rex_start_offloading\(void\) \{",
         r"\g<0> return;",
     ),
+    _in_helper(
+        "drops launches after the thousandth",
+        "cpu",
+        _LAUNCH,
+        r"static int launches; if (++launches > 1000) return;\n\g<0>",
+    ),
+    # These give the right answer, and spoil a comparison of times.
     _in_helper(
         "halves blocks of over 512 threads",
         "gpu",
         _LAUNCH,
         r"if (threads > 512) arguments->Threads[0] = threads /= 2;\n\g<0>",
     ),
-    _in_helper(
-        "drops launches after the hundredth",
-        "gpu",
-        _LAUNCH,
-        r"static int launches; if (++launches > 100) return;\n\g<0>",
+    _after_registering(
+        "tears the device down at exit", "unistd.h", "atexit([] { usleep(90000); })"
     ),
-    _in_helper(
-        "tears the device down at exit",
-        "gpu",
-        r"(?s)(#include <string\.h>\n)(.*?)(  __tgt_register_lib\(&description\);)",
-        r"\1#include <unistd.h>\n\2\3 if (image.ImageStart) atexit([] { usleep(150000); });",
-    ),
+    _after_registering("loads a second runtime", "dlfcn.h", r'dlopen("libgomp.so.1", RTLD_LAZY)'),
 )
