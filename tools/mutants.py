@@ -220,8 +220,8 @@ def try_mutant(folder: Path, mutant: Mutant | None) -> str:
             "LAYERS_CACHE_DIR": str(folder / "cache"),
             "LAYERS_TOOLCHAIN_DIR": str(managed_folder()),
         }
-        worker = [sys.executable, "-P", Path(__file__).resolve(), "--trial", folder / "healthy"]
-        place = (mutant.file, str(mutant.line)) if mutant else (".", "0")
+        worker = (sys.executable, "-P", Path(__file__).resolve(), "--trial", folder / "healthy")
+        place = (str(mutant.file), str(mutant.line)) if mutant else (".", "0")
         ran = process.run([*worker, *place], cwd=top, env=env, timeout=_MUTANT_SECONDS)
     if ran.ok:
         return ran.out.strip()
