@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gpu_bench.runner import RunnerError
+from gpu_bench.runner.record import move_aside
 from gpu_bench.runner.session import read_record
 from layers import process
 from layers.errors import Unavailable, UsageError
@@ -90,9 +91,7 @@ def _fetch(
         (folder / out.name).write_bytes(campaign)
         fetched = _read_rows(folder / out.name)
     if any(fetched.get(name) != row for name, row in earlier.items()):
-        names = (out.with_name(f"{out.name}.{number}") for number in range(1, 1 << 30))
-        aside = out.replace(next(name for name in names if not name.exists()))
-        inform(f"the campaign that was in {out} is now in {aside}")
+        inform(f"the campaign that was in {out} is now in {move_aside(out)}")
     write_atomically(out, campaign)
 
 
