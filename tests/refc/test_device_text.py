@@ -136,3 +136,17 @@ def test_each_feature_is_tested_and_documented():
     page = (Path(__file__).parents[2] / "docs" / "refc-offload.md").read_text()
     assert {case[0] for case in DECLINED} == set(FEATURES)
     assert [feature for feature in FEATURES if f"| `{feature}` |" not in page] == []
+
+
+def test_a_moved_file_gives_the_same_kernels_but_for_the_hash_in_region_names(tmp_path):
+    source = (
+        "struct { int x; } s;\nstatic int one(void) { return 1; }\n"
+        "void f(void) {\n#pragma omp target\n  s.x = one();\n}\n"
+    )
+    kernels = []
+    for folder in (tmp_path / "here", tmp_path / "there"):
+        folder.mkdir()
+        (folder / "a.c").write_text(source)
+        text = Compilation(str(folder / "a.c")).lower()["rex_lib_a.cu"]
+        kernels.append(re.sub(r"OUT__1__\d+", "", text))
+    assert kernels[0] == kernels[1]

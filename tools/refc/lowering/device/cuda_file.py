@@ -10,6 +10,7 @@ import os
 import zlib
 from collections import Counter
 from functools import cached_property
+from pathlib import Path
 
 from refc.diagnostics import Place, unsupported
 from refc.frontend import types
@@ -39,7 +40,8 @@ def define_entry(
 class CudaFile:
     def __init__(self, output: Output):
         self._output = output
-        self._suffix = f"{zlib.crc32(os.fsencode(output.unit.path)):08x}"
+        source = Path(output.unit.path)  # Not its folder, so that a moved tree gives the same code.
+        self._suffix = f"{zlib.crc32(os.fsencode(source.name) + source.read_bytes()):08x}"
         self.types = TypeSpeller(self._suffix)
         self.shared_bytes = 0  # What the kernel being written has taken.
         self.library_calls: dict[str, Place] = {}
