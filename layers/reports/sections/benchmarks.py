@@ -42,7 +42,7 @@ def _tabulate_row(row: Json) -> Sequence[str]:
     measured = ["", "", "", ""]
     if times := row["times"]:
         medians = (_format_seconds(times[side]["median"]) for side in plots.SIDES)
-        measured = [times["label"], *medians, _format_interval(times["ratio"])]
+        measured = [times["source"], *medians, _format_interval(times["ratio"])]
     kernels = f"{row['kernel_ratio']:.2f}" if row["kernel_ratio"] else ""
     return [row["name"], *measured, kernels, row["verdict"]]
 
