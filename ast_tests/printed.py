@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from ast_tests.clauses import join_parts
 from layers.cases import Program
 from layers.layer import Context
+from layers.source.c_lexemes import COMMENT_OR_LITERAL
 from layers.source.directives import Directive, join_tokens, read_directive
 from layers.source.equivalence import compare_directives
 from layers.source.fortran import is_fixed_form
@@ -20,7 +21,6 @@ from layers.source.fortran_model import read_constructs
 from layers.source.matching import read_leaves
 from layers.source.preprocessing import Segment, Source, preprocess
 
-_COMMENT = re.compile(r"""(//[^\n]*|/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S)
 _PRAGMA = re.compile(r"(?m)^[ \t]*(#[ \t]*pragma[ \t]+omp\b.*)")
 _MOST_LEAVES = 8
 
@@ -49,7 +49,8 @@ def squeeze(text: str) -> str:
 
 
 def read_layout(text: str) -> Layout:
-    text = _COMMENT.sub(lambda match: " " if match[1] else match[0], text.replace("\\\n", ""))
+    spliced = text.replace("\\\n", "")
+    text = COMMENT_OR_LITERAL.sub(lambda match: " " if match["comment"] else match[0], spliced)
     pieces = _PRAGMA.split(text)
     code = [squeeze(piece) for piece in pieces[::2]]
     offsets = list(accumulate(map(len, code[:-1])))

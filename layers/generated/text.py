@@ -7,10 +7,11 @@ import re
 from msgspec import Struct
 
 from layers.evidence.offload import Branch, Comment
+from layers.source.c_lexemes import LITERAL
 
 _TOKEN = re.compile(
     r"(?P<comment>//(?:\\\n|[^\n])*|/\*.*?\*/)|(?P<splice>\\\n)|(?P<newline>\n)"
-    r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S""",
+    rf"|{LITERAL}|\w+|\S",
     re.S,
 )
 

@@ -18,6 +18,7 @@ from layers import process
 from layers.compilers.invocation import read_diagnostics
 from layers.errors import Diagnostic, NoEvidence
 from layers.evidence.offload import Include, Place, Pragma
+from layers.source.c_lexemes import LITERAL
 from layers.source.directives import SENTINEL
 from layers.source.preprocessing import Segment, split_segments
 from layers.toolchains import Tool
@@ -30,7 +31,7 @@ _INCLUDE = re.compile(r'(?m)^\s*#\s*include\s*["<]([^">\n]+)[">]')
 _LINE_DIRECTIVE = re.compile(r"(?m)^[ \t]*#[ \t]*(?:line[ \t]+)?\d+.*")
 _ABSENT = re.compile(r"^(.+): No such file or directory|^'(.+)' file not found")
 _UNFINISHED = re.compile(r"unterminated|without #if|after #else")
-_LITERAL = rb""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_LITERAL = LITERAL.encode()
 _BRACKETS = re.compile(_LITERAL + rb"|^#.*|([][(){}])", re.M)
 _EXTENSION = re.compile(
     _LITERAL

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from tree_sitter import Language, Node, Parser
 
 from layers.source.associations import find_association
+from layers.source.c_lexemes import LITERAL
 from layers.source.preprocessing import Source
 
 MARKER = "__layers_directive_"
@@ -25,8 +26,7 @@ _FORMS = {
     "standalone": "{};",
     "declarative": "int {};",
 }
-_LITERAL = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
-_PARENTHESIS = re.compile(rf"{_LITERAL}|[()]")
+_PARENTHESIS = re.compile(rf"{LITERAL}|[()]")
 # GNU and C11 forms that the grammars lack, and what stands in for them.
 _WORDS = {
     **dict.fromkeys(("_Complex", "__complex__", "__extension__", "__real__", "__imag__"), ""),
@@ -51,7 +51,7 @@ _STATEMENTS = (  # Ranges of cases, computed jumps and the addresses of labels.
     ("goto", re.compile(r"([=,{(]\s*)&&\w+"), r"\g<1>0"),
 )
 _EXTENSION = re.compile(
-    rf"{_LITERAL}|\b(?:(?P<call>{'|'.join(_CALLS)})\s*(?=\()|(?P<word>{'|'.join(_WORDS)})\b)"
+    rf"{LITERAL}|\b(?:(?P<call>{'|'.join(_CALLS)})\s*(?=\()|(?P<word>{'|'.join(_WORDS)})\b)"
 )
 
 

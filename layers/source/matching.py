@@ -13,10 +13,10 @@ from typing import Generic, Protocol, TypeVar
 
 from layers.errors import UsageError
 from layers.files import read_text
+from layers.source.c_lexemes import COMMENT_OR_LITERAL
 from layers.source.directives import read_directive
 from layers.source.model import Construct
 
-_NOT_CODE = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S)
 _BLANK = re.compile(r"[\s\\]*")
 _FORTRAN_COMMENT = re.compile(r"\s*(!(?!\$).*)?")
 _FORTRAN_CONTINUATION = re.compile(r"[!c*]\$omp[^\s0]", re.I)
@@ -76,7 +76,7 @@ class _Text:
             text = read_text(Path(file))
         except UsageError:  # A `#line` directive may name any file.
             text = ""
-        code = _NOT_CODE.sub(lambda match: "\\\n" * match[0].count("\n"), text)
+        code = COMMENT_OR_LITERAL.sub(lambda match: "\\\n" * match[0].count("\n"), text)
         self._lines = ["", *text.split("\n")]
         self._code = ["", *code.split("\n")]
 
