@@ -79,14 +79,13 @@ def build_under_test(
     if native := compiler.native_for(program):
         return build_native(program, native, folder, timeout=timeout, offload=offload)
     units = translate_all(compiler, program)
-    macros = [flag for flag in compiler.settings.flags if flag.startswith(("-D", "-U", "-I"))]
     try:
         return build_lowered(
             units,
             find_llvm(),
             folder,
             timeout=max(timeout, BUILD_TIMEOUT),
-            flags=(*macros, *program.flags),
+            flags=(*compiler.settings.preprocessor_flags, *program.flags),
             openmp=compiler.openmp,
             interleave=True,
         )

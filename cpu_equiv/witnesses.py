@@ -193,7 +193,7 @@ class Panel:
 
     def _pin_version(self, compiler: Compiler) -> tuple[str, ...]:
         """Give every witness the `_OPENMP` and the configured macros of the compiler under test."""
-        flags = [flag for flag in compiler.settings.flags if flag.startswith(("-D", "-U", "-I"))]
+        flags = compiler.settings.preprocessor_flags
         headers = (part.file for s in self.sources for part in s.segments if not part.system)
         files = {*(source.path for source in self.sources), *map(Path, headers)}
         if not any(file.is_file() and b"_OPENMP" in file.read_bytes() for file in files):

@@ -33,6 +33,11 @@ class CompilerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     files: tuple[str, ...] = ()
     helpers: str | None = None
 
+    @property
+    def preprocessor_flags(self) -> list[str]:
+        """The flags that give another compiler the same macros and include folders."""
+        return [flag for flag in self.flags if flag.startswith(("-D", "-U", "-I"))]
+
 
 class Suite(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     """A `[[suite]]` table. A file belongs to the first suite that includes it."""

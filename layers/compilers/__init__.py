@@ -124,8 +124,7 @@ class Compiler:
         """A C compiler that sees the same macros and headers as this one. It gets `-E`."""
         cc = find_c_compiler()
         macros = ("-U_OPENMP", f"-D_OPENMP={OPENMP_DATES[self.openmp]}")
-        flags = [flag for flag in self.settings.flags if flag.startswith(("-D", "-U", "-I"))]
-        return Tool((*cc.argv, "-fopenmp", *macros, *flags))
+        return Tool((*cc.argv, "-fopenmp", *macros, *self.settings.preprocessor_flags))
 
     def read_source(self, program: Program) -> Source:
         from layers.source.preprocessing import preprocess

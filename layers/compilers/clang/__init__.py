@@ -134,7 +134,7 @@ class Clang(Compiler):
     @cached_property
     def _plain_twin(self) -> Tool | None:
         """An installed Clang of the same release, which has the same macros and headers."""
-        flags = [flag for flag in self.settings.flags if flag.startswith(("-D", "-U", "-I"))]
+        flags = self.settings.preprocessor_flags
         twins = (install.clang for install in list_installs() if install.major == self.major)
         return next((Tool((*twin.argv, *flags), twin.env) for twin in twins), None)
 
