@@ -16,6 +16,7 @@ _SUFFIXES: dict[Language, str] = {
     "fortran": ".f .f90 .f95 .f03 .f08 .for .F .F90 .F95 .F03 .F08",
 }
 LANGUAGE_BY_SUFFIX = {s: language for language, text in _SUFFIXES.items() for s in text.split()}
+USUAL_SUFFIXES: dict[Language, str] = {"c": ".c", "c++": ".cpp", "fortran": ".f90"}
 
 
 class DirectiveCase(Struct, frozen=True):

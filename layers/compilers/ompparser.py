@@ -8,14 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from layers.cases import DirectiveCase, Language, Program
+from layers.cases import USUAL_SUFFIXES, DirectiveCase, Language, Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure, Crashed, Diagnostic, NoEvidence, Rejected
 
 if TYPE_CHECKING:
     from layers.evidence.reprints import Reprint
 
-_SUFFIXES: dict[Language, str] = {"c": ".c", "c++": ".cpp", "fortran": ".f90"}
 _TOTAL = re.compile(r"(?m)^TOTAL OPENMP PRAGMAS: (\d+)\n")
 _REFUSAL = "ompparser could not parse the directive"
 
@@ -38,7 +37,7 @@ class Ompparser(Compiler):
 
     def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
         answers: dict[int, Reprint | CompilerFailure] = {}
-        for language in _SUFFIXES:
+        for language in USUAL_SUFFIXES:
             own = [index for index, case in enumerate(cases) if case.language == language]
             found = self._reprint([cases[index].text for index in own], language)
             answers.update(zip(own, found, strict=True))
@@ -71,7 +70,7 @@ class Ompparser(Compiler):
         from layers.evidence.reprints import Reprint
 
         with self.workspace.scratch_folder() as folder:
-            file = folder / f"directives{_SUFFIXES[language]}"
+            file = folder / f"directives{USUAL_SUFFIXES[language]}"
             file.write_text("".join(f"{_tidy(text)}\n" for text in texts), encoding="utf-8")
             try:
                 ran = invoke(self.tool, [file.name], folder, timeout)

@@ -27,7 +27,6 @@ PRESENT = "yes"  # The value of a modifier that is only a word.
 Fields = dict[str, str]
 
 _LEAF_SYNONYMS = {"master": "masked"}
-_DEFAULT_MAP_TYPES = {"target enter data": "to", "target exit data": "from"}
 _BARE_MODIFIERS = {
     "linear": "step",
     "aligned": "alignment",
@@ -231,10 +230,10 @@ def _drop_defaults(directive: Directive, clause: str, fields: Fields) -> None:
     if clause == "map":
         if fields.pop("storage", "") and "delete" not in fields:
             fields["release" if leaf == "target exit data" else "alloc"] = PRESENT
-        if leaf in _DEFAULT_MAP_TYPES and fields.pop("tofrom", ""):
-            fields[_DEFAULT_MAP_TYPES[leaf]] = PRESENT
+        if leaf in spec.DEFAULT_MAP_TYPES and fields.pop("tofrom", ""):
+            fields[spec.DEFAULT_MAP_TYPES[leaf]] = PRESENT
         if fields.keys().isdisjoint((*spec.MAP_TYPES, HIDDEN)):
-            fields[_DEFAULT_MAP_TYPES.get(leaf, "tofrom")] = PRESENT
+            fields[spec.DEFAULT_MAP_TYPES.get(leaf, "tofrom")] = PRESENT
     elif clause == "schedule" and fields.get("1") in ("dynamic", "guided"):
         defaults["2"] = "1"
     elif clause == "num_teams" and fields.get("1") != HIDDEN:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from layers.source.directives import Clause, Directive, read_directive, split_tokens
@@ -71,7 +72,7 @@ def is_call(tokens: Tokens) -> bool:
     return tokens[1:2] == ("(",) and find_closer(tokens, 1) == len(tokens) - 1
 
 
-def find_closer(tokens: Tokens, opener: int) -> int:
+def find_closer(tokens: Sequence[str], opener: int) -> int:
     """The index of the bracket that matches, or the length if none does."""
     depth = 0
     for index in range(opener, len(tokens)):

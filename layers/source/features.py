@@ -33,7 +33,6 @@ _KEYWORD_CLAUSES = (
     *("default", "proc_bind", "schedule", "order", "bind", "defaultmap", "device_type", "update"),
     *("fail", "memscope", "threadset", "at", "severity", "atomic_default_mem_order"),
 )
-_INTRINSIC_REDUCTIONS = ("min", "max", "iand", "ior", "ieor")
 _BARE_MODIFIERS = {"num_teams": "lower-bound", "aligned": "argument"}
 
 # Features that are newer than each of their parts.
@@ -142,7 +141,7 @@ def _list_words(directive: Directive, clause: Clause, parts: ClauseParts) -> Ite
         yield "argument"
     if name.endswith("reduction") and modifiers:
         identifier = modifiers.pop()
-        is_named = identifier[0].isidentifier() and identifier[0] not in _INTRINSIC_REDUCTIONS
+        is_named = identifier[0].isidentifier() and identifier[0] not in spec.INTRINSIC_REDUCTIONS
         yield "user-defined" if is_named else "".join(identifier)
     if name in _BARE_MODIFIERS and modifiers:
         yield _BARE_MODIFIERS[name]

@@ -14,6 +14,7 @@ from layers.source.associations import LOOP_LEAVES
 from layers.source.directives import split_tokens
 from layers.source.lists import ListItem, read_list
 from layers.source.model import Construct, Variable
+from layers.source.specification import DEFAULT_MAP_TYPES
 
 ANYTHING = frozenset(ATTRIBUTES)
 UNLISTED = "unlisted"  # In place of an attribute: `default(none)` or the like forbids the use.
@@ -24,7 +25,6 @@ _COUNTER_COPIES = frozenset({"private", "firstprivate", "lastprivate", "linear"}
 _TASKS = {"task", "taskloop"}
 _TEAMS = {"parallel", "teams"}
 _WORKSHARING = {"for", "do", "sections"}
-_DEFAULT_MAP_TYPES = {"target enter data": "to", "target exit data": "from"}
 _CATEGORIES = {"array": "aggregate", "struct": "aggregate"}
 # The leaves on which each clause gives its list items an attribute.
 _CLAUSE_LEAVES = {
@@ -38,7 +38,7 @@ _CLAUSE_LEAVES = {
     "task_reduction": {"taskgroup"},
     "is_device_ptr": {"target", "dispatch"},
     "has_device_addr": {"target", "dispatch"},
-    "map": {"target", "target data", *_DEFAULT_MAP_TYPES},
+    "map": {"target", "target data", *DEFAULT_MAP_TYPES},
 }
 
 
@@ -233,9 +233,7 @@ class Rules:
 
     def _find_map_type(self, item: ListItem) -> str:
         written = (word for word in item.modifiers if f"map:{word}" in _MAPS)
-        default = (
-            "alloc" if "storage" in item.modifiers else _DEFAULT_MAP_TYPES.get(self._leaves[0])
-        )
+        default = "alloc" if "storage" in item.modifiers else DEFAULT_MAP_TYPES.get(self._leaves[0])
         return next(written, default or "tofrom")
 
     # Predetermined and implicit attributes

@@ -173,6 +173,8 @@ MODIFIERS = {
 }
 
 MAP_TYPES = ("to", "from", "tofrom", "alloc", "release", "delete", "storage")
+DEFAULT_MAP_TYPES = {"target enter data": "to", "target exit data": "from"}  # Elsewhere, `tofrom`.
+INTRINSIC_REDUCTIONS = frozenset({"min", "max", "iand", "ior", "ieor"})
 # OpenMP 6.0 gave each of these an optional condition.
 SWITCHES = frozenset(
     _date(

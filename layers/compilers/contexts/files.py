@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from layers.cases import Language
+from layers.cases import USUAL_SUFFIXES, Language
 from layers.errors import CompilerFailure, Diagnostic, NoEvidence, Rejected
 
 # Starts each context's first line, and names its function. Packing appends the context's number.
@@ -18,7 +18,6 @@ OWN_NAME = "layers_case_"
 
 _PRINTED = re.compile(rf"((?:#\s*pragma\s+omp\b|[!cC*][$](?i:omp)).*)|{OWN_NAME}(\d+)|layers_end\b")
 _SENTINEL = re.compile(r"\s*(?:#\s*pragma\s+omp\b|(?i:!\$omp)(?!&))")
-_SUFFIXES = {"c": ".c", "c++": ".cpp", "fortran": ".f90"}
 
 
 class DirectiveContext(Struct, frozen=True):
@@ -35,7 +34,7 @@ class DirectiveContext(Struct, frozen=True):
 
     @property
     def suffix(self) -> str:
-        return ".f" if self.fixed_form else _SUFFIXES[self.language]
+        return ".f" if self.fixed_form else USUAL_SUFFIXES[self.language]
 
     @property
     def helpers_before(self) -> list[str]:
@@ -56,7 +55,7 @@ class ContextFile:
     """One source file. Its contexts are known by their positions in what `pack_files` was given."""
 
     def __init__(self, stem: str, language: Language, contexts: dict[int, DirectiveContext]):
-        self.name = stem + next((c.suffix for c in contexts.values()), _SUFFIXES[language])
+        self.name = stem + next((c.suffix for c in contexts.values()), USUAL_SUFFIXES[language])
         self.language = language
         self.contexts = contexts
         headers = sorted({header for context in contexts.values() for header in context.headers})

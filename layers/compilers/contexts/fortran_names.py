@@ -9,6 +9,7 @@ from layers.compilers.contexts.names import CONSTANT_CLAUSES, KEYWORD_CLAUSES
 from layers.compilers.contexts.shapes import CONSTANT_VALUE, Tokens, evaluate
 from layers.source.clause_parts import find_closer, holds_variant, list_nested, split_clause
 from layers.source.directives import Clause, Directive, split_tokens
+from layers.source.specification import INTRINSIC_REDUCTIONS
 
 CONSTANT = "integer, parameter"
 _LOGICAL = "logical"
@@ -24,8 +25,7 @@ _TYPES = {
     "detach": "integer(omp_event_handle_kind)",
     "message": "character(8)",
 }
-_INTRINSIC_REDUCTIONS = frozenset({"min", "max", "iand", "ior", "ieor"})
-_INTRINSIC_FUNCTIONS = _INTRINSIC_REDUCTIONS | frozenset(
+_INTRINSIC_FUNCTIONS = INTRINSIC_REDUCTIONS | frozenset(
     "abs huge int kind lbound len mod modulo size ubound".split()
 )
 _LOGICAL_OPERATORS = ("and", "or", "not", "eqv", "neqv")
@@ -77,7 +77,7 @@ class FortranNames:
             identifier = "".join(modifiers.pop())
             if identifier.strip(".") in _LOGICAL_OPERATORS:
                 kind = _LOGICAL
-            elif _NAME.fullmatch(identifier) and identifier not in _INTRINSIC_REDUCTIONS:
+            elif _NAME.fullmatch(identifier) and identifier not in INTRINSIC_REDUCTIONS:
                 self.reductions.append(identifier)
         elif name == "uses_allocators":
             items = [item[:1] for item in items]
@@ -131,7 +131,7 @@ class FortranNames:
         while True:
             entity, index = scope.setdefault(tokens[index], Entity()), index + 1
             if index < len(tokens) and tokens[index] == "(":
-                end = find_closer(tuple(tokens), index)
+                end = find_closer(tokens, index)
                 _fit_subscripts(entity, split_tokens(tokens[index + 1 : end], ",")[:7])
                 self._read_expression(tokens[index + 1 : end], None)
                 index = end + 1

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from layers.compilers.contexts.shapes import Scope, Shape, Tokens, find_closer
+from layers.compilers.contexts.shapes import Scope, Shape, Tokens
+from layers.source.clause_parts import find_closer
 from layers.source.directives import Directive, read_directive, split_tokens
 
 MAPPED_TYPE = "struct layers_mapped"

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from layers.source import clause_parts
+from layers.source.clause_parts import find_closer
 from layers.source.directives import split_tokens
 
 Tokens = Sequence[str]
@@ -183,11 +183,6 @@ class Scope:
             else:
                 break
         return shape, index
-
-
-def find_closer(tokens: Tokens, start: int) -> int:
-    """The index of the bracket that closes the one at `start`, or the length if none does."""
-    return clause_parts.find_closer(tuple(tokens), start)
 
 
 def evaluate(tokens: Tokens, names: int | None = None) -> int | None:
