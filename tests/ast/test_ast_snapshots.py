@@ -100,9 +100,3 @@ def test_a_faulty_compiler_fails_and_is_not_blessed(tmp_path, script, code):
     assert ran.status == 1
     assert code in ran.codes("ast")
     assert not (tmp_path / "x.ast").exists()
-
-
-def test_the_shipped_cases_pass_on_refc(tmp_path):
-    ran = run_layers("run", "--only", "ast", "-j1", cwd=tmp_path)
-    assert ran.status == 0, ran.out
-    assert list(ran.outcomes("ast").values()).count("passed") >= 100

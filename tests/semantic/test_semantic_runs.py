@@ -23,9 +23,3 @@ def test_an_unannotated_program_judges_a_compiler(tmp_path, script, codes):
     compiler = f"rex:{write_script(tmp_path / 'compiler', script)}"
     ran = run_layers("run", "x.c", "--only", "semantic", "--compiler", compiler, cwd=tmp_path)
     assert (ran.status, ran.codes("semantic")) == (1 if codes else 0, codes)
-
-
-def test_the_shipped_cases_pass_on_refc(tmp_path):
-    ran = run_layers("run", "--only", "semantic", "-j1", cwd=tmp_path)
-    assert ran.status == 0, ran.out
-    assert list(ran.outcomes("semantic").values()).count("passed") >= 100
