@@ -5,13 +5,15 @@ BIN := .venv/bin
 TEST_PACKAGES := g++ gfortran chromium qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
 REMOTE_PACKAGES := openssh-server openssh-client slurmctld slurmd slurm-client munge iproute2
 
-.PHONY: run test test-remote lint test-tools
+.PHONY: run test test-remote lint test-packages test-toolchains bytecode
 
-run: .venv/installed
+run: bytecode
 	$(BIN)/python -m layers run --up-to lowering
 
-test: lint test-tools
-	$(BIN)/pytest -n auto
+# The first step overlaps downloads with work. Many tests wait on purpose, hence a third worker.
+test:
+	$(MAKE) -j2 --output-sync test-toolchains lint bytecode
+	$(BIN)/pytest -n 3
 	$(BIN)/python -m layers run --up-to cpu --no-cache --json .venv/stack.json
 	@! grep -m1 -B1 '"outcome": "unsupported"' .venv/stack.json  # refc declines no shipped case.
 	tools/check-install
@@ -28,9 +30,15 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-tools: .venv/installed
+test-packages:
 	tools/install-packages $(TEST_PACKAGES)
+
+test-toolchains: test-packages .venv/installed-dev
 	$(BIN)/layers toolchain install llvm-19 llvm-22 cuda-12
+
+# Under PYTHONDONTWRITEBYTECODE, every start would otherwise compile the project again.
+bytecode: .venv/installed
+	$(BIN)/python -m compileall -q -x /cases/ layers *_tests cpu_equiv gpu_bench tools/refc
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

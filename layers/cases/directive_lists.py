@@ -97,28 +97,31 @@ def _read_marker(text: str, path: Path, line: int) -> tuple[str, str] | None:
 
 
 def _join_continuations(content: str) -> Iterator[tuple[int, str]]:
-    written = content.split("\n")
-    lines = [line.strip() for line in written]
+    lines = content.split("\n")
     index = 0
     while index < len(lines):
-        first, text = index + 1, lines[index]
+        first, text = index + 1, lines[index].strip()
         index += 1
         while index < len(lines) and _SENTINEL.match(text):
-            following = lines[index]
-            code = text if text.startswith("#") else _strip_comment(text)
-            if text.startswith("#"):
-                if not text.endswith("\\"):
-                    break
-                text = text[:-1] + written[index].rstrip()
-            elif _FIXED_CONTINUATION.match(following):
-                text = code.removesuffix("&") + following[6:]
-            elif code.endswith("&") and _FORTRAN_CONTINUATION.match(following):
-                text = f"{code[:-1]} {_FORTRAN_CONTINUATION.sub('', following)}"
-            else:
+            joined = _continue_directive(text, lines[index])
+            if joined is None:
                 break
+            text = joined
             index += 1
         if text:
             yield first, text
+
+
+def _continue_directive(text: str, line: str) -> str | None:
+    """The directive with this line joined to it, or None if the line doesn't continue it."""
+    if text.startswith("#"):
+        return text[:-1] + line.rstrip() if text.endswith("\\") else None
+    code, following = _strip_comment(text), line.strip()
+    if _FIXED_CONTINUATION.match(following):
+        return code.removesuffix("&") + following[6:]
+    if code.endswith("&") and _FORTRAN_CONTINUATION.match(following):
+        return f"{code[:-1]} {_FORTRAN_CONTINUATION.sub('', following)}"
+    return None
 
 
 def _strip_comment(fortran: str) -> str:

@@ -21,6 +21,10 @@ def escape_controls(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def format_count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def shorten_path(file: str) -> str:
     return file.removeprefix(f"{Path.cwd()}/")
 

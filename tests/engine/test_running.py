@@ -145,3 +145,11 @@ def test_list_names_cases_and_counts_coverage(project):
     valid = {row["name"]: row["valid"] for row in covered.report["coverage"] if row["valid"]}
     assert valid == {"parallel": 4, "private": 4}
     assert "missing: " in covered.out
+
+
+def test_every_layer_ships_its_cases(tmp_path):
+    """`make test` runs them."""
+    listed = run_layers("list", cwd=tmp_path).report["layers"]
+    least = {"parser": 1000, "ast": 100, "semantic": 100, "lowering": 40, "cpu": 100, "gpu": 9}
+    assert [layer["name"] for layer in listed] == list(least)
+    assert all(len(layer["cases"]) >= least[layer["name"]] for layer in listed)
