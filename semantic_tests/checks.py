@@ -9,6 +9,7 @@ from layers.results import Finding, Verdict
 from layers.source.matching import Places, match_reports
 from layers.source.model import read_model
 from semantic_tests.attributes import check_attributes
+from semantic_tests.clauses import check_clauses_kept
 from semantic_tests.diagnostics import check_rejection
 from semantic_tests.expectations import check_expected, read_expectations, refuse_annotated_headers
 from semantic_tests.review import Review
@@ -43,6 +44,7 @@ def check_case(case: Case, context: Context) -> Verdict | None:
         if parts or not construct.in_template:
             check_attributes(review)
             check_schedule(review, context.compiler.profile)
+            check_clauses_kept(review)
         else:
             review.note("it is in a template, for which the compiler states nothing")
         for expectation in expected.get(construct, ()):

@@ -66,6 +66,7 @@ class ConstructFacts(Struct, frozen=True):
     line: int | None  # As in `DirectiveNode`. Without it, constructs are matched by their order.
     variables: tuple[VariableFact, ...] = ()
     schedule: Schedule | None = None
+    printed: str | None = None  # The directive after analysis, if the compiler prints it whole.
 
 
 class Facts(Struct, frozen=True):

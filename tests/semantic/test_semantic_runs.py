@@ -4,7 +4,7 @@ import pytest
 
 from support import run_layers, write_files, write_script
 
-SOURCE = "void work(void) {\n  int a[8];\n#pragma omp target\n  a[0] = 1;\n}\n"
+SOURCE = "void work(void) {\n  int a[8];\n#pragma omp target device(0)\n  a[0] = 1;\n}\n"
 OUTPUT = 'source="${@: -1}"; output="rose_$(basename "$source")"'
 
 
@@ -13,10 +13,11 @@ OUTPUT = 'source="${@: -1}"; output="rose_$(basename "$source")"'
     [
         ('refc "$@"', set()),
         (f'{OUTPUT}; refc "$@" && sed -i s/tofrom/to/ "$output"', {"semantic.map-wrong"}),
+        (f'{OUTPUT}; refc "$@" && sed -i "s/device(0)//" "$output"', {"semantic.clause-changed"}),
         ('refc "${@/analyzing/ast_only}"', {"semantic.fact-missing"}),
         (f'{OUTPUT}; cp "$source" "$output"', {"compiler.no-evidence"}),
     ],
-    ids=["right", "to for tofrom", "no analysis", "copying"],
+    ids=["right", "to for tofrom", "lost clause", "no analysis", "copying"],
 )
 def test_an_unannotated_program_judges_a_compiler(tmp_path, script, codes):
     write_files(tmp_path, {"x.c": SOURCE})

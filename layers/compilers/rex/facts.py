@@ -24,8 +24,8 @@ def analyse(rex: Compiler, program: Program) -> Facts:
         printed = read_unparsed(rex, program, unparsed).directives
     refuse_copying(rex, "analyzing")
     constructs = tuple(
-        ConstructFacts(d.name, None, None, tuple(_read_variables(d)), read_schedule(d))
-        for d in (active.directive for active in printed)
+        ConstructFacts(d.name, None, None, tuple(_read_variables(d)), read_schedule(d), text)
+        for d, text in ((active.directive, active.text) for active in printed)
         if d.boundary != "end"
     )
     in_headers = (active.directive for active in printed if active.file != str(unparsed))
