@@ -45,7 +45,8 @@ _CALLS = {
     **dict.fromkeys(("typeof", "__typeof", "__typeof__", "_Atomic"), UNKNOWN_TYPE),
     "__builtin_va_arg": "0",
 }
-_STATEMENTS = (  # Ranges of cases, computed jumps and the addresses of labels.
+_STATEMENTS = (  # Ranges of cases, computed jumps, the addresses of labels, and complex.h's I.
+    ("1.0iF", re.compile(r"\b1\.0iF\b"), "1.0F"),
     ("...", re.compile(r"(\bcase\b[^:;\n]{0,200}?)\.\.\."), r"\1 + "),
     ("goto", re.compile(r"\bgoto[ \t]*\*"), "*"),
     ("goto", re.compile(r"([=,{(]\s*)&&\w+"), r"\g<1>0"),

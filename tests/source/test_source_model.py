@@ -60,6 +60,7 @@ def test_an_untidy_file_reads_as_a_clean_one(read):
         ("int v", "firstprivate"),
         ("enum { A } v", "firstprivate"),
         ("_Complex double v", "firstprivate"),
+        ("_Complex float v = 2 * 1.0iF", "firstprivate"),
         ("int *v", "map:pointer"),
         ("int (*v)[4]", "map:pointer"),
         ("int (*v)(int)", "map:pointer"),
