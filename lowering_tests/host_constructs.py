@@ -6,18 +6,22 @@ body. Its constructs are compared with that function's runtime calls, in order.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from layers.evidence.offload import Call, Event, Function, Place, Statement
 from layers.source.directives import read_directive
 from layers.source.model import Construct
+from lowering_tests.flow import find_index
 from lowering_tests.host_calls import FORK, find_outlined, name_call
 from lowering_tests.original import Original
 from lowering_tests.reach import explain_reach
 from lowering_tests.review import Review
 
+_DECIMAL = re.compile(r"[1-9]\d{0,8}")
 _LOOP_OPENERS = ("for_static_init", "dispatch_init")
 _OPENERS = {"for": _LOOP_OPENERS, "sections": _LOOP_OPENERS, "single": ("single",)}
 _CLOSERS = ("for_static_fini", "dispatch_next", "end_single")
@@ -69,7 +73,12 @@ class Leaf(NamedTuple):
 def check_host_constructs(review: Review, original: Original) -> None:
     reported = len(review.findings)
     _check_functions(review, original)
-    for file in (review.model.files or ()) if len(review.findings) == reported else ():
+    if len(review.findings) == reported:
+        _check_copied_pragmas(review)
+
+
+def _check_copied_pragmas(review: Review) -> None:
+    for file in review.model.files or ():
         for pragma in file.pragmas:
             directive = read_directive(pragma.text)
             if not _NEED_LOWERING.isdisjoint(directive.leaves) and directive.leaves[0] != "target":
@@ -130,6 +139,7 @@ def _check_forks(
                 review.report("outlined-missing", f"the fork for {region} never runs", fork.place)
             elif not region.depth and (problem := explain_reach(original, region.construct, fork)):
                 review.report("outlined-missing", f"the fork for {region} {problem}", fork.place)
+            _check_num_threads(review, region, fork, calls)
             if outlined := review.model.functions.get(name or ""):
                 _check_frame(review, original, region.list_inner(), outlined)
     elif _may_add_calls(leaves):
@@ -137,6 +147,24 @@ def _check_forks(
     else:
         message = f"'{function.name}' forks more often than it has parallel regions"
         review.report("fork-unexpected", message, forks[-1].place, len(regions), len(forks))
+
+
+def _check_num_threads(review: Review, region: Leaf, fork: Call, calls: list[Call]) -> None:
+    """A request holds for the next fork only, so it must come after the one before."""
+    clauses = region.construct.directive.clauses
+    written = next((clause.argument for clause in clauses if clause.name == "num_threads"), None)
+    if not written or fork.dead:
+        return
+    earlier = reversed(calls[: find_index(calls, fork)])
+    own = takewhile(lambda call: name_call(call) != FORK, earlier)
+    request = next((c for c in own if (name_call(c) or "").startswith("push_num_threads")), None)
+    message = f"the num_threads of {region} doesn't reach the runtime unchanged"
+    if not request:
+        review.report("num-threads-changed", message, fork.place, written, "no request")
+    elif _DECIMAL.fullmatch(written) and len(request.arguments) == 3:
+        given = request.arguments[2].constant
+        if given not in (None, int(written)):
+            review.report("num-threads-changed", message, request.place, written, given)
 
 
 def _check_tasks(review: Review, original: Original, leaves: list[Leaf], calls: list[Call]) -> None:

@@ -40,6 +40,7 @@ def apply_invariants(
         identity.check_regions(review, original, matching)
     else:
         identity.check_unreachable_launches(review, launches)
+    packet.check_widths(review)
     for call in calls:
         packet.check_arrays(review, call)
     for launch in launches:

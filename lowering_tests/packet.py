@@ -30,6 +30,12 @@ def check_arrays(review: Review, event: Launch | DataCall) -> None:
             review.report("map-invalid", f"argument {position} {problem}", place)
 
 
+def check_widths(review: Review) -> None:
+    for width in review.model.wrong_widths:
+        message = f"{width.subject} has the wrong number of bytes"
+        review.report("width-wrong", message, width.place, width.needed, width.given)
+
+
 def _explain_row(argument: Argument, in_launch: bool) -> str | None:
     bits = argument.bits
     if bits < 0 or bits & _FLAG_BITS & ~sum(MapBits):

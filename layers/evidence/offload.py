@@ -210,6 +210,15 @@ class TextFile(Struct, frozen=True):
     first_use: int | None  # The first line that needs that header.
 
 
+class Width(Struct, frozen=True):
+    """Something that the runtime reads with another number of bytes than it has."""
+
+    place: Place
+    subject: str
+    needed: int
+    given: int
+
+
 class OffloadModel(Struct, frozen=True, kw_only=True):
     dialect: Dialect
     functions: dict[str, Function]
@@ -219,6 +228,7 @@ class OffloadModel(Struct, frozen=True, kw_only=True):
     origins: dict[str, Origin]  # By the name of an id or a kernel.
     kernels: tuple[Kernel, ...] | None
     files: tuple[TextFile, ...] | None = None  # The host file comes first.
+    wrong_widths: tuple[Width, ...] = ()
     shows_host_calls: bool = False  # Its events include the lifecycle and worksharing calls.
     shows_outlined: bool = True  # False if a file of outlined functions may be absent.
 

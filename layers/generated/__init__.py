@@ -13,7 +13,16 @@ from msgspec.structs import replace
 
 from layers.errors import NoEvidence
 from layers.evidence.generated import GeneratedFiles
-from layers.evidence.offload import Entry, Function, Kernel, OffloadModel, Origin, Place, TextFile
+from layers.evidence.offload import (
+    Entry,
+    Function,
+    Kernel,
+    OffloadModel,
+    Origin,
+    Place,
+    TextFile,
+    Width,
+)
 from layers.files import read_text
 from layers.generated.device import read_kernels
 from layers.generated.dialects import recognise_compiler
@@ -40,12 +49,14 @@ def read_generated_files(
     entries: list[Entry] = []
     variables: dict[str, Place] = {}
     repeated: set[str] = set()
+    wrong_widths: list[Width] = []
     files = []
     for name in filter(None, (generated.host, generated.outlined)):
         unit = read_unit(name, generated.files, flags, tool, timeout)
         reader = HostReader(unit)
         functions = reader.read_functions() | functions
         entries += reader.read_entries()
+        wrong_widths += reader.wrong_widths
         defined = (s for s in reader.list_globals() if s.defined and s.type.kind != "function")
         variables |= {symbol.name: symbol.place for symbol in defined}
         repeated.update(symbol.name for symbol in reader.redefined)
@@ -72,6 +83,7 @@ def read_generated_files(
         origins={name: origin for name in names if (origin := _read_origin(name))},
         kernels=kernels,
         files=tuple(files),
+        wrong_widths=tuple(wrong_widths),
         shows_host_calls=True,
     )
 

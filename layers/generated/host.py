@@ -19,6 +19,7 @@ from layers.evidence.offload import (
     Launch,
     Packet,
     Place,
+    Width,
 )
 from layers.evidence.values import ONE, ZERO, Value, combine, missing
 from layers.generated.c_types import ENTRY, PACKET
@@ -28,6 +29,7 @@ from layers.generated.statements import RUNTIME_PREFIXES, Walker
 from layers.generated.units import Unit
 
 ARRAY_ROLES = ("bases", "addresses", "sizes", "types")
+_ELEMENT_BYTES = 8
 
 _RUNTIME_CALL = re.compile(r"(?:rex_(?:direct_)?)?__tgt_target(?:_(kernel|teams|data_\w+))?")
 _EXTREMES = {"rex_min": "<", "rex_lower_address": "<", "rex_max": ">", "rex_higher_address": ">"}
@@ -46,6 +48,7 @@ class HostReader(Walker):
     def __init__(self, unit: Unit):
         self._outlinings: dict[str, Outlining] = {}
         self._outer: dict[str, Symbol] = {}  # The variables around the function being read.
+        self.wrong_widths: list[Width] = []
         super().__init__(unit)
 
     def read_functions(self) -> dict[str, Function]:
@@ -110,6 +113,7 @@ class HostReader(Walker):
     def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
         values = [argument.value for argument in arguments]
         if name == "rex_pack_literal_arg_bytes" and values:
+            self._note_packed_width(values[0], values[-1], node)
             return self._pack(values[0])
         if name in _EXTREMES and len(values) == 2:
             return combine("?:", combine(_EXTREMES[name], *values), *values)
@@ -132,6 +136,20 @@ class HostReader(Walker):
         else:
             return super().call(name, arguments, node)
         return self.memory.make_unknown(name)
+
+    def _note_packed_width(self, pointer: Value, size: Value, node: Node) -> None:
+        symbol = self.memory.find_target(pointer)
+        if symbol and symbol.type.kind in ("integer", "real"):
+            needed, given = symbol.type.width, size.constant
+            if needed and given is not None and given != needed:
+                subject = f"the literal made of '{symbol.name}'"
+                self.wrong_widths.append(Width(self.unit.place(node), subject, needed, given))
+
+    def _note_element_width(self, array: Symbol) -> None:
+        given = array.type.element.width if array.type.kind == "array" else None
+        if given not in (None, _ELEMENT_BYTES):
+            subject = f"each element of '{array.name}'"
+            self.wrong_widths.append(Width(array.place, subject, _ELEMENT_BYTES, given or 0))
 
     def _pack(self, pointer: Value) -> Value:
         """What a literal argument carries: the bytes at `pointer`."""
@@ -196,6 +214,8 @@ class HostReader(Walker):
     def _read_arrays(self, count: Value, pointers: Sequence[Value]) -> Arrays:
         number = count.constant
         symbols = [self.memory.find_target(pointer) for pointer in pointers]
+        for array in filter(None, symbols):
+            self._note_element_width(array)
         lengths: dict[str, int | None] = {}
         columns = []
         for role, pointer, symbol in zip(ARRAY_ROLES, pointers, symbols, strict=True):

@@ -9,6 +9,7 @@ CRITICAL = "  __kmpc_critical(0, *__global_tid, &lock);\n"
 END_CRITICAL = CRITICAL.replace("critical", "end_critical")
 FORK = "  __kmpc_fork_call(0, 1, OUT__2__431__work__15__, &a);\n"
 SINGLE = "  if (__kmpc_single"
+THREE_THREADS = ("source", "parallel\n  a[2]", "parallel num_threads(3)\n  a[2]")
 
 FAULTS = [
     ("outlined-missing", [(FORK, "a[2] = 1;")]),
@@ -16,6 +17,8 @@ FAULTS = [
     ("outlined-missing", [(FORK, f"if (0) {FORK}")]),
     ("outlined-missing", [("1, OUT__2__431__work__15__, &a", "2, OUT__1__431__work__2__, &a, &n")]),
     ("outlined-missing", [(FORK, f"if (n) {FORK}")]),
+    ("num-threads-changed", [THREE_THREADS]),
+    ("num-threads-changed", [THREE_THREADS, (FORK, f"__kmpc_push_num_threads(0, 0, 2); {FORK}")]),
     ("fork-unexpected", [(FORK, FORK * 2)]),
     ("fork-arguments", [("(0, 2, OUT", "(0, 1, OUT")]),
     (
@@ -55,6 +58,7 @@ FAULTS = [
 
 LOOK_ALIKES = [
     [],
+    [THREE_THREADS, (FORK, f"__kmpc_push_num_threads(0, 0, 1 + 2); {FORK}")],
     [(SINGLE, f"/* {BARRIER} */\n#if 0\n{BARRIER}{FORK}\n#endif\n{SINGLE}")],
     [(f"{BARRIER}/* for */", ""), ("source", "omp for\n", "omp for nowait\n")],
     [

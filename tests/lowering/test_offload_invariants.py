@@ -99,6 +99,10 @@ FAULTS = {
     "array-misplaced": {
         "sizes and types": [("__arg_sizes, __arg_types, 0", "__arg_types, __arg_sizes, 0")]
     },
+    "width-wrong": {
+        "narrow types": [("int64_t __arg_types[] = {33", "int32_t __arg_types[] = {33")],
+        "a short literal": [("bytes(&n, sizeof(int))", "bytes(&n, sizeof(char))")],
+    },
     "id-shared": {
         "an entry repeated": [
             before_main(
