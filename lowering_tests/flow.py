@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from layers.evidence.offload import Call, Event, Guard, Jump, OffloadModel
 
-RUNTIME_PREFIXES = ("__kmpc_", "XOMP_")
+_HOST_RUNTIME_PREFIXES = ("__kmpc_", "XOMP_")
 
 Timelines = dict[str, list[Event]]
 
@@ -15,7 +15,7 @@ def build_timelines(model: OffloadModel) -> Timelines:
     """Each of the user's functions, with outlined code put back where it came from."""
     outlined = {name for name in model.functions if name.startswith("OUT__")}
     for event in model.list_events():
-        if isinstance(event, Call) and event.name.startswith(RUNTIME_PREFIXES):
+        if isinstance(event, Call) and event.name.startswith(_HOST_RUNTIME_PREFIXES):
             outlined.update(name for name in event.references if name in model.functions)
     placed: set[str] = set()
 

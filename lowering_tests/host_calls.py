@@ -52,10 +52,13 @@ def check_host_calls(review: Review) -> None:
             if name == FORK:
                 _check_fork(review, call)
             elif name == "dispatch_init":
-                following = (name_call(other) or "" for other in calls[index + 1 :])
-                if next((n for n in following if n.startswith("dispatch_")), "") != "dispatch_next":
-                    message = f"no __kmpc_dispatch_next follows {call.name}"
-                    review.report("call-unpaired", message, call.place)
+                _check_dispatch(review, call, calls[index + 1 :])
+
+
+def _check_dispatch(review: Review, init: Call, following: list[Call]) -> None:
+    names = (name_call(call) or "" for call in following)
+    if next((name for name in names if name.startswith("dispatch_")), "") != "dispatch_next":
+        review.report("call-unpaired", f"no __kmpc_dispatch_next follows {init.name}", init.place)
 
 
 def _check_fork(review: Review, fork: Call) -> None:

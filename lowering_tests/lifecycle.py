@@ -77,13 +77,17 @@ def _check_fini(review: Review, main: Function, calls: list[Call], required: boo
         if call.function != "main":
             review.report("fini-misplaced", f"{FINI}() is called outside main", call.place)
         elif call.name == FINI and not call.dead:
-            for event in main.events[find_index(main.events, call) + 1 :]:
-                if isinstance(event, Jump):
-                    break
-                if _needs_runtime(review, event, set()):
-                    message = f"line {event.place.line} still needs the runtime after {FINI}()"
-                    review.report("fini-misplaced", message, call.place)
-                    break
+            _check_after_fini(review, main, call)
+
+
+def _check_after_fini(review: Review, main: Function, fini: Call) -> None:
+    for event in main.events[find_index(main.events, fini) + 1 :]:
+        if isinstance(event, Jump):
+            return
+        if _needs_runtime(review, event, set()):
+            message = f"line {event.place.line} still needs the runtime after {FINI}()"
+            review.report("fini-misplaced", message, fini.place)
+            return
 
 
 def _needs_runtime(review: Review, event: Event, seen: set[str]) -> bool:

@@ -63,8 +63,9 @@ class Matching:
             by_order = len(own) == len(listed) and not self._model.dialect.omits_unused_code
             for position, name in enumerate(listed):
                 line = origins[name].line if name in origins else None
-                on_line = (region for region in own or free if region.construct.line == line)
-                if region := own[position] if by_order else next(filter(free.count, on_line), None):
+                on_line = (r for r in own or free if r.construct.line == line and r in free)
+                region = own[position] if by_order else next(on_line, None)
+                if region:
                     self.regions[name] = region
                     if not region.construct.in_template:
                         free.remove(region)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from layers.evidence.facts import Basis
+from layers.source.model import Variable
 from layers.source.sharing import UNLISTED, Expectation
 from semantic_tests.review import Review, describe
 
@@ -28,11 +29,7 @@ def _check_stated(review: Review, name: str, stated: set[str], leaves: range) ->
     if variable := review.find_outer(name):
         own = [found for leaf in leaves for found in review.rules.expect(variable, leaf)]
         expectations = own + expectations
-        for member in review.find_groups(leaves):
-            for found in review.rules.expect(variable, member):
-                is_written = found.basis in (Basis.CLAUSE, Basis.LOOP_VARIABLE)
-                if is_written and found.attribute != "shared":
-                    allowed |= found.accepted
+        allowed = _list_written(review, variable, leaves)
     elif review.construct.doubt:
         return
     if not expectations or any(expectation.is_unknown for expectation in expectations):
@@ -43,6 +40,16 @@ def _check_stated(review: Review, name: str, stated: set[str], leaves: range) ->
         is_map = any(attribute.startswith("map:") for attribute in wrong)
         nearest = min(expectations, key=lambda found: _rank(found, stated, is_map))
         _report_wrong(review, nearest, wrong, " ".join(review.leaves[leaves.start : leaves.stop]))
+
+
+def _list_written(review: Review, variable: Variable, leaves: range) -> set[str]:
+    """What a clause or a loop gives it anywhere in these leaves' groups, unless that is shared."""
+    written: set[str] = set()
+    for member in review.find_groups(leaves):
+        for found in review.rules.expect(variable, member):
+            if found.basis in (Basis.CLAUSE, Basis.LOOP_VARIABLE) and found.attribute != "shared":
+                written |= found.accepted
+    return written
 
 
 def _rank(expectation: Expectation, stated: set[str], is_map: bool) -> tuple[bool, ...]:
