@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 from msgspec import Struct
+from msgspec.structs import replace
 
-from gpu_bench.runner.record import Campaign, Device, save_campaign
+from gpu_bench.runner.record import Campaign, Device, Plan, save_campaign
 from layers.cli import options as shared
 from layers.compilers import open_compiler
 from layers.config import load_config
@@ -20,6 +21,7 @@ from layers.reports.text import escape_controls
 from layers.workspace import open_workspace
 
 if TYPE_CHECKING:
+    from gpu_bench.building.bundle import Bundle
     from gpu_bench.campaigns.report import CompareReport
     from gpu_bench.report import BenchReport
 
@@ -128,44 +130,58 @@ def _take_campaign(request: _Request, bless: bool) -> Campaign | None:
         benches = measuring.read_benchmarks(
             measuring.find_benchmarks(request.paths, config), device, bless
         )
-    llvm, runtime, arch = request.llvm, request.runtime, request.arch
-    choice, samples, most = (
-        request.compiler or config.compiler,
-        request.samples,
-        request.max_samples,
-    )
     with open_workspace(request.timeout or config.timeout) as workspace:
-        if frozen:  # Whatever isn't named stays as it was.
-            plan, setup = frozen["plan"], frozen["plan"]["setup"]
+        if frozen:
             compiler = measuring.open_frozen_compiler(frozen, config, workspace)
-            runtime = runtime or llvm or measuring.find_again(setup["runtime"])
-            llvm, arch = llvm or measuring.find_again(setup["llvm"]), arch or setup["arch"]
-            choice = setup["compiler_choice"] or choice
-            samples, most = (
-                samples or plan["samples"],
-                most or (None if samples else plan["max_samples"]),
-            )
+            request = _inherit_settings(request, frozen["plan"])
         else:
             compiler = open_compiler(request.compiler, config, workspace)
             compiler.require()
         runs_here = not (request.bundle or request.place)
-        rig = find_rig(compiler, device, llvm=llvm, runtime=runtime, arch=arch, runs_here=runs_here)
+        rig = find_rig(
+            compiler,
+            device,
+            llvm=request.llvm,
+            runtime=request.runtime,
+            arch=request.arch,
+            runs_here=runs_here,
+        )
         options = Options(
-            samples=samples or DEFAULT_SAMPLES,
-            max_samples=most,
-            compiler_choice=choice,
+            samples=request.samples or DEFAULT_SAMPLES,
+            max_samples=request.max_samples,
+            compiler_choice=request.compiler or config.compiler,
             frozen=frozen,
             earlier=earlier,
         )
         with measuring.open_bundle(benches, rig, options, inform) as bundle:
             if not request.bundle:
                 return measuring.measure(bundle, request.out, request.place, inform)
-            size = bundle.pack(request.bundle)
-            echo(f"wrote {request.bundle} ({size / 1e6:.1f} MB); on the node, run")
-            echo(f"  python3 {request.bundle.name} --out campaign.json")
-            echo("and judge the result anywhere with `layers bench --judge campaign.json`")
-            _refuse_broken_builds(bundle.campaign)
+            _write_bundle(bundle, request.bundle)
             return None
+
+
+def _inherit_settings(request: _Request, frozen: Plan) -> _Request:
+    """Whatever the command line doesn't name stays as it was in the frozen campaign."""
+    from gpu_bench.campaigns.measuring import find_again
+
+    setup = frozen["setup"]
+    return replace(
+        request,
+        compiler=setup["compiler_choice"],
+        llvm=request.llvm or find_again(setup["llvm"]),
+        runtime=request.runtime or request.llvm or find_again(setup["runtime"]),
+        arch=request.arch or setup["arch"],
+        samples=request.samples or frozen["samples"],
+        max_samples=request.max_samples or (None if request.samples else frozen["max_samples"]),
+    )
+
+
+def _write_bundle(bundle: Bundle, path: Path) -> None:
+    size = bundle.pack(path)
+    echo(f"wrote {path} ({size / 1e6:.1f} MB); on the node, run")
+    echo(f"  python3 {path.name} --out campaign.json")
+    echo("and judge the result anywhere with `layers bench --judge campaign.json`")
+    _refuse_broken_builds(bundle.campaign)
 
 
 def _refuse_broken_builds(campaign: Campaign) -> None:

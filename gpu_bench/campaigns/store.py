@@ -106,9 +106,12 @@ def _find_damage(campaign: Campaign) -> Iterator[str]:
                 if run["ended"] <= run["began"] and not run["failure"]:
                     yield f"a run of {row['name']} ends before it begins"
     for name in filter(None, named):
-        try:
-            if hashlib.sha256(read_blob(campaign["blobs"], name)).hexdigest() == name:
-                continue
-        except (KeyError, zlib.error, binascii.Error):
-            pass
-        yield f"the text {name[:12]} is missing, or doesn't match its hash"
+        if not _is_blob_whole(campaign, name):
+            yield f"the text {name[:12]} is missing, or doesn't match its hash"
+
+
+def _is_blob_whole(campaign: Campaign, name: str) -> bool:
+    try:
+        return hashlib.sha256(read_blob(campaign["blobs"], name)).hexdigest() == name
+    except (KeyError, zlib.error, binascii.Error):
+        return False
