@@ -21,7 +21,7 @@ from layers.generated import read_generated_files
 from layers.generated.dialects import DIALECTS, recognise_compiler, recognise_files
 from layers.generated.units import HOST_HELPER, StandIns
 from layers.reports import write_reports
-from layers.reports.text import escape_controls, format_finding
+from layers.reports.text import escape_controls, format_count, format_finding
 from layers.results import SCHEMA, Finding
 from layers.source.preprocessing import Source, preprocess
 from layers.toolchains import Tool, find_c_compiler
@@ -68,8 +68,8 @@ def check(
         click.echo("\n".join(format_finding(finding)))
     for line in (*result.left_out, *result.notes):
         click.echo(escape_controls(f"note: {line}"))
-    verdict = _count(len(result.findings), "finding") if result.findings else "passed"
-    click.echo(f"{verdict}: {_count(result.kernels, 'kernel')}, {result.dialect} dialect")
+    verdict = format_count(len(result.findings), "finding") if result.findings else "passed"
+    click.echo(f"{verdict}: {format_count(result.kernels, 'kernel')}, {result.dialect} dialect")
     write_reports(result, take_report_files(options))
     sys.exit(1 if result.findings else 0)
 
@@ -157,7 +157,3 @@ def _quote_source(finding: Finding, original: Original | None) -> Finding:
         lines = original.source.text.split("\n")
         return replace(finding, source="".join(lines[finding.line - 1 : finding.line]))
     return finding
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -13,6 +13,7 @@ import click
 
 from layers.cli import options as shared
 from layers.errors import UsageError
+from layers.reports.text import format_count
 from layers.running.plan import Request
 from layers.running.scheduler import open_run
 
@@ -108,5 +109,5 @@ def _summarise(tally: Tally) -> None:
         "failures that didn't recur alone": tally.unconfirmed,
         "failures not examined in time": len(tally.waiting),
     }
-    parts = [f"{len(tally.faults)} distinct {'fault' if len(tally.faults) == 1 else 'faults'}"]
+    parts = [format_count(len(tally.faults), "distinct fault")]
     click.echo(", ".join(parts + [f"{count} {what}" for what, count in counts.items() if count]))
