@@ -129,6 +129,12 @@ def test_a_wrapper_script_is_cached_only_when_its_files_are_listed(tree):
     assert tree.run() == "failed"
 
 
+def test_a_script_behind_its_interpreter_s_options_is_not_cached(tree):
+    script = write_script(tree.folder / "wrapper", 'exec gcc "$@"')
+    tree.configure(f'command = ["bash", "-e", "{script}"]')
+    assert (tree.run(), tree.run()) == ("passed", "passed")
+
+
 def test_the_toolchain_invalidates(tree):
     compiler = write_script(tree.folder / "cc", 'exec gcc "$@"')
     tree.env["CC"] = str(compiler)
