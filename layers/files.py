@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -35,6 +36,8 @@ def decode_text(data: bytes) -> str:
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """Read a user's text file, refusing one that is missing, binary or too large."""
     try:
+        if path.is_fifo() and not path.is_symlink():  # `<(command)` is a link, and has a writer.
+            raise UsageError("this is a named pipe, and no file", path)
         if path.stat().st_size > limit:
             raise UsageError(f"the file is larger than the limit of {limit >> 20} MiB", path)
         text = decode_text(path.read_bytes())
@@ -112,6 +115,8 @@ def convert_table(table: Any, record: type[Record], path: Path, version: int = 1
     if isinstance(found, int) and not 1 <= found <= version:
         message = f"format version {found} is unknown to this release, which reads up to {version}"
         raise UsageError(message, path, line_of_key(path, "version"))
+    if key := _find_endless_number(table):
+        raise UsageError(f"'{key}' must be a finite number", path, line_of_key(path, key))
     try:
         return msgspec.convert(table, record)
     except msgspec.ValidationError as error:
@@ -122,6 +127,9 @@ def convert_table(table: Any, record: type[Record], path: Path, version: int = 1
     else:
         place = message.partition(" - at `$")[2]
         key = (re.findall(r"\.([\w-]+)", place) or [""])[-1]
+        wrong = re.match(r"Invalid enum value '(.*)' - at", message)
+        if wrong and (choices := _list_choices(record, key)):
+            message = f"'{key}' can't be '{wrong[1]}'; {suggest(wrong[1], choices)}"
     raise UsageError(message.replace("`$.", "`"), path, line_of_key(path, key) if key else None)
 
 
@@ -130,6 +138,27 @@ def line_of_key(path: Path, key: str) -> int | None:
     pattern = re.compile(rf"""(^|[\[.{{,])\s*["']?{re.escape(key)}["']?\s*[=.\]]""")
     lines = enumerate(read_text(path).split("\n"), 1)
     return next((number for number, line in lines if pattern.search(line.split("#")[0])), None)
+
+
+def _find_endless_number(table: Any) -> str | None:
+    """The key of an `inf` or a `nan`. As a tolerance or a timeout, it would turn a check off."""
+    waiting = [("", table)]
+    while waiting:
+        key, value = waiting.pop()
+        if isinstance(value, float) and not math.isfinite(value):
+            return key
+        if isinstance(value, dict):
+            waiting += value.items()
+        elif isinstance(value, list):
+            waiting += ((key, item) for item in value)
+    return None
+
+
+def _list_choices(record: type, key: str) -> set[str]:
+    _, components = msgspec.json.schema_components([record])
+    fields = (schema.get("properties", {}).get(key, {}) for schema in components.values())
+    forms = (form for field in fields for form in field.get("anyOf", [field]))
+    return {str(choice) for form in forms for choice in form.get("enum", ())}
 
 
 def _field_names(record: type) -> set[str]:

@@ -40,7 +40,7 @@ def _read_widths(_context: object, _option: object, text: str | None) -> tuple[i
 @click.option("--vlen", default="256", type=click.Choice(["128", "256", "512", "1024"]))
 @click.option("--compiler", "choice", metavar="C", help="A Clang or GCC.  [default: clang]")
 @click.option("--columns", callback=_read_widths, metavar="N,N…", help="Other widths.")
-@click.option("--megabytes", type=click.FloatRange(0, 4096, min_open=True), help="Moved a shape.")
+@click.option("--megabytes", type=shared.Positive(4096), help="Moved a shape.")
 @click.option("--flags", help="Other optimisation flags, for both sides.")
 @click.option("--timeout", default=3600.0, metavar="S", help="Seconds for each shape.")
 @click.option("--plot", type=shared.FILE, help="Draw the curve as SVG or PNG.")

@@ -13,7 +13,7 @@ from layers.cases.annotations import ENGINE_KEYS, read_annotations
 from layers.cases.directive_lists import read_directive_list
 from layers.config import Config
 from layers.errors import UsageError, suggest
-from layers.files import read_text
+from layers.files import MAX_TEXT_BYTES, read_text
 
 BENCHMARK_FILE = "bench.toml"
 
@@ -161,7 +161,10 @@ def _find_sources(annotation: Annotation) -> Iterator[Path]:
 
 def _mentions_openmp(path: Path) -> bool:
     try:
-        data = path.read_bytes().replace(b"\0", b"").lower()
+        if path.is_fifo():
+            return False
+        with path.open("rb") as stream:
+            data = stream.read(MAX_TEXT_BYTES).replace(b"\0", b"").lower()
     except OSError as error:
         raise UsageError(f"can't read the file: {error.strerror}", path) from None
     return b"pragma" in data or b"$omp" in data

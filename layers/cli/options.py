@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +18,19 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 LAYER = click.Choice(registry.LAYER_NAMES)
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+class Positive(click.FloatRange):
+    """A number above 0. A plain range takes `nan`, which fails every comparison."""
+
+    def __init__(self, largest: float):
+        super().__init__(0, largest, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
+            self.fail("nan is no number", param, ctx)
+        return number
 
 
 def combine(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -55,7 +69,7 @@ compiler_options = combine(
     click.option("-j", "--jobs", type=click.IntRange(1, 1024), help="Cases at once."),
     click.option(
         "--timeout",
-        type=click.FloatRange(0, 1e6, min_open=True),
+        type=Positive(1e6),
         metavar="S",
         help="Seconds for each process.  [default: 60]",
     ),

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -132,12 +134,22 @@ def test_an_id_is_the_same_however_the_file_is_named(find):
         ({"layers.toml": "\n[[suite]]\nflag = []"}, ".", "toml:3: unknown key 'flag'; did you"),
         ({"layers.toml": "\ntimeout = 'long'"}, ".", "layers.toml:2: Expected `float`"),
         ({"layers.toml": "\n\ncompiler = "}, ".", "layers.toml.*invalid TOML"),
+        ({"layers.toml": "[[suite]]\natol = inf"}, ".", "toml:2: 'atol' must be a finite"),
+        ({"layers.toml": "[[suite]]\ncompare = 'sort'"}, ".", "toml:2: .* did you mean 'sorted'"),
         ({"layers.toml": "version = 2"}, ".", "layers.toml:1: format version 2 is unknown"),
     ],
 )
 def test_a_bad_file_is_named_with_its_line_and_cause(find, files, path, message):
     with pytest.raises(UsageError, match=message):
         find(files, path)
+
+
+def test_a_named_pipe_is_not_waited_for(find, tmp_path):
+    os.mkfifo(tmp_path / "log.txt")
+    assert find({}) == []
+    os.mkfifo(tmp_path / "x.c")
+    with pytest.raises(UsageError, match="named pipe"):
+        find({})
 
 
 def test_prose_and_strings_are_no_annotations(find):

@@ -90,6 +90,11 @@ def test_keywords_select_cases_and_selecting_none_is_an_error(project):
     assert "selects no case" in ran.err
 
 
+def test_a_timeout_that_would_never_pass_is_refused(project):
+    ran = project.run("list.txt", "--timeout", "nan")
+    assert (ran.status, "nan is no number" in ran.err) == (2, True)
+
+
 def test_shards_part_the_cases_between_them(project):
     write_files(
         project.folder, {"list.txt": "".join(f"#pragma omp flush(v{n})\n" for n in range(30))}
