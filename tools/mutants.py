@@ -6,6 +6,7 @@
 Mutants are drawn uniformly from all that cosmic-ray's operators can make, except in type
 annotations, which never run. One is killed if `layers run --up-to gpu --device host` would fail.
 Only the cases whose evidence it changes are run, since the others keep their verdicts.
+A busy machine can cause a timeout too, so repeat such a kill with `--only`.
 """
 
 from __future__ import annotations
@@ -107,8 +108,8 @@ class _FirstFailure(Observer):
     def finish_case(self, result: CaseResult | None) -> None:
         self.declined += bool(result and result.outcome is Outcome.UNSUPPORTED)
         if result and result.outcome.gates:
-            why = f"{result.outcome.value}, {result.findings[0].code}"
-            print(f"killed by {result.id[:70]} ({why})")
+            finding = result.findings[0]
+            print(f"killed by {result.id[:70]} ({finding.code}: {finding.message[:100]})")
             sys.exit()
 
 
