@@ -36,7 +36,12 @@ class CompilerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def preprocessor_flags(self) -> list[str]:
         """The flags that give another compiler the same macros and include folders."""
-        return [flag for flag in self.flags if flag.startswith(("-D", "-U", "-I"))]
+        paired = ("-isystem", "-iquote", "-include")
+        return [
+            flag
+            for previous, flag in zip(("", *self.flags), self.flags, strict=False)
+            if flag.startswith(("-D", "-U", "-I", *paired)) or previous in paired
+        ]
 
 
 class Suite(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):

@@ -124,3 +124,16 @@ def test_a_file_as_people_save_it_gives_the_same_result(tmp_path, compiler):
     assert ran.status == 0, ran.out
     for layer in UP_TO_CPU:
         assert ran.outcomes(layer) == {"latin.c": "passed", "marked.c": "passed"}
+
+
+def test_a_compiler_s_configured_headers_reach_the_checks_and_the_reference(tmp_path):
+    flags = "['-isystem', 'system', '-include', 'forced.h']"
+    files = {
+        "layers.toml": f"compiler = 'mine'\n[compilers.mine]\nkind = 'refc'\nflags = {flags}",
+        "system/size.h": "#define N 64\n",
+        "forced.h": "#define STEP 3\n",
+        "x.c": PROGRAM.replace("#define N 64", "#include <size.h>").replace("3 * i", "STEP * i"),
+    }
+    write_files(tmp_path, files)
+    ran = run_layers("run", "x.c", cwd=tmp_path)
+    assert ran.statuses == dict.fromkeys(UP_TO_CPU, "passed"), ran.out
