@@ -14,7 +14,7 @@ from layers.results import Finding, Verdict
 from layers.source.directives import read_directive
 from layers.source.equivalence import compare_directives
 from parser_tests.programs import check_program
-from parser_tests.reprints import check_reprint, compare_reprint
+from parser_tests.reprints import check_reprint, compare_reprint, list_unchecked
 
 
 def check_case(case: Case, context: Context) -> Verdict | None:
@@ -51,7 +51,7 @@ def _judge(case: DirectiveCase, answer: Reprint | CompilerFailure) -> Verdict | 
         return Verdict(
             (Finding("parser.invalid-accepted", message, expected="an error", found=found),)
         )
-    notes = [answer.limit] if answer.limit else []
+    notes = list_unchecked(answer)
     if not case.reprint or not (answer.lines or answer.limit):
         return Verdict(tuple(check_reprint(case.text, answer)), tuple(notes))
     if [_drop_spacing(line) for line in answer.lines] == [_drop_spacing(case.reprint)]:

@@ -16,7 +16,7 @@ from layers.layer import Context
 from layers.results import Finding, Verdict
 from layers.source.directives import read_directive
 from layers.source.preprocessing import ActiveDirective
-from parser_tests.reprints import check_reprint
+from parser_tests.reprints import check_reprint, list_unchecked
 
 Pair = tuple[ActiveDirective | None, Reprint | None]
 
@@ -25,7 +25,7 @@ def check_program(program: Program, context: Context) -> Verdict:
     directives = context.read_source(program).directives
     reprints = context.compiler.reprint_program(program)
     findings = [f for pair in _pair_up(directives, reprints) for f in _check_pair(*pair)]
-    notes = dict.fromkeys(reprint.limit for reprint in reprints if reprint.limit)
+    notes = dict.fromkeys(note for reprint in reprints for note in list_unchecked(reprint))
     return Verdict(tuple(findings), tuple(notes))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from layers.evidence.reprints import Reprint
+from layers.evidence.tree import HIDDEN
 from layers.results import Finding
 from layers.source.directives import SENTINEL, Directive, read_directive
 from layers.source.equivalence import Difference, compare_directives
@@ -28,6 +29,14 @@ def check_reprint(text: str, reprint: Reprint) -> list[Finding]:
         Finding(_CODES[each.kind], f"in the reprint, {each.describe()}", expected=text, found=found)
         for each in compare_reprint(text, reprint)[:_MAX_FINDINGS]
     ]
+
+
+def list_unchecked(reprint: Reprint) -> list[str]:
+    """Notes on what the compiler doesn't show, so that a pass claims no more than was seen."""
+    notes = [reprint.limit] if reprint.limit else []
+    if any(HIDDEN in line for line in reprint.lines):
+        notes.append("the compiler doesn't show some operands or subscripts")
+    return notes
 
 
 def compare_reprint(text: str, reprint: Reprint) -> list[Difference]:

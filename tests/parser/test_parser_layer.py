@@ -150,3 +150,9 @@ def test_a_newer_or_declined_directive_is_unsupported(tmp_path):
     }
     ran = run_parser(tmp_path, files, "--compiler", "old")
     assert (ran.status, list_outcomes(ran)) == (0, ["passed", *["unsupported"] * 3])
+
+
+def test_a_pass_says_that_an_operand_was_not_shown(tmp_path):
+    directives = "#pragma omp target map(to: a[0:n])\n#pragma omp barrier\n"
+    ran = run_parser(tmp_path, {"list.txt": directives}, "--compiler", "gcc")
+    assert [len(case["notes"]) for case in ran.layer("parser")["cases"]] == [1, 0]
