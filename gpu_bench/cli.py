@@ -53,7 +53,7 @@ class _Request(Struct, frozen=True):
 @click.option("--config", type=shared.FILE, help="Use this file, not the nearest layers.toml.")
 @click.option("--samples", type=_COUNT, help="Rounds before the first look.  [default: 6]")
 @click.option("--max-samples", type=_COUNT, help="For a close row.  [default: 4 x samples]")
-@click.option("--timeout", type=click.FloatRange(0, 1e6, min_open=True), help="Seconds a run.")
+@click.option("--timeout", type=shared.Positive(1e6), help="Seconds a run.")
 @click.option("--llvm", metavar="LLVM", help="Build with this llvm-N or install prefix.")
 @click.option("--runtime", metavar="LLVM", help="Run both sides on this one's libomptarget.")
 @click.option("--arch", metavar="SM", help="[default: this GPU's, or sm_90]")

@@ -28,7 +28,7 @@ DEFAULT_SECONDS = 60.0
 @click.option("--config", type=shared.FILE, help="Use this file, not the nearest layers.toml.")
 @click.option(
     "--seconds",
-    type=click.FloatRange(0, 1e9, min_open=True),
+    type=shared.Positive(1e9),
     metavar="N",
     help="How long to search.  [default: 60, unless --count is given]",
 )
