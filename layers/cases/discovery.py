@@ -17,6 +17,7 @@ from layers.files import MAX_TEXT_BYTES, read_text
 
 BENCHMARK_FILE = "bench.toml"
 
+_NO_PROGRAMS = (*SIDECAR_LAYERS, ".txt", ".h", ".hpp")
 _PATH_FLAGS = ("-I", "-L", "-isystem", "-iquote", "-include")
 
 
@@ -68,7 +69,7 @@ class CaseFinder:
                 continue
             folders[:] = sorted(name for name in folders if not name.startswith((".", "__pyc")))
             files = [folder / name for name in sorted(names) if not name.startswith(".")]
-            stems = {file.stem for file in files if file.suffix not in SIDECAR_LAYERS}
+            stems = {file.stem for file in files if file.suffix not in _NO_PROGRAMS}
             for file in files:
                 if self._config.excludes(file):
                     continue
@@ -108,7 +109,7 @@ class CaseFinder:
                 if up_to not in registry.LAYER_NAMES:
                     message = f"unknown layer '{up_to}'; {suggest(up_to, registry.LAYER_NAMES)}"
                     raise UsageError(message, annotation.file, annotation.line)
-        self._refuse_unreachable(own)
+        self._refuse_unreachable(path, own)
         return Program(
             self._name(path),
             path,
@@ -119,7 +120,7 @@ class CaseFinder:
             up_to,
         )
 
-    def _refuse_unreachable(self, annotations: Sequence[Annotation]) -> None:
+    def _refuse_unreachable(self, path: Path, annotations: Sequence[Annotation]) -> None:
         limits = {a.value for a in annotations if a.key == "up-to"}
         limits |= {"semantic" for a in annotations if a.key == "error"}
         reached = min(map(registry.list_up_to, limits), key=len, default=registry.LAYER_NAMES)
@@ -127,6 +128,10 @@ class CaseFinder:
             if (owner := self._key_owners.get(annotation.key)) and owner not in reached:
                 message = f"'{annotation.key}' is never evaluated: the case stops below {owner}"
                 raise UsageError(message, annotation.file, annotation.line)
+        for suffix, layer in SIDECAR_LAYERS.items():
+            if layer not in reached and path.with_suffix(suffix).exists():
+                message = f"this is never evaluated: {path.name} stops below {layer}"
+                raise UsageError(message, path.with_suffix(suffix))
 
     def _name(self, path: Path) -> str:
         text = str(path)

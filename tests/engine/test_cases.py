@@ -120,6 +120,8 @@ def test_an_id_is_the_same_however_the_file_is_named(find):
         ({"notes.txt": "hello"}, "notes.txt", "this is no case"),
         ({"x.c": b"int a;\n\0\1"}, ".", "x.c:2: this is a binary file"),
         ({"x.c": MAIN, "y.expected": ""}, ".", "y.expected: no program"),
+        ({"y.txt": "#pragma omp barrier", "y.expected": ""}, ".", "y.expected: no program"),
+        ({"x.c": "// layers: up-to = ast", "x.expected": ""}, ".", "x.expected: this is never"),
         (
             {"x.c": "\n// layers: flgs = -DX"},
             ".",
