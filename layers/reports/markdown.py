@@ -13,7 +13,7 @@ from layers.reports.text import escape_controls, format_finding
 MAX_CHARACTERS = 60_000  # GitHub refuses a comment of more than 65,536.
 
 _MAX_ITEM_CHARACTERS = 6_000
-_PLAIN = re.compile(r"(?:[A-Za-z0-9 ,;%=()+/'-]|[.:](?![A-Za-z])|(?<=[a-z])_(?=[a-z]))*")
+_PLAIN = re.compile(r"(?:[A-Za-z0-9µ ,;%=()+/'-]|[.:](?![A-Za-z])|(?<=[a-z])_(?=[a-z]))*")
 
 
 def render(sections: Sequence[Section]) -> str:
