@@ -265,7 +265,7 @@ FAULTS_AGAINST_THE_SOURCE = {
         "bases swapped": [("__args_base[] = {u, v}", "__args_base[] = {v, u}")],
         "a literal's base": [("base[] = {__rex_packed_literal_arg_0", "base[] = {&n")],
         "another value packed": [
-            ("bytes(&n,", "bytes(&__rex_tripcount,"),
+            ("bytes(&n, sizeof(int)", "bytes(&__rex_tripcount, sizeof(long)"),
             ("count = n", "count = n + 1"),
         ],
         "base moved": [("_0, field, weights", "_0, field + 2, weights")],
