@@ -126,7 +126,7 @@ class Seeded(Compiler):
 
         def change(match: re.Match[str]) -> str:
             first, breaks = source.text.count("\n", 0, match.start()) + 1, match[0].count("\n")
-            text = match[0].replace("\\\n", " ")
+            text = match[0].replace("\\\n", "")
             misread = self._fault.misread(text)
             if misread == text or active.isdisjoint(range(first, first + breaks + 1)):
                 return match[0]

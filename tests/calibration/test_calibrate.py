@@ -12,7 +12,8 @@ int main(void) {
 #if 0
 #pragma omp barrier
 #endif
-#pragma omp parallel for \\
+#pragma omp paral\\
+lel for \\
     reduction(max : top)
   for (int i = 1; i < 5; i++) top = -i > top ? -i : top;
   printf("%d\\n", top);
