@@ -81,12 +81,18 @@ class TerminalReport(Observer):
         quiet = [c for c in layer.cases if c.outcome in (Outcome.PASSED, Outcome.UNSUPPORTED)]
         counts = Counter(note for case in quiet for note in case.notes)
         examples = {note: case.id for case in quiet for note in case.notes}
-        for note, count in counts.most_common(MAX_NOTES_SHOWN):
+        # A remark on one shipped case is nothing that the user can act on.
+        shown = [
+            (note, count)
+            for note, count in counts.most_common()
+            if count > 1 or not examples[note].startswith(f"{layer.name}:")
+        ][:MAX_NOTES_SHOWN]
+        for note, count in shown:
             where = examples[note] if count == 1 else f"{count} cases"
             echo(click.style(escape_controls(f"note: {layer.name}, {where}: {note}"), dim=True))
-        if len(counts) > MAX_NOTES_SHOWN:
-            more = len(counts) - MAX_NOTES_SHOWN
-            echo(click.style(f"note: {layer.name}: {more} more: see -v", dim=True))
+        if hidden := len(counts) - len(shown):
+            what = f"{hidden} more" if shown else f"{hidden} on shipped cases"
+            echo(click.style(f"note: {layer.name}: {what}: see -v", dim=True))
 
     def _draw(self) -> None:
         if self._live:
