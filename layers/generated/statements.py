@@ -118,6 +118,8 @@ class Walker(Declarations):
                 self._run_switch(statement)
             case "case_statement" | "labeled_statement":
                 self._run_labelled(statement)
+            case "goto_statement" if statement.has_error:
+                pass  # GNU's `goto *address` is the user's, and may not leave its construct.
             case "return_statement" | "break_statement" | "continue_statement" | "goto_statement":
                 self._jump(statement)
             case "else_clause" | "attributed_statement" | "ERROR" | "try_statement":

@@ -35,6 +35,10 @@ FAULTS = [
     ),
     ("call-unpaired", [(END_CRITICAL, END_CRITICAL.replace("&lock", "&other_lock"))]),
     ("call-unpaired", [("a[1]++;", "if (a[1]++) return;")]),
+    (
+        "call-unpaired",
+        [("a[1]++;", "if (a[1]++) goto out;"), (END_CRITICAL, f"{END_CRITICAL} out:;")],
+    ),
     ("call-unpaired", [("while (__kmpc_dispatch_next_4(…))", "")]),
     ("call-missing", [("  a[1]++;", "#pragma omp atomic\n  a[1]++;")]),
     ("call-missing", [(CRITICAL, ""), (END_CRITICAL, "")]),
@@ -58,6 +62,8 @@ FAULTS = [
 
 LOOK_ALIKES = [
     [],
+    [("a[1]++;", "void *to = &&on; goto *to; on: a[1]++;")],
+    [("a[1]++;", "void *to[] = {&&on}; goto *to[0]; on: a[1]++;")],
     [THREE_THREADS, (FORK, f"__kmpc_push_num_threads(0, 0, 1 + 2); {FORK}")],
     [(SINGLE, f"/* {BARRIER} */\n#if 0\n{BARRIER}{FORK}\n#endif\n{SINGLE}")],
     [(f"{BARRIER}/* for */", ""), ("source", "omp for\n", "omp for nowait\n")],

@@ -1,0 +1,13 @@
+"""A shipped case meets one layer and a user's meets all, so try ours as a user's."""
+
+import shutil
+
+from support import ROOT, run_layers
+
+
+def test_the_programs_that_run_rightly_raise_nothing_in_the_lower_layers(tmp_path):
+    shutil.copytree(ROOT / "cpu_equiv/cases", tmp_path / "own")
+    ran = run_layers("run", "own", "--up-to", "lowering", cwd=tmp_path)
+    assert ran.status == 0, ran.out
+    assert set(ran.outcomes("lowering").values()) == {"passed"}
+    assert len(ran.outcomes("lowering")) > 100
