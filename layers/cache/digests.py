@@ -6,7 +6,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 LARGE_FILE_BYTES = 1 << 20
 # Some file systems count whole seconds, so a younger file could change under the same stamp.
 TRUSTED_AGE_NS = 3_000_000_000
+_UNREADABLE = b"unreadable"
 
 Stamp = tuple[int, int, int, int, int]
 
@@ -33,17 +34,17 @@ class Digests:
         self._known: dict[str, tuple[Stamp | None, bytes]] = {}
         self._large: dict[bytes, bytes] = {}
 
-    def hash_files(self, paths: Iterable[str]) -> bytes:
+    def hash_files(self, paths: Sequence[str]) -> bytes:
         """Hash names and contents. That a file is absent counts too."""
-        known = self._known
-        digests = [(known.get(path) or self._read(path))[1] for path in paths]
-        return hashlib.sha256(b"".join(digests)).digest()
+        self._learn(paths)
+        return hashlib.sha256(b"".join([self._known[path][1] for path in paths])).digest()
 
-    def are_settled(self, paths: Iterable[str]) -> bool:
+    def are_settled(self, paths: Sequence[str]) -> bool:
         """Whether the files are as they were hashed, and as they were when the run began."""
+        self._learn(paths)
         for path in paths:
             stamp = _read_stamp(path)
-            if stamp != (self._known.get(path) or self._read(path))[0]:
+            if stamp != self._known[path][0]:
                 return False
             if stamp and stamp[-1] >= self._started_ns:
                 return False
@@ -53,28 +54,53 @@ class Digests:
         if self._large:
             self._store.write(self._large)
 
-    def _read(self, path: str) -> tuple[Stamp | None, bytes]:
-        stamp = _read_stamp(path)
-        content = self._hash_content(path, stamp) if stamp else b"absent"
-        self._known[path] = stamp, hash_bytes(os.fsencode(path), content)
-        return self._known[path]
+    def _learn(self, paths: Sequence[str]) -> None:
+        unread: dict[str, Stamp] = {}
+        for path in paths:
+            if path in self._known:
+                continue
+            stamp = _read_stamp(path)
+            if not stamp or stamp[2] <= LARGE_FILE_BYTES:
+                self._remember(path, stamp, _hash_small(path) if stamp else b"absent")
+            elif (name := self._name_row(path, stamp)) and (kept := self._store.read(name, bytes)):
+                self._remember(path, stamp, kept)
+            else:
+                unread[path] = stamp
+        if unread:
+            self._read_side_by_side(unread)
 
-    def _hash_content(self, path: str, stamp: Stamp) -> bytes:
-        size, changed_ns = stamp[2], stamp[-1]
-        trusted = size > LARGE_FILE_BYTES and changed_ns < self._started_ns - TRUSTED_AGE_NS
-        name = hash_bytes(os.fsencode(path), repr(stamp).encode()) if trusted else None
-        if name and (digest := self._store.read(name, bytes)):
-            return digest
-        try:
-            with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than this)
-                if size <= LARGE_FILE_BYTES:
-                    return hashlib.sha256(file.readall()).digest()
-                digest = hashlib.file_digest(file, "sha256").digest()
-        except OSError:
-            return b"unreadable"
-        if name:
-            self._large[name] = msgspec.msgpack.encode(digest)
-        return digest
+    def _read_side_by_side(self, stamps: dict[str, Stamp]) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor() as pool:
+            digests = pool.map(_hash_large, stamps)
+        for (path, stamp), digest in zip(stamps.items(), digests, strict=True):
+            self._remember(path, stamp, digest)
+            if digest != _UNREADABLE and (name := self._name_row(path, stamp)):
+                self._large[name] = msgspec.msgpack.encode(digest)
+
+    def _remember(self, path: str, stamp: Stamp | None, content: bytes) -> None:
+        self._known[path] = stamp, hash_bytes(os.fsencode(path), content)
+
+    def _name_row(self, path: str, stamp: Stamp) -> bytes | None:
+        trusted = stamp[-1] < self._started_ns - TRUSTED_AGE_NS
+        return hash_bytes(os.fsencode(path), repr(stamp).encode()) if trusted else None
+
+
+def _hash_small(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than this)
+            return hashlib.sha256(file.readall()).digest()
+    except OSError:
+        return _UNREADABLE
+
+
+def _hash_large(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            return hashlib.file_digest(file, "sha256").digest()
+    except OSError:
+        return _UNREADABLE
 
 
 def _read_stamp(path: str) -> Stamp | None:

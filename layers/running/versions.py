@@ -5,7 +5,7 @@ from __future__ import annotations
 import platform
 import re
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -50,7 +50,7 @@ def _try(probe: Callable[[], str]) -> str:
         return error.message
 
 
-def _hash(files: Iterable[str] | None) -> str:
+def _hash(files: Sequence[str] | None) -> str:
     if files is None:
         return "unknown: list the compiler's `files` in layers.toml"
     store = Store()

@@ -51,6 +51,7 @@ def reprint_program(clang: Clang, program: Program) -> list[Reprint]:
 
 
 class _Asker(DirectiveAsker):
+    screens = True
     refusing_warning = re.compile(
         r"\bignor(?:ed|ing)\b|\bskipped\b|^expected |valid .* clauses start"
         r"|^more than one .* clause"

@@ -6,6 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -22,6 +23,7 @@ from layers.source.directives import read_directive
 
 Answer = Reprint | CompilerFailure
 
+_UNSCREENED_SECONDS = 2.0
 _WARNING = re.compile(r"(?m)^(.+?):(\d+):(?:\d+:)? warning: (.*)")
 _CRASH_PLACE = re.compile("current parser token|at annotation token|internal compiler error")
 
@@ -33,6 +35,7 @@ class DirectiveAsker(ABC):
     refusing_warning: ClassVar[re.Pattern[str]]
     # Errors on a directive's line that blame its surroundings, and so prove nothing about it.
     about_context: ClassVar[re.Pattern[str]]
+    screens: ClassVar[bool] = False  # Whether it has a `screen` of its own.
 
     def __init__(self, compiler: Compiler):
         self._workspace = compiler.workspace
@@ -60,6 +63,8 @@ class DirectiveAsker(ABC):
             )
         answers: dict[int, Answer] = {}
         for contexts in by_language.values():
+            if self.screens and all(cases[index].valid for index in contexts):
+                answers |= self._try_unscreened(contexts)
             for screening in (True, False):
                 waiting = [index for index in contexts if index not in answers]
                 found = answer_in_batches(
@@ -69,6 +74,18 @@ class DirectiveAsker(ABC):
                 )
                 answers |= {i: a for i, a in zip(waiting, found, strict=True) if a is not None}
         return [answers[index] for index in range(len(cases))]
+
+    def _try_unscreened(self, contexts: dict[int, DirectiveContext]) -> dict[int, Answer]:
+        """One process serves where all is well. Any complaint leaves the batch unanswered."""
+        files = pack_files(list(contexts.values()))
+        with self._workspace.scratch_folder() as folder, suppress(CompilerFailure):
+            for file in files:
+                file.write_to(folder)
+            ran = self.compile(files, folder, min(self._workspace.timeout, _UNSCREENED_SECONDS))
+            if not classify(ran) and not self._list_complaints(ran):
+                found = self.read(files, folder, ran)
+                return {index: found[position] for position, index in enumerate(contexts)}
+        return {}
 
     def _attempt(
         self, contexts: Sequence[DirectiveContext], seconds: float, screening: bool
