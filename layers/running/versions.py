@@ -33,7 +33,7 @@ def list_versions(compiler: Compiler, config: Config) -> dict[str, str]:
         ),
         "compiler files": lambda: _hash(list_compiler_files(compiler)),
         "project commit": lambda: _describe_commit(config.root),
-        "layers": lambda: f"{__version__}, {_hash(code)}",
+        "layers": lambda: f"{__version__}, {_hash(list(code))}",
         "C compiler": lambda: _ask_version(find_c_compiler()),
         "LLVM": lambda: f"{_ask_version(find_llvm().clang)} in {find_llvm().prefix}",
         "CUDA": lambda: _ask_version(Tool((str(find_cuda().prefix / "bin" / "nvcc"),)), "release"),
