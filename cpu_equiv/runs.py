@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Mapping, Sequence
@@ -32,6 +33,8 @@ _RUNTIME_SETTINGS = {
     "KMP_DEVICE_THREAD_LIMIT": str(MAX_THREADS),  # Their stacks count as the program's memory.
     "LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD": "0",  # A reused buffer may still hold the right data.
 }
+# libomp 19 checks this wrongly for a thread that has left a shrinking team (LLVM's PR 95823).
+_WRONG_ASSERTION = re.compile(rb"Assertion failure at kmp_tasking.*: victim_tid < .*\.tt_nproc")
 
 
 class Run(Struct, frozen=True):
@@ -86,12 +89,15 @@ class Runner:
             "LD_LIBRARY_PATH": os.pathsep.join(filter(None, [str(self.folder), libraries])),
         }
         arguments = (*self.settings.arguments, *arguments)
-        with process.scratch_folder(self.folder) as cwd:
-            for name, source in self.settings.inputs.items():
-                (cwd / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, cwd / name)
-            ran = executable.run(
-                arguments, timeout=self.timeout, cwd=cwd, env=env, stdin=self.settings.stdin
-            )
+        for _ in range(2):
+            with process.scratch_folder(self.folder) as cwd:
+                for name, source in self.settings.inputs.items():
+                    (cwd / name).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(source, cwd / name)
+                ran = executable.run(
+                    arguments, timeout=self.timeout, cwd=cwd, env=env, stdin=self.settings.stdin
+                )
+            if ran.completed.ok or not _WRONG_ASSERTION.search(ran.completed.stderr):
+                break
         words = [*(f"{name}={value}" for name, value in chosen.items()), *ran.completed.argv]
         return Run(threads, shlex.join(words), ran.completed, ran.launches)

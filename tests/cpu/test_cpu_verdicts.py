@@ -151,3 +151,23 @@ def test_bless_rewrites_only_what_every_build_agrees_on(tmp_path):
     run_faulty(tmp_path, files | {"agreed.expected": "old\n", "split.expected": "old\n"}, "--bless")
     assert (tmp_path / "agreed.expected").read_text() == "new\n"
     assert (tmp_path / "split.expected").read_text() == "old\n"
+
+
+def test_only_libomps_wrong_assertion_earns_a_run_a_second_try(tmp_path):
+    wrong = "Assertion failure at kmp_tasking.cpp(3248): victim_tid < task_team->tt.tt_nproc."
+    other = "Assertion failure at kmp_tasking.cpp(3392): *unfinished_threads >= 0."
+
+    def aborting(when, message):
+        return program(f'if (OWN({when}, 0)) {{ fputs("{message}", stderr); abort(); }} puts("1");')
+
+    def once(name):
+        return f'fopen("{tmp_path / name}", "wx")'
+
+    files = {
+        "once.c": aborting(once("first"), wrong),
+        "always.c": aborting(1, wrong),
+        "other.c": aborting(once("second"), other),
+    }
+    ran = run_faulty(tmp_path, files)
+    assert (tmp_path / "first").exists()
+    assert ran.outcomes("cpu") == {"once.c": "passed", "always.c": "crashed", "other.c": "crashed"}
