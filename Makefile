@@ -5,17 +5,23 @@ BIN := .venv/bin
 TEST_PACKAGES := g++ gfortran chromium qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
 REMOTE_PACKAGES := openssh-server openssh-client slurmctld slurmd slurm-client munge iproute2
 
-.PHONY: run test test-remote lint test-packages test-toolchains bytecode
+.PHONY: run test test-stack test-install test-remote lint test-packages test-toolchains bytecode
 
 run: bytecode
 	$(BIN)/python -m layers run --up-to lowering
 
-# The first step overlaps downloads with work. Many tests wait on purpose, hence a third worker.
+# The first and last steps overlap downloads with work.
+# Many tests wait on purpose, hence a third worker.
 test:
 	$(MAKE) -j2 --output-sync test-toolchains lint bytecode
 	$(BIN)/pytest -n 3
+	$(MAKE) -j2 --output-sync test-stack test-install
+
+test-stack:
 	$(BIN)/python -m layers run --up-to cpu --no-cache --json .venv/stack.json
 	@! grep -m1 -B1 '"outcome": "unsupported"' .venv/stack.json  # refc declines no shipped case.
+
+test-install:
 	tools/check-install
 
 # Needs root. Debian's packages register services, so use a container or a throwaway machine.
