@@ -6,7 +6,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -34,12 +34,12 @@ class Digests:
         self._known: dict[str, tuple[Stamp | None, bytes]] = {}
         self._large: dict[bytes, bytes] = {}
 
-    def hash_files(self, paths: Sequence[str]) -> bytes:
+    def hash_files(self, paths: Collection[str]) -> bytes:
         """Hash names and contents. That a file is absent counts too."""
         self._learn(paths)
         return hashlib.sha256(b"".join([self._known[path][1] for path in paths])).digest()
 
-    def are_settled(self, paths: Sequence[str]) -> bool:
+    def are_settled(self, paths: Collection[str]) -> bool:
         """Whether the files are as they were hashed, and as they were when the run began."""
         self._learn(paths)
         for path in paths:
@@ -54,14 +54,14 @@ class Digests:
         if self._large:
             self._store.write(self._large)
 
-    def _learn(self, paths: Sequence[str]) -> None:
+    def _learn(self, paths: Collection[str]) -> None:
         unread: dict[str, Stamp] = {}
         for path in paths:
             if path in self._known:
                 continue
             stamp = _read_stamp(path)
             if not stamp or stamp[2] <= LARGE_FILE_BYTES:
-                self._remember(path, stamp, _hash_small(path) if stamp else b"absent")
+                self._remember(path, stamp, _hash_content(path, stamp) if stamp else b"absent")
             elif (name := self._name_row(path, stamp)) and (kept := self._store.read(name, bytes)):
                 self._remember(path, stamp, kept)
             else:
@@ -73,7 +73,7 @@ class Digests:
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor() as pool:
-            digests = pool.map(_hash_large, stamps)
+            digests = pool.map(_hash_content, stamps, stamps.values())
         for (path, stamp), digest in zip(stamps.items(), digests, strict=True):
             self._remember(path, stamp, digest)
             if digest != _UNREADABLE and (name := self._name_row(path, stamp)):
@@ -87,17 +87,11 @@ class Digests:
         return hash_bytes(os.fsencode(path), repr(stamp).encode()) if trusted else None
 
 
-def _hash_small(path: str) -> bytes:
+def _hash_content(path: str, stamp: Stamp) -> bytes:
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than this)
-            return hashlib.sha256(file.readall()).digest()
-    except OSError:
-        return _UNREADABLE
-
-
-def _hash_large(path: str) -> bytes:
-    try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            if stamp[2] <= LARGE_FILE_BYTES:
+                return hashlib.sha256(file.readall()).digest()
             return hashlib.file_digest(file, "sha256").digest()
     except OSError:
         return _UNREADABLE

@@ -5,7 +5,7 @@ from __future__ import annotations
 import platform
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from importlib import metadata
 from pathlib import Path
 
@@ -33,7 +33,7 @@ def list_versions(compiler: Compiler, config: Config) -> dict[str, str]:
         ),
         "compiler files": lambda: _hash(list_compiler_files(compiler)),
         "project commit": lambda: _describe_commit(config.root),
-        "layers": lambda: f"{__version__}, {_hash(list(code))}",
+        "layers": lambda: f"{__version__}, {_hash(code)}",
         "C compiler": lambda: _ask_version(find_c_compiler()),
         "LLVM": lambda: f"{_ask_version(find_llvm().clang)} in {find_llvm().prefix}",
         "CUDA": lambda: _ask_version(Tool((str(find_cuda().prefix / "bin" / "nvcc"),)), "release"),
@@ -50,7 +50,7 @@ def _try(probe: Callable[[], str]) -> str:
         return error.message
 
 
-def _hash(files: Sequence[str] | None) -> str:
+def _hash(files: Collection[str] | None) -> str:
     if files is None:
         return "unknown: list the compiler's `files` in layers.toml"
     store = Store()

@@ -35,7 +35,8 @@ class DirectiveAsker(ABC):
     refusing_warning: ClassVar[re.Pattern[str]]
     # Errors on a directive's line that blame its surroundings, and so prove nothing about it.
     about_context: ClassVar[re.Pattern[str]]
-    screens: ClassVar[bool] = False  # Whether it has a `screen` of its own.
+    # Whether files go through `screen` first: it can't be trusted to print what it rejects.
+    screens: ClassVar[bool] = False
 
     def __init__(self, compiler: Compiler):
         self._workspace = compiler.workspace
@@ -49,11 +50,9 @@ class DirectiveAsker(ABC):
     def read(self, files: Sequence[ContextFile], folder: Path, ran: Completed) -> dict[int, Answer]:
         """Answer for every context from what a successful `compile` printed."""
 
-    def screen(
-        self, files: Sequence[ContextFile], folder: Path, seconds: float
-    ) -> Completed | None:
-        """Only check the files, if the compiler can't be trusted to print what it rejects."""
-        return None
+    def screen(self, files: Sequence[ContextFile], folder: Path, seconds: float) -> Completed:
+        """Check the files, with no need to print them."""
+        return self.compile(files, folder, seconds)
 
     def ask(self, cases: Sequence[DirectiveCase]) -> list[Answer]:
         by_language: dict[Language, dict[int, DirectiveContext]] = defaultdict(dict)
@@ -65,7 +64,7 @@ class DirectiveAsker(ABC):
         for contexts in by_language.values():
             if self.screens and all(cases[index].valid for index in contexts):
                 answers |= self._try_unscreened(contexts)
-            for screening in (True, False):
+            for screening in (True, False) if self.screens else (False,):
                 waiting = [index for index in contexts if index not in answers]
                 found = answer_in_batches(
                     [contexts[index] for index in waiting],
@@ -92,13 +91,10 @@ class DirectiveAsker(ABC):
     ) -> Mapping[int, Answer | None]:
         """While screening, None stands for a directive that drew no error."""
         files = pack_files(contexts)
-        unopposed: dict[int, Answer | None] = dict.fromkeys(range(len(contexts) * screening))
         with self._workspace.scratch_folder() as folder:
             for file in files:
                 file.write_to(folder)
             ran = (self.screen if screening else self.compile)(files, folder, seconds)
-            if ran is None:
-                return unopposed
             failure = classify(ran)
             if failure and not isinstance(failure, Rejected):
                 if len(contexts) > 1 and (found := self._try_suspect(files, ran, screening)):
@@ -108,8 +104,8 @@ class DirectiveAsker(ABC):
             if failure and not refused:
                 raise _disown(failure)
             if screening:  # Those whose errors may be a neighbour's doing wait for the next round.
-                clean = set(unopposed) - _list_accused(files, self._list_complaints(ran))
-                return dict.fromkeys(clean) | refused
+                accused = _list_accused(files, self._list_complaints(ran))
+                return dict.fromkeys(set(range(len(contexts))) - accused) | refused
             return refused if failure else {**self.read(files, folder, ran), **refused}
 
     def _try_suspect(
