@@ -14,7 +14,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import FrameType
@@ -154,6 +154,15 @@ def become_supervisor() -> None:
     _supervising = prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
 
 
+def end_children(spared: Collection[int] = ()) -> None:
+    """Kill a supervisor's children, and those that it inherits as they die."""
+    while strays := _list_children().difference(spared):
+        for pid in strays:
+            os.kill(pid, signal.SIGKILL)
+        for pid in strays:
+            os.waitpid(pid, 0)
+
+
 _supervising = False
 
 
@@ -208,11 +217,7 @@ def _end_family(child: subprocess.Popen[bytes], earlier_children: set[int]) -> b
         os.killpg(child.pid, signal.SIGKILL)
         outlived = outlived or (exited and not _supervising)
     child.wait()
-    while strays := _list_children() - earlier_children:
-        for pid in strays:
-            os.kill(pid, signal.SIGKILL)
-        for pid in strays:
-            os.waitpid(pid, 0)
+    end_children(earlier_children)
     return outlived
 
 

@@ -106,4 +106,5 @@ class Workers(Generic[Task, Answer]):
 
 def _exit_once(_signal: int, _frame: FrameType | None) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    process.end_children()  # A program that is just starting has no cleanup around it yet.
     raise SystemExit

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from layers import process
+from layers.running.workers import WorkerDied, Workers
 from support import is_running, write_files
 
 
@@ -52,6 +54,25 @@ def test_a_signal_ends_the_compiler_and_what_it_started(project, tmp_path, numbe
     assert number == signal.SIGKILL or not list(scratch.iterdir())
     project.set_faults(b="reject")
     assert project.run("list.txt").status == 1
+
+
+def test_a_signal_that_comes_as_a_program_starts_ends_it_too(tmp_path):
+    pids = tmp_path / "pids"
+
+    class Interrupted(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            wait_for_text(pids)
+            signal.raise_signal(signal.SIGTERM)
+
+    def run_in_worker(script):
+        subprocess.Popen = Interrupted
+        process.run(["sh", "-c", script, pids], timeout=60)
+
+    script = 'setsid sleep 30 & echo $$ $! > "$0"; sleep 30'
+    [(_, answer)] = Workers(run_in_worker).map([script], jobs=1)
+    assert isinstance(answer, WorkerDied)
+    assert not any(map(is_running, pids.read_text().split()))
 
 
 def test_an_interrupted_run_keeps_its_finished_verdicts(project, tmp_path):
