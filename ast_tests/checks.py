@@ -13,8 +13,8 @@ from layers.cases import Case, Program
 from layers.errors import UsageError
 from layers.evidence.tree import Gap
 from layers.layer import Context
+from layers.programs.model import read_model
 from layers.results import Verdict
-from layers.source.model import read_model
 
 # An inactive or commented-out directive gives the layer something to check: it must get no node.
 _MENTION = re.compile(r"pragma\W+omp\b|\$omp\b", re.I)

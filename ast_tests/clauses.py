@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from layers.evidence.tree import HIDDEN, DirectiveNode, Gap, Tree
+from layers.openmp.directives import Clause, Directive, read_directive, tokenise
+from layers.openmp.equivalence import compare_directives
+from layers.openmp.specification import CLAUSES_OF
+from layers.programs.model import Construct
 from layers.results import Finding
-from layers.source.directives import Clause, Directive, read_directive, tokenise
-from layers.source.equivalence import compare_directives
-from layers.source.model import Construct
-from layers.source.specification import CLAUSES_OF
 
 _CODES = {"lost": "ast.clause-missing", "invented": "ast.clause-unexpected"}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from ast_tests.structure import Node
-from layers.source.directives import Clause, Directive, join_tokens, split_tokens
+from layers.openmp.directives import Clause, Directive, join_tokens, split_tokens
 
 INDENT = "  "
 

@@ -13,13 +13,13 @@ from msgspec.structs import replace
 from ast_tests.clauses import join_parts
 from layers.cases import Program
 from layers.layer import Context
-from layers.source.c_lexemes import COMMENT_OR_LITERAL
-from layers.source.directives import Directive, join_tokens, read_directive
-from layers.source.equivalence import compare_directives
-from layers.source.fortran import is_fixed_form
-from layers.source.fortran_model import read_constructs
-from layers.source.matching import read_leaves
-from layers.source.preprocessing import Segment, Source, preprocess
+from layers.openmp.directives import Directive, join_tokens, read_directive
+from layers.openmp.equivalence import compare_directives
+from layers.programs.c_lexemes import COMMENT_OR_LITERAL
+from layers.programs.fortran import is_fixed_form
+from layers.programs.fortran_model import read_constructs
+from layers.programs.matching import read_leaves
+from layers.programs.preprocessing import Segment, Source, preprocess
 
 _PRAGMA = re.compile(r"(?m)^[ \t]*(#[ \t]*pragma[ \t]+omp\b.*)")
 _MOST_LEAVES = 8

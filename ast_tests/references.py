@@ -26,10 +26,10 @@ from layers.errors import UsageError
 from layers.evidence.tree import Tree
 from layers.files import read_text
 from layers.layer import Context
+from layers.openmp.directives import SENTINEL, Directive, read_directive
+from layers.programs.fortran import join_lines
+from layers.programs.preprocessing import Segment, Source
 from layers.results import Finding
-from layers.source.directives import SENTINEL, Directive, read_directive
-from layers.source.fortran import join_lines
-from layers.source.preprocessing import Segment, Source
 
 _CONDITIONAL = re.compile(r"(?m)^[ \t]*#[ \t]*if")
 

@@ -12,8 +12,8 @@ from ast_tests.dump import INDENT
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.errors import UsageError
 from layers.files import read_text, write_atomically
+from layers.openmp.directives import tokenise
 from layers.results import Finding
-from layers.source.directives import tokenise
 
 VERSION = 1
 

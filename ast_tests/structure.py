@@ -13,11 +13,11 @@ from itertools import pairwise
 from ast_tests.clauses import check_clauses, join_parts, list_hidden_clauses, read_node
 from layers.cases import Language
 from layers.evidence.tree import DirectiveNode, Gap, Statement, Tree
+from layers.openmp.associations import find_association, list_variants
+from layers.openmp.directives import Directive
+from layers.programs.matching import Places, match_reports, read_leaves
+from layers.programs.model import Construct, Model
 from layers.results import Finding
-from layers.source.associations import find_association, list_variants
-from layers.source.directives import Directive
-from layers.source.matching import Places, match_reports, read_leaves
-from layers.source.model import Construct, Model
 
 
 @dataclass(eq=False)

@@ -21,11 +21,11 @@ from ast_tests.structure import Structure
 from layers.cases import Program
 from layers.errors import UsageError
 from layers.layer import Context
+from layers.openmp.directives import Directive
+from layers.openmp.sharing import find_rules
+from layers.programs.model import Construct, read_model
+from layers.programs.preprocessing import Source
 from layers.results import Finding
-from layers.source.directives import Directive
-from layers.source.model import Construct, read_model
-from layers.source.preprocessing import Source
-from layers.source.sharing import find_rules
 
 _CODE = "ast.unparsed-differs"
 

@@ -13,16 +13,16 @@ from cpu_equiv.runs import Runner
 from cpu_equiv.settings import read_settings
 from cpu_equiv.trial import Trial
 from cpu_equiv.witnesses import BUILD_TIMEOUT, Panel
-from layers.building.executable import Executable
-from layers.building.lowered import build_lowered, translate_all
-from layers.building.native import build_native
 from layers.cases import Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure, Rejected, UsageError
+from layers.execution.executable import Executable
+from layers.execution.lowered import build_lowered, translate_all
+from layers.execution.native import build_native
 from layers.layer import Context
+from layers.programs.model import read_model
+from layers.programs.preprocessing import Source
 from layers.results import Finding, Verdict
-from layers.source.model import read_model
-from layers.source.preprocessing import Source
 from layers.toolchains.llvm import find_llvm
 
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?([^'\n]+)")

@@ -14,9 +14,9 @@ from msgspec import Struct
 
 from cpu_equiv.settings import MAX_THREADS, Settings
 from layers import process
-from layers.building.artifacts import compile_support
-from layers.building.executable import Executable
-from layers.building.observer import Launch
+from layers.execution.artifacts import compile_support
+from layers.execution.executable import Executable
+from layers.execution.observer import Launch
 
 Channel = Literal["stdout", "exit status", "stderr"]
 CHANNELS: tuple[Channel, ...] = ("stdout", "exit status", "stderr")

@@ -12,10 +12,10 @@ from cpu_equiv.comparison import Difference, find_difference, is_nan, split_numb
 from cpu_equiv.runs import CHANNELS, Channel, Run
 from cpu_equiv.votes import SHARED_MEMORY, Ballot
 from cpu_equiv.witnesses import Panel, Witness, count_threads, read_as_saved
-from layers.building.executable import Executable
+from layers.execution.executable import Executable
 from layers.files import write_atomically
+from layers.programs.model import read_model
 from layers.results import Finding, Outcome, Verdict
-from layers.source.model import read_model
 
 REPEATS = 2  # At each thread count: one plain run, and one shaken with its grid reversed.
 QUICK_REPEATS = 4  # A race needs more tries, which a team on the host gets if its runs are short.

@@ -14,7 +14,7 @@ from msgspec import Struct
 from cpu_equiv.comparison import Difference
 from cpu_equiv.runs import Channel, Run
 from cpu_equiv.witnesses import Panel, Witness
-from layers.source.directives import Directive
+from layers.openmp.directives import Directive
 
 SHARED_MEMORY = {"OMP_TARGET_OFFLOAD": "disabled"}
 _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "KMP_TEAMS_THREAD_LIMIT": "1"}

@@ -14,14 +14,14 @@ from cpu_equiv.runs import Channel, Run, Runner
 from cpu_equiv.settings import Mode
 from cpu_equiv.toolchain import list_llvms
 from layers import process
-from layers.building.executable import Executable
-from layers.building.native import build_native, build_serial, clang_of, find_gcc
 from layers.cases import Program
 from layers.compilers import OPENMP_DATES, Compiler, NativeCompiler
 from layers.errors import CompilerFailure
+from layers.execution.executable import Executable
+from layers.execution.native import build_native, build_serial, clang_of, find_gcc
 from layers.files import decode_text
-from layers.source.features import find_version
-from layers.source.preprocessing import Source
+from layers.openmp.features import find_version
+from layers.programs.preprocessing import Source
 
 MAX_RUNS = 16  # At a thread count. Two threads then hide a race once in 30,000 times.
 MIN_RUNS = 3  # However slow the program is: one plain, one shaken, one with skewed clocks.

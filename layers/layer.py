@@ -19,7 +19,7 @@ from layers.results import Verdict
 
 if TYPE_CHECKING:
     from layers.compilers import Compiler
-    from layers.source.preprocessing import Source
+    from layers.programs.preprocessing import Source
     from layers.workspace import Workspace
 
 

@@ -1,6 +1,6 @@
 """The pytest plugin. It is loaded by every pytest run, so it does little until it meets a case.
 
-Collection, verdicts and gating are those of `layers run`: see `layers.running.pytest_items`.
+Collection, verdicts and gating are those of `layers run`: see `layers.run.pytest_items`.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import pytest
 from layers.registry import LAYER_NAMES
 
 if TYPE_CHECKING:
-    from layers.running.pytest_items import Stack
+    from layers.run.pytest_items import Stack
 
 _STACK: pytest.StashKey[Stack] = pytest.StashKey()
 
@@ -33,7 +33,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if file_path.suffix == ".py":
         return None
-    from layers.running.pytest_items import Stack
+    from layers.run.pytest_items import Stack
 
     stash = parent.config.stash
     if _STACK not in stash:

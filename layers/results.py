@@ -50,6 +50,10 @@ class Finding(Struct, frozen=True):
     found: str | None = None
     detail: str | None = None  # A diff or a tool's output.
     source: str | None = None  # The text of `line`. The engine reads it if the file still exists.
+    # What failed, in words that don't change from one program or run to the next.
+    construct: str | None = None  # The directive's name, such as `parallel for`.
+    clause: str | None = None  # The clause's name, such as `schedule`.
+    cause: str | None = None  # For a crash or a refusal: its assertion, tag or top frame.
 
 
 class Verdict(Struct, frozen=True):
@@ -59,6 +63,8 @@ class Verdict(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     failure: Outcome = Outcome.FAILED  # CRASHED or TIMEOUT where that is how it failed.
     unsupported: str | None = None  # Why the case was not tried.
+    checked: int = 0  # The facts or comparisons that were judged, rightly or wrongly.
+    unchecked: int = 0  # Those that lacked sure evidence. A note says why.
 
     @property
     def outcome(self) -> Outcome:
@@ -74,6 +80,8 @@ class CaseResult(Struct):
     notes: tuple[str, ...] = ()
     replay: str | None = None
     cached: bool = False
+    checked: int = 0
+    unchecked: int = 0
 
 
 class LayerResult(Struct):

@@ -17,13 +17,13 @@ from layers.errors import NoEvidence, UsageError
 from layers.evidence.generated import GeneratedFiles
 from layers.evidence.offload import INIT, Call, DataCall, Launch, OffloadModel
 from layers.files import read_text
-from layers.generated import read_generated_files
-from layers.generated.dialects import DIALECTS, recognise_compiler, recognise_files
-from layers.generated.units import HOST_HELPER, StandIns
+from layers.programs.preprocessing import Source, preprocess
 from layers.reports import write_reports
 from layers.reports.text import escape_controls, format_count, format_finding
 from layers.results import SCHEMA, Finding
-from layers.source.preprocessing import Source, preprocess
+from layers.rex_output import read_generated_files
+from layers.rex_output.dialects import DIALECTS, recognise_compiler, recognise_files
+from layers.rex_output.units import HOST_HELPER, StandIns
 from layers.toolchains import Tool, find_c_compiler
 from lowering_tests.invariants import NEED_THE_DEVICE_FILE, NEED_THE_SOURCE, apply_invariants
 from lowering_tests.original import Original

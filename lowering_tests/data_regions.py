@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from layers.evidence.offload import Argument, Call, DataCall, Event, MapBits
-from layers.source.model import Construct
+from layers.programs.model import Construct
 from lowering_tests.flow import Timelines, find_escape, find_index, run_together
 from lowering_tests.matching import ACTIONS, Matching
 from lowering_tests.original import Boundary, Original, Region, is_on_device

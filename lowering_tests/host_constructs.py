@@ -13,8 +13,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from layers.evidence.offload import Call, Event, Function, Place, Statement
-from layers.source.directives import read_directive
-from layers.source.model import Construct
+from layers.openmp.directives import read_directive
+from layers.programs.model import Construct
 from lowering_tests.flow import find_index
 from lowering_tests.host_calls import FORK, find_outlined, name_call
 from lowering_tests.original import Original

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from layers.evidence.offload import Argument, DataCall, Dialect, Launch, MapBits
 from layers.evidence.values import ZERO, Value, combine, missing
-from layers.source.directives import join_tokens
-from layers.source.lists import read_list
-from layers.source.sharing import Expectation, expect_attributes
+from layers.openmp.directives import join_tokens
+from layers.openmp.lists import read_list
+from layers.openmp.sharing import Expectation, expect_attributes
 from lowering_tests.formulas import Scope, agree, find_variable
 from lowering_tests.matching import find_scope
 from lowering_tests.original import Item, Region, Storage

@@ -1,6 +1,6 @@
 """Read what the source asks for: each offload directive's list items and sizes, as formulas.
 
-`layers.source` says which variables a construct uses, and how. The walker that follows generated
+`layers.programs` says which variables a construct uses, and how. The walker that follows generated
 code follows the source too, so that both sides' formulas are built alike.
 """
 
@@ -16,17 +16,17 @@ from tree_sitter import Node
 from layers.errors import NoEvidence, UsageError
 from layers.evidence.offload import Call, Event, Function, Place
 from layers.evidence.values import ONE, ZERO, Value, combine, missing
-from layers.generated.c_types import INT
-from layers.generated.expressions import Lvalue, Typed, child
-from layers.generated.memory import Memory
-from layers.generated.statements import Walker
-from layers.generated.units import Unit, text_of
-from layers.source.associations import find_association
-from layers.source.directives import Clause, split_tokens
-from layers.source.lists import ListItem, find_base, read_list
-from layers.source.model import Construct, read_model
-from layers.source.preprocessing import Segment, Source
-from layers.source.sharing import Rules
+from layers.openmp.associations import find_association
+from layers.openmp.directives import Clause, split_tokens
+from layers.openmp.lists import ListItem, find_base, read_list
+from layers.openmp.sharing import Rules
+from layers.programs.model import Construct, read_model
+from layers.programs.preprocessing import Segment, Source
+from layers.rex_output.c_types import INT
+from layers.rex_output.expressions import Lvalue, Typed, child
+from layers.rex_output.memory import Memory
+from layers.rex_output.statements import Walker
+from layers.rex_output.units import Unit, text_of
 from lowering_tests.formulas import Scope
 
 DATA_DIRECTIVES = ("target data", "target enter data", "target exit data", "target update")

@@ -13,9 +13,9 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from layers.evidence.offload import Branch, Event, Place, TextFile
-from layers.generated.text import Outline, read_outline
-from layers.source.directives import read_directive
-from layers.source.model import Construct
+from layers.openmp.directives import read_directive
+from layers.programs.model import Construct
+from layers.rex_output.text import Outline, read_outline
 from lowering_tests.matching import Matching
 from lowering_tests.original import Original, Region
 from lowering_tests.review import Review

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from layers.evidence.offload import Event, Guard
 from layers.evidence.values import sample
-from layers.source.model import Construct
+from layers.programs.model import Construct
 from lowering_tests.original import Original
 
 _RUNTIME_PREFIXES = ("__kmpc_", "__tgt_", "rex_", "omp_")

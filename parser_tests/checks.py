@@ -10,9 +10,9 @@ from layers.errors import CompilerFailure, NoEvidence, Rejected
 from layers.evidence.reprints import Reprint
 from layers.evidence.tree import HIDDEN
 from layers.layer import Context
+from layers.openmp.directives import read_directive
+from layers.openmp.equivalence import compare_directives
 from layers.results import Finding, Verdict
-from layers.source.directives import read_directive
-from layers.source.equivalence import compare_directives
 from parser_tests.programs import check_program
 from parser_tests.reprints import check_reprint, compare_reprint, list_unchecked
 

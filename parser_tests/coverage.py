@@ -9,9 +9,9 @@ from typing import Literal
 from msgspec import Struct
 
 from layers.cases import Case, DirectiveCase
-from layers.source.directives import read_directive
-from layers.source.features import list_features
-from layers.source.specification import CLAUSES, DIRECTIVES
+from layers.openmp.directives import read_directive
+from layers.openmp.features import list_features
+from layers.openmp.specification import CLAUSES, DIRECTIVES
 
 
 class CoverageRow(Struct, frozen=True):

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from layers.cases import Program
 from layers.evidence.reprints import Reprint
 from layers.layer import Context
+from layers.openmp.directives import read_directive
+from layers.programs.preprocessing import ActiveDirective
 from layers.results import Finding, Verdict
-from layers.source.directives import read_directive
-from layers.source.preprocessing import ActiveDirective
 from parser_tests.reprints import check_reprint, list_unchecked
 
 Pair = tuple[ActiveDirective | None, Reprint | None]

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from layers.evidence.reprints import Reprint
 from layers.evidence.tree import HIDDEN
+from layers.openmp.directives import SENTINEL, Directive, read_directive
+from layers.openmp.equivalence import Difference, compare_directives
 from layers.results import Finding
-from layers.source.directives import SENTINEL, Directive, read_directive
-from layers.source.equivalence import Difference, compare_directives
 
 _CODES = {
     "directive": "parser.directive-changed",

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from layers.evidence.facts import Basis
-from layers.source.model import Variable
-from layers.source.sharing import UNLISTED, Expectation
+from layers.openmp.sharing import UNLISTED, Expectation
+from layers.programs.model import Variable
 from semantic_tests.review import Review, describe
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from layers.cases import Case, Program
 from layers.evidence.facts import Basis, Facts
 from layers.layer import Context
+from layers.programs.matching import Places, match_reports
+from layers.programs.model import read_model
 from layers.results import Finding, Verdict
-from layers.source.matching import Places, match_reports
-from layers.source.model import read_model
 from semantic_tests.attributes import check_attributes
 from semantic_tests.clauses import check_clauses_kept
 from semantic_tests.diagnostics import check_rejection

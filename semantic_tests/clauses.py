@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from layers.source.directives import read_directive
-from layers.source.equivalence import compare_directives
+from layers.openmp.directives import read_directive
+from layers.openmp.equivalence import compare_directives
 from semantic_tests.review import Review
 
 # Analysis may complete or move these, so the other checks judge them by their meaning.

@@ -8,9 +8,9 @@ from pathlib import Path
 from layers.cases import Annotation, Program
 from layers.compilers import Compiler
 from layers.errors import Diagnostic, Rejected, UsageError
+from layers.programs.matching import Places
+from layers.programs.model import Model
 from layers.results import Finding, Verdict
-from layers.source.matching import Places
-from layers.source.model import Model
 
 
 def check_rejection(program: Program, model: Model, places: Places, compiler: Compiler) -> Verdict:

@@ -11,10 +11,10 @@ from layers.cases import Annotation, Program
 from layers.errors import UsageError, suggest
 from layers.evidence.facts import ATTRIBUTES, Basis, Schedule
 from layers.files import read_text
-from layers.source.directives import Clause, read_directive, split_tokens, tokenise
-from layers.source.matching import Places
-from layers.source.model import Construct, Model, Variable
-from layers.source.sharing import Expectation
+from layers.openmp.directives import Clause, read_directive, split_tokens, tokenise
+from layers.openmp.sharing import Expectation
+from layers.programs.matching import Places
+from layers.programs.model import Construct, Model, Variable
 from semantic_tests import schedules
 from semantic_tests.review import Review, describe
 

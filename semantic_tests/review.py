@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from layers.evidence.facts import Basis, ConstructFacts, Schedule
+from layers.openmp.directives import tokenise
+from layers.openmp.lists import find_base
+from layers.openmp.sharing import Expectation, find_rules
+from layers.programs.matching import Part
+from layers.programs.model import Construct, Variable
 from layers.results import Finding
-from layers.source.directives import tokenise
-from layers.source.lists import find_base
-from layers.source.matching import Part
-from layers.source.model import Construct, Variable
-from layers.source.sharing import Expectation, find_rules
 
 _GROUP_STARTS = ("teams", "parallel", "taskloop")
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from layers.evidence.facts import Basis, Profile, Schedule
 from layers.evidence.tree import HIDDEN
-from layers.source.directives import Clause, join_tokens, split_tokens, tokenise
-from layers.source.operands import spell_operand
+from layers.openmp.directives import Clause, join_tokens, split_tokens, tokenise
+from layers.openmp.operands import spell_operand
 from semantic_tests.review import Review
 
 KINDS = ("static", "dynamic", "guided", "auto", "runtime")

@@ -34,8 +34,8 @@ from layers import process, registry
 from layers.cases import LANGUAGE_BY_SUFFIX, Case, DirectiveCase, Program
 from layers.compilers import Compiler
 from layers.results import CaseResult, Outcome
-from layers.running.plan import Request, plan_cases
-from layers.running.scheduler import Observer, Scheduler, open_run
+from layers.run.plan import Request, plan_cases
+from layers.run.scheduler import Observer, Scheduler, open_run
 from layers.toolchains import managed_folder
 
 REFC = Path(__file__).with_name("refc")

@@ -26,7 +26,7 @@ import click
 from layers import registry
 from layers.cases import Program
 from layers.config import load_config
-from layers.running.plan import Request, plan_cases
+from layers.run.plan import Request, plan_cases
 from layers.toolchains import managed_folder
 from layers.toolchains.debian import install_llvm, unpack_packages
 from layers.toolchains.llvm import managed_prefix

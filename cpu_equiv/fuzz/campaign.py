@@ -27,8 +27,8 @@ from layers.errors import Unavailable
 from layers.files import write_atomically
 from layers.layer import Context
 from layers.results import Finding
-from layers.running.judging import judge
-from layers.running.workers import WorkerDied, Workers
+from layers.run.judging import judge
+from layers.run.workers import WorkerDied, Workers
 
 PACK_SIZE = 80
 BACKLOG = 20  # With this many failures waiting, examining them matters more than finding others.

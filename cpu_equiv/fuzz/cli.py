@@ -14,8 +14,8 @@ import click
 from layers.cli import options as shared
 from layers.errors import UsageError
 from layers.reports.text import format_count
-from layers.running.plan import Request
-from layers.running.scheduler import open_run
+from layers.run.plan import Request
+from layers.run.scheduler import open_run
 
 if TYPE_CHECKING:
     from cpu_equiv.fuzz.campaign import Fault, Tally

@@ -10,12 +10,12 @@ from cpu_equiv.checks import build_under_test
 from cpu_equiv.fuzz.samples import END_MARK, Sample, write_pack
 from cpu_equiv.runs import Runner
 from cpu_equiv.settings import THREAD_COUNTS, Settings
-from layers.building.executable import Executable
 from layers.cases import Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure, Crashed, Declined
-from layers.source.directives import read_directive
-from layers.source.features import find_version, list_features
+from layers.execution.executable import Executable
+from layers.openmp.directives import read_directive
+from layers.openmp.features import find_version, list_features
 
 Symptom = Literal["wrong answer", "compiler crash", "build failure", "declined"]
 

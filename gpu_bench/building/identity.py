@@ -11,9 +11,9 @@ import msgspec
 from gpu_bench.runner.record import hash_file
 from gpu_bench.spec import Bench
 from layers import process
-from layers.building.artifacts import list_included, place_artifact
-from layers.cache.inputs import list_compiler_files
 from layers.compilers import Compiler
+from layers.execution.artifacts import list_included, place_artifact
+from layers.run.cache.inputs import list_compiler_files
 from layers.toolchains import Tool
 
 _LARGE_FILE_BYTES = 4 << 20

@@ -14,8 +14,8 @@ from gpu_bench.runner.record import hash_file
 from gpu_bench.runner.stage import BadInputs, nest_folder, run_generator
 from gpu_bench.spec import Bench, as_words
 from layers import process
-from layers.building.artifacts import digest_files, list_included, place_artifact
 from layers.errors import UsageError
+from layers.execution.artifacts import digest_files, list_included, place_artifact
 from layers.files import line_of_key
 from layers.toolchains import Tool, find_c_compiler
 

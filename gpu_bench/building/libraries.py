@@ -18,8 +18,8 @@ from elftools.elf.elffile import ELFFile
 from gpu_bench.building.rig import Rig
 from gpu_bench.runner.stage import RUNTIME_LIBRARY
 from layers import process
-from layers.building.artifacts import compile_support
 from layers.errors import Unavailable
+from layers.execution.artifacts import compile_support
 from layers.files import cache_folder, write_atomically
 from layers.toolchains import find_c_compiler
 from layers.toolchains.llvm import Llvm

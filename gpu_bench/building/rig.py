@@ -12,9 +12,9 @@ from gpu_bench.building.identity import digest_compiler
 from gpu_bench.runner.machine import find_gpu
 from gpu_bench.runner.record import Device, Install, Setup, hash_file
 from layers import __version__, process
-from layers.building.native import HOST_DEVICE, find_runtimes
 from layers.compilers import Compiler
 from layers.errors import Unavailable, UsageError
+from layers.execution.native import HOST_DEVICE, find_runtimes
 from layers.toolchains.cuda import Cuda, find_cuda
 from layers.toolchains.llvm import INSTALL_COMMAND, Llvm, find_llvm
 

@@ -28,9 +28,9 @@ from gpu_bench.runner.record import (
 from gpu_bench.runner.stage import PROGRAM
 from gpu_bench.spec import Bench, as_words
 from layers import process
-from layers.building.native import clang_of
 from layers.cases.discovery import anchor_flags
 from layers.errors import CompilerFailure, NoEvidence, Unavailable, UsageError
+from layers.execution.native import clang_of
 from layers.files import line_of_key, read_text
 
 SHIPPED = Path(__file__).parent.parent / "cases"

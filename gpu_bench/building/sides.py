@@ -15,12 +15,12 @@ from gpu_bench.building.rig import Rig
 from gpu_bench.building.translation import as_program
 from gpu_bench.spec import PLACEHOLDER, SideTable
 from layers import process
-from layers.building.executable import IMAGE_NAME, PROGRAM_NAME, Builder, split_link_flags
-from layers.building.lowered import DEVICE_HELPER, REGISTRATION_HELPER, build_lowered
-from layers.building.native import LENIENT_FLAGS, build_native, find_runtimes, list_libraries
 from layers.compilers import OPENMP_DATES, NativeCompiler
 from layers.errors import NoEvidence, Rejected, Unavailable
 from layers.evidence.generated import GeneratedFiles
+from layers.execution.executable import IMAGE_NAME, PROGRAM_NAME, Builder, split_link_flags
+from layers.execution.lowered import DEVICE_HELPER, REGISTRATION_HELPER, build_lowered
+from layers.execution.native import LENIENT_FLAGS, build_native, find_runtimes, list_libraries
 from layers.toolchains import Tool
 from layers.toolchains.llvm import prepend_paths
 

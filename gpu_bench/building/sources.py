@@ -16,7 +16,7 @@ from layers.cases import LANGUAGE_BY_SUFFIX
 from layers.cases.discovery import anchor_flags
 from layers.errors import UsageError
 from layers.files import decode_text
-from layers.source.preprocessing import ActiveDirective, preprocess
+from layers.programs.preprocessing import ActiveDirective, preprocess
 from layers.toolchains import Tool
 from layers.toolchains.llvm import Llvm
 

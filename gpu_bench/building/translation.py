@@ -8,12 +8,12 @@ from pathlib import Path
 from gpu_bench.runner.record import Lowered, Translation, read_blob, store_blob
 from gpu_bench.spec import Bench
 from layers import process
-from layers.building.artifacts import list_included
-from layers.building.lowered import DEVICE_HELPER, REGISTRATION_HELPER
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.compilers import Compiler
 from layers.errors import UsageError
 from layers.evidence.generated import GeneratedFiles
+from layers.execution.artifacts import list_included
+from layers.execution.lowered import DEVICE_HELPER, REGISTRATION_HELPER
 from layers.files import line_of_key, read_text
 
 _SMALLEST_OFFLOAD = "int main(void) {\n#pragma omp target\n  {}\n  return 0;\n}\n"

@@ -14,8 +14,8 @@ from layers.cli import options as shared
 from layers.errors import UsageError
 from layers.reports import write_reports
 from layers.reports.terminal import echo
-from layers.running.plan import Request, compile_keywords, plan_cases
-from layers.running.scheduler import open_run
+from layers.run.plan import Request, compile_keywords, plan_cases
+from layers.run.scheduler import open_run
 
 _NAME_WIDTH = 58
 

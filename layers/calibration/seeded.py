@@ -22,7 +22,7 @@ from layers.evidence.generated import GeneratedFiles
 from layers.evidence.reprints import Reprint
 from layers.evidence.tree import Tree
 from layers.files import write_atomically
-from layers.source.preprocessing import Source
+from layers.programs.preprocessing import Source
 from layers.toolchains import Tool
 from layers.workspace import Workspace
 

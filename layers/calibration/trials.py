@@ -13,8 +13,8 @@ from layers.compilers import Compiler
 from layers.config import Config
 from layers.errors import Unavailable
 from layers.results import SCHEMA, CaseResult, LayerResult, Status
-from layers.running.plan import Plan, Request
-from layers.running.scheduler import Observer, Scheduler
+from layers.run.plan import Plan, Request
+from layers.run.scheduler import Observer, Scheduler
 from layers.workspace import Workspace
 
 # A fault that merely makes the program invalid says nothing about the checks.

@@ -14,7 +14,7 @@ from layers.errors import UsageError
 from layers.reports import write_json
 from layers.reports.text import escape_controls
 from layers.results import SCHEMA
-from layers.running.plan import Plan, plan_cases
+from layers.run.plan import Plan, plan_cases
 
 
 @click.command()

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import click
 
 from layers import registry
-from layers.running.plan import Request
+from layers.run.plan import Request
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -18,9 +18,9 @@ from layers.errors import UsageError
 from layers.reports import write_json, write_reports
 from layers.reports.terminal import TerminalReport
 from layers.results import SCHEMA, RunResult, Status
-from layers.running.plan import Plan, Request, plan_cases
-from layers.running.scheduler import Scheduler, open_run
-from layers.running.versions import list_versions
+from layers.run.plan import Plan, Request, plan_cases
+from layers.run.scheduler import Scheduler, open_run
+from layers.run.versions import list_versions
 
 REPORT_FILES = {
     "html": "report.html",

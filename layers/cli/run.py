@@ -11,8 +11,8 @@ from layers.cli import options as shared
 from layers.reports import write_reports
 from layers.reports.terminal import TerminalReport, echo
 from layers.results import RunResult
-from layers.running.plan import Request
-from layers.running.scheduler import run_stack
+from layers.run.plan import Request
+from layers.run.scheduler import run_stack
 
 
 @click.command()
@@ -33,7 +33,7 @@ def run(against: str | None, watch: bool, verbose: bool, **options: Any) -> None
     files = shared.take_report_files(options)
     request = shared.build_request(options, "cpu")
     if watch:
-        from layers.running.watch import watch_and_run
+        from layers.run.watch import watch_and_run
 
         watch_and_run(request, [word for word in sys.argv[1:] if word != "--watch"])
     result = _run_against(request, against, verbose) if against else _run_alone(request, verbose)
@@ -49,7 +49,7 @@ def _run_alone(request: Request, verbose: bool) -> RunResult:
 
 
 def _run_against(request: Request, other: str, verbose: bool) -> RunResult:
-    from layers.running.against import format_comparison, run_against
+    from layers.run.against import format_comparison, run_against
 
     with TerminalReport(verbose) as terminal:
         result = run_against(request, other, terminal)

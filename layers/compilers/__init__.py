@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from layers.evidence.offload import OffloadModel
     from layers.evidence.reprints import Reprint
     from layers.evidence.tree import Tree
-    from layers.source.preprocessing import Source
+    from layers.programs.preprocessing import Source
     from layers.toolchains.llvm import Llvm
     from layers.workspace import Workspace
 
@@ -94,7 +94,7 @@ class Compiler:
         return language == "c"
 
     def list_unsupported(self) -> frozenset[str]:
-        """Features (see `layers.source.features`) whose cases are not tried."""
+        """Features (see `layers.openmp.features`) whose cases are not tried."""
         return frozenset(self.settings.unsupported)
 
     def declares_unsupported(self, feature: str) -> bool:
@@ -127,7 +127,7 @@ class Compiler:
         return Tool((*cc.argv, "-fopenmp", *macros, *self.settings.preprocessor_flags))
 
     def read_source(self, program: Program) -> Source:
-        from layers.source.preprocessing import preprocess
+        from layers.programs.preprocessing import preprocess
 
         tool = self.preprocessor(program.language)
         key = ("source", tool.argv, program.path, program.flags)
@@ -154,7 +154,7 @@ class Compiler:
         raise NotImplementedError
 
     def model_offload(self, program: Program) -> OffloadModel:
-        from layers.generated import read_generated_files
+        from layers.rex_output import read_generated_files
 
         flags = (*program.flags, f"-I{program.path.parent}")
         tool = self.preprocessor(program.language)

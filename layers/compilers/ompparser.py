@@ -58,7 +58,7 @@ class Ompparser(Compiler):
         return reprints
 
     def _reprint(self, texts: list[str], language: Language) -> list[Reprint | CompilerFailure]:
-        from layers.compilers.contexts.batches import answer_in_batches
+        from layers.compilers.harness.batches import answer_in_batches
 
         attempt = functools.partial(self._attempt, language)
         return answer_in_batches(texts, attempt, self.workspace.timeout)

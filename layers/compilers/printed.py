@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from layers.evidence.facts import ATTRIBUTES, Schedule, VariableFact
 from layers.evidence.tree import ClauseNode, DirectiveNode, Statement
-from layers.source.directives import Directive, join_tokens, read_directive, split_tokens
+from layers.openmp.directives import Directive, join_tokens, read_directive, split_tokens
 
 
 def convert_directive(

@@ -1,6 +1,6 @@
 """Evidence for the lowering layer: what a compiler's output registers, launches and maps.
 
-It is read from generated C and CUDA files (`layers.generated`) or from LLVM IR. What a reader
+It is read from generated C and CUDA files (`layers.rex_output`) or from LLVM IR. What a reader
 can't show is None, and the checks that need it are left out.
 """
 

@@ -11,7 +11,7 @@ import click
 
 from layers.reports.text import escape_controls, format_case, format_layer
 from layers.results import CaseResult, LayerResult, Outcome, RunResult
-from layers.running.scheduler import Observer
+from layers.run.scheduler import Observer
 
 MAX_FAILURES_SHOWN = 20
 MAX_NOTES_SHOWN = 5

@@ -2,8 +2,8 @@ from layers import registry
 from layers.calibration.fault import DEVICE, HOST, editing, misreading
 from layers.calibration.faults import FAULTS
 from layers.calibration.trials import Trials
-from layers.running.plan import Request, plan_cases
-from layers.running.scheduler import open_run
+from layers.run.plan import Request, plan_cases
+from layers.run.scheduler import open_run
 from support import run_layers, write_files, write_script
 
 PROGRAM = """#include <stdio.h>

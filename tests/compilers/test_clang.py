@@ -8,8 +8,8 @@ import pytest
 from layers.cases import Program
 from layers.compilers import open_compiler
 from layers.config import load_config
-from layers.source.directives import read_directive
-from layers.source.equivalence import compare_directives
+from layers.openmp.directives import read_directive
+from layers.openmp.equivalence import compare_directives
 from layers.toolchains.llvm import find_llvm
 from layers.workspace import open_workspace
 from support import run_layers, write_files, write_script

@@ -8,7 +8,7 @@ from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.compilers import open_compiler
 from layers.compilers.gcc.spelling import respell
 from layers.config import load_config
-from layers.source.directives import read_directive
+from layers.openmp.directives import read_directive
 from layers.workspace import open_workspace
 from support import run_layers, write_files, write_script
 

@@ -8,8 +8,8 @@ from cpu_equiv.fuzz.packs import try_samples
 from cpu_equiv.fuzz.recipes import list_values
 from cpu_equiv.fuzz.samples import END_MARK, Sample, write_pack
 from cpu_equiv.fuzz.shrinking import Shrinker
-from layers.running.plan import Request
-from layers.running.scheduler import open_run
+from layers.run.plan import Request
+from layers.run.scheduler import open_run
 from support import run_layers, write_script
 
 

@@ -149,7 +149,7 @@ def test_the_code_of_the_checks_invalidates(tree):
         shutil.copytree(ROOT / package, copy / package)
     tree.env["PYTHONPATH"] = os.pathsep.join([str(copy), *sys.path])
     tree.warm()
-    for module in ("parser_tests/checks.py", "layers/source/directives.py"):
+    for module in ("parser_tests/checks.py", "layers/openmp/directives.py"):
         with (copy / module).open("a") as code:
             code.write("\n")
         assert tree.run() == "passed", module

@@ -8,7 +8,7 @@ from layers.cases import Benchmark
 from layers.cases.discovery import CaseFinder
 from layers.config import load_config
 from layers.errors import UsageError
-from layers.running.plan import Request, compile_keywords, plan_cases, take_shard
+from layers.run.plan import Request, compile_keywords, plan_cases, take_shard
 from support import write_files
 
 MAIN = "int main(void) { return 0; }\n"

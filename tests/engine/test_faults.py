@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from layers import process
-from layers.running.workers import WorkerDied, Workers
+from layers.run.workers import WorkerDied, Workers
 from support import is_running, write_files
 
 

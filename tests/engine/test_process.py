@@ -7,7 +7,7 @@ import pytest
 
 from layers import process
 from layers.errors import TimedOut
-from layers.running.workers import WorkerDied, Workers
+from layers.run.workers import WorkerDied, Workers
 from support import is_running
 
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from layers.errors import UsageError
-from layers.running.against import normalise
+from layers.run.against import normalise
 from lowering_tests.cli import check_files
 from support import ROOT, run_layers, write_files, write_script
 

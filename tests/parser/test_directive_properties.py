@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from layers.cases.directive_lists import read_directive_list
 from layers.evidence.reprints import Reprint
-from layers.source.directives import read_directive
-from layers.source.features import find_version
+from layers.openmp.directives import read_directive
+from layers.openmp.features import find_version
 from parser_tests import LAYER
 from parser_tests.reprints import check_reprint
 from refc.directives import DirectiveError, check_in_program, parse_directive, reprint

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from layers.evidence.reprints import Reprint
-from layers.source.preprocessing import ActiveDirective
+from layers.programs.preprocessing import ActiveDirective
 from parser_tests.programs import check_program
 
 SOURCE = {3: "parallel", 5: "single nowait", 9: "barrier"}

@@ -4,8 +4,8 @@ import pytest
 
 from layers.evidence.reprints import Reprint
 from layers.evidence.tree import HIDDEN
-from layers.source.directives import read_directive
-from layers.source.features import find_version, list_features
+from layers.openmp.directives import read_directive
+from layers.openmp.features import find_version, list_features
 from parser_tests.reprints import check_reprint
 
 

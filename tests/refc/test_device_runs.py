@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from layers.building.lowered import build_lowered
 from layers.evidence.generated import GeneratedFiles
+from layers.execution.lowered import build_lowered
 from layers.toolchains.llvm import find_llvm
 from refc.stages import Compilation
 from support import write_files

@@ -21,7 +21,7 @@ from layers.compilers.clang.reading import (
 from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.errors import Crashed
 from layers.evidence.facts import Basis, ConstructFacts, Facts, VariableFact
-from layers.source.directives import read_directive, tokenise
+from layers.openmp.directives import read_directive, tokenise
 
 if TYPE_CHECKING:
     from layers.compilers.clang import Clang

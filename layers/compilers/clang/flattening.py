@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from layers.source.directives import SENTINEL
-from layers.source.preprocessing import Segment
+from layers.openmp.directives import SENTINEL
+from layers.programs.preprocessing import Segment
 
 FILE_NAME = "flat"
 

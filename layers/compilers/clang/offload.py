@@ -32,9 +32,9 @@ from layers.evidence.offload import (
     Place,
 )
 from layers.evidence.values import ZERO, Value, missing
-from layers.generated.host import ARRAY_ROLES
-from layers.source.directives import tokenise
-from layers.source.lists import find_base
+from layers.openmp.directives import tokenise
+from layers.openmp.lists import find_base
+from layers.rex_output.host import ARRAY_ROLES
 
 if TYPE_CHECKING:
     from layers.compilers.clang import Clang

@@ -11,7 +11,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from layers.evidence.values import ZERO, Value, combine, constant, missing
-from layers.generated.c_types import round_up
+from layers.rex_output.c_types import round_up
 
 NAME = r'(?:[-\w.$]+|"[^"]*")'
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from layers.evidence.tree import HIDDEN
-from layers.source.directives import join_tokens, read_directive, split_tokens
+from layers.openmp.directives import join_tokens, read_directive, split_tokens
 
 PRINT = ("-fsyntax-only", "-Xclang", "-ast-print")
 

@@ -21,8 +21,8 @@ from layers.compilers.clang.flattening import FlatText, flatten
 from layers.compilers.clang.printing import PRINT, explain_unprinted, find_pragmas, merge_reductions
 from layers.compilers.invocation import invoke
 from layers.errors import NoEvidence, Rejected
-from layers.source.directives import read_directive
-from layers.source.preprocessing import split_segments
+from layers.openmp.directives import read_directive
+from layers.programs.preprocessing import split_segments
 
 if TYPE_CHECKING:
     from layers.compilers.clang import Clang

@@ -12,13 +12,13 @@ from layers import process
 from layers.cases import DirectiveCase, Program
 from layers.compilers.clang.printing import PRINT, explain_unprinted, find_pragmas, merge_reductions
 from layers.compilers.clang.support import fit_openmp
-from layers.compilers.contexts import ContextFile, DirectiveContext
-from layers.compilers.contexts.asking import Answer, DirectiveAsker
-from layers.compilers.contexts.files import OWN_NAME, split_printed
+from layers.compilers.harness import ContextFile, DirectiveContext
+from layers.compilers.harness.asking import Answer, DirectiveAsker
+from layers.compilers.harness.files import OWN_NAME, split_printed
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
 from layers.evidence.tree import HIDDEN
-from layers.source.directives import read_directive
+from layers.openmp.directives import read_directive
 
 if TYPE_CHECKING:
     from layers.compilers.clang import Clang

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from layers.source.directives import Directive
+    from layers.openmp.directives import Directive
 
 _DEFAULT_OPENMP = "5.1"
-# Features (see `layers.source.features`), under the last release that is known to lack them.
+# Features (see `layers.openmp.features`), under the last release that is known to lack them.
 _LACKED_UNTIL = {
     19: (
         *("assume", "allocate(allocator)", "allocate(align)", "flush/seq_cst()"),
@@ -51,7 +51,7 @@ def fit_openmp(directives: Iterable[Directive], claimed: str, stated: str | None
 
     From 5.2 on, Clang makes errors of forms that OpenMP only deprecates.
     """
-    from layers.source.features import find_version, list_features
+    from layers.openmp.features import find_version, list_features
 
     versions = [_DEFAULT_OPENMP, stated or _DEFAULT_OPENMP]
     for directive in directives:

@@ -20,7 +20,7 @@ from layers.compilers.gcc.spelling import name_item, read_leaf, split_dumped
 from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
 from layers.evidence.tree import HIDDEN
-from layers.source.directives import read_directive, split_tokens
+from layers.openmp.directives import read_directive, split_tokens
 
 if TYPE_CHECKING:
     from layers.compilers.gcc import Gcc

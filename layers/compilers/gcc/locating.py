@@ -15,8 +15,8 @@ from msgspec import Struct
 
 from layers.compilers.gcc.dump import Leaf
 from layers.compilers.gcc.spelling import read_leaf
-from layers.source.directives import Directive, tokenise
-from layers.source.preprocessing import ActiveDirective
+from layers.openmp.directives import Directive, tokenise
+from layers.programs.preprocessing import ActiveDirective
 
 _DECLARATIVE = ("declare", "threadprivate", "groupprivate", "requires", "assumes", "allocate")
 # These are also dumped without a directive: a first section, a scan's other half, a user's fence.

@@ -21,8 +21,8 @@ from layers.compilers.gcc.locating import (
 from layers.compilers.gcc.running import dump_tree
 from layers.compilers.gcc.spelling import respell
 from layers.errors import CompilerFailure, Crashed, NoEvidence
-from layers.source.directives import Directive
-from layers.source.preprocessing import ActiveDirective, Source
+from layers.openmp.directives import Directive
+from layers.programs.preprocessing import ActiveDirective, Source
 
 if TYPE_CHECKING:
     from layers.compilers.gcc import Gcc
@@ -127,7 +127,7 @@ def _list_templated(source: Source) -> set[int]:
     """The indices of the directives that stand in templates."""
     if source.language != "c++":
         return set()
-    from layers.source.model import read_model
+    from layers.programs.model import read_model
 
     places = {(c.file, c.line) for c in read_model(source).constructs if c.in_template}
     return {i for i, active in enumerate(source.directives) if (active.file, active.line) in places}

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 
 from layers import process
 from layers.cases import DirectiveCase, Program
-from layers.compilers.contexts import ContextFile, DirectiveContext
-from layers.compilers.contexts.asking import Answer, DirectiveAsker
-from layers.compilers.contexts.files import OWN_NAME
 from layers.compilers.gcc import running
 from layers.compilers.gcc.dump import Leaf, read_original
 from layers.compilers.gcc.locating import explain_undumped, locate, pair_ends
 from layers.compilers.gcc.reading import join_end, read_program
 from layers.compilers.gcc.spelling import HIDDEN_CLAUSES, respell, split_end
+from layers.compilers.harness import ContextFile, DirectiveContext
+from layers.compilers.harness.asking import Answer, DirectiveAsker
+from layers.compilers.harness.files import OWN_NAME
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
 from layers.files import decode_text
-from layers.source.directives import read_directive
+from layers.openmp.directives import read_directive
 
 if TYPE_CHECKING:
     from layers.compilers.gcc import Gcc

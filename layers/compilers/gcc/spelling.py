@@ -11,10 +11,10 @@ import functools
 import re
 from collections.abc import Sequence
 
-from layers.compilers.contexts.shapes import Tokens
 from layers.compilers.gcc.dump import PLACE
+from layers.compilers.harness.shapes import Tokens
 from layers.evidence.tree import HIDDEN
-from layers.source.directives import Clause, Directive, read_directive, split_tokens, tokenise
+from layers.openmp.directives import Clause, Directive, read_directive, split_tokens, tokenise
 
 # GCC checks these, but its dump has no trace of them.
 HIDDEN_CLAUSES = frozenset(

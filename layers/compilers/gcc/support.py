@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-# Features (see `layers.source.features`), under the last release that is taken to lack them.
+# Features (see `layers.openmp.features`), under the last release that is taken to lack them.
 _LACKED_UNTIL = {
     12: (
         *("assume", "assumes", "begin declare target", "taskwait/nowait()"),

@@ -17,7 +17,7 @@ from layers.compilers.invocation import invoke
 from layers.errors import CompilerFailure, Declined, NoEvidence, Rejected, UsageError
 from layers.evidence.generated import GeneratedFiles
 from layers.files import read_text
-from layers.source.preprocessing import Source, preprocess
+from layers.programs.preprocessing import Source, preprocess
 
 Mode = Literal["parse_only", "ast_only", "analyzing", "lowering"]
 

@@ -9,8 +9,8 @@ from layers.compilers import Compiler
 from layers.compilers.printed import read_schedule
 from layers.compilers.rex.driving import read_unparsed, refuse_copying, run_mode
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
-from layers.source.directives import Directive
-from layers.source.lists import ListItem, read_list
+from layers.openmp.directives import Directive
+from layers.openmp.lists import ListItem, read_list
 
 # No clause can say that a variable is threadprivate, and REX adds none for globals.
 _NEVER_SHOWN = frozenset({Basis.THREADPRIVATE, Basis.STATIC_SHARED})

@@ -7,9 +7,9 @@ from functools import partial
 
 from layers.cases import DirectiveCase, Program
 from layers.compilers import Compiler
-from layers.compilers.contexts import build_context
-from layers.compilers.contexts.batches import answer_in_batches
-from layers.compilers.contexts.files import DirectiveContext, pack_files
+from layers.compilers.harness import build_context
+from layers.compilers.harness.batches import answer_in_batches
+from layers.compilers.harness.files import DirectiveContext, pack_files
 from layers.compilers.rex.driving import read_output, read_unparsed, refuse_copying, run_mode
 from layers.errors import CompilerFailure, Rejected
 from layers.evidence.reprints import Reprint

@@ -25,11 +25,11 @@ from layers.evidence.tree import (
     StatementKind,
     Tree,
 )
-from layers.source.directives import Clause, Directive, join_tokens
-from layers.source.lists import read_list
-from layers.source.matching import read_leaves
-from layers.source.model import Construct, read_model
-from layers.source.preprocessing import Source
+from layers.openmp.directives import Clause, Directive, join_tokens
+from layers.openmp.lists import read_list
+from layers.programs.matching import read_leaves
+from layers.programs.model import Construct, read_model
+from layers.programs.preprocessing import Source
 
 _STATEMENT_KINDS: dict[str, StatementKind] = {
     "SgBasicBlock": "block",

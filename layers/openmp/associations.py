@@ -1,0 +1,82 @@
+"""What each directive is associated with: a block, a nest of loops, declarations or nothing."""
+
+from __future__ import annotations
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from layers.openmp.directives import Directive, join_tokens, read_directive, split_tokens
+
+Association = Literal["block", "loop", "standalone", "declarative"]
+
+TRANSFORMATIONS = frozenset({"tile", "unroll", "interchange", "reverse", "split", "stripe"})
+LOOP_LEAVES = frozenset({"for", "do", "simd", "distribute", "taskloop", "loop"})
+_STANDALONE = {
+    *("barrier", "taskwait", "taskyield", "flush", "cancel", "cancellation point", "depobj"),
+    *("target enter data", "target exit data", "target update", "scan", "interop"),
+    "task iteration",
+}
+_DECLARATIVE = {
+    *("threadprivate", "groupprivate", "requires", "allocate", "assumes", "error", "nothing"),
+}
+_OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+}
+
+
+def find_association(directive: Directive) -> Association:
+    last = directive.leaves[-1] if directive.leaves else "nothing"
+    if directive.boundary or last in _DECLARATIVE or last.startswith("declare"):
+        return "declarative"
+    if last == "metadirective":
+        kinds = {find_association(variant) for variant in list_variants(directive)}
+        return "loop" if "loop" in kinds else "block" if "block" in kinds else "standalone"
+    if last == "ordered" and (directive.find("depend") or directive.find("doacross")):
+        return "standalone"
+    if last in _STANDALONE:
+        return "standalone"
+    return "loop" if last in LOOP_LEAVES | TRANSFORMATIONS else "block"
+
+
+def list_variants(metadirective: Directive) -> list[Directive]:
+    """The directives that a metadirective may become."""
+    sentinel = "!$omp " if metadirective.fortran else "#pragma omp "
+    variants = []
+    for clause in metadirective.clauses:
+        tokens = clause.tokens or ()
+        if clause.name == "when":
+            tokens = tokens[len(split_tokens(tokens, ":")[0]) + 1 :]
+        if tokens:
+            variants.append(read_directive(sentinel + join_tokens(tokens)))
+    return variants
+
+
+def count_loops(directive: Directive) -> int | None:
+    """How many loops of its nest a directive takes, or None if no literal says so."""
+    clauses = (*directive.find_all("collapse"), *directive.find_all("ordered"))
+    counts = [evaluate_integer(clause.tokens) for clause in clauses if clause.tokens]
+    return None if None in counts else max(filter(None, counts), default=1)
+
+
+def evaluate_integer(tokens: Sequence[str]) -> int | None:
+    """The value of sums and products of decimal literals."""
+    text = re.sub(r"(?<=\d)[uUlL]+\b", "", " ".join(tokens))
+    if len(text) > 200 or not re.fullmatch(r"[\d ()+*-]+", text):
+        return None
+    try:
+        return _evaluate(ast.parse(text, mode="eval").body)
+    except (SyntaxError, ValueError):
+        return None
+
+
+def _evaluate(node: ast.expr) -> int:
+    if isinstance(node, ast.Constant) and isinstance(node.value, int):
+        return node.value
+    if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
+        return _OPERATORS[type(node.op)](_evaluate(node.left), _evaluate(node.right))
+    raise ValueError(node)

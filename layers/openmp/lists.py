@@ -1,0 +1,59 @@
+"""Read the variable lists of clauses: which variable each item is part of, and its modifiers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from layers.openmp.directives import Clause, split_tokens
+
+_LIST_BEFORE_COLON = ("linear", "aligned")
+
+
+class ListItem(NamedTuple):
+    name: str | None  # Its base variable, unless that is qualified or a member of `this`.
+    tokens: tuple[str, ...]
+    modifiers: tuple[str, ...]  # The first token of each.
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.tokens) == 1
+
+    @property
+    def is_member(self) -> bool:
+        """Whether it is reached through a member of its variable, as `s.p[0:n]` is."""
+        return not {".", "->", "%"}.isdisjoint(_drop_subscripts(self.tokens))
+
+
+def read_list(clause: Clause) -> list[ListItem]:
+    parts = split_tokens(clause.tokens or (), ":")
+    items = parts.pop(0 if clause.name in _LIST_BEFORE_COLON else -1)
+    if clause.name == "linear" and items[:2] in (("val", "("), ("ref", "("), ("uval", "(")):
+        items = items[2:-1]
+    modifiers = [modifier for part in parts for modifier in split_tokens(part, ",") if modifier]
+    words = tuple(modifier[0] for modifier in modifiers)
+    if clause.name == "map":  # Its modifiers may lack their commas.
+        words += tuple(modifier[-1] for modifier in modifiers if len(modifier) > 1)
+    return [ListItem(find_base(item), item, words) for item in split_tokens(items, ",") if item]
+
+
+def find_base(item: Sequence[str]) -> str | None:
+    tokens = _drop_subscripts(item)
+    name = next((token for token in tokens if token.isidentifier()), None)
+    if tokens[:1] == ["/"]:  # A common block.
+        return None
+    return None if name == "this" or ":" in tokens or "::" in tokens else name
+
+
+def _drop_subscripts(tokens: Sequence[str]) -> list[str]:
+    """Fortran's are in parentheses after a name."""
+    kept: list[str] = []
+    depth = 0
+    for token in tokens:
+        if depth:
+            depth += (token in ("[", "(")) - (token in ("]", ")"))
+        elif token == "[" or (token == "(" and kept and kept[-1].isidentifier()):
+            depth = 1
+        else:
+            kept.append(token)
+    return kept

@@ -1,0 +1,445 @@
+"""Build the model of a C or C++ program from its syntax tree: scopes, constructs and references.
+
+The walk keeps its own stack, since generated code nests deeper than Python may recurse. A visitor
+is a generator of the nodes to visit next, and resumes once they are done. Function bodies
+without a directive are skipped.
+"""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tree_sitter import Node
+
+from layers.evidence.tree import Statement
+from layers.openmp.associations import (
+    LOOP_LEAVES,
+    TRANSFORMATIONS,
+    count_loops,
+    find_association,
+)
+from layers.openmp.directives import Clause
+from layers.openmp.lists import read_list
+from layers.programs import c_syntax, c_types
+from layers.programs.c_syntax import STATEMENT_KINDS, holds_directive
+from layers.programs.c_text import MARKER, MarkedText, read_node
+from layers.programs.c_types import Type
+from layers.programs.model import Construct, Function, Model, Variable
+from layers.programs.preprocessing import Source
+
+
+@dataclass
+class _Scope:
+    names: dict[str, Variable | None] = field(default_factory=dict)
+    types: dict[str, Type] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where the walk is."""
+
+    function: str | None = None
+    construct: Construct | None = None
+    evaluated: bool = True
+    in_template: bool = False
+    readable: bool = True
+    doubt: str | None = None
+
+
+def read_c_model(source: Source) -> Model:
+    return _Reader(source).read()
+
+
+class _Reader:
+    def __init__(self, source: Source):
+        self._text = MarkedText(source)
+        self._cplusplus = source.language != "c"
+        self._system_types = c_types.SystemTypes(source)
+        self._constructs = [
+            Construct(active.directive, active.text, active.file, active.line)
+            for active in source.directives
+        ]
+        self._unplaced = set(self._constructs)
+        self._functions: list[Function] = []
+        self._scopes = [_Scope()]
+        self._named_scopes: dict[str, _Scope] = {}  # Of namespaces and classes.
+        self._place = _Place()
+        self._declare_target_depth = 0
+        self._counters: dict[int, Variable] = {}  # By the id of their loop's node.
+        self._visitors: dict[str, Callable[[Node], Iterable[Node]]] = {
+            "identifier": self._visit_identifier,
+            "type_identifier": self._visit_identifier,
+            "qualified_identifier": lambda node: (),
+            "function_definition": self._visit_function,
+            "lambda_expression": self._visit_lambda,
+            "template_declaration": self._visit_template,
+            "namespace_definition": self._visit_namespace,
+            "while_statement": self._visit_while,
+            "expression_statement": self._visit_expression_statement,
+            "cast_expression": self._visit_cast,
+            "binary_expression": self._visit_binary,
+            "conditional_expression": self._visit_choice,
+            "if_statement": self._visit_choice,
+            "for_statement": self._visit_for,
+            "for_range_loop": self._visit_for,
+            "enumerator": self._visit_enumerator,
+        }
+        for kinds, visitor in (
+            ("compound_statement switch_statement catch_clause", self._visit_scope),
+            ("struct_specifier union_specifier class_specifier", self._visit_class),
+            ("declaration field_declaration", self._visit_declaration),
+            ("parameter_declaration optional_parameter_declaration", self._visit_declaration),
+            ("type_definition alias_declaration", self._visit_typedef),
+            ("sizeof_expression decltype generic_expression", self._visit_unevaluated),
+            ("alignof_expression gnu_asm_expression", self._visit_unevaluated),
+        ):
+            self._visitors.update(dict.fromkeys(kinds.split(), visitor))
+
+    def read(self) -> Model:
+        stack: list[Iterator[Node]] = [iter(self._text.root.named_children)]
+        while stack:
+            if (node := next(stack[-1], None)) is None:
+                stack.pop()
+            elif visitor := self._visitors.get(node.type):
+                stack.append(iter(visitor(node)))
+            elif node.child_count:
+                stack.append(iter(node.named_children))
+        for construct in self._unplaced:
+            construct.last_line, construct.readable = construct.line, False
+            construct.doubt = "the code around it can't be parsed"
+        has_main = any(function.name == "main" for function in self._functions)
+        return Model(tuple(self._constructs), tuple(self._functions), has_main)
+
+    # Scopes and names
+
+    @contextmanager
+    def _scope(self, scope: _Scope | None = None) -> Iterator[None]:
+        self._scopes.append(scope or _Scope())
+        yield
+        self._scopes.pop()
+
+    @contextmanager
+    def _moved(self, **changes: Any) -> Iterator[None]:
+        before, self._place = self._place, replace(self._place, **changes)
+        yield
+        self._place = before
+
+    def _find_variable(self, name: str) -> Variable | None:
+        for scope in reversed(self._scopes):
+            if name in scope.names:
+                return scope.names[name]
+        return None
+
+    def _find_type(self, name: str) -> Type:
+        for scope in reversed(self._scopes):
+            if name in scope.types:
+                return scope.types[name]
+        return self._system_types.find(name)
+
+    def _use(self, name: str, certain: bool) -> None:
+        if (construct := self._place.construct) and (variable := self._find_variable(name)):
+            construct.uses[variable] = certain or construct.uses.get(variable, False)
+
+    def _visit_identifier(self, node: Node) -> Iterable[Node]:
+        # The grammar takes some variables for types, as in `sizeof(x)` and `T copy(x);`.
+        self._use(read_node(node), self._place.evaluated and node.type == "identifier")
+        return ()
+
+    def _visit_scope(self, node: Node) -> Iterator[Node]:
+        with self._scope():
+            yield from node.named_children
+
+    def _visit_unevaluated(self, node: Node) -> Iterator[Node]:
+        with self._moved(evaluated=False):
+            yield from node.named_children
+
+    def _visit_cast(self, node: Node) -> Iterable[Node]:
+        discards = read_node(node.named_children[0]) == "void"
+        return self._visit_unevaluated(node) if discards else node.named_children
+
+    def _visit_binary(self, node: Node) -> Iterable[Node]:
+        if self._place.construct and c_syntax.may_be_folded(node, self._find_variable):
+            return self._visit_unevaluated(node)
+        return node.named_children
+
+    def _visit_choice(self, node: Node) -> Iterator[Node]:
+        condition = node.child_by_field_name("condition") if self._place.construct else None
+        with self._scope():
+            if condition is not None and c_syntax.may_be_constant(condition, self._find_variable):
+                yield from self._visit_unevaluated(node)
+            else:
+                yield from node.named_children
+
+    def _visit_namespace(self, node: Node) -> Iterator[Node]:
+        name = node.child_by_field_name("name")
+        scope = self._named_scopes.setdefault(read_node(name), _Scope()) if name else None
+        with self._scope(scope or self._scopes[-1]):
+            yield from node.children_by_field_name("body")
+
+    def _visit_template(self, node: Node) -> Iterator[Node]:
+        with self._scope(), self._moved(in_template=True):
+            for parameters in node.children_by_field_name("parameters"):
+                for word in read_node(parameters).replace(",", " ").strip("<>").split():
+                    self._scopes[-1].types[word], self._scopes[-1].names[word] = Type(), None
+            yield from node.named_children[1:]
+
+    def _visit_class(self, node: Node) -> Iterator[Node]:
+        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        if body is None:
+            return
+        scope = _Scope()
+        if name is not None and self._cplusplus:
+            self._scopes[-1].types[read_node(name)] = Type("struct")
+            self._named_scopes[read_node(name)] = scope
+        if not self._cplusplus and not holds_directive(body):
+            return
+        with self._scope(scope):
+            # Members hide outer variables in every method, wherever they are declared.
+            for member in body.named_children:
+                for declarator in member.children_by_field_name("declarator"):
+                    if declared := c_types.read_declarator(declarator, Type()).name:
+                        scope.names[read_node(declared)] = None
+            yield body
+
+    # Declarations
+
+    def _visit_enumerator(self, node: Node) -> Iterable[Node]:
+        self._scopes[-1].names[read_node(node.named_children[0])] = None
+        return ()
+
+    def _read_specifiers(self, node: Node) -> Type:
+        base = c_types.read_specifiers(node, self._find_type)
+        return Type(const=base.const) if self._text.declares_vector(node) else base
+
+    def _visit_typedef(self, node: Node) -> Iterator[Node]:
+        yield from node.children_by_field_name("type")
+        base = self._read_specifiers(node)
+        aliases = [(name, Type()) for name in node.children_by_field_name("name")]
+        for declarator in node.children_by_field_name("declarator"):
+            name, declared, _ = c_types.read_declarator(declarator, base)
+            aliases += [(name, declared)] if name else []
+        for name, declared in aliases:
+            self._scopes[-1].types[read_node(name)] = declared
+            self._scopes[-1].names[read_node(name)] = None
+
+    def _visit_declaration(self, node: Node, is_parameter: bool = False) -> Iterator[Node]:
+        declarators = node.children_by_field_name("declarator")
+        specifier = node.child_by_field_name("type")
+        if declarators and (construct := self._find_marked(declarators[0])):
+            self._enter(construct, node)
+            return
+        if specifier is not None and specifier.type == "type_identifier":
+            if self._find_variable(read_node(specifier)):  # `a * b;` is a product after all.
+                yield from self._visit_unevaluated(node)
+                return
+        elif specifier is not None:
+            yield specifier
+        if node.type == "field_declaration":
+            return
+        base = self._read_specifiers(node)
+        storage = c_types.list_storage_classes(node)
+        for declarator in declarators:
+            name, declared, parameters = c_types.read_declarator(declarator, base)
+            if parameters is not None and self._holds_arguments(parameters):
+                declared = Type()
+            if is_parameter and declared.shape in ("array", "function"):
+                declared = Type("unknown" if b"&" in (declarator.text or b"") else "pointer")
+            if name is not None and name.type == "structured_binding_declarator":
+                self._scopes[-1].names.update(dict.fromkeys(map(read_node, name.named_children)))
+            elif name is not None:
+                self._declare(read_node(name), declared, storage)
+            if self._place.construct:
+                with self._scope():  # For the parameters of a prototype.
+                    yield declarator
+            else:  # Outside constructs, only a lambda's directives matter in an initialiser.
+                yield from filter(holds_directive, declarator.children_by_field_name("value"))
+        yield from node.children_by_field_name("value")
+
+    def _holds_arguments(self, parameters: Node) -> bool:
+        """Tell the object `T x(y);` from a prototype."""
+        types = (child.child_by_field_name("type") for child in parameters.named_children)
+        return any(node is not None and self._find_variable(read_node(node)) for node in types)
+
+    def _declare(self, name: str, declared: Type, storage: set[str]) -> None:
+        scope = self._scopes[-1]
+        if declared.shape == "function":
+            scope.names[name] = None
+            return
+        is_global = not self._place.function or "extern" in storage
+        home = self._scopes[0] if "extern" in storage and self._place.function else scope
+        variable = (home.names.get(name) if is_global else None) or Variable(name)
+        variable.shape, variable.const = declared.shape, declared.const
+        variable.thread_local |= "thread_local" in storage
+        variable.threadprivate |= variable.thread_local
+        variable.static = is_global or "static" in storage or variable.threadprivate
+        if variable.static and self._declare_target_depth:
+            variable.declare_target = "enter"
+        if self._place.construct and not is_global:
+            variable.owner = self._place.construct
+            variable.owner.declared.append(variable)
+        scope.names[name] = home.names[name] = variable
+
+    def _visit_function(self, node: Node) -> Iterator[Node]:
+        declarator, body = node.child_by_field_name("declarator"), node.child_by_field_name("body")
+        if declarator is None or body is None:
+            yield from node.named_children
+            return
+        name_node, _, parameters = c_types.read_declarator(declarator, Type())
+        # Old C may leave out the type, and then `f(x)` reads as the type `f` and a declarator.
+        name_node = name_node if parameters else node.child_by_field_name("type") or name_node
+        *owners, name = read_node(name_node or declarator).split("::")
+        if len(self._scopes) == 1 or name != "main":
+            file, line = self._text.locate(node)
+            full_name = "::".join([*owners, name])
+            self._functions.append(Function(full_name, file, line, self._text.find_last_line(node)))
+        if not holds_directive(body):
+            return
+        owner = self._named_scopes.get(owners[-1].partition("<")[0]) if owners else None
+        doubt = "its function can't be parsed" if node.has_error else self._place.doubt
+        with (
+            self._scope(owner),
+            self._scope(),
+            self._moved(function=name, doubt=doubt, readable=not c_syntax.breaks_statements(body)),
+        ):
+            yield from self._visit_parameters(parameters, node)
+            yield body
+
+    def _visit_parameters(self, parameters: Node | None, definition: Node) -> Iterator[Node]:
+        for parameter in parameters.named_children if parameters else ():
+            if parameter.type == "identifier":  # Old style: an int, unless declared below.
+                self._declare(read_node(parameter), Type("scalar"), set())
+            else:
+                yield from self._visit_declaration(parameter, is_parameter=True)
+        for child in definition.named_children:
+            if child.type == "declaration":
+                yield from self._visit_declaration(child, is_parameter=True)
+
+    def _visit_lambda(self, node: Node) -> Iterator[Node]:
+        function = self._place.function or "operator()"
+        with (
+            self._scope(),
+            self._moved(function=function, evaluated=False, doubt="it is in a lambda"),
+        ):
+            yield from node.named_children
+
+    # Statements
+
+    def _visit_for(self, node: Node) -> Iterator[Node]:
+        construct, body = self._place.construct, node.child_by_field_name("body")
+        # A taskloop's bounds may be computed before its tasks exist.
+        early = construct is not None and "taskloop" in construct.directive.leaves
+        with self._scope():
+            with self._moved(evaluated=self._place.evaluated and not early):
+                if node.type == "for_range_loop":
+                    yield from node.children_by_field_name("right")
+                    yield from self._visit_declaration(node)
+                else:
+                    yield from (child for child in node.named_children if child != body)
+            if counter := self._find_variable(c_syntax.find_counter(node)):
+                self._counters[node.id] = counter
+            yield from node.children_by_field_name("body")
+
+    def _visit_expression_statement(self, node: Node) -> Iterable[Node]:
+        children = node.named_children
+        if not children or children[0].type != "identifier":
+            return children
+        if construct := self._find_marked(children[0]):
+            self._enter(construct, node)
+            return ()
+        return self._visit_unevaluated(node)
+
+    def _visit_while(self, node: Node) -> Iterator[Node]:
+        construct, body = self._find_marked_by(node), node.child_by_field_name("body")
+        if construct is None or body is None:
+            yield from self._visit_scope(node)
+            return
+        self._enter(construct, node)
+        construct.statement = self._describe(body)
+        doubt = self._place.doubt
+        if construct.directive.name == "metadirective":
+            construct.doubt = doubt = "a metadirective's choice isn't known"
+        with self._moved(construct=construct, doubt=doubt):
+            yield body
+        if find_association(construct.directive) == "loop":
+            self._find_loop_variables(construct, body)
+
+    def _describe(self, node: Node) -> Statement:
+        line = self._text.locate(node)[1]
+        if c_syntax.is_directive(node):
+            return Statement("directive", line)
+        return Statement(
+            "other" if node.text == b";" else STATEMENT_KINDS.get(node.type, "other"), line
+        )
+
+    def _find_loop_variables(self, construct: Construct, statement: Node) -> None:
+        count = count_loops(construct.directive)
+        if LOOP_LEAVES.isdisjoint(construct.directive.leaves):
+            count = None
+        node: Node | None = statement
+        while node is not None and count != 0:
+            if node.type == "compound_statement":
+                inner = (child for child in node.named_children if self._starts_nest(child))
+                node = next(inner, None)
+                continue
+            if self._find_marked_by(node):
+                count = None  # A transformation makes loops of its own.
+            elif counter := self._counters.get(node.id):
+                found = construct.loop_variables if count else construct.possible_loop_variables
+                found.append(counter)
+                count = count and count - 1
+            node = node.child_by_field_name("body") if self._starts_nest(node) else None
+
+    def _starts_nest(self, node: Node) -> bool:
+        if marked := self._find_marked_by(node):
+            return marked.directive.name in TRANSFORMATIONS
+        return STATEMENT_KINDS.get(node.type) in ("for", "block")
+
+    # Directives
+
+    def _find_marked(self, node: Node) -> Construct | None:
+        if node.end_byte - node.start_byte > len(MARKER) + 8:
+            return None
+        _, marker, index = read_node(node).strip("()").partition(MARKER)
+        known = marker and index.isdigit() and int(index) < len(self._constructs)
+        return self._constructs[int(index)] if known else None
+
+    def _find_marked_by(self, node: Node) -> Construct | None:
+        condition = node.child_by_field_name("condition")
+        return self._find_marked(condition) if condition is not None else None
+
+    def _enter(self, construct: Construct, node: Node) -> None:
+        place, directive = self._place, construct.directive
+        self._unplaced.discard(construct)
+        construct.nest_in(place.construct)
+        construct.function, construct.in_template = place.function, place.in_template
+        construct.readable, construct.doubt = place.readable, place.doubt
+        construct.last_line = max(self._text.find_last_line(node), construct.line)
+        local = {name: found for scope in self._scopes[1:] for name, found in scope.names.items()}
+        construct.visible = ChainMap(local, self._scopes[0].names)
+        for clause in directive.clauses:
+            for token in clause.tokens or ():
+                self._use(token, False)
+        if directive.name == "threadprivate":
+            for variable in self._find_listed(Clause("threadprivate", directive.argument)):
+                variable.threadprivate = True
+        elif directive.leaves == ("declare target",):
+            self._declare_target(construct)
+
+    def _declare_target(self, construct: Construct) -> None:
+        directive = construct.directive
+        lists = [Clause("enter", directive.argument)] if directive.argument else []
+        lists += [c for c in directive.clauses if c.name in ("to", "enter", "link", "local")]
+        if directive.boundary == "end":
+            self._declare_target_depth = max(self._declare_target_depth - 1, 0)
+        elif not lists:
+            self._declare_target_depth += 1
+        for clause in lists:
+            for variable in self._find_listed(clause):
+                variable.declare_target = "link" if clause.name == "link" else "enter"
+
+    def _find_listed(self, clause: Clause) -> Iterator[Variable]:
+        return filter(None, (self._find_variable(item.name or "") for item in read_list(clause)))

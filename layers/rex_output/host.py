@@ -1,0 +1,270 @@
+"""Read a host file's entries, launches and data calls."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from layers.evidence.offload import (
+    Argument,
+    Arrays,
+    DataCall,
+    Entry,
+    Event,
+    Function,
+    Launch,
+    Packet,
+    Place,
+    Width,
+)
+from layers.evidence.values import ONE, ZERO, Value, combine, missing
+from layers.rex_output.c_types import ENTRY, PACKET
+from layers.rex_output.expressions import Lvalue, Typed
+from layers.rex_output.memory import UNSET, Symbol
+from layers.rex_output.statements import RUNTIME_PREFIXES, Walker
+from layers.rex_output.units import Unit
+
+ARRAY_ROLES = ("bases", "addresses", "sizes", "types")
+_ELEMENT_BYTES = 8
+
+_RUNTIME_CALL = re.compile(r"(?:rex_(?:direct_)?)?__tgt_target(?:_(kernel|teams|data_\w+))?")
+_EXTREMES = {"rex_min": "<", "rex_lower_address": "<", "rex_max": ">", "rex_higher_address": ">"}
+_SECTION = re.compile(r'\b_*section_*\s*\(((?:\s*"[^"]*")+)')
+_UNREADABLE = Arrays(None, dict.fromkeys(ARRAY_ROLES), None)
+
+
+class Outlining(NamedTuple):
+    """What is known where an outlined function is handed to the runtime."""
+
+    arguments: list[Value | None]
+    variables: dict[str, Symbol]
+
+
+class HostReader(Walker):
+    def __init__(self, unit: Unit):
+        self._outlinings: dict[str, Outlining] = {}
+        self._outer: dict[str, Symbol] = {}  # The variables around the function being read.
+        self.wrong_widths: list[Width] = []
+        super().__init__(unit)
+
+    def read_functions(self) -> dict[str, Function]:
+        """Read an outlined function after its caller, which says what its parameters point at."""
+        functions = {}
+        waiting = list(self.definitions)
+        while waiting:
+            ready = (n for n in waiting if n in self._outlinings or not n.startswith("OUT__"))
+            waiting.remove(name := next(ready, waiting[0]))
+            known = set(self._outlinings)
+            arguments, self._outer = self._outlinings.get(name, ([], {}))
+            functions[name] = self.walk_function(name, arguments)
+            waiting += (n for n in self._outlinings if n not in known and n in functions)
+        return {name: functions[name] for name in self.definitions}
+
+    def load(self, place: Lvalue) -> Typed:
+        if place.symbol and place.path == () and (outer := self._find_referent(place.symbol)):
+            return Typed(outer.address, place.type)
+        return super().load(place)
+
+    def _find_referent(self, symbol: Symbol) -> Symbol | None:
+        """Outlined code reaches a shared `int n` through an `int *n` of the same name."""
+        outer = self._outer.get(symbol.name)
+        if outer and symbol.type.kind == "pointer" and symbol.type.depth == outer.type.depth + 1:
+            return outer if symbol.block else None
+        return None
+
+    def _note_outlining(self, name: str, values: list[Value]) -> None:
+        for function in filter(self.definitions.__contains__, map(self.find_function, values)):
+            visible = (s for s in self.memory.names.values() if isinstance(s, Symbol))
+            variables = self._outer | {s.name: self._find_referent(s) or s for s in visible}
+            passed = values[3:] if name == "__kmpc_fork_call" else []
+            self._outlinings.setdefault(function or "", Outlining([None, None, *passed], variables))
+
+    def read_entries(self) -> list[Entry]:
+        entries = []
+        for symbol in (*self.redefined, *self.list_globals()):
+            contents = self.initial_contents.get(symbol.serial, ZERO)
+            if symbol.type is ENTRY and symbol.defined:
+                entries.append(self._read_entry(symbol, contents))
+            elif symbol.type.kind == "array" and symbol.type.element is ENTRY:
+                entries += (self._read_entry(symbol, part) for part in contents.operands)
+        return entries
+
+    def _read_entry(self, symbol: Symbol, contents: Value) -> Entry:
+        address, name, size, *_ = (part.resolve() for part in (*contents.operands, *[ZERO] * 3))
+        if holder := self.memory.find_target(name):
+            name = self.initial_contents.get(holder.serial, name)
+        section = _SECTION.search(symbol.attributes)
+        return Entry(
+            symbol.name,
+            symbol.place,
+            address.name if address.op == "address" else None,
+            name.name if name.op == "string" else None,
+            "".join(section[1].split('"')[1::2]) if section else None,
+            size.constant,
+        )
+
+    def needs_values(self, events: Sequence[Event]) -> bool:
+        return any(isinstance(event, Launch | DataCall) for event in events)
+
+    def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
+        values = [argument.value for argument in arguments]
+        if name == "rex_pack_literal_arg_bytes" and values:
+            self._note_packed_width(values[0], values[-1], node)
+            return self._pack(values[0])
+        if name in _EXTREMES and len(values) == 2:
+            return combine("?:", combine(_EXTREMES[name], *values), *values)
+        if name in ("memcpy", "__builtin_memcpy") and len(values) == 3:
+            target, source = map(self.memory.find_target, values[:2])
+            if target and source and not target.type.is_address and not source.type.is_address:
+                super().call(name, (), node)
+                self.memory.write(target, (), self._pack(values[1]))
+                return values[0]
+        if name.startswith(RUNTIME_PREFIXES):
+            self._note_outlining(name, values)
+        if self.unevaluated or not (kind := _RUNTIME_CALL.fullmatch(name)):
+            return super().call(name, arguments, node)
+        if kind[1] == "kernel":
+            self.events.append(self._read_kernel_call(values, node))
+        elif kind[1] in ("data_begin", "data_end", "data_update"):
+            self.events.append(self._read_data_call(kind[1].removeprefix("data_"), values, node))
+        elif kind[1] in ("teams", None):
+            self.events.append(self._read_teams_call(values + [ONE, ONE] * (not kind[1]), node))
+        else:
+            return super().call(name, arguments, node)
+        return self.memory.make_unknown(name)
+
+    def _note_packed_width(self, pointer: Value, size: Value, node: Node) -> None:
+        symbol = self.memory.find_target(pointer)
+        if symbol and symbol.type.kind in ("integer", "real"):
+            needed, given = symbol.type.width, size.constant
+            if needed and given is not None and given != needed:
+                subject = f"the literal made of '{symbol.name}'"
+                self.wrong_widths.append(Width(self.unit.place(node), subject, needed, given))
+
+    def _note_element_width(self, array: Symbol) -> None:
+        given = array.type.element.width if array.type.kind == "array" else None
+        if given not in (None, _ELEMENT_BYTES):
+            subject = f"each element of '{array.name}'"
+            self.wrong_widths.append(Width(array.place, subject, _ELEMENT_BYTES, given or 0))
+
+    def _pack(self, pointer: Value) -> Value:
+        """What a literal argument carries: the bytes at `pointer`."""
+        symbol = self.memory.find_target(pointer)
+        place = Lvalue(symbol.address, symbol.type, symbol) if symbol else Lvalue(pointer, PACKET)
+        return self.load(place).value
+
+    def _read_kernel_call(self, values: list[Value], node: Node) -> Launch:
+        if len(values) not in (5, 6):  # With six, the first is the runtime's location argument.
+            return self._make_malformed(node)
+        _, teams, threads, host_pointer, pointer = values[-5:]
+        symbol = self.memory.find_target(pointer)
+        fields = self.memory.read(symbol) if symbol else None
+        if not fields or fields.op != "list" or len(fields.operands) < len(PACKET.members) - 1:
+            return self._make_launch(host_pointer, _UNREADABLE, teams, threads, node)
+        version, count, *pointers = fields.operands[:6]
+        grid = [
+            (part.operands or (ZERO,))[0] if part.op == "list" else part
+            for part in fields.operands[10:]
+        ]
+        if len(grid) > 3:  # The inner braces are left out.
+            grid = [grid[0], grid[3]]
+        launch = self._make_launch(
+            host_pointer, self._read_arrays(count, pointers), teams, threads, node
+        )
+        return replace(launch, packet=Packet(version.constant, grid[0], grid[1]))
+
+    def _read_teams_call(self, values: list[Value], node: Node) -> Launch:
+        if len(values) != 9:
+            return self._make_malformed(node)
+        _, host_pointer, count, *pointers, teams, threads = values
+        return self._make_launch(
+            host_pointer, self._read_arrays(count, pointers), teams, threads, node
+        )
+
+    def _make_malformed(self, node: Node) -> Launch:
+        unread = missing("an argument")
+        return replace(self._make_launch(unread, _UNREADABLE, unread, unread, node), malformed=True)
+
+    def _make_launch(
+        self, host_pointer: Value, arrays: Arrays, teams: Value, threads: Value, node: Node
+    ) -> Launch:
+        target = host_pointer.resolve()
+        return Launch(
+            id=target.name if target.op == "address" else None,
+            arrays=arrays,
+            teams=teams,
+            threads=threads,
+            names_swapped=(teams.name, threads.name) == ("_threads_per_block_", "_num_blocks_"),
+            **self.context(node),
+        )
+
+    def _read_data_call(self, action: str, values: list[Value], node: Node) -> DataCall:
+        arrays = self._read_arrays(values[1], values[2:]) if len(values) == 6 else _UNREADABLE
+        holder = self.memory.find_target(values[-1]) if values else None
+        alone = bool(holder) and _is_alone(node, action, holder)
+        device = values[0] if values else missing("device")
+        return DataCall(
+            action=action, arrays=arrays, device=device, alone=alone, **self.context(node)
+        )
+
+    def _read_arrays(self, count: Value, pointers: Sequence[Value]) -> Arrays:
+        number = count.constant
+        symbols = [self.memory.find_target(pointer) for pointer in pointers]
+        for array in filter(None, symbols):
+            self._note_element_width(array)
+        lengths: dict[str, int | None] = {}
+        columns = []
+        for role, pointer, symbol in zip(ARRAY_ROLES, pointers, symbols, strict=True):
+            contents = self.memory.read(symbol) if symbol else None
+            if contents and contents.op == "list" and symbol and symbol.type.length:
+                parts = [part for part in contents.operands if part != UNSET]
+                declared = symbol.type.length.constant
+                lengths[role] = len(parts) if declared == number else declared
+                if number == 0 and len(parts) == 1 and parts[0].constant == 0:
+                    lengths[role], parts = 0, []  # C has no empty array.
+                columns.append(parts)
+            else:
+                lengths[role] = 0 if pointer.constant == 0 else None
+                columns.append([])
+        places: list[Place | None] = [symbol.place if symbol else None for symbol in symbols]
+        bits = [value.constant for value in columns[-1]]
+        if None in bits:
+            lengths["types"] = None
+        arguments = None
+        if number is not None and all(length == number for length in lengths.values()):
+            rows = zip(*columns[:3], bits, strict=False)
+            arguments = tuple(Argument(base, begin, size, b or 0) for base, begin, size, b in rows)
+        misplaced = _find_misplaced(symbols)
+        return Arrays(
+            number, lengths, None if misplaced else arguments, places[3], places[2], misplaced
+        )
+
+
+def _find_misplaced(arrays: Sequence[Symbol | None]) -> str | None:
+    """Go by REX's names. The bases may serve as the addresses, if the two are equal."""
+    kinds = ("__args", "__args", "__arg_sizes", "__arg_types")
+    for kind, array in zip(kinds, arrays, strict=True):
+        if array and array.name.startswith(kinds) and not array.name.startswith(kind):
+            return array.name
+    return None
+
+
+def _is_alone(call: Node, action: str, holder: Symbol | None) -> bool:
+    """Whether nothing follows a begin, or precedes an end, in the block of its arrays."""
+    node = call
+    while node.parent and node.type != "function_definition":
+        if node.parent.type == "compound_statement":
+            siblings = node.parent.named_children
+            position = siblings.index(node)
+            others = siblings[position + 1 :] if action == "begin" else siblings[:position]
+            declarations = [other for other in siblings[:position] if other.type == "declaration"]
+            if any(other.type != "declaration" and other.text != b";" for other in others):
+                return False
+            if holder and any(holder.name.encode() in (d.text or b"") for d in declarations):
+                return True
+        node = node.parent
+    return False

@@ -1,0 +1,305 @@
+"""Follow a file's functions statement by statement, and list what each one does as events.
+
+Both arms of a branch are followed, and their results joined. What a loop changes is forgotten.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypedDict
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from layers.evidence.offload import Call, Event, Function, Guard, Jump, Place, Statement
+from layers.evidence.values import ONE, ZERO, Value, combine, missing
+from layers.rex_output.declarations import Declarations
+from layers.rex_output.expressions import Typed, child, strip_parentheses
+from layers.rex_output.memory import UNSET, Symbol
+from layers.rex_output.units import Unit, text_of, unreadable
+
+RUNTIME_PREFIXES = ("__tgt_", "__kmpc_", "rex_", "XOMP_")
+
+# A chain of `else if` nests as deeply as it is long.
+_RECURSION_LIMIT = 20_000
+_CONSTANT_BUILTINS = ("__builtin_inf", "__builtin_nan", "__builtin_huge_val", "__builtin_offsetof")
+_LOOPS = ("for_statement", "while_statement", "do_statement", "for_range_loop")
+_CONTAINERS = ("linkage_specification", "declaration_list", "namespace_definition", "ERROR")
+
+
+class Context(TypedDict):
+    place: Place
+    function: str
+    guards: tuple[Guard, ...]
+    dead: bool
+
+
+class Walker(Declarations):
+    def __init__(self, unit: Unit):
+        super().__init__(unit)
+        self.definitions: dict[str, Node] = {}
+        self.events: list[Event] = []
+        self.reachable = True
+        self._function = ""
+        self._guards: tuple[Guard, ...] = ()
+        self._switches: list[tuple[bool, int]] = []  # Whether each is reached, and its first write.
+        self._jumps: dict[int, str] = {}  # Where each jump that has not yet landed wants to go.
+        self._labels: dict[str, int] = {}
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+        for node in list_items(unit.root):
+            self._read_item(node)
+        # Any function may have changed a global scalar. Reserved names are the compiler's own.
+        for symbol in self.list_globals():
+            changes = symbol.type.kind in ("integer", "real") and not symbol.read_only
+            if changes and not symbol.name.startswith("_"):
+                self.memory.forget(symbol.serial)
+        self.initial_contents = dict(self.memory.contents)
+
+    def context(self, node: Node) -> Context:
+        return Context(
+            place=self.unit.place(node),
+            function=self._function,
+            guards=self._guards,
+            dead=not self.reachable,
+        )
+
+    def _read_item(self, node: Node) -> None:
+        if node.type == "function_definition":
+            name, type_ = self.read_declarator(child(node, "declarator"), self.read_specifier(node))
+            self.memory.declare(name, type_, self.unit.place(node))
+            self.definitions[name] = node
+        elif node.type != "compound_statement":
+            self.run(node)
+
+    def walk_function(self, name: str, arguments: Sequence[Value | None] = ()) -> Function:
+        """`arguments` are what an outlined function is known to be called with."""
+        node = self.definitions[name]
+        self._function, self.events, self.reachable = name, [], True
+        self._jumps, self._labels = {}, {}
+        self.follows_pointers = bool(arguments)
+        self.memory.contents = dict(self.initial_contents)
+        with self.memory.scope():
+            parameters = self.list_parameters(node)
+            for (parameter, _), value in zip(parameters, arguments, strict=False):
+                if value and isinstance(symbol := self.memory.names[parameter], Symbol):
+                    self.memory.write(symbol, (), value)
+            try:
+                self.run(child(node, "body"))
+            except RecursionError:
+                place = self.unit.place(node)
+                raise unreadable("it is nested too deeply", place.file, place.line) from None
+        for label, position in self._labels.items():
+            self._land(label, 0, position)
+        return Function(name, self.unit.place(node), len(parameters), tuple(self.events))
+
+    def run(self, statement: Node) -> None:
+        match statement.type:
+            case "compound_statement":
+                with self.memory.scope():
+                    self.run_all(statement.named_children)
+            case "declaration":
+                if not all(map(_is_constant, self.declare(statement))):
+                    self._note_code(statement)
+            case "type_definition":
+                self.define_types(statement)
+            case "struct_specifier" | "union_specifier":
+                self.read_record(statement)
+            case "enum_specifier":
+                self.read_enum(statement)
+            case "expression_statement":
+                self._run_expression(statement)
+            case "if_statement":
+                self._run_if(statement)
+            case kind if kind in _LOOPS:
+                with self.memory.scope():
+                    self._run_loop(statement)
+            case "switch_statement":
+                self._run_switch(statement)
+            case "case_statement" | "labeled_statement":
+                self._run_labelled(statement)
+            case "goto_statement" if statement.has_error:
+                pass  # GNU's `goto *address` is the user's, and may not leave its construct.
+            case "return_statement" | "break_statement" | "continue_statement" | "goto_statement":
+                self._jump(statement)
+            case "else_clause" | "attributed_statement" | "ERROR" | "try_statement":
+                self.run_all(statement.named_children)
+            case kind if kind.endswith("_expression"):
+                self.evaluate(statement)
+
+    def run_all(self, statements: Sequence[Node]) -> None:
+        for statement in statements:
+            self.run(statement)
+
+    def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
+        if name.startswith(_CONSTANT_BUILTINS):
+            return missing(text_of(node))
+        values = tuple(argument.value for argument in arguments)
+        if not self.unevaluated:
+            references = tuple(filter(None, map(self.find_function, values)))
+            context = self.context(node)
+            self.events.append(Call(name=name, arguments=values, references=references, **context))
+            if not name.startswith(RUNTIME_PREFIXES):
+                for value in values:
+                    if (symbol := self.memory.find_target(value)) and not symbol.read_only:
+                        self.memory.forget(symbol.serial)
+        return combine("call", *values, name=name)
+
+    def find_function(self, value: Value) -> str | None:
+        value = value.resolve() if value.op == "variable" else value
+        if value.op not in ("address", "missing") or not value.name.isidentifier():
+            return None
+        symbol = self.memory.symbols.get(value.number)
+        return value.name if not symbol or symbol.type.kind == "function" else None
+
+    def branch(self, condition: Value, *arms: Callable[[], object]) -> None:
+        decided = condition.op == "constant"
+        outer, reachable = self._guards, self.reachable
+        before, first_write = self.memory.contents, len(self.memory.written)
+        ends = []
+        tests = condition, combine("==", condition, ZERO)
+        for index, test in enumerate(tests):
+            self.memory.contents, self.reachable = dict(before), reachable and test != ZERO
+            if not decided or test == ZERO:
+                self._guards = (*outer, Guard(self.memory.next_serial(), test))
+            if index < len(arms):
+                arms[index]()
+            self._guards = outer
+            ends.append((self.reachable, self.memory.contents))
+        (true_continues, if_true), (false_continues, _) = ends
+        self.reachable = true_continues or false_continues
+        if true_continues and false_continues:
+            self.memory.merge(condition, if_true, set(self.memory.written[first_write:]))
+        elif true_continues:
+            self.memory.contents = if_true
+
+    def _note_code(self, node: Node) -> None:
+        if not self.unevaluated:
+            self.events.append(Statement(**self.context(node)))
+
+    def _run_expression(self, statement: Node) -> None:
+        for expression in statement.named_children:
+            writes = len(self.memory.written)
+            self.evaluate(expression)
+            kind = strip_parentheses(expression).type
+            stores = kind in ("assignment_expression", "update_expression", "gnu_asm_expression")
+            if stores or (len(self.memory.written) > writes and kind != "call_expression"):
+                self._note_code(statement)
+
+    def _test(self, node: Node | None) -> Value:
+        value = self.evaluate(node).value if node else ONE
+        if node and value.op != "constant":
+            self._note_code(node)
+        return value
+
+    def _run_if(self, node: Node) -> None:
+        arms = [child(node, "consequence"), child(node, "alternative")]
+        condition = self._test(child(node, "condition"))
+        self.branch(condition, lambda: self.run(arms[0]), lambda: self.run(arms[1]))
+
+    def _run_loop(self, node: Node) -> None:
+        if initialiser := node.child_by_field_name("initializer"):
+            self.run(initialiser)
+        condition = node.child_by_field_name("condition")
+        first_event, first_write = len(self.events), len(self.memory.written)
+        first_serial, reachable = self.memory.next_serial(), self.reachable
+        outer = self._guards
+        tests_last = node.type == "do_statement"
+
+        def go_round() -> Value:
+            test = ONE if tests_last else self._test(condition)
+            self._guards, self.reachable = (*outer, guard), reachable and test != ZERO
+            self.run(child(node, "body"))
+            self.reachable |= self._land("continue", first_event, len(self.events))
+            self.run(child(node, "update"))
+            test = self._test(condition) if tests_last else test
+            self._guards = outer
+            return test
+
+        guard = Guard(self.memory.next_serial())
+        once = tests_last and go_round() == ZERO
+        if not tests_last:
+            go_round()
+        if once:
+            self._drop_guard(guard, first_event)
+        else:
+            changed = {s for s in self.memory.written[first_write:] if s < first_serial}
+            self.forget(changed)
+            # A launch in the body also sees what later statements of the body stored.
+            if changed and self.needs_values(self.events[first_event:]):
+                del self.events[first_event:]
+                self._jumps = {i: label for i, label in self._jumps.items() if i < first_event}
+                go_round()
+                self.forget(changed)
+        left = self._land("break", first_event, len(self.events))
+        self.reachable = (self.reachable or left) if once else reachable
+
+    def needs_values(self, events: Sequence[Event]) -> bool:
+        return False
+
+    def _drop_guard(self, guard: Guard, first_event: int) -> None:
+        for index, event in enumerate(self.events[first_event:], first_event):
+            guards = tuple(other for other in event.guards if other != guard)
+            self.events[index] = replace(event, guards=guards)
+
+    def forget(self, serials: set[int]) -> None:
+        for serial in serials:
+            self.memory.forget(serial)
+
+    def _run_switch(self, node: Node) -> None:
+        self._test(child(node, "condition"))
+        first_event, first_write = len(self.events), len(self.memory.written)
+        outer, reachable = self._guards, self.reachable
+        self._switches.append((reachable, first_write))
+        self._guards = (*outer, Guard(self.memory.next_serial()))
+        self.run(child(node, "body"))
+        self._switches.pop()
+        self._guards, self.reachable = outer, reachable
+        self._land("break", first_event, len(self.events))
+        self.forget(set(self.memory.written[first_write:]) & self.memory.contents.keys())
+
+    def _run_labelled(self, node: Node) -> None:
+        if node.type == "labeled_statement":
+            self._labels[text_of(child(node, "label")) + ":"] = len(self.events)
+            self.reachable = True
+        elif self._switches:
+            self.reachable, first_write = self._switches[-1]
+            self.forget(set(self.memory.written[first_write:]) & self.memory.contents.keys())
+        self.run_all(node.named_children)
+
+    def _jump(self, node: Node) -> None:
+        keyword = node.children[0].type
+        if keyword == "return":
+            self.run_all(node.named_children)
+        else:
+            label = text_of(node.child_by_field_name("label"))
+            self._jumps[len(self.events)] = f"{label}:" if label else keyword
+        self.events.append(Jump(keyword=keyword, **self.context(node)))
+        self.reachable = False
+
+    def _land(self, label: str, first_event: int, position: int) -> bool:
+        """Settle the jumps that go to `label`, and say whether any of them can be taken."""
+        taken = False
+        for index in [i for i, goal in self._jumps.items() if goal == label and i >= first_event]:
+            del self._jumps[index]
+            self.events[index] = replace(self.events[index], lands=position)
+            taken |= not self.events[index].dead
+        return taken
+
+    def list_globals(self) -> list[Symbol]:
+        return [symbol for symbol in self.memory.names.values() if isinstance(symbol, Symbol)]
+
+
+def list_items(node: Node) -> Iterator[Node]:
+    """The declarations and definitions at file scope."""
+    for item in node.named_children:
+        if item.type in _CONTAINERS:
+            yield from list_items(item)
+        else:
+            yield item
+
+
+def _is_constant(value: Value) -> bool:
+    """Whether computing it runs nothing. A missing name is a macro or an enumerator."""
+    parts = (part for part in value.resolve().walk() if part != UNSET)
+    return all(part.op not in ("unknown", "load", "call") for part in parts)

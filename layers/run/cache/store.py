@@ -1,0 +1,76 @@
+"""Checksummed rows in SQLite. A store that is corrupt, busy or full only forgets."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+import msgspec
+
+from layers.files import cache_folder
+from layers.run.cache.digests import hash_bytes
+
+FORMAT = 1
+KEPT_SECONDS = 60 * 24 * 3600
+
+Row = TypeVar("Row")
+
+
+class Store:
+    def __init__(self) -> None:
+        self.error: str | None = None
+        self._path = cache_folder() / f"verdicts-{FORMAT}.sqlite"
+        self._database: sqlite3.Connection | None = None
+
+    def read(self, name: bytes, shape: type[Row]) -> Row | None:
+        with self._connect() as database:
+            if database:
+                query = "SELECT value, checksum FROM rows WHERE name = ?"
+                value, checksum = database.execute(query, (name,)).fetchone() or (None, None)
+                if isinstance(value, bytes) and checksum == hash_bytes(name, value):
+                    with suppress(msgspec.DecodeError):  # Another release wrote it.
+                        return msgspec.msgpack.decode(value, type=shape)
+        return None
+
+    def write(self, rows: Mapping[bytes, bytes]) -> None:
+        now = int(time.time())
+        records = [(name, value, hash_bytes(name, value), now) for name, value in rows.items()]
+        with self._connect() as database:
+            if database:
+                with database:
+                    database.executemany("REPLACE INTO rows VALUES (?, ?, ?, ?)", records)
+                    database.execute("DELETE FROM rows WHERE written < ?", (now - KEPT_SECONDS,))
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection | None]:
+        if not self._database and not self.error:
+            with self._surviving_errors():
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                self._database = sqlite3.connect(self._path, timeout=10)
+                self._database.executescript(
+                    "PRAGMA synchronous = OFF;"  # The checksums catch what a power cut tears.
+                    "CREATE TABLE IF NOT EXISTS rows (name PRIMARY KEY, value, checksum, written);"
+                    "CREATE INDEX IF NOT EXISTS ages ON rows (written);"
+                )
+        with self._surviving_errors():
+            yield self._database
+
+    @contextmanager
+    def _surviving_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+            self.error = f"{self._path}: {error}"
+            self.close()
+            passing = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")
+            if not getattr(error, "sqlite_errorname", "").startswith(passing):
+                with suppress(OSError):  # The next run starts a new one.
+                    self._path.unlink()

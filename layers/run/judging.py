@@ -1,0 +1,170 @@
+"""Take cases through one layer, and turn whatever happens into a verdict."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from layers.cases import Case, DirectiveCase, Program
+from layers.compilers import Compiler
+from layers.errors import (
+    CompilerFailure,
+    Crashed,
+    Declined,
+    Diagnostic,
+    NoEvidence,
+    Rejected,
+    TimedOut,
+    Unavailable,
+    UsageError,
+)
+from layers.files import read_text
+from layers.layer import Context, Layer
+from layers.openmp.directives import Directive, read_directive
+from layers.openmp.features import find_version, list_features
+from layers.programs.preprocessing import require_valid
+from layers.results import INTERNAL_ERROR, INVALID_CASE, Finding, Outcome, Verdict
+from layers.run.cache.headers import list_headers
+
+_FAILURES = {
+    Crashed: ("compiler.crashed", Outcome.CRASHED),
+    TimedOut: ("compiler.timeout", Outcome.TIMEOUT),
+    NoEvidence: ("compiler.no-evidence", Outcome.FAILED),
+}
+
+
+class Judged(Struct, frozen=True):
+    verdict: Verdict | None
+    headers: tuple[str, ...] = ()  # For the cache to watch.
+
+
+def judge(layer: Layer, cases: Sequence[Case], context: Context) -> list[Judged]:
+    """Judge a batch of directives, or any other cases one by one. Only `Unavailable` escapes."""
+    directives = [case for case in cases if isinstance(case, DirectiveCase)]
+    if len(directives) == len(cases):
+        return _judge_directives(layer, directives, context)
+    return [_judge_one(layer, case, context) for case in cases]
+
+
+def _judge_directives(layer: Layer, cases: list[DirectiveCase], context: Context) -> list[Judged]:
+    compiler = context.compiler
+    verdicts: dict[str, Verdict | None] = {}
+    for case in cases:
+        directives = [read_directive(case.text)]
+        if reason := _explain_unsupported(case, directives, case.openmp, layer, compiler):
+            verdicts[case.id] = Verdict(unsupported=reason)
+    tried = [case for case in cases if case.id not in verdicts]
+    answers: Sequence[Verdict | Exception | None]
+    try:
+        answers = layer.check_directives(tried, context) if tried else []
+    except Unavailable:
+        raise
+    except Exception as error:
+        answers = [error] * len(tried)
+    for case, answer in zip(tried, answers, strict=True):
+        verdicts[case.id] = (
+            _explain(answer, case, compiler) if isinstance(answer, Exception) else answer
+        )
+    return [Judged(_locate(verdicts[case.id], case)) for case in cases]
+
+
+def _judge_one(layer: Layer, case: Case, context: Context) -> Judged:
+    compiler = context.compiler
+    headers: list[str] = []
+    try:
+        reason = _screen(case, layer, context, headers) if isinstance(case, Program) else None
+        try:
+            verdict = Verdict(unsupported=reason) if reason else layer.check(case, context)
+        except (Rejected, Declined):
+            if isinstance(case, Program):
+                tool = compiler.preprocessor(case.language)
+                require_valid(case, tool, context.workspace.timeout)
+            raise
+    except Unavailable:
+        raise
+    except Exception as error:
+        verdict = _explain(error, case, compiler)
+    return Judged(_locate(verdict, case), tuple(headers))
+
+
+def _screen(program: Program, layer: Layer, context: Context, headers: list[str]) -> str | None:
+    """Say why a program is unsupported, if it is, and add the files that it reads."""
+    directives: list[Directive] = []
+    if context.compiler.takes_language(program.language, layer.name, True):
+        for path in (program.path, *program.sources):
+            source = context.read_source(replace(program, path=path))
+            headers += list_headers(source, (*program.flags, *context.compiler.settings.flags))
+            directives += (active.directive for active in source.directives)
+    version = stated.value if (stated := program.find("openmp")) else None
+    return _explain_unsupported(program, directives, version, layer, context.compiler)
+
+
+def _explain_unsupported(
+    case: DirectiveCase | Program,
+    directives: Sequence[Directive],
+    stated_version: str | None,
+    layer: Layer,
+    compiler: Compiler,
+) -> str | None:
+    if not compiler.takes_language(case.language, layer.name, isinstance(case, Program)):
+        return f"the compiler doesn't take {case.language} here"
+    needed = stated_version or max(map(find_version, directives), default="3.0")
+    if needed > compiler.openmp:
+        return f"needs OpenMP {needed}; the compiler claims {compiler.openmp}"
+    features = {case.language}.union(*map(list_features, directives))
+    if lacking := features & compiler.list_unsupported():
+        return f"the compiler declares that it lacks {', '.join(sorted(lacking))}"
+    return None
+
+
+def _explain(error: Exception, case: Case, compiler: Compiler) -> Verdict:
+    if isinstance(error, UsageError):
+        file = str(error.file) if error.file else None
+        return Verdict((Finding(INVALID_CASE, error.message, file, error.line),))
+    if not isinstance(error, CompilerFailure):
+        if isinstance(error, OSError):
+            return Verdict((Finding(INTERNAL_ERROR, f"the check could not run: {error}"),))
+        message = f"layers itself failed, which is a bug to report: {error!r}"
+        origin = traceback.extract_tb(error.__traceback__)[-6:]
+        detail = "\n".join(f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in origin)
+        return Verdict((Finding(INTERNAL_ERROR, message, detail=detail),))
+    message = error.message
+    first = error.diagnostics[0] if error.diagnostics else Diagnostic(message)
+    if isinstance(error, Declined):
+        if compiler.declares_unsupported(error.message):
+            return Verdict(unsupported=f"the compiler declined {error.message}: {first.message}")
+        message = f"it declined '{error.message}', which it doesn't declare as unsupported"
+    code, outcome = _FAILURES.get(type(error), ("compiler.rejected", Outcome.FAILED))
+    if isinstance(case, DirectiveCase):  # Its diagnostics point into a file made around it.
+        first = Diagnostic(message)
+    finding = Finding(
+        code, message, first.file, first.line, first.column, detail=error.output or None
+    )
+    return Verdict((finding,), failure=outcome)
+
+
+def _locate(verdict: Verdict | None, case: Case) -> Verdict | None:
+    """Give every finding a file, and the text of its line."""
+    if not verdict or not verdict.findings:
+        return verdict
+    findings = []
+    for finding in verdict.findings:
+        if not finding.file:
+            line = finding.line or (case.line if isinstance(case, DirectiveCase) else None)
+            finding = replace(finding, file=str(case.path), line=line)
+        findings.append(attach_source(finding))
+    return replace(verdict, findings=tuple(findings))
+
+
+def attach_source(finding: Finding) -> Finding:
+    if finding.source is None and finding.file and finding.line:
+        with suppress(UsageError, IndexError):
+            return replace(
+                finding, source=read_text(Path(finding.file)).split("\n")[finding.line - 1]
+            )
+    return finding
