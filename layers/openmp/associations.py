@@ -6,22 +6,14 @@ import ast
 import operator
 import re
 from collections.abc import Callable, Sequence
-from typing import Literal
 
 from layers.openmp.directives import Directive, join_tokens, read_directive, split_tokens
+from layers.openmp.entries import Association as Association
+from layers.openmp.entries import Role
+from layers.openmp.specification import DIRECTIVE_TABLE, list_associated, list_directives
 
-Association = Literal["block", "loop", "standalone", "declarative"]
-
-TRANSFORMATIONS = frozenset({"tile", "unroll", "interchange", "reverse", "split", "stripe"})
-LOOP_LEAVES = frozenset({"for", "do", "simd", "distribute", "taskloop", "loop"})
-_STANDALONE = {
-    *("barrier", "taskwait", "taskyield", "flush", "cancel", "cancellation point", "depobj"),
-    *("target enter data", "target exit data", "target update", "scan", "interop"),
-    "task iteration",
-}
-_DECLARATIVE = {
-    *("threadprivate", "groupprivate", "requires", "allocate", "assumes", "error", "nothing"),
-}
+TRANSFORMATIONS = list_directives(Role.TRANSFORMATION) & list_associated("loop")
+LOOP_LEAVES = list_associated("loop") - TRANSFORMATIONS
 _OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -31,16 +23,14 @@ _OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
 
 def find_association(directive: Directive) -> Association:
     last = directive.leaves[-1] if directive.leaves else "nothing"
-    if directive.boundary or last in _DECLARATIVE or last.startswith("declare"):
+    if directive.boundary or last.startswith("declare"):
         return "declarative"
     if last == "metadirective":
         kinds = {find_association(variant) for variant in list_variants(directive)}
         return "loop" if "loop" in kinds else "block" if "block" in kinds else "standalone"
     if last == "ordered" and (directive.find("depend") or directive.find("doacross")):
         return "standalone"
-    if last in _STANDALONE:
-        return "standalone"
-    return "loop" if last in LOOP_LEAVES | TRANSFORMATIONS else "block"
+    return DIRECTIVE_TABLE[last].association if last in DIRECTIVE_TABLE else "block"
 
 
 def list_variants(metadirective: Directive) -> list[Directive]:

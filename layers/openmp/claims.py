@@ -46,15 +46,6 @@ _DEFAULT_FIELDS = {
     "uses_allocators": {"memspace": "omp_default_mem_space"},
     "indirect": {"1": "1"},
 }
-# Clauses that say what holds without them.
-_DEFAULT_CLAUSES = {
-    "collapse": ("1",),
-    "device_type": ("any",),
-    "filter": ("0",),
-    "hint": ("0", "omp_sync_hint_none"),
-    "at": ("compilation",),
-    "severity": ("fatal",),
-}
 
 
 class Claim(NamedTuple):
@@ -141,9 +132,9 @@ def _keep_only(clause: Clause, parts: ClauseParts, item: Tokens) -> Clause:
         return clause
     before = _join_list(parts.modifiers[: len(parts.modifiers) - len(parts.trailing)])
     after = _join_list(list(parts.trailing))
-    return Clause(
-        clause.name, (*before, *(":",) * bool(before), *item, *(":",) * bool(after), *after)
-    )
+    prefix = (*before, ":") if before else ()
+    suffix = (":", *after) if after else ()
+    return Clause(clause.name, (*prefix, *item, *suffix))
 
 
 def _read_item(clause: str, item: Tokens, fortran: bool) -> Fields:
@@ -256,7 +247,8 @@ def _is_default(directive: Directive, clause: str, fields: Fields) -> bool:
         return not fields
     if clause == "otherwise":
         return fields.get("1", "nothing").strip() == "nothing"
-    return len(fields) == 1 and fields.get("1") in _DEFAULT_CLAUSES.get(clause, ())
+    entry = spec.CLAUSE_TABLE.get(clause)
+    return entry is not None and len(fields) == 1 and fields.get("1") in entry.defaults
 
 
 def _read_argument(directive: Directive) -> Iterator[Claim]:

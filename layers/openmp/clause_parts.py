@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
+from layers.openmp.brackets import find_closer
 from layers.openmp.directives import Clause, Directive, read_directive, split_tokens
+from layers.openmp.entries import Trait
+from layers.openmp.specification import list_clauses
 
 Tokens = tuple[str, ...]
 
-_MODIFIED_AFTER = ("linear", "aligned", "defaultmap", "default")
+_MODIFIED_AFTER = list_clauses(Trait.MODIFIERS_LAST)
 _LINEAR_WORDS = ("val", "ref", "uval")
 # Here a lone word before the colon is an operand or a keyword, even if a directive has that name.
-_LAST_IS_OWN = ("reduction", "task_reduction", "in_reduction", "induction", "allocate", "num_teams")
+_LAST_IS_OWN = list_clauses(Trait.REDUCES) | {"induction", "allocate", "num_teams"}
 _MAX_NESTED = 64  # Beyond it, nested directives are compared as text.
 
 
@@ -70,16 +72,6 @@ def list_nested(directive: Directive, clause: Clause) -> list[Directive]:
 def is_call(tokens: Tokens) -> bool:
     """Whether this is exactly `word(...)`."""
     return tokens[1:2] == ("(",) and find_closer(tokens, 1) == len(tokens) - 1
-
-
-def find_closer(tokens: Sequence[str], opener: int) -> int:
-    """The index of the bracket that matches, or the length if none does."""
-    depth = 0
-    for index in range(opener, len(tokens)):
-        depth += (tokens[index] in ("(", "[", "{")) - (tokens[index] in (")", "]", "}"))
-        if depth == 0:
-            return index
-    return len(tokens)
 
 
 def _read_leaves(directive: Directive, clause: Clause, modifier: Tokens) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from layers.openmp.brackets import PARENTHESES, find_closer, measure_depths
 from layers.openmp.specification import CLAUSES, DIRECTIVES, FOLLOWERS
 
 SENTINEL = re.compile(r"\s*(?:#\s*pragma\s+omp\b|(?i:[!c*]\$omp))")
@@ -93,9 +94,8 @@ def join_tokens(tokens: Sequence[str]) -> str:
 def split_tokens(tokens: Sequence[str], separator: str) -> list[tuple[str, ...]]:
     """Split at a comma or a colon that no bracket encloses, and no `?` or `::` claims."""
     parts: list[list[str]] = [[]]
-    depth = questions = 0
-    for index, token in enumerate(tokens):
-        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+    questions = 0
+    for index, (token, depth) in enumerate(zip(tokens, measure_depths(tokens), strict=True)):
         claimed = depth > 0
         if not claimed and token == "?":
             questions += 1
@@ -123,27 +123,21 @@ def _read_name(tokens: Sequence[str]) -> tuple[tuple[str, ...], int]:
 def _read_parentheses(tokens: Sequence[str], start: int) -> tuple[tuple[str, ...] | None, int]:
     if start >= len(tokens) or tokens[start] != "(":
         return None, start
-    depth = 0
-    for index in range(start, len(tokens)):
-        depth += (tokens[index] == "(") - (tokens[index] == ")")
-        if depth == 0:
-            return tuple(tokens[start + 1 : index]), index + 1
-    return tuple(tokens[start + 1 :]), len(tokens)
+    closer = find_closer(tokens, start, PARENTHESES)
+    return tuple(tokens[start + 1 : closer]), min(closer + 1, len(tokens))
 
 
 def _tokenise_fortran(body: str) -> list[str]:
     """Fold case outside strings, and part `endparalleldo` into its words."""
     tokens: list[str] = []
     words: list[str] = []  # The latest run of words outside parentheses.
-    depth = 0
-    for token in filter(None, _FORTRAN_TOKEN.findall(body)):
-        token = token if token[0] in "\"'" else token.lower()
+    folded = [t if t[0] in "\"'" else t.lower() for t in _FORTRAN_TOKEN.findall(body) if t]
+    for token, depth in zip(folded, measure_depths(folded, PARENTHESES), strict=True):
         if depth == 0 and token.isidentifier():
             words.append(token)
         else:
             tokens += [*_part_words(words), token]
             words = []
-            depth += (token == "(") - (token == ")")
     return tokens + _part_words(words)
 
 

@@ -19,20 +19,19 @@ import itertools
 from collections.abc import Iterator
 
 from layers.openmp import specification as spec
+from layers.openmp.brackets import find_closer
 from layers.openmp.clause_parts import (
     ClauseParts,
     Tokens,
-    find_closer,
     holds_variant,
     list_nested,
     split_clause,
 )
 from layers.openmp.directives import Clause, Directive, split_tokens
+from layers.openmp.entries import Trait
 
-_KEYWORD_CLAUSES = (
-    *("default", "proc_bind", "schedule", "order", "bind", "defaultmap", "device_type", "update"),
-    *("fail", "memscope", "threadset", "at", "severity", "atomic_default_mem_order"),
-)
+# On `depobj`, `update` takes a keyword.
+_KEYWORD_CLAUSES = spec.list_clauses_taking("keyword") | {"update"}
 _BARE_MODIFIERS = {"num_teams": "lower-bound", "aligned": "argument"}
 
 # Features that are newer than each of their parts.
@@ -46,7 +45,7 @@ _COMBINATIONS = {
 }
 # Fortran had these from the start, and these on the opening directive only since 5.2.
 _OLD_IN_FORTRAN = ("default(private)", "default(firstprivate)", "reduction(min)", "reduction(max)")
-_MOVED_IN_FORTRAN = ("nowait", "copyprivate")
+_MOVED_IN_FORTRAN = spec.list_clauses(Trait.ON_END)
 
 
 def list_features(directive: Directive) -> set[str]:

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from layers.openmp.brackets import find_closer
 from layers.openmp.directives import Clause, split_tokens
+from layers.openmp.entries import Trait
+from layers.openmp.specification import LIST_CLAUSES, list_clauses
 
-_LIST_BEFORE_COLON = ("linear", "aligned")
+_LIST_BEFORE_COLON = LIST_CLAUSES & list_clauses(Trait.MODIFIERS_LAST)
 
 
 class ListItem(NamedTuple):
@@ -46,14 +49,14 @@ def find_base(item: Sequence[str]) -> str | None:
 
 
 def _drop_subscripts(tokens: Sequence[str]) -> list[str]:
-    """Fortran's are in parentheses after a name."""
+    """Leave out subscripts, which in Fortran are in parentheses after a name."""
     kept: list[str] = []
-    depth = 0
-    for token in tokens:
-        if depth:
-            depth += (token in ("[", "(")) - (token in ("]", ")"))
-        elif token == "[" or (token == "(" and kept and kept[-1].isidentifier()):
-            depth = 1
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        if token == "[" or (token == "(" and kept and kept[-1].isidentifier()):
+            index = find_closer(tokens, index)
         else:
             kept.append(token)
+        index += 1
     return kept

@@ -12,7 +12,8 @@ import re
 from collections.abc import Callable, Iterable
 
 from layers.evidence.tree import HIDDEN
-from layers.openmp.clause_parts import Tokens, find_closer
+from layers.openmp.brackets import find_closer
+from layers.openmp.clause_parts import Tokens
 from layers.openmp.directives import join_tokens, split_tokens
 
 _LEVELS = (

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from layers.compilers.harness.names import CONSTANT_CLAUSES, KEYWORD_CLAUSES
 from layers.compilers.harness.shapes import CONSTANT_VALUE, Tokens, evaluate
-from layers.openmp.clause_parts import find_closer, holds_variant, list_nested, split_clause
+from layers.openmp.brackets import find_closer
+from layers.openmp.clause_parts import holds_variant, list_nested, split_clause
 from layers.openmp.directives import Clause, Directive, split_tokens
 from layers.openmp.specification import INTRINSIC_REDUCTIONS
 

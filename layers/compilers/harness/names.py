@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from layers.compilers.harness.shapes import Scope, Shape, Tokens
-from layers.openmp.clause_parts import find_closer
+from layers.openmp.brackets import find_closer
 from layers.openmp.directives import Directive, read_directive, split_tokens
 
 MAPPED_TYPE = "struct layers_mapped"

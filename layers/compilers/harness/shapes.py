@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from layers.openmp.clause_parts import find_closer
+from layers.openmp.brackets import find_closer
 from layers.openmp.directives import split_tokens
 
 Tokens = Sequence[str]
