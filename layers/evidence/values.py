@@ -7,12 +7,13 @@ compared by trying values for the variables, so casts, spelling and operand orde
 from __future__ import annotations
 
 import functools
-import operator
 import zlib
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from layers.integers import apply_operator
 
 MAX_WEIGHT = 400
 
@@ -137,42 +138,13 @@ def read_variable(name: str, address: Value, stored: Value) -> Value:
     return combine("variable", combine("load", address), stored, name=name)
 
 
-def _divide(left: int, right: int) -> int:
-    """As C does: towards zero."""
-    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1) if right else 0
-
-
-_BINARY: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": _divide,
-    "%": lambda left, right: left - right * _divide(left, right),
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "<<": lambda left, right: left << (right & 63),
-    ">>": lambda left, right: left >> (right & 63),
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "&&": lambda left, right: bool(left and right),
-    "||": lambda left, right: bool(left or right),
-}
-
-
 def _apply(op: str, numbers: list[int], bits: int) -> int | None:
-    if op in _BINARY:
-        return int(_BINARY[op](*numbers))
     if op == "?:":
         return numbers[1] if numbers[0] else numbers[2]
     if op == "narrow":
         bias = 1 << (-bits - 1) if bits < 0 else 0
         return (numbers[0] + bias) % (1 << abs(bits)) - bias
-    return None
+    return apply_operator(op, *numbers) if len(numbers) == 2 else None
 
 
 def _show(value: Value, nested: bool = False) -> str:

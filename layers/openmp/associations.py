@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-import ast
-import operator
-import re
-from collections.abc import Callable, Sequence
-
 from layers.openmp.directives import Directive, join_tokens, read_directive, split_tokens
 from layers.openmp.entries import Association as Association
 from layers.openmp.entries import Role
+from layers.openmp.operands import evaluate_integer
 from layers.openmp.specification import DIRECTIVE_TABLE, list_associated, list_directives
 
 TRANSFORMATIONS = list_directives(Role.TRANSFORMATION) & list_associated("loop")
 LOOP_LEAVES = list_associated("loop") - TRANSFORMATIONS
-_OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-}
 
 
 def find_association(directive: Directive) -> Association:
@@ -51,22 +42,3 @@ def count_loops(directive: Directive) -> int | None:
     clauses = (*directive.find_all("collapse"), *directive.find_all("ordered"))
     counts = [evaluate_integer(clause.tokens) for clause in clauses if clause.tokens]
     return None if None in counts else max(filter(None, counts), default=1)
-
-
-def evaluate_integer(tokens: Sequence[str]) -> int | None:
-    """The value of sums and products of decimal literals."""
-    text = re.sub(r"(?<=\d)[uUlL]+\b", "", " ".join(tokens))
-    if len(text) > 200 or not re.fullmatch(r"[\d ()+*-]+", text):
-        return None
-    try:
-        return _evaluate(ast.parse(text, mode="eval").body)
-    except (SyntaxError, ValueError):
-        return None
-
-
-def _evaluate(node: ast.expr) -> int:
-    if isinstance(node, ast.Constant) and isinstance(node.value, int):
-        return node.value
-    if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
-        return _OPERATORS[type(node.op)](_evaluate(node.left), _evaluate(node.right))
-    raise ValueError(node)

@@ -7,11 +7,11 @@ and arithmetic on literals is folded. What can't be read stays as it is, less it
 from __future__ import annotations
 
 import itertools
-import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 
 from layers.evidence.tree import HIDDEN
+from layers.integers import apply_operator, read_integer
 from layers.openmp.brackets import find_closer
 from layers.openmp.clause_parts import Tokens
 from layers.openmp.directives import join_tokens, split_tokens
@@ -36,20 +36,8 @@ _INTEGER_WORDS = frozenset("signed unsigned char short int long".split())
 _FORTRAN_TOKEN = re.compile(
     r""""[^"]*"|'[^']*'|\.[a-z]+\.|\d+(?:\.(?![a-z]+\.)\d*)?\w*|\w+|\*\*|[<>=/]=|\S"""
 )
-_INTEGER = re.compile(r"(?i)(0x[\da-f]{1,16}|0b[01]{1,64}|\d{1,20})[ulz]*")
 _REAL = re.compile(r"(?i)((?:\d+\.\d*|\.\d+|\d+(?=e))(?:e[+-]?\d+)?)[fl]?")
 _SMALL = re.compile(r"-?\d{1,18}")
-_FOLDS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "&": operator.and_,
-    "|": operator.or_, "^": operator.xor, "==": operator.eq, "!=": operator.ne,
-    "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge,
-    "&&": lambda left, right: bool(left and right),
-    "||": lambda left, right: bool(left or right),
-}  # fmt: skip
-_FOLDS_OF_NATURALS: dict[str, Callable[[int, int], int]] = {
-    "/": operator.floordiv, "%": operator.mod, ">>": operator.rshift,
-    "<<": lambda left, right: left << right,
-}  # fmt: skip
 _MAX_TOKENS = 2000
 
 
@@ -63,6 +51,14 @@ def spell_operand(tokens: Tokens, fortran: bool = False) -> str:
         return _spell(tokens) if len(tokens) <= _MAX_TOKENS else join_tokens(tokens)
     except RecursionError:
         return join_tokens(tokens)
+
+
+def evaluate_integer(tokens: Sequence[str], names: int | None = None) -> int | None:
+    """Return the value of a constant expression, in which every name is worth `names`."""
+    if names is not None:
+        tokens = [str(names) if token.isidentifier() else token for token in tokens]
+    spelled = spell_operand(tuple(tokens))
+    return int(spelled) if _SMALL.fullmatch(spelled) else None
 
 
 def spell_type(tokens: Tokens) -> str:
@@ -107,10 +103,8 @@ def _spell_list(tokens: Tokens, is_subscript: bool = False) -> str:
 
 
 def _spell_literal(token: str) -> str:
-    if integer := _INTEGER.fullmatch(token.replace("'", "") if token[0].isdigit() else ""):
-        digits = integer[1]
-        base = 8 if re.fullmatch("0[0-7]+", digits) else 10 if digits.isdigit() else 0
-        return str(int(digits, base))
+    if (integer := read_integer(token)) is not None:
+        return str(integer)
     if real := _REAL.fullmatch(token):
         return repr(float(real[1]))
     return token
@@ -118,11 +112,9 @@ def _spell_literal(token: str) -> str:
 
 def _apply(left: str, name: str, right: str) -> str:
     if _SMALL.fullmatch(left) and _SMALL.fullmatch(right):
-        if name in _FOLDS:
-            return str(int(_FOLDS[name](int(left), int(right))))
-        limit = 64 if name in ("<<", ">>") else 1 << 64
-        if name in _FOLDS_OF_NATURALS and int(left) >= 0 and 0 < int(right) < limit:
-            return str(_FOLDS_OF_NATURALS[name](int(left), int(right)))
+        folded = apply_operator(name, int(left), int(right))
+        if folded is not None:
+            return str(folded)
     if name == "+" and _SMALL.fullmatch(right) and right[0] == "-":
         name, right = "-", right[1:]
     return f"({left} {name} {right})"

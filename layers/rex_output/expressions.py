@@ -10,11 +10,11 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from layers.evidence.values import ONE, ZERO, Value, combine, constant, missing, read_variable
+from layers.integers import read_integer
 from layers.rex_output.c_types import CHAR, DOUBLE, INT, LONG, UNKNOWN, CType, pointer_to
 from layers.rex_output.memory import Memory, Symbol
 from layers.rex_output.units import Unit, parse, text_of
 
-_INTEGER = re.compile(r"([-+]?)(0[xX][\da-fA-F]+|0[bB][01]+|\d+)([uUlL]*)")
 _NULLS = {"NULL", "nullptr", "false"}
 
 
@@ -332,14 +332,11 @@ def convert(operand: Typed, type_: CType) -> Typed:
 
 
 def _read_number(text: str) -> Typed:
-    if not (match := _INTEGER.fullmatch(text.replace("'", ""))):
+    number = read_integer(text.lstrip("+-"))
+    if number is None:
         return Typed(missing(text), DOUBLE)
-    sign, digits, suffix = match.groups()
-    octal = re.fullmatch("0[0-7]+", digits)
-    number = int(digits, 8 if octal else 10 if digits.isdigit() else 0)
-    return Typed(
-        constant(-number if sign == "-" else number), LONG if "l" in suffix.lower() else INT
-    )
+    type_ = LONG if text.rstrip("uU").endswith(("l", "L")) else INT
+    return Typed(constant(-number if text[0] == "-" else number), type_)
 
 
 def _unquote(literal: Node) -> str:

@@ -13,8 +13,8 @@ from layers.compilers.harness.constructs import (
 from layers.compilers.harness.declarations import PREDEFINED, Declarations
 from layers.compilers.harness.files import OWN_NAME, DirectiveContext
 from layers.compilers.harness.names import INTEROP, MAPPED_TYPE, Names
-from layers.compilers.harness.shapes import evaluate
 from layers.openmp.directives import Directive, read_directive, split_tokens
+from layers.openmp.operands import evaluate_integer
 
 _PRAGMA = "#pragma omp "
 _FILE_SCOPE = frozenset(
@@ -124,7 +124,7 @@ class _Builder:
         parts = split_tokens(self._directive.argument or (), ":")
         parameters = dict(self._declared.variables)
         for clause in self._directive.find_all("adjust_args"):  # They may be given by position.
-            last = max((evaluate([token]) or 0 for token in clause.tokens or ()), default=0)
+            last = max((evaluate_integer([token]) or 0 for token in clause.tokens or ()), default=0)
             parameters |= {
                 str(n): f"int *layers_{n}" for n in range(len(parameters), min(last, 64))
             }
@@ -216,7 +216,7 @@ class _Builder:
     def _count_fused_loops(self) -> int:
         clause = self._directive.find("looprange")
         bounds = split_tokens(clause.tokens or (), ",") if clause else []
-        return min(64, max(2, sum(evaluate(bound, 2) or 2 for bound in bounds)))
+        return min(64, max(2, sum(evaluate_integer(bound, 2) or 2 for bound in bounds)))
 
     def _write_loops(self, depth: int, letter: str) -> list[str]:
         named = [name for name in self._names.counters if not PREDEFINED.fullmatch(name)]

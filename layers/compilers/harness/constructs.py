@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from layers.compilers.harness.shapes import CONSTANT_VALUE, evaluate
+from layers.compilers.harness.shapes import CONSTANT_VALUE
 from layers.openmp.directives import Directive, join_tokens, split_tokens
+from layers.openmp.operands import evaluate_integer
 
 LOOP_LEAVES = frozenset(
     "for do simd distribute taskloop loop tile unroll interchange reverse fuse split stripe".split()
@@ -22,7 +23,7 @@ def count_loops(directives: Sequence[Directive]) -> int:
         depth = max(depth, 2 if "interchange" in directive.leaves else 1)
         for clause in directive.clauses:
             if clause.tokens and clause.name in ("collapse", "ordered", "depth"):
-                depth = max(depth, evaluate(clause.tokens, CONSTANT_VALUE) or 8)
+                depth = max(depth, evaluate_integer(clause.tokens, CONSTANT_VALUE) or 8)
             elif clause.tokens and clause.name in ("sizes", "permutation"):
                 depth = max(depth, len(split_tokens(clause.tokens, ",")))
     return min(depth, _DEEPEST_NEST)

@@ -6,10 +6,11 @@ import re
 from dataclasses import dataclass, field
 
 from layers.compilers.harness.names import CONSTANT_CLAUSES, KEYWORD_CLAUSES
-from layers.compilers.harness.shapes import CONSTANT_VALUE, Tokens, evaluate
+from layers.compilers.harness.shapes import CONSTANT_VALUE, Tokens
 from layers.openmp.brackets import find_closer
 from layers.openmp.clause_parts import holds_variant, list_nested, split_clause
 from layers.openmp.directives import Clause, Directive, split_tokens
+from layers.openmp.operands import evaluate_integer
 from layers.openmp.specification import INTRINSIC_REDUCTIONS
 
 CONSTANT = "integer, parameter"
@@ -174,7 +175,7 @@ def _fit_subscripts(array: Entity, subscripts: list[tuple[str, ...]]) -> None:
     ranges = [split_tokens(subscript, ":") for subscript in subscripts]
     for dimension, (first, *rest) in enumerate(ranges):
         if len(rest) == 1 and any(later[1:] for later in ranges[dimension + 1 :]):
-            lower, upper = evaluate(first), evaluate(rest[0])
+            lower, upper = evaluate_integer(first), evaluate_integer(rest[0])
             array.bounds[dimension] = f"{1 if lower is None else lower}:{upper or 128}"
 
 

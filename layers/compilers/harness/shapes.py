@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import ast
-import operator
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from layers.openmp.brackets import find_closer
 from layers.openmp.directives import split_tokens
+from layers.openmp.operands import evaluate_integer
 
 Tokens = Sequence[str]
 
@@ -28,15 +26,6 @@ _CPP_WORDS = _C_WORDS | frozenset(
     "namespace new noexcept not nullptr operator or private protected public reinterpret_cast "
     "static_cast template this throw true try typename using virtual wchar_t xor".split()
 )
-_OPERATORS: dict[type, Callable[[int, int], int]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.floordiv,
-    ast.Mod: operator.mod,
-    ast.LShift: lambda value, bits: value << min(bits, 32),
-    ast.RShift: operator.rshift,
-}
 
 
 @dataclass
@@ -185,31 +174,10 @@ class Scope:
         return shape, index
 
 
-def evaluate(tokens: Tokens, names: int | None = None) -> int | None:
-    """The value of an integer expression in which every name is worth `names`."""
-    if len(tokens) == 1 and tokens[0].isdecimal() and len(tokens[0]) < 20:
-        return int(tokens[0])
-    if not tokens or len(tokens) > 40 or (names is None and any(map(str.isidentifier, tokens))):
-        return None
-    words = (str(names) if t.isidentifier() else re.sub(r"(?<=\d)[uUlL]+$", "", t) for t in tokens)
-    try:
-        return _evaluate_node(ast.parse(" ".join(words), mode="eval").body)
-    except (SyntaxError, ValueError, KeyError, ArithmeticError):
-        return None
-
-
-def _evaluate_node(node: ast.expr) -> int:
-    if isinstance(node, ast.Constant) and isinstance(node.value, int):
-        return node.value
-    if isinstance(node, ast.BinOp):
-        return _OPERATORS[type(node.op)](_evaluate_node(node.left), _evaluate_node(node.right))
-    raise ValueError
-
-
 def _fit_subscript(array: Shape, inside: Tokens, within_section: bool) -> bool:
     """Size an array for a subscript or section. Say whether later dimensions are in a section."""
     parts = split_tokens(inside, ":")
-    lower, length, stride = (*(evaluate(part) for part in parts), None, None)[:3]
+    lower, length, stride = (*(evaluate_integer(part) for part in parts), None, None)[:3]
     array.reach = max(array.reach, (lower or 0) + (length or 1) * (stride or 1))
     if within_section and length and not lower and not stride:
         array.length = length
