@@ -28,7 +28,8 @@ from layers.cases import Program
 from layers.config import load_config
 from layers.run.plan import Request, plan_cases
 from layers.toolchains import managed_folder
-from layers.toolchains.debian import install_llvm, unpack_packages
+from layers.toolchains.debian import unpack_packages
+from layers.toolchains.installers import install_llvm
 from layers.toolchains.llvm import managed_prefix
 
 JOBS = 2

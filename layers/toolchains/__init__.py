@@ -1,4 +1,4 @@
-"""The tools that the layers themselves need: a C compiler, LLVM and CUDA."""
+"""The tools that the layers themselves need: a C compiler, LLVM, GCC and CUDA."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from layers.errors import Unavailable
+
+COMPLETE_MARK = ".complete"  # In a managed folder from conda-forge, once all of it is there.
 
 
 class Tool(Struct, frozen=True):
@@ -26,6 +28,12 @@ def managed_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("layers") / "toolchains"
+
+
+def list_managed_majors(family: str) -> list[int]:
+    """The releases that have a folder such as `gcc-15` in the managed folder, oldest first."""
+    numbers = (path.name.partition("-")[2] for path in managed_folder().glob(f"{family}-*"))
+    return sorted(int(number) for number in numbers if number.isdigit())
 
 
 def find_c_compiler() -> Tool:

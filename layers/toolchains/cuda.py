@@ -14,16 +14,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from layers.errors import Unavailable, UsageError
-from layers.files import locked
-from layers.toolchains import Tool, managed_folder
+from layers.toolchains import COMPLETE_MARK, Tool, managed_folder
 
 MANAGED_NAME = "cuda-12"
 INSTALL_COMMAND = f"layers toolchain install {MANAGED_NAME}"
 
-_CHANNEL = "conda-forge"
 _VERSION = "12.6"
 _PACKAGES = ("cuda-nvcc-tools", "cuda-nvvm-tools", "cuda-nvcc-impl", "cuda-cupti-dev")
-_COMPLETE = ".complete"
 _REMEDY = "install the CUDA 12 toolkit and set CUDA_HOME to its folder"
 
 
@@ -83,7 +80,7 @@ def _search() -> Iterator[Cuda | None]:
 
 def _read_managed() -> Cuda | None:
     prefix = managed_folder() / MANAGED_NAME
-    return read_prefix(prefix) if (prefix / _COMPLETE).exists() else None
+    return read_prefix(prefix) if (prefix / COMPLETE_MARK).exists() else None
 
 
 def find_cuda(newest_major: int | None = None) -> Cuda:
@@ -96,42 +93,14 @@ def find_cuda(newest_major: int | None = None) -> Cuda:
 
 
 def install_cuda() -> Cuda:
-    """Install the managed toolkit unless it is there. It counts only once it is whole."""
-    folder = managed_folder()
-    folder.mkdir(parents=True, exist_ok=True)
-    prefix = folder / MANAGED_NAME
-    with locked(folder):
-        if not _read_managed():
-            shutil.rmtree(prefix, ignore_errors=True)
-            _download(prefix)
-            _link_toolkit_layout(prefix)
-            (prefix / _COMPLETE).touch()
+    """Install the managed toolkit unless it is there."""
+    from layers.toolchains.conda import install_environment
+
+    packages = (f"cuda-version={_VERSION}", *_PACKAGES)
+    install_environment(MANAGED_NAME, packages, remedy=_REMEDY, finish=_link_toolkit_layout)
     if not (install := _read_managed()):
         raise Unavailable(f"the packages of CUDA {_VERSION} hold no nvcc", _REMEDY)
     return install
-
-
-def _download(prefix: Path) -> None:
-    import asyncio
-
-    import rattler
-
-    from layers import process
-
-    async def solve_and_install(cache: Path) -> None:
-        records = await rattler.solve(
-            [_CHANNEL],
-            [f"cuda-version={_VERSION}", *_PACKAGES],
-            gateway=rattler.Gateway(cache_dir=cache),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)
-
-    try:
-        with process.scratch_folder(prefix.parent) as cache:
-            asyncio.run(solve_and_install(cache))
-    except Exception as error:  # Its errors have no common base.
-        raise Unavailable(f"the install failed: {error}", _REMEDY) from None
 
 
 def _link_toolkit_layout(prefix: Path) -> None:

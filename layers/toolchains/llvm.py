@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from layers.errors import Unavailable, UsageError
-from layers.toolchains import Tool, managed_folder
+from layers.toolchains import COMPLETE_MARK, Tool, list_managed_majors, managed_folder
 
 MANAGED_VERSIONS = (19, 22)  # 19 leads because Debian's 22 can't compile for NVIDIA.
 INSTALL_COMMAND = f"layers toolchain install llvm-{MANAGED_VERSIONS[0]}"
@@ -25,9 +25,14 @@ class Llvm(Struct, frozen=True):
 
     @property
     def library_folders(self) -> tuple[Path, ...]:
-        """Where its libraries are: Debian keeps some outside, source builds under a triple."""
-        lib = self.prefix / "lib"
-        folders = [lib, *sorted(lib.glob("*-linux-gnu"))]
+        """Where its libraries are.
+
+        Debian keeps some outside the prefix, source builds under a triple, and Fedora in `lib64`.
+        """
+        folders = []
+        for name in ("lib64", "lib"):  # Beside a `lib64`, `lib` may hold the 32-bit ones.
+            if (lib := self.prefix / name).is_dir():
+                folders += [lib, *sorted(lib.glob("*-linux-gnu"))]
         if self.prefix.parent != Path("/usr/lib") and self.prefix.name.startswith("llvm-"):
             folders += sorted(self.prefix.parent.glob("*-linux-gnu"))
         return tuple(folders)
@@ -45,19 +50,34 @@ class Llvm(Struct, frozen=True):
         return Tool((str(self.prefix / "bin" / "clang"),), self.env)
 
     @property
+    def flang(self) -> Tool | None:
+        return self.find_tool("flang") or self.find_tool("flang-new")
+
+    @property
     def has_runtimes(self) -> bool:
+        """Whether it has libomp and also libomptarget, which conda-forge's lacks."""
         return all(map(self.find_library, ("libomp.so", "libomptarget.so")))
 
     def find_library(self, name: str) -> Path | None:
         return next((f / name for f in self.library_folders if (f / name).exists()), None)
+
+    def find_tool(self, name: str) -> Tool | None:
+        """One of its programs, such as `FileCheck` or `llvm-symbolizer`."""
+        files = (self.prefix / folder / name for folder in ("bin", "libexec/llvm"))
+        return next((Tool((str(file),), self.env) for file in files if file.exists()), None)
+
+    def has_sanitizer(self, name: str) -> bool:
+        """Whether it has the runtime of `tsan`, `asan` and the like."""
+        return any(self.prefix.glob(f"lib*/clang/*/lib/*/libclang_rt.{name}*.a"))
 
     def list_files(self) -> list[Path]:
         """The files that decide what it does, for the cache to watch."""
         patterns = ("libomp*", "libLLVM*.so*", "libclang-cpp.so*")
         files = [p for f in self.library_folders for pattern in patterns for p in f.glob(pattern)]
         files += self.prefix.glob("bin/clang")
+        files += self.prefix.glob("bin/flang*")
         files += self.prefix.glob("bin/clang-linker-wrapper")
-        files += self.prefix.glob("lib/clang/*/include/omp*.h")
+        files += self.prefix.glob("lib*/clang/*/include/omp*.h")
         return sorted({file.resolve() for file in files if file.is_file()})
 
 
@@ -71,11 +91,17 @@ def managed_prefix(major: int, root: Path | None = None) -> Path:
 
 def read_prefix(prefix: Path) -> Llvm | None:
     """Recognise an install by its resource folder, which saves starting Clang."""
-    names = [folder.name.split(".")[0] for folder in prefix.glob("lib/clang/*")]
+    names = [folder.name.split(".")[0] for folder in prefix.glob("lib*/clang/*")]
     majors = [int(name) for name in names if name.isdigit()]
     if majors and (prefix / "bin" / "clang").exists():
         return Llvm(prefix.resolve(), max(majors))
     return None
+
+
+def read_managed(major: int) -> Llvm | None:
+    """The managed install of a release, from Debian or else from conda-forge."""
+    root = managed_folder() / f"llvm-{major}"
+    return read_prefix(root if (root / COMPLETE_MARK).exists() else managed_prefix(major))
 
 
 def find_owner(program: Path) -> Llvm | None:
@@ -93,8 +119,7 @@ def _search() -> Iterator[Llvm | None]:
         if not (install := read_prefix(Path(chosen))):
             raise UsageError(f"LLVM_OPENMP_INSTALL is {chosen}, which has no bin/clang")
         yield install
-    for major in MANAGED_VERSIONS:
-        yield read_prefix(managed_prefix(major))
+    yield from map(read_managed, dict.fromkeys((*MANAGED_VERSIONS, *list_managed_majors("llvm"))))
     for name in ("clang", *(f"clang-{major}" for major in range(26, 15, -1))):
         if program := shutil.which(name):
             yield find_owner(Path(program))
@@ -114,3 +139,13 @@ def find_llvm(choice: str | None = None) -> Llvm:
             return install
     remedy = f"layers toolchain install llvm-{version[1]}" if version else INSTALL_COMMAND
     raise Unavailable(f"no {choice or 'LLVM'} with libomp and libomptarget was found", remedy)
+
+
+def find_llvm_tool(name: str) -> Tool:
+    """A program such as `FileCheck`, from the first install that has it, or else from `PATH`."""
+    for install in list_installs():
+        if tool := install.find_tool(name):
+            return tool
+    if program := shutil.which(name):
+        return Tool((str(Path(program).absolute()),))
+    raise Unavailable(f"LLVM's {name} was not found", INSTALL_COMMAND)
