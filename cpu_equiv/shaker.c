@@ -1,19 +1,24 @@
 /* Preloaded into every test program, to bring out in a few runs what chance would show in many.
 
    - LAYERS_SHAKE=SEED delays threads at random where they print or take work.
-   - LAYERS_SKEW=SEED makes the clocks jump, so that every line with a timer changes.
+   - LAYERS_SKEW=SEED makes the clocks jump and the machine's figures move, so that every line
+     that shows one changes.
    - time() starts from a fixed date, so that srand(time(0)) gives each build the same data.
    - Fresh device memory is filled with a pattern, so that a missing copy can't pass as zeros.
    - Running out of memory aborts, so that two builds which both give up don't count as agreeing. */
 #define _GNU_SOURCE
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -67,42 +72,76 @@ static void delay(void) {
   /* Often at first and then ever more rarely, so that a long run is shaken to its end. */
   if (draw(shake_seed) % (2 + calls++ / EARLY_CALLS * 4)) return;
   delays++;
+  int error = errno; /* The program may be about to print it. */
   /* On a busy machine only the longest delays outlast the waking of another thread. */
   usleep(draw(shake_seed) % (250 << shake_seed % 3 * 2));
+  errno = error;
 }
 
-/* These take up to ten integers or pointers, so one signature forwards them all. */
-#define DELAYED(name)                                                                             \
-  long delayed_##name(long, long, long, long, long, long, long, long, long, long) __asm__(#name); \
-  long delayed_##name(long a, long b, long c, long d, long e, long f, long g, long h, long i,     \
-                      long j) {                                                                   \
-    static __typeof__(delayed_##name) *real;                                                      \
+/* Each has its true signature. A tail call with more arguments than the caller passed would write
+   stale words back over the caller's stack, where another thread may be at work. */
+#define DELAYED(result, name, parameters, ...)                                                    \
+  result delayed_##name parameters __asm__(#name);                                                \
+  result delayed_##name parameters {                                                              \
+    static result (*real) parameters;                                                             \
     if (!real) real = dlsym(RTLD_NEXT, #name);                                                    \
     if (!CALLED_FROM(libomp)) delay();                                                            \
-    return real(a, b, c, d, e, f, g, h, i, j);                                                    \
+    return real(__VA_ARGS__);                                                                     \
   }
-DELAYED(puts) DELAYED(putchar) DELAYED(fputs) DELAYED(fputc) DELAYED(putc) DELAYED(fwrite)
-DELAYED(omp_get_thread_num) DELAYED(omp_set_lock)
-DELAYED(__kmpc_single) DELAYED(__kmpc_critical) DELAYED(__kmpc_omp_task)
-DELAYED(__kmpc_for_static_init_4) DELAYED(__kmpc_for_static_init_4u)
-DELAYED(__kmpc_for_static_init_8) DELAYED(__kmpc_for_static_init_8u)
-DELAYED(__kmpc_dispatch_next_4) DELAYED(__kmpc_dispatch_next_4u)
-DELAYED(__kmpc_dispatch_next_8) DELAYED(__kmpc_dispatch_next_8u)
-DELAYED(GOMP_single_start) DELAYED(GOMP_critical_start) DELAYED(GOMP_critical_name_start)
-DELAYED(GOMP_task) DELAYED(GOMP_sections_next) DELAYED(GOMP_loop_nonmonotonic_dynamic_next)
-DELAYED(GOMP_loop_nonmonotonic_guided_next)
+DELAYED(int, puts, (const char *text), text)
+DELAYED(int, putchar, (int letter), letter)
+DELAYED(int, fputs, (const char *text, void *stream), text, stream)
+DELAYED(int, fputc, (int letter, void *stream), letter, stream)
+DELAYED(int, putc, (int letter, void *stream), letter, stream)
+DELAYED(size_t, fwrite, (const void *data, size_t size, size_t count, void *stream), data, size,
+        count, stream)
+DELAYED(void, _gfortran_st_write, (void *statement), statement)
+DELAYED(int, omp_get_thread_num, (void))
+DELAYED(int, omp_get_thread_num_, (void))
+DELAYED(void, omp_set_lock, (void *lock), lock)
+DELAYED(void, omp_set_lock_, (void *lock), lock)
+
+DELAYED(int32_t, __kmpc_single, (void *place, int32_t thread), place, thread)
+DELAYED(void, __kmpc_critical, (void *place, int32_t thread, void *lock), place, thread, lock)
+DELAYED(int32_t, __kmpc_omp_task, (void *place, int32_t thread, void *task), place, thread, task)
+#define DELAYED_LOOP(suffix, step_type)                                                           \
+  DELAYED(void, __kmpc_for_static_init_##suffix,                                                  \
+          (void *place, int32_t thread, int32_t kind, void *last, void *lower, void *upper,       \
+           void *stride, step_type step, step_type chunk),                                        \
+          place, thread, kind, last, lower, upper, stride, step, chunk)                           \
+  DELAYED(int, __kmpc_dispatch_next_##suffix,                                                     \
+          (void *place, int32_t thread, void *last, void *lower, void *upper, void *stride),      \
+          place, thread, last, lower, upper, stride)
+DELAYED_LOOP(4, int32_t) DELAYED_LOOP(4u, int32_t) DELAYED_LOOP(8, int64_t) DELAYED_LOOP(8u, int64_t)
+
+DELAYED(_Bool, GOMP_single_start, (void))
+DELAYED(void, GOMP_critical_start, (void))
+DELAYED(void, GOMP_critical_name_start, (void **lock), lock)
+DELAYED(unsigned, GOMP_sections_next, (void))
+DELAYED(_Bool, GOMP_loop_nonmonotonic_dynamic_next, (long *from, long *to), from, to)
+DELAYED(_Bool, GOMP_loop_nonmonotonic_guided_next, (long *from, long *to), from, to)
+
+/* GCC's releases pass it seven to ten arguments, so it must make no tail call. */
+void GOMP_task(void *body, void *data, void *copy, long size, long alignment, _Bool condition,
+               unsigned flags, void **depend, int priority, void *detach) {
+  FIND_REAL(GOMP_task);
+  if (!CALLED_FROM(libomp)) delay();
+  real(body, data, copy, size, alignment, condition, flags, depend, priority, detach);
+  __asm__ volatile("");
+}
 
 /* libomp's work stealing always leaves thread 0 the first iteration, which would then look
    stable. So later runs deal the chunks from one queue, which every dynamic schedule allows. */
 enum { FIRST_QUEUED_SEED = 4, MONOTONIC = 1 << 29, NONMONOTONIC = 1 << 30 };
-#define QUEUED(name)                                                                              \
-  void name(void *place, int thread, int kind, long lower, long upper, long step, long chunk) {   \
+#define QUEUED(name, bound_type, step_type)                                                       \
+  void name(void *place, int32_t thread, int32_t kind, bound_type lower, bound_type upper,        \
+            step_type step, step_type chunk) {                                                    \
     FIND_REAL(name);                                                                              \
     if (shake_seed >= FIRST_QUEUED_SEED) kind = (kind & ~NONMONOTONIC) | MONOTONIC;               \
     real(place, thread, kind, lower, upper, step, chunk);                                         \
   }
-QUEUED(__kmpc_dispatch_init_4) QUEUED(__kmpc_dispatch_init_4u)
-QUEUED(__kmpc_dispatch_init_8) QUEUED(__kmpc_dispatch_init_8u)
+QUEUED(__kmpc_dispatch_init_4, int32_t, int32_t) QUEUED(__kmpc_dispatch_init_4u, uint32_t, int32_t)
+QUEUED(__kmpc_dispatch_init_8, int64_t, int64_t) QUEUED(__kmpc_dispatch_init_8u, uint64_t, int64_t)
 
 /* Declared here, since <stdio.h> may define these inline. */
 extern void *stdout;
@@ -164,6 +203,7 @@ int getrusage(__rusage_who_t who, struct rusage *usage) {
   if (!status && !CALLED_FROM(libomp)) {
     skew_timeval(&usage->ru_utime);
     skew_timeval(&usage->ru_stime);
+    if (skew_seed) usage->ru_maxrss += 1000 * (1 + draw(skew_seed) % 1000);
   }
   return status;
 }
@@ -178,6 +218,8 @@ double omp_get_wtime(void) {
   return real() + skew() / 1e6;
 }
 
+double omp_get_wtime_(void) { return omp_get_wtime(); }
+
 time_t time(time_t *result) {
   static int64_t first;
   struct timespec now;
@@ -187,6 +229,53 @@ time_t time(time_t *result) {
   time_t date = FIXED_DATE + (milliseconds - first) / 1000;
   return result ? *result = date : date;
 }
+
+/* The machine's figures, which may change too slowly for a few runs to show it. */
+
+static unsigned jolt(void) { return skew_seed ? 1000 + draw(skew_seed) % 100000 : 0; }
+
+int sysinfo(struct sysinfo *machine) {
+  FIND_REAL(sysinfo);
+  int status = real(machine);
+  if (status || CALLED_FROM(libomp)) return status;
+  machine->uptime += 1000L * jolt();
+  for (int i = 0; i < 3; i++) machine->loads[i] += 1000L * jolt();
+  machine->freeram += (unsigned long)jolt() << 20;
+  machine->bufferram += (unsigned long)jolt() << 20;
+  machine->sharedram += (unsigned long)jolt() << 20;
+  machine->freeswap += (unsigned long)jolt() << 20;
+  machine->procs += jolt();
+  return 0;
+}
+
+int getloadavg(double loads[], int count) {
+  FIND_REAL(getloadavg);
+  int filled = real(loads, count);
+  for (int i = 0; i < filled && !CALLED_FROM(libomp); i++) loads[i] += jolt() / 7.0;
+  return filled;
+}
+
+/* A file of /proc is opened as a copy whose digits are changed. Otherwise this returns -1. */
+static int copy_jolted(const char *path) {
+  char text[1 << 13];
+  int file = skew_seed && path && !strncmp(path, "/proc/", 6) ? open(path, O_RDONLY) : -1;
+  if (file < 0) return -1;
+  ssize_t length = read(file, text, sizeof text);
+  close(file);
+  for (ssize_t i = 0; i < length; i++)
+    if (text[i] >= '0' && text[i] <= '9') text[i] = '0' + (text[i] - '0' + skew_seed) % 10;
+  int copy = length > 0 ? memfd_create("jolted", 0) : -1;
+  return copy >= 0 && pwrite(copy, text, length, 0) == length ? copy : -1;
+}
+
+void *fdopen(int, const char *);
+#define JOLTED(name)                                                                              \
+  void *name(const char *path, const char *mode) {                                                \
+    FIND_REAL(name);                                                                              \
+    int copy = *mode == 'r' && !CALLED_FROM(libomp) ? copy_jolted(path) : -1;                     \
+    return copy < 0 ? real(path, mode) : fdopen(copy, "r");                                       \
+  }
+JOLTED(fopen) JOLTED(fopen64)
 
 /* Memory */
 
