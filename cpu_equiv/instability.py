@@ -18,8 +18,9 @@ from itertools import accumulate, pairwise
 from operator import and_
 from typing import TypeVar
 
-from cpu_equiv.comparison import (
+from layers.execution.outputs import (
     Difference,
+    Mode,
     Shape,
     are_close,
     find_difference,
@@ -27,7 +28,6 @@ from cpu_equiv.comparison import (
     is_nan,
     split_numbers,
 )
-from cpu_equiv.settings import Mode
 
 Lines = Sequence[str]
 Value = TypeVar("Value")

@@ -7,20 +7,16 @@ import os
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from layers.cases import Annotation, Program
 from layers.errors import UsageError, suggest
+from layers.execution.outputs import Mode
 from layers.files import MAX_TEXT_BYTES, read_text
 
 THREAD_COUNTS = (1, 2, 4)
 MAX_THREADS = 256
 MODES = ("exact", "sorted", "numeric")
-
-
-class Mode(Struct, frozen=True):
-    name: str = "exact"
-    rtol: float = 1e-6
-    atol: float = 0.0
 
 
 class Settings(Struct, frozen=True):
@@ -57,7 +53,7 @@ def _read_mode(program: Program) -> Mode:
         if stated and name != "numeric" and tolerance.file in (stated.file, program.path):
             message = f"'{tolerance.key}' is never evaluated: the comparison is {name}"
             raise UsageError(message, tolerance.file, tolerance.line)
-    return Mode(name, **{found.key: _read_tolerance(found) for found in tolerances})
+    return replace(Mode(name), **{found.key: _read_tolerance(found) for found in tolerances})
 
 
 def _read_tolerance(annotation: Annotation) -> float:

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from cpu_equiv.comparison import Difference, find_difference, is_nan, split_numbers
 from cpu_equiv.runs import CHANNELS, Channel, Run
 from cpu_equiv.votes import SHARED_MEMORY, Ballot
 from cpu_equiv.witnesses import Panel, Witness, count_threads, read_as_saved
 from layers.execution.executable import Executable
+from layers.execution.outputs import Difference, find_difference, is_nan, split_numbers
 from layers.files import write_atomically
 from layers.programs.model import read_model
 from layers.results import Finding, Outcome, Verdict

@@ -11,9 +11,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from cpu_equiv.comparison import Difference
 from cpu_equiv.runs import Channel, Run
 from cpu_equiv.witnesses import Panel, Witness
+from layers.execution.outputs import Difference
 from layers.openmp.directives import Directive
 
 SHARED_MEMORY = {"OMP_TARGET_OFFLOAD": "disabled"}

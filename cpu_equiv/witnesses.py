@@ -8,10 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
-from cpu_equiv.comparison import Difference, find_difference
 from cpu_equiv.instability import Pattern
 from cpu_equiv.runs import Channel, Run, Runner
-from cpu_equiv.settings import Mode
 from cpu_equiv.toolchain import list_llvms
 from layers import process
 from layers.cases import Program
@@ -19,6 +17,7 @@ from layers.compilers import OPENMP_DATES, Compiler, NativeCompiler
 from layers.errors import CompilerFailure
 from layers.execution.executable import Executable
 from layers.execution.native import build_native, build_serial, clang_of, find_gcc
+from layers.execution.outputs import Difference, Mode, find_difference
 from layers.files import decode_text
 from layers.openmp.features import find_version
 from layers.programs.preprocessing import Source

@@ -1,8 +1,7 @@
 import pytest
 
-from cpu_equiv.comparison import find_difference
 from cpu_equiv.instability import Pattern
-from cpu_equiv.settings import Mode
+from layers.execution.outputs import Mode, find_difference, spell_by_value
 
 
 @pytest.mark.parametrize(
@@ -50,3 +49,29 @@ RUNS = [
 )
 def test_an_instability_excuses_only_itself(lines, is_excused):
     assert (Pattern(RUNS, Mode()).find_difference(lines) is None) == is_excused
+
+
+def test_rtol_scales_with_the_expected_number_or_with_the_smaller_of_equal_sides():
+    assert find_difference(["100"], ["90.5"], Mode("numeric", 0.1)) is None
+    assert find_difference(["100"], ["90.5"], Mode("numeric", 0.1, sides="equal"))
+    assert find_difference(["node100"], ["node101"], Mode("numeric", 0.1, sides="equal"))
+
+
+@pytest.mark.parametrize(
+    ("gfortran", "flang", "is_same"),
+    [
+        ("           1   2.00000000     T", " 1 2. T", True),
+        ("  0.100000001       1.00000005E-03", " .1 1.E-03", True),
+        ("  0.10000000000000001     ", " .1", True),
+        ("   3.14159274      -1.0000000000000000E+100", " 3.1415927 -1.E+100", True),
+        ("             (1.00000000,-2.50000000)", " (1.,-2.5)", True),
+        (" x=         Infinity", " x= Inf", True),
+        ("  0.100000009", " .1", False),
+        ("  0.10000000000000002", " .1", False),
+        ("  1234567.12", " 1234567.13", False),
+        ("   123456789", " 123456788", False),
+        ("  1 2", " 12", False),
+    ],
+)
+def test_fortran_output_is_compared_by_value(gfortran, flang, is_same):
+    assert (spell_by_value(gfortran) == spell_by_value(flang)) == is_same
