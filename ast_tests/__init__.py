@@ -10,6 +10,7 @@ from layers.results import Verdict
 class AstLayer(Layer):
     name = "ast"
     question = "Does each directive become the right node, on the right statement?"
+    checks_each_file = True
 
     def check(self, case: Case, context: Context) -> Verdict | None:
         from ast_tests.checks import check_case

@@ -6,10 +6,13 @@ case and nothing else.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+
+_ERROR_LINE = r"(?m)^(.+?):(\d+):(?:(\d+):)? (?:fatal error|error|sorry, unimplemented): (.*)"
 
 
 class UsageError(Exception):
@@ -46,6 +49,14 @@ class Diagnostic(Struct, frozen=True):
     file: str | None = None
     line: int | None = None
     column: int | None = None
+
+
+def read_diagnostics(text: str) -> list[Diagnostic]:
+    """Read errors in the usual `file:line:column: error: message` form."""
+    return [
+        Diagnostic(message, file, int(line), int(column) if column else None)
+        for file, line, column, message in re.findall(_ERROR_LINE, text)
+    ]
 
 
 class CompilerFailure(Exception):

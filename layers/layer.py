@@ -44,6 +44,7 @@ class Layer(ABC):
     question: ClassVar[str]
     keys: ClassVar[frozenset[str]] = frozenset()  # The annotation keys that it evaluates.
     measures_time: ClassVar[bool] = False  # Its cases then run one at a time, and are not cached.
+    checks_each_file: ClassVar[bool] = False  # `check` then gets each file of `sources` too.
 
     @property
     def shipped_cases(self) -> Path:

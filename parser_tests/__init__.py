@@ -13,6 +13,7 @@ from layers.results import Verdict
 class ParserLayer(Layer):
     name = "parser"
     question = "Is each directive accepted or rejected rightly, and reprinted whole?"
+    checks_each_file = True
 
     def takes(self, case: Case) -> bool:
         return isinstance(case, DirectiveCase) or super().takes(case)

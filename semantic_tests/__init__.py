@@ -10,6 +10,7 @@ from layers.results import Verdict
 class SemanticLayer(Layer):
     name = "semantic"
     question = "Are data sharing, implicit maps and defaults right?"
+    checks_each_file = True
     keys = frozenset({"error", "facts"})
 
     def takes(self, case: Case) -> bool:

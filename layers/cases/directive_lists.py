@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from layers.cases import DirectiveCase, Language
 from layers.errors import UsageError, suggest
 from layers.files import read_text
+from layers.invisible import refuse_hidden_directives
 
 MAX_DIRECTIVE_LENGTH = 64 << 10
 
@@ -29,7 +30,9 @@ _CXX_ONLY = re.compile(r"[\w(,]\s*::\s*[A-Za-z_]|_cast\s*<")
 
 def read_directive_list(path: Path, name: str) -> list[DirectiveCase]:
     """Read the cases of one file. One that holds no directive has none, whatever else it holds."""
-    lines = list(_join_continuations(read_text(path)))
+    content = read_text(path)
+    refuse_hidden_directives(content, path)
+    lines = list(_join_continuations(content))
     if not any(_SENTINEL.match(text) for _, text in lines):
         return []
     cases: list[DirectiveCase] = []

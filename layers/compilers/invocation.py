@@ -7,12 +7,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from layers import process
-from layers.errors import CompilerFailure, Crashed, Diagnostic, Rejected, TimedOut, Unavailable
+from layers.errors import (
+    CompilerFailure,
+    Crashed,
+    Rejected,
+    TimedOut,
+    Unavailable,
+    read_diagnostics,
+)
 from layers.toolchains import Tool
 
-_ERROR = re.compile(
-    r"(?m)^(.+?):(\d+):(?:(\d+):)? (?:fatal error|error|sorry, unimplemented): (.*)"
-)
+__all__ = ["classify", "invoke", "read_diagnostics"]
+
 # Drivers report the death of their compiler proper with an ordinary exit status.
 _CRASH = re.compile(
     r"(?m)^(?:\S.*?: )?(?:internal compiler error|PLEASE submit a bug report|LLVM ERROR"
@@ -47,11 +53,3 @@ def classify(ran: process.Completed) -> CompilerFailure | None:
     return Rejected(
         diagnostics[0].message if diagnostics else message, diagnostics, ran.transcript()
     )
-
-
-def read_diagnostics(text: str) -> list[Diagnostic]:
-    """Read errors in the usual `file:line:column: error: message` form."""
-    return [
-        Diagnostic(message, file, int(line), int(column) if column else None)
-        for file, line, column, message in _ERROR.findall(text)
-    ]

@@ -67,6 +67,7 @@ class ConstructFacts(Struct, frozen=True):
     variables: tuple[VariableFact, ...] = ()
     schedule: Schedule | None = None
     printed: str | None = None  # The directive after analysis, if the compiler prints it whole.
+    hidden: frozenset[Basis] = frozenset()  # Beyond `Facts.hidden`, for this construct alone.
 
 
 class Facts(Struct, frozen=True):

@@ -6,15 +6,16 @@ Section numbers are those of OpenMP 5.2: 5.1.1 gives the attributes, 5.8.1 the i
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from layers.evidence.facts import ATTRIBUTES, Basis
 from layers.openmp.associations import LOOP_LEAVES
+from layers.openmp.constructs import Construct, Variable
 from layers.openmp.directives import split_tokens
 from layers.openmp.lists import ListItem, read_list
 from layers.openmp.specification import DEFAULT_MAP_TYPES
-from layers.programs.model import Construct, Variable
 
 ANYTHING = frozenset(ATTRIBUTES)
 UNLISTED = "unlisted"  # In place of an attribute: `default(none)` or the like forbids the use.
@@ -72,10 +73,10 @@ def expect_attributes(construct: Construct, leaf: int = 0) -> list[Expectation]:
     return [found for variable in rules.list_variables() for found in rules.expect(variable, leaf)]
 
 
+@functools.lru_cache(maxsize=4096)
 def find_rules(construct: Construct) -> Rules:
-    """Inner and outer constructs ask each other, so each keeps its answers."""
-    construct.rules = construct.rules or Rules(construct)
-    return construct.rules
+    """The rules for a construct. They are kept, since inner and outer constructs ask each other."""
+    return Rules(construct)
 
 
 class Rules:

@@ -22,14 +22,14 @@ from layers.openmp.associations import (
     count_loops,
     find_association,
 )
+from layers.openmp.constructs import Construct, Model, Variable
 from layers.openmp.directives import Clause
 from layers.openmp.lists import read_list
 from layers.programs import c_syntax, c_types
 from layers.programs.c_syntax import STATEMENT_KINDS, holds_directive
 from layers.programs.c_text import MARKER, MarkedText, read_node
 from layers.programs.c_types import Type
-from layers.programs.model import Construct, Function, Model, Variable
-from layers.programs.preprocessing import Source
+from layers.programs.source import Source
 
 
 @dataclass
@@ -64,7 +64,7 @@ class _Reader:
             for active in source.directives
         ]
         self._unplaced = set(self._constructs)
-        self._functions: list[Function] = []
+        self._has_main = False
         self._scopes = [_Scope()]
         self._named_scopes: dict[str, _Scope] = {}  # Of namespaces and classes.
         self._place = _Place()
@@ -111,8 +111,7 @@ class _Reader:
         for construct in self._unplaced:
             construct.last_line, construct.readable = construct.line, False
             construct.doubt = "the code around it can't be parsed"
-        has_main = any(function.name == "main" for function in self._functions)
-        return Model(tuple(self._constructs), tuple(self._functions), has_main)
+        return Model(tuple(self._constructs), self._has_main)
 
     # Scopes and names
 
@@ -292,10 +291,7 @@ class _Reader:
         # Old C may leave out the type, and then `f(x)` reads as the type `f` and a declarator.
         name_node = name_node if parameters else node.child_by_field_name("type") or name_node
         *owners, name = read_node(name_node or declarator).split("::")
-        if len(self._scopes) == 1 or name != "main":
-            file, line = self._text.locate(node)
-            full_name = "::".join([*owners, name])
-            self._functions.append(Function(full_name, file, line, self._text.find_last_line(node)))
+        self._has_main |= len(self._scopes) == 1 and name == "main" and not owners
         if not holds_directive(body):
             return
         owner = self._named_scopes.get(owners[-1].partition("<")[0]) if owners else None

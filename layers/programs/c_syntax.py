@@ -8,10 +8,10 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from layers.evidence.tree import StatementKind
+from layers.openmp.constructs import Variable
 from layers.programs import c_types
 from layers.programs.c_text import MARKER, read_node
 from layers.programs.c_types import Type
-from layers.programs.model import Variable
 
 STATEMENT_KINDS: dict[str, StatementKind] = {
     "compound_statement": "block",

@@ -14,7 +14,7 @@ from tree_sitter import Language, Node, Parser
 
 from layers.openmp.associations import find_association
 from layers.programs.c_lexemes import LITERAL
-from layers.programs.preprocessing import Source
+from layers.programs.source import Source
 
 MARKER = "__layers_directive_"
 UNKNOWN_TYPE = "__layers_unknown_type"

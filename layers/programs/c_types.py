@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
+from layers.openmp.constructs import Shape
 from layers.programs.c_text import VECTOR, parse, read_node
-from layers.programs.model import Shape
-from layers.programs.preprocessing import Source
+from layers.programs.source import Source
 
 _SPECIFIERS: dict[str, Shape] = {
     "primitive_type": "scalar",

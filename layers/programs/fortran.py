@@ -1,25 +1,22 @@
-"""Find the directives and statements of a Fortran program, in free or fixed form.
-
-No Fortran compiler is needed. A file whose suffix is in capitals goes through the C preprocessor
-first, in its traditional mode, as it does in Fortran compilers.
-"""
+"""Split a Fortran program into its directives and statements, in free or fixed form."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
-from layers.cases import Program
-from layers.programs.preprocessing import (
-    ActiveDirective,
-    Segment,
-    Source,
-    run_preprocessor,
-    split_segments,
-)
-from layers.toolchains import Tool
+from msgspec.structs import replace
 
+from layers.cases import Program
+from layers.files import read_text
+from layers.programs.source import Segment
+
+_INCLUDE = re.compile(r"""^[ \t]*include[ \t]*(["'])(.+?)\1[ \t]*(?:!.*)?$""", re.I | re.M)
+_PATH_FLAGS = {"-isystem", "-iquote", "-include"}
 _FREE_SENTINEL = re.compile(r"\s*!\$omp(?=[\s&])", re.I)
 _FIXED_SENTINEL = re.compile(r"[!c*]\$omp", re.I)
 _CODE = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^!"'])*""")
@@ -41,23 +38,36 @@ class _Piece(NamedTuple):
     continues: bool  # It goes on with the line before.
 
 
-def read_fortran(program: Program, text: str, tool: Tool, timeout: float) -> Source:
-    segments: tuple[Segment, ...] = (Segment(str(program.path), 1, text, False),)
-    files: list[str] = []
-    if program.path.suffix[1].isupper():
-        output = run_preprocessor(program, tool, timeout, "-traditional-cpp", "-x", "c")
-        segments, files = split_segments(output)
-    directives = tuple(
-        ActiveDirective(f"!$omp {line.text}", line.file, line.line)
-        for line in join_lines(segments, is_fixed_form(program.path.suffix))
-        if line.is_directive
-    )
-    includes = tuple(file for file in files if file != str(program.path))
-    return Source(program.path, "fortran", text, segments, directives, includes)
+def is_fixed_form(suffix: str, flags: Sequence[str] = ()) -> bool:
+    chosen = [flag for flag in flags if flag in ("-ffixed-form", "-ffree-form")]
+    return chosen[-1] == "-ffixed-form" if chosen else suffix.lower() in (".f", ".for")
 
 
-def is_fixed_form(suffix: str) -> bool:
-    return suffix.lower() in (".f", ".for")
+def list_preprocessor_flags(flags: Sequence[str]) -> Iterator[str]:
+    """Keep the macros and search paths, since a C compiler may refuse Fortran's other flags."""
+    for previous, flag in pairwise(("", *flags)):
+        if flag.startswith(("-D", "-U", "-I")) or {previous, flag} & _PATH_FLAGS:
+            yield flag
+
+
+def splice_includes(segments: Sequence[Segment], program: Program) -> tuple[Segment, ...]:
+    """Replace `include` lines with their files. One not found, such as `omp_lib.h`, stays."""
+    folders = [program.path.parent, *(Path(f[2:]) for f in program.flags if f.startswith("-I"))]
+
+    def splice(segment: Segment, around: tuple[Path, ...]) -> Iterator[Segment]:
+        done, line = 0, segment.line
+        for found in _INCLUDE.finditer(segment.text):
+            places = (folder / found[2] for folder in (Path(segment.file).parent, *folders))
+            path = next((place for place in places if place.is_file()), None)
+            if path and path.resolve() not in around:
+                yield replace(segment, line=line, text=segment.text[done : found.start()])
+                included = Segment(os.path.normpath(path), 1, read_text(path), segment.system)
+                yield from splice(included, (*around, path.resolve()))
+                line += segment.text.count("\n", done, found.end())
+                done = found.end()
+        yield replace(segment, line=line, text=segment.text[done:])
+
+    return tuple(part for segment in segments for part in splice(segment, ()))
 
 
 def join_lines(segments: tuple[Segment, ...], fixed: bool) -> list[LogicalLine]:

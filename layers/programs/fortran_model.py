@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from layers.evidence.tree import Statement
 from layers.openmp.associations import LOOP_LEAVES, count_loops, find_association
+from layers.openmp.constructs import Construct, Model, Variable
 from layers.openmp.directives import Directive, read_directive
 from layers.programs.fortran import LogicalLine, is_fixed_form, join_lines
 from layers.programs.fortran_scopes import Scopes, Unit, simplify
-from layers.programs.model import Construct, Model, Variable
-from layers.programs.preprocessing import Segment, Source
+from layers.programs.source import Segment, Source
 
 _DO = re.compile(r"(?:\d+\s+)?(?:\w+\s*:\s*)?do(?:\s*(\d+)\s*,?|\s+|$)(?!\s*[=(%])", re.I)
 _END_DO = re.compile(r"(?:\d+\s+)?end\s*do\b", re.I)
@@ -25,9 +25,9 @@ _ONE_STATEMENT = ("atomic", "dispatch", "allocators")
 
 
 def read_fortran_model(source: Source) -> Model:
-    lines = join_lines(source.segments, is_fixed_form(source.path.suffix))
+    lines = join_lines(source.segments, is_fixed_form(source.path.suffix, source.flags))
     has_main = any(_PROGRAM.match(line.text) for line in lines)
-    return Model(_read_lines(lines), (), has_main)
+    return Model(_read_lines(lines), has_main)
 
 
 def read_constructs(segments: tuple[Segment, ...], fixed: bool) -> tuple[Construct, ...]:

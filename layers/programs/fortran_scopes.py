@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from layers.openmp.constructs import Shape, Variable
 from layers.openmp.directives import Clause, Directive, split_tokens, tokenise
 from layers.openmp.lists import read_list
-from layers.programs.model import Shape, Variable
 
 _STRING = re.compile(r""""[^"]*"?|'[^']*'?""")
 _INNERMOST = re.compile(r"\([^()]*\)")

@@ -13,9 +13,9 @@ from typing import Generic, Protocol, TypeVar
 
 from layers.errors import UsageError
 from layers.files import read_text
+from layers.openmp.constructs import Construct
 from layers.openmp.directives import read_directive
 from layers.programs.c_lexemes import COMMENT_OR_LITERAL
-from layers.programs.model import Construct
 
 _BLANK = re.compile(r"[\s\\]*")
 _FORTRAN_COMMENT = re.compile(r"\s*(!(?!\$).*)?")

@@ -30,6 +30,7 @@ from layers.openmp.features import find_version, list_features
 from layers.programs.preprocessing import require_valid
 from layers.results import INTERNAL_ERROR, INVALID_CASE, Finding, Outcome, Verdict
 from layers.run.cache.headers import list_headers
+from layers.run.sources import merge_verdicts, split_program
 
 _FAILURES = {
     Crashed: ("compiler.crashed", Outcome.CRASHED),
@@ -78,13 +79,7 @@ def _judge_one(layer: Layer, case: Case, context: Context) -> Judged:
     headers: list[str] = []
     try:
         reason = _screen(case, layer, context, headers) if isinstance(case, Program) else None
-        try:
-            verdict = Verdict(unsupported=reason) if reason else layer.check(case, context)
-        except (Rejected, Declined):
-            if isinstance(case, Program):
-                tool = compiler.preprocessor(case.language)
-                require_valid(case, tool, context.workspace.timeout)
-            raise
+        verdict = Verdict(unsupported=reason) if reason else _check_files(layer, case, context)
     except Unavailable:
         raise
     except Exception as error:
@@ -92,12 +87,33 @@ def _judge_one(layer: Layer, case: Case, context: Context) -> Judged:
     return Judged(_locate(verdict, case), tuple(headers))
 
 
+def _check_files(layer: Layer, case: Case, context: Context) -> Verdict | None:
+    if not (isinstance(case, Program) and case.sources and layer.checks_each_file):
+        return _check(layer, case, context)
+    verdicts = []
+    for file in filter(layer.takes, split_program(case, layer.keys)):
+        reason = _explain_unsupported(file, (), None, layer, context.compiler)
+        verdict = Verdict(unsupported=reason) if reason else _check(layer, file, context)
+        verdicts.append((file, verdict))
+    return merge_verdicts(verdicts)
+
+
+def _check(layer: Layer, case: Case, context: Context) -> Verdict | None:
+    try:
+        return layer.check(case, context)
+    except (Rejected, Declined):
+        if isinstance(case, Program):
+            tool = context.compiler.preprocessor(case.language)
+            require_valid(case, tool, context.workspace.timeout)
+        raise
+
+
 def _screen(program: Program, layer: Layer, context: Context, headers: list[str]) -> str | None:
     """Say why a program is unsupported, if it is, and add the files that it reads."""
     directives: list[Directive] = []
     if context.compiler.takes_language(program.language, layer.name, True):
-        for path in (program.path, *program.sources):
-            source = context.read_source(replace(program, path=path))
+        for file in split_program(program):
+            source = context.read_source(file)
             headers += list_headers(source, (*program.flags, *context.compiler.settings.flags))
             directives += (active.directive for active in source.directives)
     version = stated.value if (stated := program.find("openmp")) else None
