@@ -14,6 +14,7 @@ from layers.errors import CompilerFailure, Unavailable, UsageError
 from layers.registry import load_object
 
 COMMANDS = {
+    "init": "layers.cli.init:init",
     "run": "layers.cli.run:run",
     "release": "layers.cli.release:release",
     "check": "lowering_tests.cli:check",

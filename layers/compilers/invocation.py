@@ -10,6 +10,7 @@ from layers import process
 from layers.errors import (
     CompilerFailure,
     Crashed,
+    NoEvidence,
     Rejected,
     TimedOut,
     Unavailable,
@@ -25,6 +26,8 @@ _CRASH = re.compile(
     r"|Traceback \(most recent call last\)|terminate called|Assertion .* failed"
     r"|(?:error: )?\S+ frontend command failed|UNREACHABLE executed).*"
 )
+# With or without a place or a tool's name before it, but not inside a warning or a quoted line.
+_ANY_ERROR = re.compile(r"(?m)^(?:[^\s:]+: |[^\s:][^:\n]*(?::\d+){1,2}: )?(?:fatal )?error: (.*)")
 
 
 def invoke(
@@ -38,8 +41,12 @@ def invoke(
 
 
 def classify(ran: process.Completed) -> CompilerFailure | None:
+    """Say how a call failed, if it did. One that prints an error never succeeds."""
     if ran.ok:
-        return None
+        if not (error := _ANY_ERROR.search(ran.err)):
+            return None
+        message = f"the compiler printed an error, but exited with status 0: {error[1]}"
+        return NoEvidence(message, read_diagnostics(ran.err), ran.transcript())
     message = f"the compiler {ran.describe_ending()}"
     if ran.ending == "unstartable":
         raise Unavailable(message, "check the compiler's command")
