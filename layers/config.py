@@ -5,15 +5,13 @@ from __future__ import annotations
 import functools
 import os
 import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from layers.cases import Annotation
-from layers.files import convert_table, line_of_key, parse_toml, read_text, read_toml
+from layers.files import convert_table, parse_toml, read_text, read_toml
 
 CONFIG_FILE = "layers.toml"
 KNOWN_FAILURES_FILE = "known-failures.toml"
@@ -69,13 +67,6 @@ class Suite(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
         earlier = config.suites[: config.suites.index(self)]
         return any(suite.include == self.include for suite in earlier)
 
-    def as_annotations(self, file: Path) -> list[Annotation]:
-        values = {key: shlex.join(getattr(self, key)) for key in ("flags", "sources", "args")}
-        for key in ("compare", "rtol", "atol", "openmp", "up_to"):
-            if (value := getattr(self, key)) is not None:
-                values[key.replace("_", "-")] = str(value)
-        return [Annotation(k, v, file, _line_of_key(file, k)) for k, v in values.items() if v]
-
 
 class _Settings(Struct, frozen=True, forbid_unknown_fields=True):
     version: int = 1
@@ -104,7 +95,7 @@ class Config(Struct, frozen=True):
         return excluded and not self.find_suite(file)
 
     def _matches(self, file: Path, patterns: tuple[str, ...]) -> bool:
-        return any(_compile_glob(self.root, pattern).fullmatch(str(file)) for pattern in patterns)
+        return any(_compile_glob(self.root, pattern)(str(file)) for pattern in patterns)
 
 
 def load_config(explicit: Path | None = None, near: Sequence[Path] = ()) -> Config:
@@ -131,15 +122,12 @@ def _read_config(path: Path) -> Config:
     return Config(path.parent, path, found.compiler, found.timeout, found.compilers, found.suites)
 
 
-_line_of_key = functools.cache(line_of_key)
-
-
 @functools.cache
-def _compile_glob(root: Path, pattern: str) -> re.Pattern[str]:
+def _compile_glob(root: Path, pattern: str) -> Callable[[str], bool]:
     """`*` stays inside a folder, `**` crosses folders, and a folder stands for all under it."""
-    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    base, rest = re.split(r"(?=[^/]*[*?\[])|$", pattern, maxsplit=1)
-    expression = re.escape(os.path.normpath(root / base).rstrip("/") + ("/" if rest else ""))
-    for index, part in enumerate(re.split(r"(\*\*/?|[*?]|\[!?[\w-]+\])", rest.rstrip("/"))):
-        expression += wildcards.get(part, part.replace("!", "^")) if index % 2 else re.escape(part)
-    return re.compile(expression + "(?:/.*)?", re.S)
+    from wcmatch import glob
+
+    # Inside a name, as in `**.c`, the library would take `**` for `*`.
+    pattern = re.sub(r"\*\*(?=[^/*])", "**/*", pattern)
+    whole = os.path.normpath(Path(glob.escape(str(root)), pattern))
+    return glob.compile([whole, f"{whole}/**"], flags=glob.GLOBSTAR | glob.DOTGLOB).match

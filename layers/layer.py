@@ -5,14 +5,16 @@ A package's `__init__` is imported on every run, cached ones too, so it imports 
 
 from __future__ import annotations
 
+import functools
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from msgspec import Struct
 
+from layers import registry
 from layers.cases import Case, DirectiveCase, Program
 from layers.errors import CompilerFailure
 from layers.results import Verdict
@@ -22,13 +24,16 @@ if TYPE_CHECKING:
     from layers.programs.preprocessing import Source
     from layers.workspace import Workspace
 
+Result = TypeVar("Result")
+
 
 class Context(Struct, frozen=True):
     """What a check may use."""
 
     compiler: Compiler
     bless: bool = False
-    options: dict[str, str] = {}  # For the gpu layer, such as `device`. The cache ignores them.
+    options: dict[str, str] = {}  # Such as `device`. The cache ignores them.
+    kept: dict[str, bytes] | None = None  # What `keep` holds for the case that is being judged.
 
     @property
     def workspace(self) -> Workspace:
@@ -37,6 +42,20 @@ class Context(Struct, frozen=True):
     def read_source(self, program: Program) -> Source:
         """Our own reading of a program, under the macros of the compiler under test."""
         return self.compiler.read_source(program)
+
+    def keep(self, key: tuple[object, ...], compute: Callable[[], Result]) -> Result:
+        """Remember between runs something that doesn't depend on the compiler under test.
+
+        It holds while the case, its headers, the layer's tools and the environment are unchanged.
+        The key's `repr` must name all else that the result depends on.
+        """
+        if self.kept is None:
+            return compute()
+        import pickle
+
+        if (name := repr(key)) not in self.kept:
+            self.kept[name] = pickle.dumps(compute())
+        return cast("Result", pickle.loads(self.kept[name]))
 
 
 class Layer(ABC):
@@ -77,3 +96,9 @@ class Layer(ABC):
         It is asked in the main process, so the checks must have left it in the workspace.
         """
         return None
+
+
+@functools.cache
+def load_layer(name: str) -> Layer:
+    layer: Layer = registry.load_object(f"{registry.LAYER_PACKAGES[name]}:LAYER")
+    return layer

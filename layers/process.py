@@ -14,8 +14,9 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from types import FrameType
 from typing import Literal
@@ -75,6 +76,23 @@ class Completed(Struct, frozen=True):
         return "\n".join([f"$ {shlex.join(self.argv)}", *(line[:300] for line in printed[:lines])])
 
 
+class Call(Struct, frozen=True):
+    """The arguments of `run`."""
+
+    argv: tuple[str, ...]
+    timeout: float
+    cwd: Path | None
+    env: dict[str, str | None]
+    stdin: bytes
+    output_limit: int
+    memory_limit: int | None
+
+
+Handler = Callable[[Call, Callable[[], Completed]], Completed]
+
+_handlers: list[Handler] = []
+
+
 def run(
     argv: Sequence[str | Path],
     *,
@@ -87,13 +105,32 @@ def run(
 ) -> Completed:
     """Run `argv` in `cwd`, or in a scratch folder. `env` adds to ours; None removes a variable."""
     words = tuple(map(str, argv))
-    variables = {k: v for k, v in {**os.environ, **(env or {})}.items() if v is not None}
+    call = Call(words, timeout, cwd, dict(env or {}), stdin, output_limit, memory_limit)
+    proceed: Callable[[], Completed] = partial(_run, call)
+    for handler in _handlers:
+        proceed = partial(handler, call, proceed)
+    return proceed()
+
+
+@contextmanager
+def intercepted(handler: Handler) -> Iterator[None]:
+    """Show `handler` each call of `run`. Its second argument makes the call."""
+    _handlers.append(handler)
+    try:
+        yield
+    finally:
+        _handlers.remove(handler)
+
+
+def _run(call: Call) -> Completed:
+    words = call.argv
+    variables = {k: v for k, v in {**os.environ, **call.env}.items() if v is not None}
     with ExitStack() as stack:
-        source = stack.enter_context(tempfile.TemporaryFile()) if stdin else None
+        source = stack.enter_context(tempfile.TemporaryFile()) if call.stdin else None
         if source:
-            source.write(stdin)
+            source.write(call.stdin)
             source.seek(0)
-        folder = cwd or stack.enter_context(scratch_folder())
+        folder = call.cwd or stack.enter_context(scratch_folder())
         earlier_children = _list_children()
         start = time.perf_counter()
         try:
@@ -110,8 +147,8 @@ def run(
             return Completed(words, "unstartable", 127, b"", str(error).encode(), 0.0)
         with child:
             try:
-                _set_limits(child.pid, memory_limit)
-                cut_short, stdout, stderr = _collect(child, start + timeout, output_limit)
+                _set_limits(child.pid, call.memory_limit)
+                cut_short, stdout, stderr = _collect(child, start + call.timeout, call.output_limit)
                 seconds = time.perf_counter() - start
             finally:
                 left_processes = _end_family(child, earlier_children)

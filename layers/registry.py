@@ -1,16 +1,10 @@
-"""Find layers and adapters by name, and import them only when they are needed."""
+"""Where each layer, adapter and kind of report lives, so that it is imported only when needed."""
 
 from __future__ import annotations
 
-import functools
 import importlib
-from typing import TYPE_CHECKING, Any, cast
-
-from layers.errors import UsageError, suggest
-
-if TYPE_CHECKING:
-    from layers.compilers import Compiler
-    from layers.layer import Layer
+from pathlib import Path
+from typing import Any
 
 LAYER_PACKAGES = {
     "parser": "parser_tests",
@@ -31,6 +25,16 @@ ADAPTERS = {
 }
 ADAPTER_ENTRY_POINTS = "layers.compilers"
 
+# For each `kind` of JSON report, the function that turns it into a `Section`.
+REPORT_KINDS = {
+    "run": "layers.reports.sections.stack:describe_run",
+    "check": "layers.reports.sections.stack:describe_check",
+    "calibrate": "layers.reports.sections.stack:describe_calibration",
+    "bench": "layers.reports.sections.benchmarks:describe_bench",
+    "compare": "layers.reports.sections.benchmarks:describe_comparison",
+    "sweep": "layers.reports.sections.benchmarks:describe_sweep",
+}
+
 
 def list_up_to(name: str) -> tuple[str, ...]:
     return LAYER_NAMES[: LAYER_NAMES.index(name) + 1]
@@ -41,19 +45,11 @@ def load_object(reference: str) -> Any:
     return getattr(importlib.import_module(module), attribute)
 
 
-@functools.cache
-def load_layer(name: str) -> Layer:
-    layer: Layer = load_object(f"{LAYER_PACKAGES[name]}:LAYER")
-    return layer
+def find_shipped_cases(layer: str) -> Path:
+    folder: Path = load_object(f"{LAYER_PACKAGES[layer]}:LAYER").shipped_cases
+    return folder
 
 
-def load_adapter(kind: str, other_names: tuple[str, ...] = ()) -> type[Compiler]:
-    if kind in ADAPTERS:
-        return cast("type[Compiler]", load_object(ADAPTERS[kind]))
-    from importlib.metadata import entry_points
-
-    plugins = entry_points(group=ADAPTER_ENTRY_POINTS)
-    if kind not in plugins.names:
-        choices = {*ADAPTERS, *plugins.names, *other_names}
-        raise UsageError(f"unknown compiler '{kind}'; {suggest(kind, choices)}")
-    return cast("type[Compiler]", plugins[kind].load())
+def list_annotation_keys(layer: str) -> frozenset[str]:
+    keys: frozenset[str] = load_object(f"{LAYER_PACKAGES[layer]}:LAYER").keys
+    return keys

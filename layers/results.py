@@ -65,6 +65,7 @@ class Verdict(Struct, frozen=True):
     unsupported: str | None = None  # Why the case was not tried.
     checked: int = 0  # The facts or comparisons that were judged, rightly or wrongly.
     unchecked: int = 0  # Those that lacked sure evidence. A note says why.
+    lasting: bool = True  # False if it may be luck, so that the next run must judge it again.
 
     @property
     def outcome(self) -> Outcome:
@@ -82,6 +83,20 @@ class CaseResult(Struct):
     cached: bool = False
     checked: int = 0
     unchecked: int = 0
+    kept: str | None = None  # The `repro.sh` that `--keep` wrote.
+    seconds: float = 0.0  # What judging it took in this run.
+    reused: bool = False  # The compiler ran, and wrote what it wrote when this verdict was reached.
+    output_changed: bool = False  # The compiler wrote something else than when it last passed.
+
+
+class FailureGroup(Struct):
+    """Failures that share a cause."""
+
+    cause: str
+    code: str
+    cases: list[str]
+    layer: str = ""
+    smallest: str = ""  # The id of the case to look at first.
 
 
 class LayerResult(Struct):
@@ -103,6 +118,7 @@ class RunResult(Struct, kw_only=True):
     layers: list[LayerResult]
     benchmarks: Any = None  # The report of `layers bench`, if the gpu layer ran.
     versions: dict[str, str] = {}  # Only in a release.
+    groups: list[FailureGroup] = []  # Largest first.
 
     @property
     def exit_status(self) -> int:

@@ -26,6 +26,7 @@ import click
 from layers import registry
 from layers.cases import Program
 from layers.config import load_config
+from layers.layer import load_layer
 from layers.run.plan import Request, plan_cases
 from layers.toolchains import managed_folder
 from layers.toolchains.debian import unpack_packages
@@ -161,7 +162,7 @@ def measure_cached(bench: Bench) -> Iterator[Row]:
 
 def measure_cold(bench: Bench) -> Iterator[Row]:
     """A shipped case meets one layer, and a user's meets all four, so both are measured."""
-    own = shutil.copytree(registry.load_layer("cpu").shipped_cases, bench.folder / "own")
+    own = shutil.copytree(load_layer("cpu").shipped_cases, bench.folder / "own")
     for what, paths in (("The shipped cases", ()), ("A user's folder", (own,))):
         request = Request(paths=paths, layers=registry.list_up_to("lowering"))
         cases = {case for cases in plan_cases(request, load_config()).values() for case in cases}

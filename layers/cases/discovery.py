@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,9 +12,9 @@ from layers import registry
 from layers.cases import LANGUAGE_BY_SUFFIX, SIDECAR_LAYERS, Annotation, Benchmark, Case, Program
 from layers.cases.annotations import ENGINE_KEYS, read_annotations
 from layers.cases.directive_lists import read_directive_list
-from layers.config import Config
+from layers.config import Config, Suite
 from layers.errors import UsageError, suggest
-from layers.files import MAX_TEXT_BYTES, read_text
+from layers.files import MAX_TEXT_BYTES, line_of_key, read_text
 
 BENCHMARK_FILE = "bench.toml"
 
@@ -25,10 +26,10 @@ class CaseFinder:
     def __init__(self, config: Config, flags: Sequence[str] = ()):
         self._config = config
         self._flags = tuple(flags)
-        layers = [registry.load_layer(name) for name in registry.LAYER_NAMES]
-        self._key_owners = {key: layer.name for layer in layers for key in layer.keys}
+        layers = registry.LAYER_NAMES
+        self._key_owners = {k: name for name in layers for k in registry.list_annotation_keys(name)}
         self._keys = ENGINE_KEYS | self._key_owners.keys()
-        self._shipped = {f"{layer.shipped_cases}{os.sep}": layer.name for layer in layers}
+        self._shipped = {f"{registry.find_shipped_cases(name)}{os.sep}": name for name in layers}
 
     def find(self, paths: Iterable[Path]) -> list[Case]:
         """Find the cases under `paths`, each once. A file that is named must be a case."""
@@ -94,7 +95,7 @@ class CaseFinder:
         language = LANGUAGE_BY_SUFFIX[path.suffix]
         own = read_annotations(read_text(path), path, language, self._keys)
         suite = self._config.find_suite(path)
-        inherited = suite.as_annotations(self._config.path) if suite and self._config.path else []
+        inherited = _annotate(suite, self._config.path) if suite and self._config.path else []
         flags: list[str] = []
         sources: list[Path] = []
         up_to = None
@@ -154,6 +155,18 @@ def anchor_flags(flags: Iterable[str], folder: Path) -> list[str]:
         else:
             anchored.append(word)
     return anchored
+
+
+_line_of_key = functools.cache(line_of_key)
+
+
+def _annotate(suite: Suite, file: Path) -> list[Annotation]:
+    """Give a suite's settings as the annotations that they stand for."""
+    values = {key: shlex.join(getattr(suite, key)) for key in ("flags", "sources", "args")}
+    for key in ("compare", "rtol", "atol", "openmp", "up_to"):
+        if (value := getattr(suite, key)) is not None:
+            values[key.replace("_", "-")] = str(value)
+    return [Annotation(k, v, file, _line_of_key(file, k)) for k, v in values.items() if v]
 
 
 def _find_sources(annotation: Annotation) -> Iterator[Path]:

@@ -15,7 +15,7 @@ from layers.compilers import Compiler, open_compiler
 from layers.config import load_config
 from layers.errors import Unavailable
 from layers.files import cache_folder
-from layers.layer import Context
+from layers.layer import Context, load_layer
 from layers.toolchains import find_c_compiler
 from layers.toolchains.llvm import MANAGED_VERSIONS, find_llvm, list_installs
 from layers.workspace import open_workspace
@@ -70,5 +70,5 @@ def _describe_layer(name: str, compiler: Compiler) -> str:
         return "doesn't apply"
     compiler.require()
     find_c_compiler()
-    registry.load_layer(name).prepare(Context(compiler))
+    load_layer(name).prepare(Context(compiler))
     return click.style("can run", fg="green")

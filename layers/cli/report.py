@@ -12,10 +12,10 @@ import msgspec
 from layers.cli import options as shared
 from layers.errors import UsageError
 from layers.files import read_text
-from layers.registry import load_object
+from layers.registry import REPORT_KINDS, load_object
 from layers.reports import write_documents
 from layers.reports.document import Section
-from layers.reports.sections import KINDS, list_sections
+from layers.reports.sections import list_sections
 from layers.results import SCHEMA
 
 MAX_REPORT_BYTES = 1 << 30
@@ -45,8 +45,9 @@ def _read_sections(path: Path) -> list[Section]:
     kind = str(content.get("kind")) if isinstance(content, dict) else None
     if kind in ("campaign", "bench"):
         content = msgspec.to_builtins(load_object("gpu_bench.campaigns.store:open_report")(path))
-    elif kind not in KINDS:
-        raise UsageError(f"this is neither a campaign nor the JSON of {', '.join(KINDS)}", path)
+    elif kind not in REPORT_KINDS:
+        kinds = ", ".join(REPORT_KINDS)
+        raise UsageError(f"this is neither a campaign nor the JSON of {kinds}", path)
     if (schema := content.get("schema")) != SCHEMA:
         raise UsageError(f"schema {schema} is unknown to this release, which reads {SCHEMA}", path)
     try:

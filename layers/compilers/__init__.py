@@ -11,14 +11,14 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, cast
 
 from msgspec import Struct
 
 from layers import registry
 from layers.cases import DirectiveCase, Language, Program
 from layers.config import CompilerSettings, Config
-from layers.errors import CompilerFailure, Unavailable, UsageError
+from layers.errors import CompilerFailure, Unavailable, UsageError, suggest
 from layers.evidence.facts import Facts, Profile
 from layers.toolchains import Tool, find_c_compiler
 
@@ -182,7 +182,7 @@ def open_compiler(choice: str | None, config: Config, workspace: Workspace) -> C
     else:
         kind, _, command = choice.partition(":")
         settings, name, folder, origin = CompilerSettings(kind, command), None, Path.cwd(), None
-    adapter = registry.load_adapter(settings.kind, () if name else tuple(config.compilers))
+    adapter = _load_adapter(settings.kind, () if name else tuple(config.compilers))
     if settings.openmp and str(settings.openmp) not in OPENMP_DATES:
         raise UsageError(f"'openmp' must be one of {', '.join(OPENMP_DATES)}", origin)
     settings = replace(
@@ -193,6 +193,18 @@ def open_compiler(choice: str | None, config: Config, workspace: Workspace) -> C
         helpers=settings.helpers and str(folder / settings.helpers),
     )
     return adapter(settings, workspace, name)
+
+
+def _load_adapter(kind: str, other_names: tuple[str, ...]) -> type[Compiler]:
+    if kind in registry.ADAPTERS:
+        return cast("type[Compiler]", registry.load_object(registry.ADAPTERS[kind]))
+    from importlib.metadata import entry_points
+
+    plugins = entry_points(group=registry.ADAPTER_ENTRY_POINTS)
+    if kind not in plugins.names:
+        choices = {*registry.ADAPTERS, *plugins.names, *other_names}
+        raise UsageError(f"unknown compiler '{kind}'; {suggest(kind, choices)}")
+    return cast("type[Compiler]", plugins[kind].load())
 
 
 def find_program(name: str) -> Path:

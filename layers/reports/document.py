@@ -39,6 +39,8 @@ class Item(Struct, frozen=True):
     explanation: str | None = None  # With one, it is shown as a card even if it passed.
     checks: Sequence[Check] = ()
     plot: Plot | None = None
+    details: Sequence[str] = ()  # Lines that a terminal shows only with -v.
+    seconds: float | None = None
 
     @property
     def is_failure(self) -> bool:

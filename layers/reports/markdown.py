@@ -58,6 +58,7 @@ def _tabulate(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def _describe(group: str, item: Item) -> str:
     lines = [item.explanation] if item.explanation else []
     lines += (f"{check.state:<7} {check.name}: {check.detail}" for check in item.checks)
+    lines += item.details
     lines += (click.unstyle(line) for finding in item.findings for line in format_finding(finding))
     lines += (f"note: {note}" for note in item.notes)
     text = "\n".join(lines)[:_MAX_ITEM_CHARACTERS]

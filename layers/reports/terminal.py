@@ -9,9 +9,9 @@ from collections import Counter
 
 import click
 
+from layers.reports.progress import Observer
 from layers.reports.text import escape_controls, format_case, format_layer
 from layers.results import CaseResult, LayerResult, Outcome, RunResult
-from layers.run.scheduler import Observer
 
 MAX_FAILURES_SHOWN = 20
 MAX_NOTES_SHOWN = 5

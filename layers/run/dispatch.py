@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Generator
 from contextlib import closing
 
-from layers import registry
 from layers.cases import Case, DirectiveCase
 from layers.errors import Unavailable
-from layers.layer import Context, Layer
+from layers.layer import Context, Layer, load_layer
 from layers.results import Finding, Outcome, Verdict
 from layers.run.judging import Judged, judge
 from layers.run.workers import Workers
@@ -24,7 +23,7 @@ class Dispatcher:
     def __init__(self, context: Context, jobs: int):
         self._jobs = jobs
         self._workers: Workers[Batch, list[Judged]] = Workers(
-            lambda batch: judge(registry.load_layer(batch[0]), batch[1], context)
+            lambda batch: judge(load_layer(batch[0]), batch[1], context)
         )
 
     def judge(self, layer: Layer, cases: list[Case]) -> Generator[tuple[Case, Judged], None, None]:

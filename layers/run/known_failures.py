@@ -9,9 +9,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct, field
 
-from layers import registry
 from layers.config import KNOWN_FAILURES_FILE
 from layers.files import locked, read_text, read_toml, write_atomically
+from layers.layer import load_layer
 from layers.results import INTERNAL_ERROR, INVALID_CASE, CaseResult, Finding, Outcome, Verdict
 
 _NEVER_KNOWN = (INVALID_CASE, INTERNAL_ERROR)
@@ -52,7 +52,7 @@ class KnownFailures:
         """A case's entries, by code."""
         if layer not in self._layers:
             cases = self._layers[layer] = defaultdict(dict)
-            file = registry.load_layer(layer).shipped_cases.with_name(KNOWN_FAILURES_FILE)
+            file = load_layer(layer).shipped_cases.with_name(KNOWN_FAILURES_FILE)
             # Parsing TOML would be much of a cached run, and most compilers have no entry.
             listed = file.exists() and self._release in read_text(file)
             shipped = (

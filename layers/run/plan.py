@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 import zlib
 from collections.abc import Callable
@@ -15,6 +14,18 @@ from layers.cases import Case, Program
 from layers.cases.discovery import CaseFinder, anchor_flags
 from layers.config import Config
 from layers.errors import UsageError
+from layers.layer import load_layer
+
+_KEYWORDS = r"""
+start: all (_OR all)* -> any
+all: term (_AND term)*
+?term: PHRASE | "(" start ")" | _NOT term -> none
+_OR.2: /or(?![^\s()])/
+_AND.2: /and(?![^\s()])/
+_NOT.2: /not(?![^\s()])/
+PHRASE: /[^\s()]+(\s+(?!(and|or|not)(?![^\s()]))[^\s()]+)*/
+%ignore /\s+/
+"""
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -37,6 +48,7 @@ class Request(Struct, frozen=True, kw_only=True):
     bless: bool = False
     use_cache: bool = True
     options: dict[str, str] = {}
+    strict: bool = False  # An unchecked fact or an unsupported case fails.
 
     def replay_command(self, layer: str, case: Case, shipped: bool) -> str:
         words = ["layers", "run", *(["--shipped"] if shipped else [_shorten(case.path)])]
@@ -44,9 +56,10 @@ class Request(Struct, frozen=True, kw_only=True):
         if shipped or not isinstance(case, Program):
             words += ["--case", case.id]
         settings = {"compiler": self.compiler, "config": self.config, "timeout": self.timeout}
-        settings["device"] = self.options.get("device") if layer == "gpu" else None
+        settings["device"] = self.options.get("device") if layer in ("cpu", "gpu") else None
         for option, value in settings.items():
             words += [f"--{option}", str(value)] if value else []
+        words += ["--strict"] if self.strict else []
         return shlex.join([*words, *self.flags])
 
 
@@ -61,7 +74,7 @@ def plan_cases(request: Request, config: Config) -> Plan:
     is_selected = _compile_selection(request)
     plan = {}
     for name in request.layers:
-        layer = registry.load_layer(name)
+        layer = load_layer(name)
         shipped = finder.find([layer.shipped_cases]) if with_shipped else []
         cases = {case.id: case for case in (*own, *shipped)}.values()
         plan[name] = [
@@ -97,26 +110,21 @@ def compile_keywords(expression: str) -> Callable[[str], bool]:
 
     Neighbouring words are one substring, so `-k "parallel for"` needs no inner quotes.
     """
-    code: list[str] = []
-    phrases: list[str] = []
-    for part in map(
-        str.strip, re.split(r"([()]|(?<![^\s()])(?:and|or|not)(?![^\s()]))", expression)
-    ):
-        if part in ("(", ")", "and", "or", "not"):
-            code.append(part)
-        elif part:
-            code.append(f"(phrases[{len(phrases)}] in name)")
-            phrases.append(part.lower())
-    text = " ".join(code)
+    import lark
+
+    def holds(node: lark.ParseTree | lark.Token, name: str) -> bool:
+        if isinstance(node, lark.Token):
+            return node.lower() in name
+        answers = [holds(child, name) for child in node.children]
+        return {"any": any(answers), "all": all(answers), "none": not any(answers)}[node.data]
+
     try:
-        if not phrases or re.search(r"\) \(|\( \)", text):
-            raise SyntaxError
-        # Only the operators above and numbered phrases reach the compiler, never the user's text.
-        compiled = compile(text, "-k", "eval")
-    except (SyntaxError, MemoryError, RecursionError):
+        tree = lark.Lark(_KEYWORDS, parser="lalr", lexer="basic").parse(expression)
+        holds(tree, "")
+    except (lark.LarkError, RecursionError):
         hint = "join substrings with and, or, not and parentheses, or give an id to --case"
         raise UsageError(f"-k can't read '{expression}': {hint}") from None
-    return lambda case_id: bool(eval(compiled, {"phrases": phrases, "name": case_id.lower()}))
+    return lambda case_id: holds(tree, case_id.lower())
 
 
 def _shorten(path: Path) -> str:

@@ -16,6 +16,7 @@ from layers import registry
 from layers.cases import LANGUAGE_BY_SUFFIX, Case, DirectiveCase
 from layers.config import load_config
 from layers.errors import UsageError
+from layers.layer import load_layer
 from layers.reports.text import describe_layer, format_case
 from layers.results import CaseResult, LayerResult, Outcome, Status
 from layers.run.plan import Plan, Request, plan_cases
@@ -61,9 +62,9 @@ class Stack:
 
     def _find_index(self, path: Path) -> _Index:
         for name in registry.LAYER_NAMES:
-            if path.is_relative_to(registry.load_layer(name).shipped_cases):
+            if path.is_relative_to(load_layer(name).shipped_cases):
                 if name not in self._shipped:
-                    folder = registry.load_layer(name).shipped_cases
+                    folder = load_layer(name).shipped_cases
                     request = replace(self._request, paths=(folder,), layers=(name,))
                     self._shipped[name] = _index(plan_cases(request, load_config()))
                 return self._shipped[name]

@@ -9,12 +9,12 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from layers import registry
 from layers.cases import Case
 from layers.compilers import Compiler, open_compiler
 from layers.config import Config, load_config
 from layers.errors import Unavailable, UsageError
-from layers.layer import Context, Layer
+from layers.layer import Context, Layer, load_layer
+from layers.reports.progress import Observer as Observer
 from layers.results import CaseResult, LayerResult, Outcome, RunResult, Status, Verdict
 from layers.run.cache import Cache
 from layers.run.known_failures import KnownFailures
@@ -25,18 +25,6 @@ if TYPE_CHECKING:
     from layers.run.dispatch import Dispatcher
 
 _FLUSH_SECONDS = 2.0  # The most work that `kill -9` makes the next run repeat.
-
-
-class Observer:
-    """Hears of a run as it goes."""
-
-    def start_layer(self, name: str, total: int) -> None: ...
-
-    def finish_case(self, result: CaseResult | None) -> None: ...
-
-    def finish_layer(self, result: LayerResult) -> None: ...
-
-    def inform(self, message: str) -> None: ...
 
 
 @contextmanager
@@ -76,7 +64,7 @@ class Scheduler:
         nothing_judged = all(result.status is Status.NOT_APPLICABLE for result in results)
         if applicable and nothing_judged and not self._request.shard:
             raise UsageError("this run selects no case: the files hold nothing for these layers")
-        top = registry.load_layer(results[-1].name)
+        top = load_layer(results[-1].name)
         benchmarks = top.report_benchmarks(self._context) if results[-1].cases else None
         return RunResult(compiler=self._compiler.name, layers=results, benchmarks=benchmarks)
 
@@ -84,7 +72,7 @@ class Scheduler:
         results: list[LayerResult] = []
         with self._cleanup:
             for name, cases in self._narrow(plan).items():
-                results.append(self._run_layer(registry.load_layer(name), cases, results))
+                results.append(self._run_layer(load_layer(name), cases, results))
                 self._observer.finish_layer(results[-1])
         return results
 

@@ -13,6 +13,7 @@ from layers import __version__, process, registry
 from layers.compilers import Compiler
 from layers.config import Config
 from layers.errors import Unavailable
+from layers.layer import load_layer
 from layers.run.cache.digests import Digests
 from layers.run.cache.inputs import list_code_files, list_compiler_files
 from layers.run.cache.store import Store
@@ -24,7 +25,7 @@ _DISTRIBUTION = "rex-layers"
 
 
 def list_versions(compiler: Compiler, config: Config) -> dict[str, str]:
-    layers = map(registry.load_layer, registry.LAYER_NAMES)
+    layers = map(load_layer, registry.LAYER_NAMES)
     code = dict.fromkeys(file for layer in layers for file in list_code_files(layer))
     probes: dict[str, Callable[[], str]] = {
         "compiler": lambda: f"{compiler.name}: {compiler.describe_version()}",

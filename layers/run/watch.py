@@ -12,10 +12,10 @@ from typing import NoReturn
 
 import watchfiles
 
-from layers import registry
 from layers.cases import LANGUAGE_BY_SUFFIX, SIDECAR_LAYERS, Program
 from layers.config import CONFIG_FILE, KNOWN_FAILURES_FILE
 from layers.errors import Unavailable, UsageError
+from layers.layer import load_layer
 from layers.run.cache.headers import list_headers
 from layers.run.cache.inputs import list_case_files, list_compiler_files
 from layers.run.plan import Request, plan_cases
@@ -34,7 +34,7 @@ class _Watched:
     def extend(self, request: Request) -> None:
         """Add what a run reads. While a file is broken, what was learnt before still holds."""
         self.files.add((request.config or Path(CONFIG_FILE)).absolute())
-        shipped = [registry.load_layer(name).shipped_cases for name in request.layers]
+        shipped = [load_layer(name).shipped_cases for name in request.layers]
         self._add_trees(request.paths or shipped)
         with suppress(UsageError, Unavailable), open_run(request) as (config, compiler):
             self.files |= {config.path or config.root, config.root / KNOWN_FAILURES_FILE}
