@@ -51,4 +51,6 @@ def merge_verdicts(verdicts: Sequence[tuple[Program, Verdict | None]]) -> Verdic
 
 
 def _list_keys() -> frozenset[str]:
-    return ENGINE_KEYS.union(*(registry.load_layer(name).keys for name in registry.LAYER_NAMES))
+    return ENGINE_KEYS.union(
+        *(registry.list_annotation_keys(name) for name in registry.LAYER_NAMES)
+    )
