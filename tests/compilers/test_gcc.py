@@ -6,7 +6,7 @@ import pytest
 
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.compilers import open_compiler
-from layers.compilers.gcc.spelling import respell
+from layers.compilers.gcc.spellings import respell
 from layers.config import load_config
 from layers.openmp.directives import read_directive
 from layers.workspace import open_workspace

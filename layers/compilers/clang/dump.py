@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from layers.compilers.clang.flattening import FILE_NAME
+from layers.compilers.clang.flat_text import FILE_NAME
 
 _NODE = re.compile(r"([| `]*)-(?:\w+: )?(\S+)(?: (0x\w+))?(.*)")
 # A location leaves out what it shares with the one printed before it.

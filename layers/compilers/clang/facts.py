@@ -8,23 +8,19 @@ from __future__ import annotations
 
 import platform
 import re
-from typing import TYPE_CHECKING
 
 from layers.cases import Program
-from layers.compilers.clang.reading import (
-    Construct,
+from layers.compilers.clang.constructs import (
+    DumpedDirective,
     read_flat_text,
     read_program,
-    run,
     write_flat_file,
 )
+from layers.compilers.clang.driver import ClangDriver, run_front_end
 from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.errors import Crashed
 from layers.evidence.facts import Basis, ConstructFacts, Facts, VariableFact
 from layers.openmp.directives import read_directive, tokenise
-
-if TYPE_CHECKING:
-    from layers.compilers.clang import Clang
 
 # Clang leaves these to code generation, and its tree has no trace of them.
 _HIDDEN = frozenset({Basis.LOOP_VARIABLE, Basis.STATIC_SHARED, Basis.SCHEDULE_DEFAULT})
@@ -41,9 +37,9 @@ _LAUNCH_PART = re.compile(
 )
 
 
-def analyse(clang: Clang, program: Program) -> Facts:
-    reading = read_program(clang, program)
-    constructs = [c for c in reading.walk() if c.statement or c.kind in _STANDALONE_MAPPERS]
+def analyse(clang: ClangDriver, program: Program) -> Facts:
+    dumped = read_program(clang, program)
+    constructs = [c for c in dumped.walk() if c.statement or c.kind in _STANDALONE_MAPPERS]
     launches: dict[int, dict[str, int]] = {}
     limits: tuple[str, ...] = ()
     if any(_list_implicit_maps(c) or _list_passed_on(c) for c in constructs):
@@ -77,14 +73,14 @@ def analyse(clang: Clang, program: Program) -> Facts:
             variables += (
                 VariableFact(v, "shared") for v in construct.by_reference if v not in named
             )
-        place = reading.places[construct.line]
+        place = dumped.places[construct.line]
         facts.append(
             ConstructFacts(directive.name, *place, tuple(variables), read_schedule(directive))
         )
     return Facts(tuple(facts), hidden, limits)
 
 
-def _list_implicit_maps(construct: Construct) -> dict[str, bool]:
+def _list_implicit_maps(construct: DumpedDirective) -> dict[str, bool]:
     """The variables that only the IR explains, and whether each is a pointer.
 
     The tree calls a pointer firstprivate also where the code maps its zero-length section.
@@ -96,7 +92,7 @@ def _list_implicit_maps(construct: Construct) -> dict[str, bool]:
     }
 
 
-def _list_passed_on(construct: Construct) -> list[str]:
+def _list_passed_on(construct: DumpedDirective) -> list[str]:
     """The variables that only the inner leaves of a combined target construct list."""
     directive = read_directive(construct.text or "")
     if directive.leaves[:1] != ("target",) or not directive.leaves[1:]:
@@ -112,14 +108,14 @@ def _name_map_type(bits: int, pointer: bool) -> str:
     return "map:pointer" if pointer and not bits & 3 else _DIRECTIONS[bits & 3]
 
 
-def _read_map_types(clang: Clang, program: Program) -> dict[int, dict[str, int]]:
+def _read_map_types(clang: ClangDriver, program: Program) -> dict[int, dict[str, int]]:
     """The map bits of each launch, by its line and the variable."""
     target = f"-fopenmp-targets={platform.machine()}-pc-linux-gnu"
     # Debug information makes Clang name what it maps.
     options = (target, "--offload-host-only", "-S", "-emit-llvm", "-gline-tables-only", "-O0")
     with clang.workspace.scratch_folder() as folder:
         source = write_flat_file(program, read_flat_text(clang, program).lines, folder)
-        code = run(clang, program, folder, *options, "-o", "-", *source)
+        code = run_front_end(clang, program, folder, *options, "-o", "-", *source)
     constants = dict(_CONSTANT.findall(code))
     launches: dict[int, dict[str, int]] = {}
     arrays: dict[str, str] = {}

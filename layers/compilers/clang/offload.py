@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container
-from typing import TYPE_CHECKING
 
 from layers.cases import Program
+from layers.compilers.clang.driver import ClangDriver, run_front_end
 from layers.compilers.clang.offload_ir import NAME, Frame, Module, split_list, split_type
-from layers.compilers.clang.reading import run
 from layers.errors import NoEvidence
 from layers.evidence.offload import (
     Argument,
@@ -36,9 +35,6 @@ from layers.openmp.directives import tokenise
 from layers.openmp.lists import find_base
 from layers.rex_output.host import ARRAY_ROLES
 
-if TYPE_CHECKING:
-    from layers.compilers.clang import Clang
-
 _OPTIONS = ("-fopenmp-targets=x86_64-pc-linux-gnu", "--offload-host-only", "-S", "-emit-llvm")
 _READABLE = ("-O0", "-gline-tables-only", "-fno-discard-value-names")
 _DEFINITION = re.compile(rf"(?ms)^define [^@\n]*@({NAME})\(([^\n]*)\n(.*?)^}}")
@@ -54,10 +50,10 @@ _OWN_ROW = "(the compiler's)"
 _Columns = list[list[Value] | None]
 
 
-def emit_ir(clang: Clang, program: Program) -> str:
+def emit_ir(clang: ClangDriver, program: Program) -> str:
     with clang.workspace.scratch_folder() as folder:
         options = (*_OPTIONS, *_READABLE, "-x", program.language, program.path, "-o", "host.ll")
-        run(clang, program, folder, *options)
+        run_front_end(clang, program, folder, *options)
         output = folder / "host.ll"
         text = output.read_text(errors="replace") if output.is_file() else ""
     if "\ntarget triple = " not in text:
@@ -65,7 +61,7 @@ def emit_ir(clang: Clang, program: Program) -> str:
     return text
 
 
-def model_offload(clang: Clang, program: Program) -> OffloadModel:
+def model_offload(clang: ClangDriver, program: Program) -> OffloadModel:
     text = emit_ir(clang, program)
     segments = clang.read_source(program).segments
     words = {w for part in segments if not part.system for w in re.findall(r"\w+", part.text)}

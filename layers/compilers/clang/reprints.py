@@ -6,22 +6,19 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from layers import process
 from layers.cases import DirectiveCase, Program
-from layers.compilers.clang.printing import PRINT, explain_unprinted, find_pragmas, merge_reductions
+from layers.compilers.clang.driver import ClangDriver
+from layers.compilers.clang.pragmas import PRINT, explain_unprinted, find_pragmas, merge_reductions
 from layers.compilers.clang.support import fit_openmp
 from layers.compilers.harness import ContextFile, DirectiveContext
-from layers.compilers.harness.asking import Answer, DirectiveAsker
+from layers.compilers.harness.asker import Answer, DirectiveAsker
 from layers.compilers.harness.files import OWN_NAME, split_printed
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
 from layers.evidence.tree import HIDDEN
 from layers.openmp.directives import read_directive
-
-if TYPE_CHECKING:
-    from layers.compilers.clang import Clang
 
 _OUTPUT_PER_FILE = 256 << 10
 _MARKED_DECLARATION = re.compile(
@@ -29,7 +26,7 @@ _MARKED_DECLARATION = re.compile(
 )
 
 
-def reprint_directives(clang: Clang, cases: Sequence[DirectiveCase]) -> list[Answer]:
+def reprint_directives(clang: ClangDriver, cases: Sequence[DirectiveCase]) -> list[Answer]:
     by_version: dict[str, list[int]] = defaultdict(list)
     for index, case in enumerate(cases):
         by_version[fit_openmp([read_directive(case.text)], clang.openmp, case.openmp)].append(index)
@@ -40,13 +37,13 @@ def reprint_directives(clang: Clang, cases: Sequence[DirectiveCase]) -> list[Ans
     return [answers[index] for index in range(len(cases))]
 
 
-def reprint_program(clang: Clang, program: Program) -> list[Reprint]:
-    from layers.compilers.clang.reading import read_program
+def reprint_program(clang: ClangDriver, program: Program) -> list[Reprint]:
+    from layers.compilers.clang.constructs import read_program
 
-    reading = read_program(clang, program)
-    found = {c.line: Reprint((c.text or "",), *reading.places[c.line]) for c in reading.walk()}
-    for line, (_, reason) in reading.unprinted.items():
-        found[line] = Reprint((), *reading.places[line], limit=reason)
+    dumped = read_program(clang, program)
+    found = {c.line: Reprint((c.text or "",), *dumped.places[c.line]) for c in dumped.walk()}
+    for line, (_, reason) in dumped.unprinted.items():
+        found[line] = Reprint((), *dumped.places[line], limit=reason)
     return [found[line] for line in sorted(found)]
 
 
@@ -60,7 +57,7 @@ class _Asker(DirectiveAsker):
         r"region cannot be|orphaned 'omp|must be a for loop|statement after|for loops after"
     )
 
-    def __init__(self, clang: Clang, version: str):
+    def __init__(self, clang: ClangDriver, version: str):
         super().__init__(clang)
         self._clang = clang
         self._flags = (*clang.spell_openmp(version), *clang.quiet_flags, "-Wno-error")

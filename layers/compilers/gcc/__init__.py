@@ -2,98 +2,21 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Sequence
-from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from layers.cases import DirectiveCase, Language, Program
-from layers.compilers import Compiler, NativeCompiler
-from layers.compilers.gcc import support
-from layers.compilers.wrappers import is_wrapper
+from layers.cases import DirectiveCase, Program
+from layers.compilers.gcc.driver import GccDriver
 from layers.errors import CompilerFailure
-from layers.toolchains import Tool
 
 if TYPE_CHECKING:
     from layers.evidence.facts import Facts
     from layers.evidence.reprints import Reprint
     from layers.evidence.tree import Tree
 
-_FRONT_ENDS = {"c": "cc1", "c++": "cc1plus", "fortran": "f951"}
-_PROGRAMS = (*_FRONT_ENDS.values(), "collect2", "lto1", "lto-wrapper", "as", "ld")
-_LIBRARIES = ("specs", "libgomp.so", "libgomp.spec", "include/omp.h", "finclude/omp_lib.mod")
 
-
-class Gcc(Compiler):
-    layers = ("parser", "ast", "semantic", "cpu")
-    default_command = "gcc"
-
-    @cached_property
-    def front_end(self) -> Tool:
-        """Its tool for reading, with messages in English."""
-        return Tool(self.tool.argv, {**self.tool.env, "LC_ALL": "C"})
-
-    def _ask(self, option: str) -> str:
-        from layers import process
-
-        timeout = min(self.workspace.timeout, 10)
-        ran = process.run([*self.tool.argv, option], env=self.front_end.env, timeout=timeout)
-        return ran.out.strip() if ran.ok else ""
-
-    @cached_property
-    def major(self) -> int | None:
-        number = self._ask("-dumpversion").split(".")[0]
-        return int(number) if number.isdigit() else None
-
-    @property
-    def release(self) -> str:
-        return f"gcc-{self.major}" if self.major else "gcc"
-
-    def default_openmp(self) -> str:
-        return support.find_claimed_openmp(self.major)
-
-    def list_unsupported(self) -> frozenset[str]:
-        return super().list_unsupported() | support.list_lacking(self.major)
-
-    @cached_property
-    def _own_files(self) -> dict[str, Path]:
-        """The programs and libraries that the driver would find, by name."""
-        listed = dict(re.findall(r"(?m)^(\w+): =(.*)", self._ask("-print-search-dirs")))
-        search_path = self.tool.env.get("PATH", os.environ.get("PATH", ""))
-        found: dict[str, Path] = {}
-        for names, folders in (
-            (_PROGRAMS, f"{listed.get('programs', '')}:{search_path}"),
-            (_LIBRARIES, listed.get("libraries", "")),
-        ):
-            for folder in filter(None, folders.split(":")):
-                found = {n: Path(folder, n) for n in names if Path(folder, n).is_file()} | found
-        return found
-
-    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
-        """C++ and Fortran are packages of their own, which may not be installed."""
-        if language == "fortran" and layer == "cpu":
-            return False
-        return language == "c" or _FRONT_ENDS[language] in self._own_files
-
-    @cached_property
-    def _is_wrapper(self) -> bool:
-        return is_wrapper(self.tool.argv[0], (self.settings.command or ())[1:])
-
-    def list_own_files(self) -> list[Path] | None:
-        if self._is_wrapper or "cc1" not in self._own_files or "-wrapper" in self.tool.argv:
-            return None
-        parts = self._own_files
-        if any(is_wrapper(parts[name], ()) for name in _FRONT_ENDS.values() if name in parts):
-            return None
-        return [Path(self.tool.argv[0]), *sorted(parts.values())]
-
-    def preprocessor(self, language: Language) -> Tool:
-        if self._is_wrapper:  # It is under test as a whole, so it can't vouch for the source.
-            argv = super().preprocessor(language).argv
-            return Tool(tuple(word for word in argv if "_OPENMP" not in word))
-        return Tool((*self.tool.argv, "-fopenmp"), self.tool.env)
+class Gcc(GccDriver):
+    """The evidence of each layer. Its readers are imported late, since a cached run needs none."""
 
     def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
         from layers.compilers.gcc.reprints import reprint_directives
@@ -114,7 +37,3 @@ class Gcc(Compiler):
         from layers.compilers.gcc.facts import analyse
 
         return analyse(self, program)
-
-    @property
-    def native(self) -> NativeCompiler:
-        return NativeCompiler(self.tool, "libgomp")

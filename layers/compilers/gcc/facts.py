@@ -10,20 +10,17 @@ import bisect
 import os
 import re
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from layers.cases import Program
+from layers.compilers.gcc.constructs import MatchedDirective, read_lowered, read_program
+from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.gcc.dump import Leaf
-from layers.compilers.gcc.locating import spell_leaves
-from layers.compilers.gcc.reading import Construct, read_lowered, read_program
-from layers.compilers.gcc.spelling import name_item, read_leaf, split_dumped
+from layers.compilers.gcc.origins import spell_leaves
+from layers.compilers.gcc.spellings import name_item, read_leaf, split_dumped
 from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
 from layers.evidence.tree import HIDDEN
 from layers.openmp.directives import read_directive, split_tokens
-
-if TYPE_CHECKING:
-    from layers.compilers.gcc import Gcc
 
 _HIDDEN = frozenset({Basis.STATIC_SHARED, Basis.THREADPRIVATE, Basis.SCHEDULE_DEFAULT})
 _IMPLICIT = frozenset(
@@ -40,7 +37,7 @@ _POINTER = re.compile(r"map\([\w ]+:\*?(\w+) \[pointer ")
 Stated = dict[str, list[VariableFact]]  # By leaf.
 
 
-def analyse(gcc: Gcc, program: Program) -> Facts:
+def analyse(gcc: GccDriver, program: Program) -> Facts:
     lowered = read_lowered(gcc, program)
     constructs = read_program(gcc, program)
     stated = _sort_by_construct(lowered.functions, constructs)
@@ -64,7 +61,7 @@ def analyse(gcc: Gcc, program: Program) -> Facts:
 
 
 def _sort_by_construct(
-    functions: list[tuple[str, list[Leaf]]], constructs: list[Construct]
+    functions: list[tuple[str, list[Leaf]]], constructs: list[MatchedDirective]
 ) -> dict[int, Stated]:
     """A leaf has the line of its directive, or of its loop."""
     by_file: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -87,7 +84,7 @@ def _sort_by_construct(
     return stated
 
 
-def _may_yield(construct: Construct, name: str) -> bool:
+def _may_yield(construct: MatchedDirective, name: str) -> bool:
     directive = construct.source.directive
     leaves = () if directive.boundary else spell_leaves(directive)
     return name in leaves or (

@@ -5,32 +5,29 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from layers import process
 from layers.cases import DirectiveCase, Program
-from layers.compilers.gcc import running
+from layers.compilers.gcc import front_end
+from layers.compilers.gcc.constructs import join_end, read_program
+from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.gcc.dump import Leaf, read_original
-from layers.compilers.gcc.locating import explain_undumped, locate, pair_ends
-from layers.compilers.gcc.reading import join_end, read_program
-from layers.compilers.gcc.spelling import HIDDEN_CLAUSES, respell, split_end
+from layers.compilers.gcc.origins import explain_undumped, locate, pair_ends
+from layers.compilers.gcc.spellings import HIDDEN_CLAUSES, respell, split_end
 from layers.compilers.harness import ContextFile, DirectiveContext
-from layers.compilers.harness.asking import Answer, DirectiveAsker
+from layers.compilers.harness.asker import Answer, DirectiveAsker
 from layers.compilers.harness.files import OWN_NAME
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
 from layers.files import decode_text
 from layers.openmp.directives import read_directive
 
-if TYPE_CHECKING:
-    from layers.compilers.gcc import Gcc
 
-
-def reprint_directives(gcc: Gcc, cases: Sequence[DirectiveCase]) -> list[Answer]:
+def reprint_directives(gcc: GccDriver, cases: Sequence[DirectiveCase]) -> list[Answer]:
     return _Asker(gcc).ask(cases)
 
 
-def reprint_program(gcc: Gcc, program: Program) -> list[Reprint]:
+def reprint_program(gcc: GccDriver, program: Program) -> list[Reprint]:
     constructs = read_program(gcc, program)
     texts = {index: found.text for index, found in enumerate(constructs) if found.text}
     for index, found in enumerate(constructs):
@@ -61,7 +58,7 @@ class _Asker(DirectiveAsker):
         r"|for statement expected|not enough perfectly nested loops"
     )
 
-    def __init__(self, gcc: Gcc):
+    def __init__(self, gcc: GccDriver):
         super().__init__(gcc)
         self._gcc = gcc
 
@@ -70,9 +67,9 @@ class _Asker(DirectiveAsker):
     ) -> process.Completed:
         # Some rules are checked only after parsing, so `-fsyntax-only` won't do.
         flags = ("-S", "-O0", "-Wno-error", "-Wunknown-pragmas", "-fdump-tree-original")
-        language = running.FORTRAN_FLAGS if files[0].language == "fortran" else ()
+        language = front_end.FORTRAN_FLAGS if files[0].language == "fortran" else ()
         names = (file.name for file in files)
-        return running.run(self._gcc, [*flags, *language, *names], folder, seconds)
+        return front_end.run(self._gcc, [*flags, *language, *names], folder, seconds)
 
     def read(
         self, files: Sequence[ContextFile], folder: Path, ran: process.Completed

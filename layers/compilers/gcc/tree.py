@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from layers.cases import Program
-from layers.compilers.gcc.locating import explain_undumped
-from layers.compilers.gcc.reading import read_program
-from layers.compilers.gcc.spelling import HIDDEN_CLAUSES
+from layers.compilers.gcc.constructs import read_program
+from layers.compilers.gcc.driver import GccDriver
+from layers.compilers.gcc.origins import explain_undumped
+from layers.compilers.gcc.spellings import HIDDEN_CLAUSES
 from layers.compilers.printed import convert_directive
 from layers.evidence.tree import DirectiveNode, Gap, Tree
 
-if TYPE_CHECKING:
-    from layers.compilers.gcc import Gcc
 
-
-def build_tree(gcc: Gcc, program: Program) -> Tree:
+def build_tree(gcc: GccDriver, program: Program) -> Tree:
     """A node has the line of the directive that it was matched with, since the dump has none."""
     constructs = read_program(gcc, program)
     children: dict[int | None, list[DirectiveNode]] = defaultdict(list)

@@ -6,19 +6,16 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from msgspec.structs import replace
 
 from layers import process
 from layers.cases import Program
+from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.invocation import classify
 from layers.errors import CompilerFailure
 from layers.files import decode_text
-
-if TYPE_CHECKING:
-    from layers.compilers.gcc import Gcc
 
 # Every error, each on one plain line.
 _FLAGS = ("-fopenmp", "-fmax-errors=0", "-fno-diagnostics-show-caret", "-fdiagnostics-color=never")
@@ -26,7 +23,9 @@ _FORTRAN_SEVERITY = re.compile(rb"(?m)^(.+?:\d+:\d+)(?:-\d+)?: (Fatal Error|Erro
 FORTRAN_FLAGS = ("-ffree-line-length-none",)
 
 
-def run(gcc: Gcc, arguments: Sequence[str], folder: Path, seconds: float) -> process.Completed:
+def run(
+    gcc: GccDriver, arguments: Sequence[str], folder: Path, seconds: float
+) -> process.Completed:
     """The Fortran front end's messages are given the form of the others'."""
     tool = gcc.front_end
     ran = process.run([*tool.argv, *_FLAGS, *arguments], cwd=folder, env=tool.env, timeout=seconds)
@@ -35,7 +34,7 @@ def run(gcc: Gcc, arguments: Sequence[str], folder: Path, seconds: float) -> pro
 
 
 def dump_tree(
-    gcc: Gcc, program: Program, stage: str, *options: str
+    gcc: GccDriver, program: Program, stage: str, *options: str
 ) -> tuple[str | None, CompilerFailure | None]:
     """The dump, which a file without functions lacks, and how GCC failed, if it did."""
     # Fortran's form, and whether it is preprocessed, follow from the file's suffix.

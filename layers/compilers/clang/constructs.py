@@ -11,21 +11,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from layers.cases import Program
+from layers.compilers.clang.driver import ClangDriver, run_front_end
 from layers.compilers.clang.dump import Node, parse_dump
-from layers.compilers.clang.flattening import FlatText, flatten
-from layers.compilers.clang.printing import PRINT, explain_unprinted, find_pragmas, merge_reductions
-from layers.compilers.invocation import invoke
+from layers.compilers.clang.flat_text import FlatText, flatten
+from layers.compilers.clang.pragmas import PRINT, explain_unprinted, find_pragmas, merge_reductions
 from layers.errors import NoEvidence, Rejected
 from layers.openmp.directives import read_directive
 from layers.programs.preprocessing import split_segments
-
-if TYPE_CHECKING:
-    from layers.compilers.clang import Clang
 
 _DIRECTIVE = re.compile(
     r"OMP(\w+)Directive|OMP(ThreadPrivate|GroupPrivate|Allocate|Requires|Declare\w+)Decl"
@@ -36,7 +32,7 @@ _VARIABLE = re.compile(r"Var (0x\w+) '([^']*)' '([^']*)'(?::'([^']*)')?")
 _LARGE_HEADERS = 6000  # Lines. Beyond this, precompiling them costs less than dumping them.
 
 
-class Construct(Struct):
+class DumpedDirective(Struct):
     """A directive in Clang's tree. Its lines are those of the flat text."""
 
     kind: str  # Its name without spaces: `parallelfor`.
@@ -49,44 +45,38 @@ class Construct(Struct):
     implicit: list[tuple[str, str, bool]] = []  # Clause, variable, and whether that is a pointer.
     by_reference: list[str] = []  # The variables that its innermost region captures so.
     threadprivate: list[str] = []  # Those that its statement uses.
-    children: list[Construct] = []
+    children: list[DumpedDirective] = []
 
-    def walk(self) -> Iterator[Construct]:
+    def walk(self) -> Iterator[DumpedDirective]:
         yield self
         for child in self.children:
             yield from child.walk()
 
 
-class Reading(Struct, frozen=True):
-    roots: list[Construct]
+class DumpedProgram(Struct, frozen=True):
+    roots: list[DumpedDirective]
     places: dict[int, tuple[str, int]]
     unprinted: dict[int, tuple[str, str]]  # The name of each directive that has no node, and why.
 
-    def walk(self) -> Iterator[Construct]:
+    def walk(self) -> Iterator[DumpedDirective]:
         return (construct for root in self.roots for construct in root.walk())
 
 
-def read_program(clang: Clang, program: Program) -> Reading:
+def read_program(clang: ClangDriver, program: Program) -> DumpedProgram:
     key = ("clang reading", clang.tool.argv, program.path, program.flags)
     return clang.workspace.once(key, lambda: _read(clang, program))
 
 
-def read_flat_text(clang: Clang, program: Program) -> FlatText:
+def read_flat_text(clang: ClangDriver, program: Program) -> FlatText:
     def preprocess() -> FlatText:
         if clang.llvm:  # Then the checks' own reading came from this very command.
             return flatten(clang.read_source(program).segments)
         with clang.workspace.scratch_folder() as folder:
-            text = run(clang, program, folder, "-E", "-x", program.language, program.path)
+            text = run_front_end(clang, program, folder, "-E", "-x", program.language, program.path)
         return flatten(split_segments(text)[0])
 
     key = ("clang flat text", clang.tool.argv, program.path, program.flags)
     return clang.workspace.once(key, preprocess)
-
-
-def run(clang: Clang, program: Program, folder: Path, *options: str | Path) -> str:
-    flags = (*clang.fit_openmp_flags(program), *clang.quiet_flags, *clang.lenient_flags, "-w")
-    arguments = [*flags, *program.flags, *options]
-    return invoke(clang.front_end, arguments, folder, clang.workspace.timeout).out
 
 
 def write_flat_file(program: Program, lines: Sequence[str], folder: Path) -> list[str]:
@@ -96,14 +86,16 @@ def write_flat_file(program: Program, lines: Sequence[str], folder: Path) -> lis
     return ["-x", "cpp-output" if program.language == "c" else "c++-cpp-output", name]
 
 
-def _read(clang: Clang, program: Program) -> Reading:
+def _read(clang: ClangDriver, program: Program) -> DumpedProgram:
     with clang.workspace.scratch_folder() as folder:
-        printed = run(clang, program, folder, *PRINT, "-x", program.language, program.path)
+        printed = run_front_end(
+            clang, program, folder, *PRINT, "-x", program.language, program.path
+        )
         flat = read_flat_text(clang, program)
         if not flat.places and not printed.strip() and clang.read_source(program).segments:
             raise NoEvidence("the compiler printed nothing")
         if not flat.directives:
-            return Reading([], {}, {})
+            return DumpedProgram([], {}, {})
         dump = _dump(clang, program, flat, folder)
     if not dump.startswith("TranslationUnitDecl"):
         raise NoEvidence("the compiler printed no -ast-dump")
@@ -114,10 +106,10 @@ def _read(clang: Clang, program: Program) -> Reading:
     roots = _find_constructs(parse_dump(dump, flat.directives[0]))
     _attach_texts([c for root in roots for c in root.walk()], find_pragmas(printed))
     wanted = set(flat.directives) - unprinted.keys()
-    return Reading(_keep_once(roots, wanted), flat.places, unprinted)
+    return DumpedProgram(_keep_once(roots, wanted), flat.places, unprinted)
 
 
-def _dump(clang: Clang, program: Program, flat: FlatText, folder: Path) -> str:
+def _dump(clang: ClangDriver, program: Program, flat: FlatText, folder: Path) -> str:
     options = ("-fsyntax-only", "-Xclang", "-ast-dump")
     if flat.header_lines > _LARGE_HEADERS:  # A dump leaves out what comes precompiled.
         (headers := folder / "headers").mkdir()
@@ -125,17 +117,19 @@ def _dump(clang: Clang, program: Program, flat: FlatText, folder: Path) -> str:
         use = ("-Xclang", "-include-pch", "-Xclang", "flat.pch", "-Xclang", "-fno-validate-pch")
         head, tail = flat.lines[: flat.header_lines], flat.lines[flat.header_lines :]
         try:
-            run(clang, program, headers, *emit, *write_flat_file(program, head, headers))
-            return run(
+            run_front_end(clang, program, headers, *emit, *write_flat_file(program, head, headers))
+            return run_front_end(
                 clang, program, folder, *options, *use, *write_flat_file(program, tail, folder)
             )
         except Rejected:
             pass  # The last header was included inside a declaration.
-    return run(clang, program, folder, *options, *write_flat_file(program, flat.lines, folder))
+    return run_front_end(
+        clang, program, folder, *options, *write_flat_file(program, flat.lines, folder)
+    )
 
 
-def _find_constructs(root: Node) -> list[Construct]:
-    roots: list[Construct] = []
+def _find_constructs(root: Node) -> list[DumpedDirective]:
+    roots: list[DumpedDirective] = []
     threadprivate = {
         variable[1]
         for node in root.walk()
@@ -143,7 +137,7 @@ def _find_constructs(root: Node) -> list[Construct]:
         for child in node.children
         if (variable := _VARIABLE.search(child.text))
     }
-    waiting: list[tuple[Node, list[Construct], str | None]] = [(root, roots, None)]
+    waiting: list[tuple[Node, list[DumpedDirective], str | None]] = [(root, roots, None)]
     while waiting:
         node, siblings, function = waiting.pop()
         if node.kind == "FunctionDecl" and (name := re.search(r" (\w+) '", node.text)):
@@ -152,14 +146,16 @@ def _find_constructs(root: Node) -> list[Construct]:
             word = next(filter(None, kind.groups())).lower().replace("generic", "")
             inside = None if node.kind.endswith("Attr") else function
             siblings.append(
-                _describe(node, Construct(word, node.line, node.column, inside), threadprivate)
+                _describe(
+                    node, DumpedDirective(word, node.line, node.column, inside), threadprivate
+                )
             )
             siblings = siblings[-1].children
         waiting += ((child, siblings, function) for child in reversed(node.children))
     return roots
 
 
-def _describe(node: Node, construct: Construct, threadprivate: set[str]) -> Construct:
+def _describe(node: Node, construct: DumpedDirective, threadprivate: set[str]) -> DumpedDirective:
     kinds = []
     for child in node.children:
         if clause := re.fullmatch(r"OMP(\w+)Clause", child.kind):
@@ -177,7 +173,7 @@ def _describe(node: Node, construct: Construct, threadprivate: set[str]) -> Cons
     return construct
 
 
-def _describe_statement(node: Node, construct: Construct, threadprivate: set[str]) -> None:
+def _describe_statement(node: Node, construct: DumpedDirective, threadprivate: set[str]) -> None:
     while node.kind in _WRAPPERS and node.children:
         if node.kind == "CapturedStmt":
             captures = (c for c in node.children[1:] if c.kind == "DeclRefExpr")
@@ -194,8 +190,8 @@ def _list_variables(node: Node) -> Iterator[re.Match[str]]:
     return filter(None, (_VARIABLE.search(reference.text) for reference in references))
 
 
-def _attach_texts(constructs: list[Construct], printed: list[str]) -> None:
-    by_kind: dict[str, tuple[list[Construct], list[str]]] = defaultdict(lambda: ([], []))
+def _attach_texts(constructs: list[DumpedDirective], printed: list[str]) -> None:
+    by_kind: dict[str, tuple[list[DumpedDirective], list[str]]] = defaultdict(lambda: ([], []))
     for construct in constructs:
         by_kind[construct.kind][0].append(construct)
     for text in printed:
@@ -212,7 +208,7 @@ def _attach_texts(constructs: list[Construct], printed: list[str]) -> None:
                 nodes[first_node + offset].text = texts[first_text + offset]
 
 
-def _keep_once(constructs: list[Construct], wanted: set[int]) -> list[Construct]:
+def _keep_once(constructs: list[DumpedDirective], wanted: set[int]) -> list[DumpedDirective]:
     """Keep the first node of each wanted line: a template's, and not its instances'."""
     kept = []
     for construct in constructs:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from layers.cases import Program
+from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.gcc.dump import Leaf, read_gimple, read_original
-from layers.compilers.gcc.locating import (
+from layers.compilers.gcc.front_end import dump_tree
+from layers.compilers.gcc.origins import (
     Opening,
     explain_undumped,
     list_openings,
@@ -18,19 +19,15 @@ from layers.compilers.gcc.locating import (
     locate_by_line,
     pair_ends,
 )
-from layers.compilers.gcc.running import dump_tree
-from layers.compilers.gcc.spelling import respell
+from layers.compilers.gcc.spellings import respell
 from layers.errors import CompilerFailure, Crashed, NoEvidence
 from layers.openmp.directives import Directive
 from layers.programs.preprocessing import ActiveDirective, Source
 
-if TYPE_CHECKING:
-    from layers.compilers.gcc import Gcc
-
 _LATER_PASS = re.compile(r"(?m)^during (?:GIMPLE|IPA|RTL) pass: (\S+)")
 
 
-class Construct(Struct, frozen=True):
+class MatchedDirective(Struct, frozen=True):
     """A directive of the source, and what the dump has for it."""
 
     source: ActiveDirective
@@ -48,12 +45,12 @@ class Lowered(Struct, frozen=True):
     limit: str | None
 
 
-def read_program(gcc: Gcc, program: Program) -> list[Construct]:
+def read_program(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
     key = ("gcc reading", gcc.tool.argv, program.path, program.flags)
     return gcc.workspace.once(key, lambda: _read(gcc, program))
 
 
-def read_lowered(gcc: Gcc, program: Program) -> Lowered:
+def read_lowered(gcc: GccDriver, program: Program) -> Lowered:
     def read_dump() -> Lowered:
         dump, failure = dump_tree(gcc, program, "gimple-lineno", "-S", "-O0", "-o", "out.s")
         # A crash in a later pass is not this stage's, and leaves the functions before it.
@@ -68,20 +65,20 @@ def read_lowered(gcc: Gcc, program: Program) -> Lowered:
     return gcc.workspace.once(("gimple", gcc.tool.argv, program.path, program.flags), read_dump)
 
 
-def _has_code(gcc: Gcc, program: Program) -> bool:
+def _has_code(gcc: GccDriver, program: Program) -> bool:
     """An unused inline function is never lowered, and a file with only those has no dump."""
     source = gcc.read_source(program)
     is_inline = any("inline" in segment.text for segment in source.segments if not segment.system)
     return not is_inline and any(construct.text for construct in read_program(gcc, program))
 
 
-def _list_openings(gcc: Gcc, program: Program, source: Source) -> set[Opening]:
+def _list_openings(gcc: GccDriver, program: Program, source: Source) -> set[Opening]:
     with suppress(CompilerFailure):  # That is the semantic layer's to report.
         return list_openings(read_lowered(gcc, program).functions, source.directives)
     return set()
 
 
-def _read(gcc: Gcc, program: Program) -> list[Construct]:
+def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
     source = gcc.read_source(program)
     directives = [active.directive for active in source.directives]
     fortran = program.language == "fortran"
@@ -109,11 +106,13 @@ def _read(gcc: Gcc, program: Program) -> list[Construct]:
             end = ends.get(index)
             whole = join_end(directives[index], None if end is None else directives[end])
             text = respell(found.leaves, whole)
-            constructs.append(Construct(active, text, None, found.function, found.parent, end))
+            constructs.append(
+                MatchedDirective(active, text, None, found.function, found.parent, end)
+            )
         else:
             unused = "GCC dumps only the instances of a template" if index in templated else None
             limit = explain_undumped(directives[index]) or unused
-            constructs.append(Construct(active, limit=limit))
+            constructs.append(MatchedDirective(active, limit=limit))
     return constructs
 
 

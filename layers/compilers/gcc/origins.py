@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from layers.compilers.gcc.dump import Leaf
-from layers.compilers.gcc.spelling import read_leaf
+from layers.compilers.gcc.spellings import read_leaf
 from layers.openmp.directives import Directive, tokenise
 from layers.programs.preprocessing import ActiveDirective
 
