@@ -95,9 +95,7 @@ class MarkedText:
 
 
 def parse(text: str, language: str) -> Node:
-    return (
-        _load_parser(language).parse(_replace_extensions(text).encode(errors="replace")).root_node
-    )
+    return load_parser(language).parse(_replace_extensions(text).encode(errors="replace")).root_node
 
 
 def read_node(node: Node) -> str:
@@ -105,7 +103,7 @@ def read_node(node: Node) -> str:
 
 
 @functools.cache
-def _load_parser(language: str) -> Parser:
+def load_parser(language: str) -> Parser:
     if language == "c":
         import tree_sitter_c
 
