@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import shlex
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -14,12 +13,10 @@ from gpu_bench.runner.record import Device, Install, Setup, hash_file
 from layers import __version__, process
 from layers.compilers import Compiler
 from layers.errors import Unavailable, UsageError
+from layers.execution.cuda import DEFAULT_ARCH, CudaTarget, find_cuda_for, find_device_runtime
 from layers.execution.native import HOST_DEVICE, find_runtimes
-from layers.toolchains.cuda import Cuda, find_cuda
+from layers.toolchains.cuda import Cuda
 from layers.toolchains.llvm import INSTALL_COMMAND, Llvm, find_llvm
-
-DEFAULT_ARCH = "sm_90"
-_FIRST_LLVM_FOR_CUDA_13 = 21
 
 
 class Rig(Struct, frozen=True):
@@ -35,16 +32,15 @@ class Rig(Struct, frozen=True):
         """For one build step, which may be a whole `make`."""
         return max(self.compiler.workspace.timeout, 600)
 
+    @property
+    def cuda_target(self) -> CudaTarget | None:
+        return CudaTarget(self.llvm, self.cuda, self.arch) if self.cuda and self.arch else None
+
     def list_offload_flags(self, llvm: Llvm | None, lto: bool) -> list[str]:
         """What makes a Clang from `llvm` offload to the device."""
-        if not self.cuda:
+        if not self.cuda_target:
             return [f"-fopenmp-targets={HOST_DEVICE}"]
-        # nvcc fuses multiplies and adds wherever it can, so Clang may too.
-        flags = [f"--offload-arch={self.arch}", f"--cuda-path={self.cuda.prefix}"]
-        flags += ["-ffp-contract=fast", *(["-foffload-lto"] if lto else [])]
-        if llvm and (bitcode := _find_device_runtime(llvm)) and bitcode.suffix == ".bc":
-            flags.append(f"--libomptarget-nvptx-bc-path={bitcode.parent}")
-        return flags
+        return [*self.cuda_target.list_clang_flags(llvm), *(["-foffload-lto"] if lto else [])]
 
     def describe(self, compiler_choice: str | None, frozen: Setup | None) -> Setup:
         """The compiler that made frozen files doesn't run again, and need not be here."""
@@ -94,13 +90,12 @@ def find_rig(
     if device == "host":
         return Rig(compiler, device, builder, loaded)
     for install in filter(None, (builder, own)):
-        if not _find_device_runtime(install):
+        if not find_device_runtime(install):
             raise Unavailable(
                 f"the LLVM in {install.prefix} lacks OpenMP's device runtime for NVIDIA",
                 f"{INSTALL_COMMAND}, and swap only the runtime with --runtime",
             )
-    oldest = min(builder.major, loaded.major)
-    cuda = find_cuda(None if oldest >= _FIRST_LLVM_FOR_CUDA_13 else 12)
+    cuda = find_cuda_for(builder, loaded)
     cuda.find_cupti()
     return Rig(
         compiler, device, builder, loaded, cuda, arch or (gpu["arch"] if gpu else DEFAULT_ARCH)
@@ -124,9 +119,3 @@ def describe_install(llvm: Llvm) -> Install:
         version=version[1] if version else str(llvm.major),
         commit=commit[1] if commit else None,
     )
-
-
-def _find_device_runtime(llvm: Llvm) -> Path | None:
-    patterns = ("libomptarget-nvptx*.bc", "nvptx64-nvidia-cuda/libomp*")
-    files = (file for folder in llvm.library_folders for p in patterns for file in folder.glob(p))
-    return next(files, None)

@@ -30,6 +30,7 @@ from gpu_bench.spec import Bench, as_words
 from layers import process
 from layers.cases.discovery import anchor_flags
 from layers.errors import CompilerFailure, NoEvidence, Unavailable, UsageError
+from layers.execution.cuda import OPTIMISATION
 from layers.execution.native import clang_of
 from layers.files import line_of_key, read_text
 
@@ -115,7 +116,7 @@ class RowBuilder:
         flags += spec.output.flags if variant == "validation" else ()
         configured = native.tool.argv[1:] if native and side == "candidate" else ()
         if not any(flag.startswith("-O") for flag in (*flags, *configured)):
-            flags.insert(0, sides.OPTIMISATION)
+            flags.insert(0, OPTIMISATION)
         on_device = spec.candidate.device_flags if side == "candidate" else ()
         build = Build(
             commands=[], flags=[*on_device, *configured, *flags], failure=None, translation=None
