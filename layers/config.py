@@ -56,6 +56,7 @@ class Suite(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     atol: Annotated[float, Meta(ge=0)] | None = None
     openmp: Version | None = None
     up_to: str | None = None
+    error: str | None = None  # Its programs must be refused, with a message that matches this.
 
     def list_bases(self, root: Path) -> list[Path]:
         """The files or folders under which the `include` globs can match."""

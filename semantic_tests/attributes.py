@@ -66,6 +66,9 @@ def _check_present(review: Review, expectation: Expectation, leaf: int) -> None:
         review.note(f"'{name}', because {expectation.reason}")
     if not expectation.required or name in review.faulty:
         return
+    if where == "target" and name in review.deferred:
+        review.note(f"how '{name}' reaches the device, which the lowering layer judges")
+        return
     if expectation.attribute == UNLISTED:
         review.faulty.add(name)
         message = (

@@ -12,6 +12,7 @@ from semantic_tests.attributes import check_attributes
 from semantic_tests.clauses import check_clauses_kept
 from semantic_tests.diagnostics import check_rejection
 from semantic_tests.expectations import check_expected, read_expectations, refuse_annotated_headers
+from semantic_tests.notation import defer_mapped_copies
 from semantic_tests.review import Review
 from semantic_tests.schedules import check_schedule
 
@@ -42,6 +43,8 @@ def check_case(case: Case, context: Context) -> Verdict | None:
     for construct, parts in matching.parts.items():
         review = Review(construct, parts, facts.hidden)
         if parts or not construct.in_template:
+            if context.compiler.profile.maps_copies:
+                defer_mapped_copies(review)
             check_attributes(review)
             check_schedule(review, context.compiler.profile)
             check_clauses_kept(review)

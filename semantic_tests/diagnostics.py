@@ -21,20 +21,30 @@ def check_rejection(program: Program, model: Model, places: Places, compiler: Co
         if saved.exists():
             raise UsageError("this is never checked, because its program must be rejected", saved)
     file, fortran = str(program.path), program.language == "fortran"
+    # A suite's `error` stands on no line of the program.
     expected = [
-        (places.find_code(file, annotation.line or 0, fortran), _compile(annotation))
-        for annotation in program.find_all("error")
+        (
+            places.find_code(file, found.line or 0, fortran)
+            if found.file == program.path
+            else None,
+            _compile(found),
+        )
+        for found in program.find_all("error")
     ]
     try:
         compiler.analyse(program)
     except Rejected as rejection:
+        if rejection.diagnostics and not any(found.line for found in rejection.diagnostics):
+            return _check_unlocated(rejection, program, expected)
         findings = (
             _check_error(
                 rejection, program, line, pattern, _list_lines(program, line, model, places)
             )
+            if line
+            else _check_reason(rejection, program, line, pattern)
             for line, pattern in expected
         )
-        return Verdict(tuple(filter(None, findings)))
+        return Verdict(tuple(filter(None, findings)), checked=len(expected))
     message = "the compiler accepted a program that it must reject"
     return Verdict(
         tuple(
@@ -53,6 +63,34 @@ def _compile(annotation: Annotation) -> re.Pattern[str]:
     if pattern.search(""):
         raise UsageError("this pattern matches every message", annotation.file, annotation.line)
     return pattern
+
+
+def _check_unlocated(
+    rejection: Rejected, program: Program, expected: list[tuple[int | None, re.Pattern[str]]]
+) -> Verdict:
+    """Check the reason of a compiler that names no line, and that stops at its first error."""
+    findings = [_check_reason(rejection, program, line, pattern) for line, pattern in expected]
+    if all(findings):
+        return Verdict(tuple(filter(None, findings[:1])), checked=1)
+    unchecked = sum(1 for line, _ in expected if line)
+    note = "the compiler names no line, so only the reason of its first error is checked"
+    return Verdict(notes=(note,) if unchecked else (), checked=1, unchecked=unchecked)
+
+
+def _check_reason(
+    rejection: Rejected, program: Program, line: int | None, pattern: re.Pattern[str]
+) -> Finding | None:
+    if any(pattern.search(_straighten_quotes(found.message)) for found in rejection.diagnostics):
+        return None
+    return Finding(
+        "semantic.error-reason",
+        "the compiler refused this for another reason",
+        str(program.path),
+        line,
+        expected=pattern.pattern,
+        found=rejection.message,
+        detail=rejection.output or None,
+    )
 
 
 def _list_lines(program: Program, line: int, model: Model, places: Places) -> set[int]:

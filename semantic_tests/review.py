@@ -28,8 +28,10 @@ class Review:
         self.notes: dict[str, None] = {}
         self.excused: set[Basis] = set()
         self.faulty: set[str] = set()  # Variables that have a finding, and need no second one.
+        self.deferred: set[str] = set()  # Variables whose attribute on `target` lowering shows.
         self.compared = False
-        self._hidden = hidden
+        unshown = [part.report.hidden for part in parts]
+        self._hidden = hidden | frozenset.intersection(*unshown) if unshown else hidden
         self._stated = {part.leaves: _index_attributes(part.report) for part in parts}
 
     def find_group(self, leaf: int) -> range:

@@ -76,6 +76,8 @@ class CaseFinder:
                     continue
                 if file.suffix in SIDECAR_LAYERS and file.stem not in stems:
                     raise UsageError("no program has this name, so nothing checks it", file)
+                if _is_orphan_reference(file):
+                    raise UsageError("no program has this name, so nothing checks it", file)
                 yield file
 
     def _read_listed(self, path: Path) -> list[Case]:
@@ -163,7 +165,7 @@ _line_of_key = functools.cache(line_of_key)
 def _annotate(suite: Suite, file: Path) -> list[Annotation]:
     """Give a suite's settings as the annotations that they stand for."""
     values = {key: shlex.join(getattr(suite, key)) for key in ("flags", "sources", "args")}
-    for key in ("compare", "rtol", "atol", "openmp", "up_to"):
+    for key in ("compare", "rtol", "atol", "openmp", "up_to", "error"):
         if (value := getattr(suite, key)) is not None:
             values[key.replace("_", "-")] = str(value)
     return [Annotation(k, v, file, _line_of_key(file, k)) for k, v in values.items() if v]
@@ -175,6 +177,13 @@ def _find_sources(annotation: Annotation) -> Iterator[Path]:
         if not path.is_file():
             raise UsageError(f"the source '{name}' doesn't exist", annotation.file, annotation.line)
         yield path
+
+
+def _is_orphan_reference(file: Path) -> bool:
+    """Whether it is a `referenceResults/rose_X.output`, and the folder above has no `X`."""
+    name = file.name.removeprefix("rose_").removesuffix(".output")
+    is_reference = file.parent.name == "referenceResults" and file.name == f"rose_{name}.output"
+    return is_reference and not (file.parent.parent / name).is_file()
 
 
 def _mentions_openmp(path: Path) -> bool:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, cast
 from msgspec import Struct
 
 from layers import registry
-from layers.cases import DirectiveCase, Language, Program
+from layers.cases import Case, DirectiveCase, Language, Program
 from layers.config import CompilerSettings, Config
 from layers.errors import CompilerFailure, Unavailable, UsageError, suggest
 from layers.evidence.facts import Facts, Profile
@@ -104,6 +104,13 @@ class Compiler:
     def require(self) -> None:
         """Raise `Unavailable` unless it can run here."""
         _ = self.tool
+
+    def require_for(self, layer: str, cases: Sequence[Case]) -> None:
+        """Raise `Unavailable` if it lacks what a layer needs for these cases. No layer has run."""
+
+    def describe_abilities(self) -> dict[str, str]:
+        """What it was found to do, by topic, for `layers doctor`. May raise `Unavailable`."""
+        return {}
 
     def describe_version(self) -> str:
         from layers import process

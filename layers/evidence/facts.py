@@ -39,6 +39,8 @@ class Profile(Struct, frozen=True):
     """Rules that are a compiler's convention, and not the specification's."""
 
     absent_schedule: str | None = None  # The kind that a loop without `schedule` must get.
+    # Its analysis lists in a target region's maps the variables that the region gets a copy of.
+    maps_copies: bool = False
 
 
 class VariableFact(Struct, frozen=True):

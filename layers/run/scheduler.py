@@ -58,6 +58,8 @@ class Scheduler:
             raise UsageError("this run selects no case")
         try:
             self._compiler.require()
+            for name in applicable:
+                self._compiler.require_for(name, plan[name])
         except Unavailable as error:
             return self._refuse(list(plan), error)
         results = self.run_layers(plan)

@@ -1,0 +1,51 @@
+"""Set aside the maps that are a compiler's notation for a copy, and no claim about data motion.
+
+Such a compiler writes `map(to: n)` for a scalar that is firstprivate, and its lowering then passes
+the value. The text can't show whether it does, so the lowering layer judges these variables.
+"""
+
+from __future__ import annotations
+
+from layers.evidence.facts import Basis
+from layers.openmp.directives import Directive
+from layers.openmp.lists import read_list
+from layers.openmp.specification import MAP_TYPES
+from semantic_tests.review import Review
+
+_COPIES = {"private", "firstprivate", "map:pointer"}
+
+
+def defer_mapped_copies(review: Review) -> None:
+    """An array that needs `tofrom` is no copy, and neither is a scalar that `defaultmap` maps."""
+    if not review.construct.is_target_region or not review.parts:
+        return
+    spellings = _list_spellings(review.construct.directive)
+    for name, attributes in review.list_stated(review.parts[0]).items():
+        if attributes & spellings and _gets_copy(review, name, attributes):
+            attributes -= spellings
+            review.deferred.add(name)
+
+
+def _list_spellings(directive: Directive) -> set[str]:
+    """The variable joins the first clause that copies to the device, if the source has one."""
+    for clause in directive.find_all("map"):
+        modifiers = (word for item in read_list(clause)[:1] for word in item.modifiers)
+        kind = next((word for word in modifiers if word in MAP_TYPES), "tofrom")
+        if kind in ("to", "tofrom"):
+            return {"map:to", f"map:{kind}"}
+    return {"map:to"}
+
+
+def _gets_copy(review: Review, name: str, stated: set[str]) -> bool:
+    if not (variable := review.find_outer(name)):
+        return False
+    expectations = review.rules.expect(variable, 0)
+    if any(e.basis is Basis.CLAUSE and e.attribute not in _COPIES for e in expectations):
+        return False
+    if variable.shape == "scalar" and "reduction" in stated:  # Its result may return by a buffer.
+        return True
+    return any(
+        not found.is_unknown
+        and (found.accepted & _COPIES or found.companions & {"private", "firstprivate"} & stated)
+        for found in expectations
+    )
