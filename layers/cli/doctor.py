@@ -22,10 +22,13 @@ from layers.workspace import open_workspace
 
 
 @click.command()
-@click.option("--compiler", "choice", metavar="C", help="Say which layers can run for this one.")
+@click.option("--compiler", "choice", metavar="C", help="Probe this one, and say what can run.")
 @click.option("--config", "config_file", type=FILE, help="Use this configuration file.")
 def doctor(choice: str | None, config_file: Path | None) -> None:
-    """List what was found, which layers can run, and the commands that supply the rest."""
+    """List what was found, which layers can run, and the commands that supply the rest.
+
+    The exit status is 3 if the compiler that --compiler names can't be tested.
+    """
     from layers.toolchains.cuda import find_cuda
 
     config = load_config(config_file)
@@ -41,18 +44,38 @@ def doctor(choice: str | None, config_file: Path | None) -> None:
     with open_workspace(config.timeout) as workspace:
         click.secho("\nCompilers", bold=True)
         for name in dict.fromkeys([*config.compilers, *registry.ADAPTERS]):
-            _show(name, partial(_describe_compiler, open_compiler(name, config, workspace)))
-        click.secho(f"\nLayers, for {choice or config.compiler}", bold=True)
-        for name in registry.LAYER_NAMES:
-            _show(name, partial(_describe_layer, name, open_compiler(choice, config, workspace)))
+            if name != (choice or config.compiler):
+                _show(name, partial(_describe_compiler, open_compiler(name, config, workspace)))
+        try:
+            _examine(choice or config.compiler, open_compiler(choice, config, workspace))
+        except Unavailable as error:
+            if choice:
+                raise
+            _show_missing(config.compiler, error)
+
+
+def _examine(choice: str, compiler: Compiler) -> None:
+    """Raise `Unavailable`, with one diagnosis, if the compiler itself is what is missing."""
+    click.echo(f"  {choice:<10} {_describe_compiler(compiler)}")
+    if abilities := compiler.describe_abilities():
+        click.secho(f"\nProbes of {choice}", bold=True)
+        for topic, answer in abilities.items():
+            click.echo(f"  {topic:<10} {answer}")
+    click.secho(f"\nLayers, for {choice}", bold=True)
+    for name in registry.LAYER_NAMES:
+        _show(name, partial(_describe_layer, name, compiler))
 
 
 def _show(name: str, describe: Callable[[], object]) -> None:
     try:
         click.echo(f"  {name:<10} {describe()}")
     except Unavailable as error:
-        click.echo(f"  {name:<10} {click.style('missing', fg='yellow')}: {error.message}")
-        click.echo(f"  {'':<10} to mend it: {error.remedy}")
+        _show_missing(name, error)
+
+
+def _show_missing(name: str, error: Unavailable) -> None:
+    click.echo(f"  {name:<10} {click.style('missing', fg='yellow')}: {error.message}")
+    click.echo(f"  {'':<10} to mend it: {error.remedy}")
 
 
 def _describe_gpu() -> str:
@@ -68,7 +91,6 @@ def _describe_compiler(compiler: Compiler) -> str:
 def _describe_layer(name: str, compiler: Compiler) -> str:
     if name not in compiler.layers:
         return "doesn't apply"
-    compiler.require()
     find_c_compiler()
     load_layer(name).prepare(Context(compiler))
     return click.style("can run", fg="green")

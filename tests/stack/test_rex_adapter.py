@@ -16,9 +16,9 @@ OLDER = {
         'refc "$@"',
         "wrote no checkpoint",
     ),
-    "has another schema": (
-        'refc "$@" && sed -i \'s/"schema_version": *27/"schema_version": 99/\' ./*.json',
-        "schema 99",
+    "has another shape": (
+        'refc "$@" && sed -i \'s/"nodes":/"records":/\' ./*.json',
+        "can't read",
     ),
 }
 

@@ -1,12 +1,13 @@
 """Read the OpenMP nodes of one of REX's JSON checkpoints.
 
-The names are those of REX's serialiser, `src/frontend/SageIII/astJson`, at schema 27.
+The names are those of REX's serialiser, `src/frontend/SageIII/astJson`. Its schema number changes
+with every detail, so a checkpoint is taken by its shape. Clauses hang from their statement (schema
+27) or from a list node (since 40), and a list item may be wrapped in further nodes.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +17,19 @@ from msgspec import Struct
 from layers.errors import NoEvidence
 
 FORMAT = "rex-sage-ast-json"
-SCHEMA = 27
 
 # Edges to a node that stands elsewhere in the tree.
 _REFERENCES = frozenset(
     "parent scope firstNondefiningDeclaration definingDeclaration declaration label omp_parent "
-    "omp_children sections token_list clauses".split()
+    "omp_children sections token_list clauses clause_list auxiliary_declarations".split()
 )
+# Nodes for what the compiler derived. They would repeat a template's directives.
+_NOT_IN_SOURCE = ("SgAuxiliaryDeclarationList", "SgTemplateInstantiation")
+_LISTS = ("variables", "variable_list")
+_TOWARDS_BASE = ("lhs_operand_i", "operand_i", "expression")
 
 
-class UnknownSchema(Exception):
+class UnknownShape(Exception):
     """The checkpoint is of a kind that we can't read, through no fault of the compiler."""
 
 
@@ -53,6 +57,7 @@ class _Properties(Struct):
     symbol_name: Any = None
     operation: Any = None
     kind: Any = None
+    combined_source_order: Any = None
 
 
 class Node(Struct):
@@ -93,9 +98,13 @@ class Checkpoint:
         data = path.read_bytes().decode(errors="replace")
         try:
             header = msgspec.json.decode(data, type=_Header)
-            if (header.format, header.schema_version) != (FORMAT, SCHEMA):
-                raise UnknownSchema(f"{header.format} schema {header.schema_version}")
+            self.schema = header.schema_version
+            self.label = f"{header.format} schema {self.schema}"
+            if header.format != FORMAT:
+                raise UnknownShape(self.label)
             body = msgspec.json.decode(data, type=_Body)
+        except msgspec.ValidationError as error:
+            raise UnknownShape(f"in which {error}") from None
         except msgspec.DecodeError as error:
             raise NoEvidence(f"the compiler's checkpoint can't be read: {error}") from None
         self._nodes = {node.id: node for node in body.nodes}
@@ -110,19 +119,50 @@ class Checkpoint:
         """Edges are sorted by name, so take the order of the node table, which is the source's."""
         targets = {edge.target for edge in node.edges if edge.field not in _REFERENCES}
         children = [c for c in map(self._find, targets) if self.follow(c, "parent") in ([], [node])]
-        return sorted(children, key=lambda child: self._order[child.id])
+        own = (child for child in children if not child.kind.startswith(_NOT_IN_SOURCE))
+        return sorted(own, key=lambda child: self._order[child.id])
 
-    def name_variables(self, node: Node) -> Iterator[str | None]:
+    def list_clauses(self, node: Node) -> list[Node]:
+        """In the source's order, which a part of a combined directive keeps in a property."""
+        owners = [node, *self.follow(node, "clause_list")]
+        clauses = [clause for owner in owners for clause in self.follow(owner, "clauses")]
+        return sorted(clauses, key=lambda clause: clause.properties.combined_source_order or 0)
+
+    def hides_clauses(self) -> bool:
+        """Whether it has clause nodes, and no edge that we know leads to any of them."""
+        nodes = self._nodes.values()
+        return any(n.spell("Clause") for n in nodes) and not any(map(self.list_clauses, nodes))
+
+    def name_variables(self, node: Node) -> list[str | None]:
         """The variable that each item of a node's list is part of."""
-        for listed in self.follow(node, "variables"):
+        items = [
+            item
+            for field in _LISTS
+            for listed in self.follow(node, field)
             for item in (
                 self.follow(listed, "expressions") if listed.kind == "SgExprListExp" else [listed]
-            ):
-                while inner := self.follow(item, "lhs_operand_i") or self.follow(item, "operand_i"):
-                    item = inner[0]
-                yield item.properties.symbol_name
+            )
+        ]
+        return [self._find_base(item).properties.symbol_name for item in items]
+
+    def _find_base(self, item: Node) -> Node:
+        for _ in self._nodes:  # No path is longer, unless it is a cycle.
+            inner = [found for field in _TOWARDS_BASE for found in self.follow(item, field)]
+            if not inner:
+                break
+            item = inner[0]
+        return item
 
     def _find(self, identity: int) -> Node:
         if identity not in self._nodes:
             raise NoEvidence(f"the compiler's checkpoint names node {identity}, which it lacks")
         return self._nodes[identity]
+
+
+def describe_checkpoint(path: Path) -> tuple[str, bool]:
+    """Its format and schema, and whether its shape is one that we can't read."""
+    try:
+        checkpoint = Checkpoint(path)
+    except UnknownShape as shape:
+        return str(shape), True
+    return checkpoint.label, checkpoint.hides_clauses()

@@ -7,32 +7,60 @@ from collections.abc import Iterator
 from layers.cases import Program
 from layers.compilers import Compiler
 from layers.compilers.printed import read_schedule
-from layers.compilers.rex.driving import read_unparsed, refuse_copying, run_mode
+from layers.compilers.rex.modes import unparse
+from layers.compilers.rex.probes import Probes
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
+from layers.openmp.constructs import Construct
 from layers.openmp.directives import Directive
 from layers.openmp.lists import ListItem, read_list
+from layers.openmp.specification import Role, list_directives
+from layers.programs.model import read_model
 
 # No clause can say that a variable is threadprivate, and REX adds none for globals.
 _NEVER_SHOWN = frozenset({Basis.THREADPRIVATE, Basis.STATIC_SHARED})
+_TEAMS = list_directives(Role.TEAM)
+_HOST_LOOPS = {"for", "do", "parallel for", "parallel do"}
+_TARGET_LOOPS = {
+    "target parallel for",
+    "target teams distribute",
+    "target teams distribute parallel for",
+}
+_TARGETS = {"target", "target teams", "target parallel", *_TARGET_LOOPS}
+# REX's analysis visits only these directives for each kind of fact, and says nothing of others.
+_STATED_ON = {
+    Basis.LOOP_VARIABLE: _HOST_LOOPS | _TARGET_LOOPS,
+    Basis.IMPLICIT_SHARED: {
+        *("parallel", "parallel for", "parallel do", "parallel sections"),
+        *("teams", "teams distribute", "teams distribute parallel for"),
+    },
+    Basis.IMPLICIT_PRIVATE: {"task", *_TARGETS},
+    Basis.IMPLICIT_MAP: _TARGETS,
+    Basis.SCHEDULE_DEFAULT: _HOST_LOOPS,
+}
 _WRITTEN = frozenset({Basis.CLAUSE, Basis.SCHEDULE})
 _ZERO_LENGTH = (("[", ":", "0", "]"), ("[", "0", ":", "0", "]"))
 
 
-def analyse(rex: Compiler, program: Program) -> Facts:
-    with rex.workspace.scratch_folder() as folder:
-        unparsed = run_mode(rex, "analyzing", program.path, program.flags, folder)
-        printed = read_unparsed(rex, program, unparsed).directives
-    refuse_copying(rex, "analyzing")
-    constructs = tuple(
-        ConstructFacts(d.name, None, None, tuple(_read_variables(d)), read_schedule(d), text)
-        for d, text in ((active.directive, active.text) for active in printed)
-        if d.boundary != "end"
-    )
-    in_headers = (active.directive for active in printed if active.file != str(unparsed))
+def analyse(rex: Compiler, probes: Probes, program: Program) -> Facts:
+    printed = unparse(rex, "analyzing", program)
+    probes.refuse_copying("analyzing")
+    constructs = tuple(map(_read_construct, read_model(printed).constructs))
+    in_headers = (a.directive for a in printed.directives if a.file != str(printed.path))
     if any(not directive.name.startswith(("declare", "begin", "end")) for directive in in_headers):
         limit = "REX doesn't unparse headers, so it can't show what it added to their directives"
         return Facts(constructs, frozenset(Basis) - _WRITTEN, (limit,))
     return Facts(constructs, _NEVER_SHOWN)
+
+
+def _read_construct(construct: Construct) -> ConstructFacts:
+    directive = construct.directive
+    variables, schedule = tuple(_read_variables(directive)), read_schedule(directive)
+    hidden = {basis for basis, names in _STATED_ON.items() if directive.name not in names}
+    if any(_TEAMS.intersection(outer.directive.leaves) for outer in construct.list_enclosing()):
+        hidden.add(Basis.IMPLICIT_SHARED)  # It doesn't repeat what an outer team shares.
+    return ConstructFacts(
+        directive.name, None, None, variables, schedule, construct.text, frozenset(hidden)
+    )
 
 
 def _read_variables(directive: Directive) -> Iterator[VariableFact]:

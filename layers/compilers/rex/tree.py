@@ -8,14 +8,15 @@ a clause's text is taken from the pragma that REX printed from the same node.
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from layers.cases import Program
 from layers.compilers import Compiler
-from layers.compilers.rex.checkpoint import Checkpoint, Node, UnknownSchema
-from layers.compilers.rex.driving import read_unparsed, refuse_copying, run_mode
-from layers.errors import CompilerFailure
+from layers.compilers.rex.checkpoint import Checkpoint, Node, UnknownShape
+from layers.compilers.rex.modes import list_checkpoint_options, read_unparsed, run_mode, unparse
+from layers.compilers.rex.probes import Probes
+from layers.errors import Crashed, Rejected
 from layers.evidence.tree import (
     HIDDEN,
     ClauseNode,
@@ -43,6 +44,7 @@ _STATEMENT_KINDS: dict[str, StatementKind] = {
     "SgSwitchStatement": "switch",
     "SgExprStatement": "expression",
 }
+_ABOUT_CHECKPOINT = re.compile(r"(?i)ast[-_ ]?json")
 _RENAMED = {"ordered depend": "ordered", "depobj_update": "update"}
 _ATOMIC_KINDS = ("read", "write", "update", "capture")
 # The first enumerators of two enums, from 1. Later ones are left to the pragma.
@@ -52,36 +54,36 @@ _ENUMERATED = {
 }
 
 
-def build_tree(rex: Compiler, program: Program) -> Tree:
-    with rex.workspace.scratch_folder() as folder:
-        options = ("-rex:ast-json-checkpoint=post-omp-construction", f"-rex:ast-json-dir={folder}")
-        unparsed = _run_with_options(rex, program, options, folder)
-        printed = read_unparsed(rex, program, unparsed)
+def build_tree(rex: Compiler, probes: Probes, program: Program) -> Tree:
+    if not (reason := probes.explain_no_checkpoint()):
         try:
-            checkpoints = [Checkpoint(path) for path in sorted(folder.glob("*.json"))[-1:]]
-            reason = "it wrote no checkpoint"
-        except UnknownSchema as schema:
-            checkpoints, reason = [], f"its checkpoint is {schema}, which this release can't read"
-        if checkpoints:
-            return _Reader(checkpoints[0], rex.read_source(program), printed).read()
-        refuse_copying(rex, "ast_only")
-        roots = tuple(map(_from_pragma, read_model(printed).roots))
+            return _read_checkpoint(rex, probes, program)
+        except UnknownShape as shape:
+            reason = f"its checkpoint, {shape}, has a shape that this release can't read"
+        except (Crashed, Rejected) as failure:
+            # REX rebuilds its tree from a checkpoint, and stops if the copy differs in anything.
+            if not _ABOUT_CHECKPOINT.search(failure.output.partition("\n")[2]):
+                raise
+            reason = f"it failed to write a checkpoint: {failure.message}"
+    return _read_pragmas(probes, unparse(rex, "ast_only", program), reason)
+
+
+def _read_checkpoint(rex: Compiler, probes: Probes, program: Program) -> Tree:
+    with rex.workspace.scratch_folder() as folder:
+        flags = (*list_checkpoint_options(folder), *program.flags)
+        unparsed = run_mode(rex, "ast_only", program.path, flags, folder)
+        printed = read_unparsed(rex, program, unparsed)
+        if not (path := max(folder.glob("*.json"), default=None)):
+            return _read_pragmas(probes, printed, "it wrote no checkpoint")
+        return _Reader(Checkpoint(path), rex.read_source(program), printed).read()
+
+
+def _read_pragmas(probes: Probes, printed: Source, reason: str) -> Tree:
+    probes.refuse_copying("ast_only")
+    roots = tuple(map(_from_pragma, read_model(printed).roots))
     gaps = frozenset({Gap.LINES, Gap.STATEMENT_LINES})
     limit = f"the tree was read from the compiler's unparsed pragmas: {reason}"
     return Tree(roots, printed.text, gaps, limits=(limit,))
-
-
-def _run_with_options(
-    rex: Compiler, program: Program, options: Sequence[str], folder: Path
-) -> Path:
-    """A REX from before the checkpoints passes their options to its front end, which refuses."""
-    try:
-        return run_mode(rex, "ast_only", program.path, (*options, *program.flags), folder)
-    except CompilerFailure as failure:
-        complaints = failure.output.partition("\n")[2]
-        if "rex:ast-json" not in complaints:
-            raise
-    return run_mode(rex, "ast_only", program.path, program.flags, folder)
 
 
 def _from_pragma(construct: Construct) -> DirectiveNode:
@@ -166,6 +168,8 @@ class _Reader:
         argument = _spell(pragma.argument) if pragma else HIDDEN
         if node.kind == "SgOmpCriticalStatement":
             argument = node.properties.name or None
+        elif pragma and self._contradicts(node, Clause("private", pragma.argument)):
+            argument = self._spell_variables(node)
         return DirectiveNode(
             _name_directive(node) or "",
             node.file,
@@ -179,7 +183,7 @@ class _Reader:
 
     def _read_clauses(self, node: Node, printed: Sequence[Clause]) -> Iterator[ClauseNode]:
         groups: dict[str, list[Node]] = {}
-        for clause in self._checkpoint.follow(node, "clauses"):
+        for clause in self._checkpoint.list_clauses(node):
             name = "_".join(clause.spell("Clause") or [clause.kind])
             if name == "atomic":
                 name = next((c.name for c in printed if c.name in _ATOMIC_KINDS), name)
@@ -190,18 +194,15 @@ class _Reader:
             texts = [clause for clause in printed if clause.name == name]
             if len(texts) == len(nodes):
                 yield from (self._merge(*pair) for pair in zip(nodes, texts, strict=True))
-            elif self._checkpoint.follow(nodes[0], "variables") or not texts:
+            elif self._checkpoint.name_variables(nodes[0]) or not texts:
                 yield from (self._describe_alone(name, clause) for clause in nodes)
             else:  # The others are on another part of a compound directive.
                 yield from (ClauseNode(name, _spell(clause.tokens)) for clause in texts)
 
     def _merge(self, node: Node, text: Clause) -> ClauseNode:
         """Use the pragma's text, unless the node contradicts it."""
-        variables = set(self._checkpoint.name_variables(node))
-        written = {item.name for item in read_list(text)}
         keyword = _read_keyword(text.name, node)
-        comparable = self._checkpoint.follow(node, "variables") and None not in variables | written
-        if comparable and {str(v).lower() for v in variables} != {str(w).lower() for w in written}:
+        if self._contradicts(node, text):
             return self._describe_alone(text.name, node)
         if keyword and keyword not in (text.tokens or ()) and keyword != "tofrom":
             return self._describe_alone(text.name, node)
@@ -209,8 +210,19 @@ class _Reader:
             return self._describe_alone(text.name, node)
         return ClauseNode(text.name, _spell(text.tokens))
 
+    def _contradicts(self, node: Node, text: Clause) -> bool:
+        """Whether the node surely lists other variables than the text does."""
+        variables = set(self._checkpoint.name_variables(node))
+        written = {item.name for item in read_list(text)}
+        if not variables or None in variables | written:
+            return False
+        return {str(name).lower() for name in variables} != {str(name).lower() for name in written}
+
+    def _spell_variables(self, node: Node) -> str:
+        return ", ".join(f"{name or ''}{HIDDEN}" for name in self._checkpoint.name_variables(node))
+
     def _describe_alone(self, name: str, node: Node) -> ClauseNode:
-        items = ", ".join(f"{v or ''}{HIDDEN}" for v in self._checkpoint.name_variables(node))
+        items = self._spell_variables(node)
         keyword = _read_keyword(name, node)
         if keyword:
             return ClauseNode(name, f"{keyword}: {items}" if items else f"{keyword}, {HIDDEN}")
