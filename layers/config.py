@@ -19,6 +19,14 @@ KNOWN_FAILURES_FILE = "known-failures.toml"
 Version = Annotated[str, Meta(pattern=r"^\d\.\d$")] | float
 
 
+class LanguageCommand(Struct, frozen=True, forbid_unknown_fields=True):
+    """How a compiler of the kind `command` compiles one language."""
+
+    command: str | tuple[str, ...] | None = None
+    flags: tuple[str, ...] = ()
+    offload: tuple[str, ...] = ()
+
+
 class CompilerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     """A `[compilers.NAME]` table, or what `--compiler KIND:COMMAND` says."""
 
@@ -30,6 +38,11 @@ class CompilerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     unsupported: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     helpers: str | None = None
+    # For the kind `command`. A string is the command, with its flags.
+    c: str | LanguageCommand | None = None
+    cxx: str | LanguageCommand | None = None
+    fortran: str | LanguageCommand | None = None
+    offload: tuple[str, ...] = ()
 
     @property
     def preprocessor_flags(self) -> list[str]:

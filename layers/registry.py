@@ -21,6 +21,8 @@ ADAPTERS = {
     "rex": "layers.compilers.rex:Rex",
     "clang": "layers.compilers.clang:Clang",
     "gcc": "layers.compilers.gcc:Gcc",
+    "flang": "layers.compilers.flang:Flang",
+    "command": "layers.compilers.command:Command",
     "ompparser": "layers.compilers.ompparser:Ompparser",
 }
 ADAPTER_ENTRY_POINTS = "layers.compilers"

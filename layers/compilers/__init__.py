@@ -9,18 +9,17 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal, cast
-
-from msgspec import Struct
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from layers import registry
 from layers.cases import Case, DirectiveCase, Language, Program
-from layers.config import CompilerSettings, Config
+from layers.config import CompilerSettings, Config, LanguageCommand
 from layers.errors import CompilerFailure, Unavailable, UsageError, suggest
 from layers.evidence.facts import Facts, Profile
 from layers.toolchains import Tool, find_c_compiler
+from layers.toolchains.native import NativeCompiler
 
 if TYPE_CHECKING:
     from layers.evidence.generated import GeneratedFiles
@@ -28,8 +27,9 @@ if TYPE_CHECKING:
     from layers.evidence.reprints import Reprint
     from layers.evidence.tree import Tree
     from layers.programs.preprocessing import Source
-    from layers.toolchains.llvm import Llvm
     from layers.workspace import Workspace
+
+__all__ = ["OPENMP_DATES", "Compiler", "NativeCompiler", "find_program", "open_compiler"]
 
 OPENMP_DATES = {
     "3.0": 200805,
@@ -41,14 +41,6 @@ OPENMP_DATES = {
     "5.2": 202111,
     "6.0": 202411,
 }
-
-
-class NativeCompiler(Struct, frozen=True):
-    """How to build a program with a compiler that makes executables itself."""
-
-    tool: Tool  # With its configured flags, but without `-fopenmp`.
-    runtime: Literal["libomp", "libgomp"]
-    llvm: Llvm | None = None  # Its own runtimes, if it offloads through libomptarget.
 
 
 class Compiler:
@@ -96,6 +88,14 @@ class Compiler:
     def list_unsupported(self) -> frozenset[str]:
         """Features (see `layers.openmp.features`) whose cases are not tried."""
         return frozenset(self.settings.unsupported)
+
+    def find_lacking(self, features: Set[str], language: Language) -> Set[str]:
+        """Those of a case's features that it lacks in the case's language."""
+        return features & self.list_unsupported()
+
+    def find_admitted_lack(self, failure: CompilerFailure) -> str | None:
+        """What a refusal says, in the compiler's own words, that it has not implemented."""
+        return None
 
     def declares_unsupported(self, feature: str) -> bool:
         """Whether declining this feature, once it meets it, is excused."""
@@ -169,12 +169,16 @@ class Compiler:
 
     @property
     def native(self) -> NativeCompiler | None:
-        """None for a source-to-source compiler."""
+        """How it builds its first language. None for a source-to-source compiler."""
         return None
 
-    def native_for(self, program: Program) -> NativeCompiler | None:
-        """`native`, with the flags that this program needs, such as an older OpenMP version."""
+    def native_in(self, language: Language) -> NativeCompiler | None:
+        """How it builds a language that it takes."""
         return self.native
+
+    def native_for(self, program: Program) -> NativeCompiler | None:
+        """`native_in` its language, with any flags that it needs, such as an OpenMP version."""
+        return self.native_in(program.language)
 
 
 def open_compiler(choice: str | None, config: Config, workspace: Workspace) -> Compiler:
@@ -192,8 +196,15 @@ def open_compiler(choice: str | None, config: Config, workspace: Workspace) -> C
     adapter = _load_adapter(settings.kind, () if name else tuple(config.compilers))
     if settings.openmp and str(settings.openmp) not in OPENMP_DATES:
         raise UsageError(f"'openmp' must be one of {', '.join(OPENMP_DATES)}", origin)
+    if settings.kind in registry.ADAPTERS and settings.kind != "command":
+        for key in ("c", "cxx", "fortran", "offload"):
+            if getattr(settings, key):
+                raise UsageError(f"only a compiler of the kind 'command' takes '{key}'", origin)
     settings = replace(
         settings,
+        c=_anchor_language(settings.c, folder),
+        cxx=_anchor_language(settings.cxx, folder),
+        fortran=_anchor_language(settings.fortran, folder),
         command=_split_command(settings.command, folder),
         flags=tuple(anchor_flags(settings.flags, folder)),
         files=tuple(str(folder / file) for file in settings.files),
@@ -222,6 +233,16 @@ def find_program(name: str) -> Path:
         return Path(found).absolute()
     remedy = "put it on PATH, or name it with --compiler KIND:COMMAND"
     raise Unavailable(f"the compiler '{name}' was not found, or is not executable", remedy)
+
+
+def _anchor_language(given: str | LanguageCommand | None, folder: Path) -> LanguageCommand | None:
+    from layers.cases.discovery import anchor_flags
+
+    if given is None:
+        return None
+    table = LanguageCommand(given) if isinstance(given, str) else given
+    flags = tuple(anchor_flags(table.flags, folder))
+    return LanguageCommand(_split_command(table.command, folder), flags, table.offload)
 
 
 def _split_command(command: str | tuple[str, ...] | None, folder: Path) -> tuple[str, ...] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from layers.evidence.facts import ATTRIBUTES, Schedule, VariableFact
 from layers.evidence.tree import ClauseNode, DirectiveNode, Statement
@@ -11,8 +11,8 @@ from layers.openmp.directives import Directive, join_tokens, read_directive, spl
 
 def convert_directive(
     text: str,
-    file: str,
-    line: int,
+    file: str | None,
+    line: int | None,
     function: str | None,
     statement: Statement | None,
     children: Iterable[DirectiveNode],
@@ -52,3 +52,18 @@ def read_schedule(directive: Directive) -> Schedule | None:
     kind, *chunk = map(join_tokens, split_tokens(last, ","))
     modifiers = tuple(word for part in prefix for word in part if word != ",")
     return Schedule(kind, chunk[0] if chunk else None, modifiers)
+
+
+def pair_ends(directives: Sequence[Directive]) -> dict[int, int]:
+    """The index of each Fortran construct's `end` directive, by the index of its first."""
+    ends: dict[int, int] = {}
+    unclosed: list[int] = []
+    for index, directive in enumerate(directives):
+        if directive.fortran and not directive.boundary:
+            unclosed.append(index)
+        elif directive.fortran:
+            alike = [i for i in unclosed if directives[i].leaves == directive.leaves]
+            if alike:
+                ends[alike[-1]] = index
+                del unclosed[unclosed.index(alike[-1]) :]
+    return ends

@@ -55,6 +55,7 @@ def judge(layer: Layer, cases: Sequence[Case], context: Context) -> list[Judged]
 def _judge_directives(layer: Layer, cases: list[DirectiveCase], context: Context) -> list[Judged]:
     compiler = context.compiler
     verdicts: dict[str, Verdict | None] = {}
+    _ask_about_features(cases, layer, compiler)
     for case in cases:
         directives = [read_directive(case.text)]
         if reason := _explain_unsupported(case, directives, case.openmp, layer, compiler):
@@ -72,6 +73,16 @@ def _judge_directives(layer: Layer, cases: list[DirectiveCase], context: Context
             _explain(answer, case, compiler) if isinstance(answer, Exception) else answer
         )
     return [Judged(_locate(verdicts[case.id], case)) for case in cases]
+
+
+def _ask_about_features(cases: list[DirectiveCase], layer: Layer, compiler: Compiler) -> None:
+    """Ask about a batch's features together, since a compiler may start a process to answer."""
+    claimed = compiler.openmp
+    for language in {case.language for case in cases}:
+        if compiler.takes_language(language, layer.name, False):
+            own = (read_directive(case.text) for case in cases if case.language == language)
+            features = (list_features(found) for found in own if find_version(found) <= claimed)
+            compiler.find_lacking(set().union(*features), language)
 
 
 def _judge_one(layer: Layer, case: Case, context: Context) -> Judged:
@@ -133,7 +144,7 @@ def _explain_unsupported(
     if needed > compiler.openmp:
         return f"needs OpenMP {needed}; the compiler claims {compiler.openmp}"
     features = {case.language}.union(*map(list_features, directives))
-    if lacking := features & compiler.list_unsupported():
+    if lacking := compiler.find_lacking(features, case.language):
         return f"the compiler declares that it lacks {', '.join(sorted(lacking))}"
     return None
 
@@ -149,6 +160,8 @@ def _explain(error: Exception, case: Case, compiler: Compiler) -> Verdict:
         origin = traceback.extract_tb(error.__traceback__)[-6:]
         detail = "\n".join(f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in origin)
         return Verdict((Finding(INTERNAL_ERROR, message, detail=detail),))
+    if lack := compiler.find_admitted_lack(error):
+        return Verdict(unsupported=f"the compiler says that it has not implemented this: {lack}")
     message = error.message
     first = error.diagnostics[0] if error.diagnostics else Diagnostic(message)
     if isinstance(error, Declined):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,9 +10,9 @@ from layers import process
 from layers.cases import DirectiveCase, Program
 from layers.compilers.clang.driver import ClangDriver
 from layers.compilers.clang.pragmas import PRINT, explain_unprinted, find_pragmas, merge_reductions
-from layers.compilers.clang.support import fit_openmp
 from layers.compilers.harness import ContextFile, DirectiveContext
-from layers.compilers.harness.asker import Answer, DirectiveAsker
+from layers.compilers.harness.asker import Answer, DirectiveAsker, ask_by_version
+from layers.compilers.harness.complaints import ABOUT_CONTEXT, REFUSING_WARNINGS
 from layers.compilers.harness.files import OWN_NAME, split_printed
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
@@ -27,14 +26,7 @@ _MARKED_DECLARATION = re.compile(
 
 
 def reprint_directives(clang: ClangDriver, cases: Sequence[DirectiveCase]) -> list[Answer]:
-    by_version: dict[str, list[int]] = defaultdict(list)
-    for index, case in enumerate(cases):
-        by_version[fit_openmp([read_directive(case.text)], clang.openmp, case.openmp)].append(index)
-    answers: dict[int, Answer] = {}
-    for version, indices in by_version.items():
-        found = _Asker(clang, version).ask([cases[index] for index in indices])
-        answers.update(zip(indices, found, strict=True))
-    return [answers[index] for index in range(len(cases))]
+    return ask_by_version(cases, clang.fit_case, lambda version: _Asker(clang, version))
 
 
 def reprint_program(clang: ClangDriver, program: Program) -> list[Reprint]:
@@ -49,13 +41,8 @@ def reprint_program(clang: ClangDriver, program: Program) -> list[Reprint]:
 
 class _Asker(DirectiveAsker):
     screens = True
-    refusing_warning = re.compile(
-        r"\bignor(?:ed|ing)\b|\bskipped\b|^expected |valid .* clauses start"
-        r"|^more than one .* clause"
-    )
-    about_context = re.compile(
-        r"region cannot be|orphaned 'omp|must be a for loop|statement after|for loops after"
-    )
+    refusing_warning = re.compile(REFUSING_WARNINGS["clang"])
+    about_context = re.compile(ABOUT_CONTEXT["clang"])
 
     def __init__(self, clang: ClangDriver, version: str):
         super().__init__(clang)

@@ -17,9 +17,9 @@ from layers.compilers.gcc.origins import (
     list_openings,
     locate,
     locate_by_line,
-    pair_ends,
 )
 from layers.compilers.gcc.spellings import respell
+from layers.compilers.printed import pair_ends
 from layers.errors import CompilerFailure, Crashed, NoEvidence
 from layers.openmp.directives import Directive
 from layers.programs.preprocessing import ActiveDirective, Source

@@ -6,10 +6,10 @@ import os
 import re
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 from layers.cases import Language
-from layers.compilers import Compiler
-from layers.compilers.gcc import support
+from layers.compilers.probes import ProbedCompiler
 from layers.compilers.wrappers import is_wrapper
 from layers.errors import Unavailable
 from layers.toolchains import Tool
@@ -20,9 +20,10 @@ _PROGRAMS = (*FRONT_ENDS.values(), "collect2", "lto1", "lto-wrapper", "as", "ld"
 _LIBRARIES = ("specs", "libgomp.so", "libgomp.spec", "include/omp.h", "finclude/omp_lib.mod")
 
 
-class GccDriver(Compiler):
+class GccDriver(ProbedCompiler):
     layers = ("parser", "ast", "semantic", "cpu")
     default_command = "gcc"
+    families: ClassVar[dict[Language, str]] = {"c": "gcc", "c++": "g++", "fortran": "gfortran"}
 
     @cached_property
     def tool(self) -> Tool:
@@ -60,10 +61,10 @@ class GccDriver(Compiler):
         return f"gcc-{self.major}" if self.major else "gcc"
 
     def default_openmp(self) -> str:
-        return support.find_claimed_openmp(self.major)
-
-    def list_unsupported(self) -> frozenset[str]:
-        return super().list_unsupported() | support.list_lacking(self.major)
+        """GCC's `_OPENMP` stays at 4.5 while it implements most of the later versions."""
+        if self.major and self.major < 12:
+            return "5.0" if self.major >= 9 else "4.5"
+        return "5.1" if self.major == 12 else "5.2"
 
     @cached_property
     def _own_files(self) -> dict[str, Path]:

@@ -12,10 +12,12 @@ from msgspec.structs import replace
 
 from layers import process
 from layers.cases import Program
+from layers.compilers.fortran_modules import list_module_files
 from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.invocation import classify
 from layers.errors import CompilerFailure
 from layers.files import decode_text
+from layers.toolchains.native import OLD_C_FLAGS
 
 # Every error, each on one plain line.
 _FLAGS = ("-fopenmp", "-fmax-errors=0", "-fno-diagnostics-show-caret", "-fdiagnostics-color=never")
@@ -38,9 +40,16 @@ def dump_tree(
 ) -> tuple[str | None, CompilerFailure | None]:
     """The dump, which a file without functions lacks, and how GCC failed, if it did."""
     # Fortran's form, and whether it is preprocessed, follow from the file's suffix.
-    language = FORTRAN_FLAGS if program.language == "fortran" else ("-x", program.language)
+    language: tuple[str, ...] = (
+        FORTRAN_FLAGS if program.language == "fortran" else ("-x", program.language)
+    )
+    language += OLD_C_FLAGS if program.language == "c" else ()
     arguments = ["-w", *language, *program.flags, *options, f"-fdump-tree-{stage}=dump"]
     with gcc.workspace.scratch_folder() as folder:
+        if modules := [str(file) for file in list_module_files(program)]:
+            only_modules = ["-w", *language, *program.flags, "-fsyntax-only", *modules]
+            if failure := classify(run(gcc, only_modules, folder, gcc.workspace.timeout)):
+                return None, failure
         ran = run(gcc, [*arguments, str(program.path)], folder, gcc.workspace.timeout)
         if not (folder / "dump").exists():
             return None, classify(ran)

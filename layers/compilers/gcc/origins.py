@@ -135,21 +135,6 @@ def locate_by_line(
     return located
 
 
-def pair_ends(directives: Sequence[Directive]) -> dict[int, int]:
-    """The index of each Fortran construct's `end` directive, by the index of its first."""
-    ends: dict[int, int] = {}
-    unclosed: list[int] = []
-    for index, directive in enumerate(directives):
-        if directive.fortran and not directive.boundary:
-            unclosed.append(index)
-        elif directive.fortran:
-            alike = [i for i in unclosed if directives[i].leaves == directive.leaves]
-            if alike:
-                ends[alike[-1]] = index
-                del unclosed[unclosed.index(alike[-1]) :]
-    return ends
-
-
 def spell_leaves(directive: Directive) -> tuple[str, ...]:
     """GCC's trees have C's name for Fortran's `do`."""
     return tuple("for" if leaf == "do" else leaf for leaf in directive.leaves)

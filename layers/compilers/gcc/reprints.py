@@ -12,11 +12,13 @@ from layers.compilers.gcc import front_end
 from layers.compilers.gcc.constructs import join_end, read_program
 from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.gcc.dump import Leaf, read_original
-from layers.compilers.gcc.origins import explain_undumped, locate, pair_ends
+from layers.compilers.gcc.origins import explain_undumped, locate
 from layers.compilers.gcc.spellings import HIDDEN_CLAUSES, respell, split_end
 from layers.compilers.harness import ContextFile, DirectiveContext
 from layers.compilers.harness.asker import Answer, DirectiveAsker
+from layers.compilers.harness.complaints import ABOUT_CONTEXT, REFUSING_WARNINGS
 from layers.compilers.harness.files import OWN_NAME
+from layers.compilers.printed import pair_ends
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
 from layers.files import decode_text
@@ -49,14 +51,8 @@ def _make_reprint(
 
 
 class _Asker(DirectiveAsker):
-    refusing_warning = re.compile(
-        r"^ignoring |must be positive|^unknown property|must be non-neg|^too many .* clauses"
-        r"|lower bound .* bigger than upper"
-    )
-    about_context = re.compile(
-        r"may not be closely nested|must be closely nested|in outer context|in enclosing"
-        r"|for statement expected|not enough perfectly nested loops"
-    )
+    refusing_warning = re.compile(REFUSING_WARNINGS["gcc"])
+    about_context = re.compile(ABOUT_CONTEXT["gcc"])
 
     def __init__(self, gcc: GccDriver):
         super().__init__(gcc)

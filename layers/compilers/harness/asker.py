@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -31,9 +31,7 @@ _CRASH_PLACE = re.compile("current parser token|at annotation token|internal com
 class DirectiveAsker(ABC):
     """An acceptance counts only from a process that succeeded, and a rejection only on its line."""
 
-    # Warnings that say that a part of the directive was not understood, and so was dropped.
-    refusing_warning: ClassVar[re.Pattern[str]]
-    # Errors on a directive's line that blame its surroundings, and so prove nothing about it.
+    refusing_warning: ClassVar[re.Pattern[str]]  # See `complaints` for these two.
     about_context: ClassVar[re.Pattern[str]]
     # Whether files go through `screen` first: it can't be trusted to print what it rejects.
     screens: ClassVar[bool] = False
@@ -61,14 +59,14 @@ class DirectiveAsker(ABC):
                 case.text, case.language, self._openmp
             )
         answers: dict[int, Answer] = {}
-        for contexts in by_language.values():
+        for language, contexts in by_language.items():
             if self.screens and all(cases[index].valid for index in contexts):
                 answers |= self._try_unscreened(contexts)
             for screening in (True, False) if self.screens else (False,):
                 waiting = [index for index in contexts if index not in answers]
                 found = answer_in_batches(
                     [contexts[index] for index in waiting],
-                    partial(self._attempt, screening=screening),
+                    partial(self._attempt, screening=screening, language=language),
                     self._workspace.timeout,
                 )
                 answers |= {i: a for i, a in zip(waiting, found, strict=True) if a is not None}
@@ -87,10 +85,15 @@ class DirectiveAsker(ABC):
         return {}
 
     def _attempt(
-        self, contexts: Sequence[DirectiveContext], seconds: float, screening: bool
+        self,
+        contexts: Sequence[DirectiveContext],
+        seconds: float,
+        *,
+        screening: bool,
+        language: Language,
     ) -> Mapping[int, Answer | None]:
         """While screening, None stands for a directive that drew no error."""
-        files = pack_files(contexts)
+        files = pack_files(contexts, language)
         with self._workspace.scratch_folder() as folder:
             for file in files:
                 file.write_to(folder)
@@ -155,9 +158,27 @@ class DirectiveAsker(ABC):
         self, context: DirectiveContext, seconds: float, screening: bool
     ) -> Answer | None:
         try:
-            return self._attempt([context], seconds, screening)[0]
+            return self._attempt(
+                [context], seconds, screening=screening, language=context.language
+            )[0]
         except CompilerFailure as failure:
             return failure
+
+
+def ask_by_version(
+    cases: Sequence[DirectiveCase],
+    fit: Callable[[DirectiveCase], str],
+    make_asker: Callable[[str], DirectiveAsker],
+) -> list[Answer]:
+    """Ask a compiler that has a mode for each OpenMP version, each case in the one that fits."""
+    by_version: dict[str, list[int]] = defaultdict(list)
+    for index, case in enumerate(cases):
+        by_version[fit(case)].append(index)
+    answers: dict[int, Answer] = {}
+    for version, indices in by_version.items():
+        found = make_asker(version).ask([cases[index] for index in indices])
+        answers.update(zip(indices, found, strict=True))
+    return [answers[index] for index in range(len(cases))]
 
 
 def _sort_by_file(complaints: Sequence[Diagnostic]) -> dict[str, list[Diagnostic]]:

@@ -142,8 +142,11 @@ def split_printed(text: str) -> dict[int, list[str]]:
     return printed
 
 
-def pack_files(contexts: Sequence[DirectiveContext]) -> list[ContextFile]:
-    """Use as few files as keep the contexts from affecting each other. Nothing gives one file."""
+def pack_files(contexts: Sequence[DirectiveContext], language: Language = "c") -> list[ContextFile]:
+    """Use as few files as keep the contexts from affecting each other.
+
+    Without contexts, the result is one file in `language`.
+    """
     groups: list[dict[int, DirectiveContext]] = []
     plain: dict[str, dict[int, DirectiveContext]] = {}
     claiming: list[tuple[str, set[str], dict[int, DirectiveContext]]] = []
@@ -165,7 +168,7 @@ def pack_files(contexts: Sequence[DirectiveContext]) -> list[ContextFile]:
         ContextFile(f"directives_{number}", next(iter(group.values())).language, group)
         for number, group in enumerate(groups)
     ]
-    return files or [ContextFile("directives_0", "c", {})]
+    return files or [ContextFile("directives_0", language, {})]
 
 
 def _list_messages(errors: Sequence[Diagnostic]) -> str:

@@ -11,7 +11,7 @@ from layers.compilers.harness.constructs import (
     list_scanned,
 )
 from layers.compilers.harness.files import OWN_NAME, DirectiveContext
-from layers.compilers.harness.fortran_names import CONSTANT, FortranNames
+from layers.compilers.harness.fortran_names import CONSTANT, INTEROP, MAPPED_TYPE, FortranNames
 from layers.openmp.directives import SENTINEL, Directive, read_directive, split_tokens
 
 _OMP = "!$omp "
@@ -33,6 +33,7 @@ _REQUIRED_CLAUSES = {
     "atomic": "capture",
     "metadirective": "when(user = {condition(.true.)} : parallel)",
 }
+_MODULES = {"omp_": "omp_lib", "c_ptr": "iso_c_binding"}  # By what shows that one is needed.
 _INTRINSIC_TYPES = ("integer", "real", "double", "complex", "logical", "character")
 _LAST_FIXED_COLUMN = 72
 
@@ -70,6 +71,10 @@ def _surround(directive: Directive, openmp: str) -> tuple[list[str], list[str], 
         f"{_OMP}declare reduction({identifier} : integer : omp_out = omp_out + omp_in)"
         for identifier in dict.fromkeys(names.reductions)
     )
+    before += (
+        f"{_OMP}declare mapper({identifier} : {MAPPED_TYPE} :: v) map(v%layers_member)"
+        for identifier in dict.fromkeys(names.mappers)
+    )
     after: list[str] = []
     for construct in find_enclosing(directive, openmp):
         opening, closing = _write_region([read_directive(_OMP + construct)], "o", names.counters)
@@ -78,6 +83,12 @@ def _surround(directive: Directive, openmp: str) -> tuple[list[str], list[str], 
     if directive.leaves in (("scan",), ("section",)):
         before.append(_CALL)
         after.insert(0, _CALL)
+    elif directive.name == "allocators":
+        after.insert(0, f"allocate({', '.join(dict.fromkeys(names.allocated)) or 'layers_a'})")
+        before += [] if names.allocated else ["allocatable :: layers_a"]
+    elif directive.name == "end allocators":
+        opener = f"{_OMP}allocators allocate(layers_a)"
+        before += ["allocatable :: layers_a", opener, "allocate(layers_a)"]
     elif not directive.name.startswith(_DECLARATIVE):
         opening, closing = _write_region(names.directives, "i", names.counters)
         closes = [line for line in closing if line.startswith(_OMP)]
@@ -116,13 +127,16 @@ def _open_subroutine(directive: Directive, names: FortranNames) -> tuple[list[st
         (*declarations, *(token for c in directive.clauses for token in c.tokens or ()))
     )
     # Reading a module costs more than the rest of a context.
-    modules = ["use omp_lib"] * ("omp_" in words) + ["use iso_c_binding"] * ("c_ptr" in words)
+    modules = [f"use {module}" for mark, module in _MODULES.items() if mark in words]
     head = [*modules, *declarations]
     lines = [f"subroutine {OWN_NAME}_start", "end subroutine"] if name != OWN_NAME else []
     if directive.name == "declare variant" and len(parts[-1]) == 1 and parts[-1][0].isidentifier():
-        variant = f"subroutine {parts[-1][0]}({', '.join(dummies)})"
-        lines += [f"module {OWN_NAME}_variant", "contains", variant, *head, "end subroutine"]
-        lines.append("end module")
+        appended = (word for c in directive.find_all("append_args") for word in c.tokens or ())
+        extra = [f"layers_interop{n}" for n in range(list(appended).count("interop"))]
+        variant = f"subroutine {parts[-1][0]}({', '.join([*dummies, *extra])})"
+        lines += [f"module {OWN_NAME}_variant", *(["use omp_lib"] if extra else []), "contains"]
+        lines += [variant, *head, *(f"{INTEROP} :: {argument}" for argument in extra)]
+        lines += ["end subroutine", "end module"]
         head.insert(0, f"use {OWN_NAME}_variant")
     lines += [f"subroutine {name}({', '.join(dummies)})", *head]
     if directive.name in ("declare reduction", "declare mapper"):

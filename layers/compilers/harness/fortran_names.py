@@ -14,15 +14,18 @@ from layers.openmp.operands import evaluate_integer
 from layers.openmp.specification import INTRINSIC_REDUCTIONS
 
 CONSTANT = "integer, parameter"
+MAPPED_TYPE = "layers_mapped"
+_TRAITS = "type(omp_alloctrait)"
 _LOGICAL = "logical"
 _ALLOCATOR = "integer(omp_allocator_handle_kind)"
-_INTEROP = "integer(omp_interop_kind)"
+_MEMORY_SPACE = "integer(omp_memspace_handle_kind)"
+INTEROP = "integer(omp_interop_kind)"
 _TYPES = {
     **dict.fromkeys(CONSTANT_CLAUSES, CONSTANT),
     **dict.fromkeys(("if", "final", "holds", "novariants", "nocontext"), _LOGICAL),
     **dict.fromkeys(("is_device_ptr", "use_device_ptr", "aligned", "adjust_args"), "type(c_ptr)"),
     **dict.fromkeys(("allocator", "uses_allocators"), _ALLOCATOR),
-    **dict.fromkeys(("init", "use", "destroy", "interop"), _INTEROP),
+    **dict.fromkeys(("init", "use", "destroy", "interop"), INTEROP),
     "depobj": "integer(omp_depend_kind)",
     "detach": "integer(omp_event_handle_kind)",
     "message": "character(8)",
@@ -40,6 +43,7 @@ class Entity:
     rank: int = 0
     bounds: dict[int, str] = field(default_factory=dict)  # Dimensions that sections fill.
     components: dict[str, Entity] = field(default_factory=dict)
+    allocatable: bool = False
 
 
 class FortranNames:
@@ -50,6 +54,8 @@ class FortranNames:
         self.blocks: list[str] = []  # Common blocks.
         self.threadprivate: list[str] = []
         self.reductions: list[str] = []  # User-defined identifiers.
+        self.mappers: list[str] = []
+        self.allocated: list[str] = []  # By the statement of an `allocators` construct.
         self.counters: list[str] = []  # Loop counters that the directive names.
         self.directives: list[Directive] = []  # Itself, and the variants of a metadirective.
         self._read_directive(directive)
@@ -82,12 +88,19 @@ class FortranNames:
             elif _NAME.fullmatch(identifier) and identifier not in INTRINSIC_REDUCTIONS:
                 self.reductions.append(identifier)
         elif name == "uses_allocators":
+            self._read_list([item[2:-1] for item in items], _TRAITS)
             items = [item[:1] for item in items]
+        elif any(modifier[:2] == ("mapper", "(") for modifier in modifiers):
+            kind = f"type({MAPPED_TYPE})"
         for modifier in modifiers:
             self._read_modifier(name, modifier)
         found = self._read_list(items, kind)
         if name == "copyin":
             self.threadprivate += found
+        elif (directive.name, name) == ("allocators", "allocate"):
+            self.allocated += (variable for variable in found if variable in self.entities)
+            for variable in self.allocated:
+                self.entities[variable].allocatable = True
         elif ("sink",) in modifiers or (name == "lastprivate" and "loop" in directive.leaves):
             self.counters = self.counters or found
         elif name == "linear" and "distribute" in directive.leaves:
@@ -97,6 +110,10 @@ class FortranNames:
         word, inside = "".join(modifier[:1]), modifier[2:-1]
         if clause == "aligned" or word == "align":
             self._read_list([inside if word == "align" else modifier], CONSTANT)
+        elif word == "mapper":
+            self.mappers += inside[:1]
+        elif word in ("traits", "memspace"):
+            self._read_list([inside], _TRAITS if word == "traits" else _MEMORY_SPACE)
         elif clause == "allocate":
             self._read_list([inside if word == "allocator" else modifier], _ALLOCATOR)
 
@@ -145,6 +162,8 @@ class FortranNames:
 
     def declare(self, saved: bool) -> list[str]:
         lines = ["implicit integer (a-z)"]
+        if self.mappers:
+            lines += [f"type {MAPPED_TYPE}", "integer :: layers_member", "end type"]
         declarations = [
             _declare(name, entity, saved or name in self.threadprivate, lines)
             for name, entity in self.entities.items()
@@ -163,6 +182,10 @@ def _declare(name: str, entity: Entity, saved: bool, types: list[str]) -> str:
         types += [f"type layers_type{len(types)}", *components, "end type"]
     if kind == CONSTANT and not entity.rank:
         return f"{kind} :: {name} = {CONSTANT_VALUE}"
+    if kind == _TRAITS:
+        return f"{kind}, parameter :: {name}(1) = [omp_alloctrait(omp_atk_alignment, 64)]"
+    if entity.allocatable:
+        return f"{kind}, allocatable :: {name}"
     wide = "0:8192" if entity.rank < 3 else "0:128"
     bounds = ", ".join(entity.bounds.get(dimension, wide) for dimension in range(entity.rank))
     attributes = kind.removesuffix(", parameter") + ", save" * saved

@@ -1,0 +1,122 @@
+"""Read a program's directives as Flang built them, once for all layers.
+
+The unparsed source has their text, and the dump their nesting and their symbols. Neither has lines.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from layers.cases import Program
+from layers.compilers.flang.driver import UNPARSE, FlangDriver, run_front_end
+from layers.compilers.flang.dump import Scope, TreeNode, parse_dump
+from layers.compilers.printed import pair_ends
+from layers.errors import NoEvidence
+from layers.openmp.directives import join_tokens, read_directive
+
+_CONTINUATION = re.compile(r"&\n *(?:!\$OMP)?&")
+_DIRECTIVE = re.compile(r"(?m)^ *(!\$OMP\b.*)")
+_SCOPED_KINDS = ("OmpBlockConstruct", "OpenMPLoopConstruct", "OpenMPSectionsConstruct")
+_UNSCOPED_NAMES = ("master", "ordered")
+
+
+class UnparsedDirective(Struct, frozen=True):
+    text: str  # With the clauses of its `end` directive.
+    node: TreeNode
+    place: tuple[str, int] | None  # Of the source's directive, if the two lists agree.
+    # The flags of each variable from outside. None if its scope can't be told from the others.
+    flags: dict[str, list[str]] | None
+
+
+def join_continuations(unparsed: str) -> str:
+    return _CONTINUATION.sub("", unparsed)
+
+
+def read_directive_lines(flang: FlangDriver, program: Program) -> list[str]:
+    """Every directive as Flang prints it, `end` directives too."""
+
+    def unparse() -> list[str]:
+        printed = run_front_end(flang, program, *UNPARSE)
+        if not printed.strip() and flang.read_source(program).directives:
+            raise NoEvidence("the compiler printed nothing for -fdebug-unparse")
+        return _DIRECTIVE.findall(join_continuations(printed))
+
+    key = ("flang unparsed", flang.tool.argv, program.path, program.flags)
+    return flang.workspace.once(key, unparse)
+
+
+def read_program(flang: FlangDriver, program: Program) -> list[UnparsedDirective]:
+    key = ("flang constructs", flang.tool.argv, program.path, program.flags)
+    return flang.workspace.once(key, lambda: _read(flang, program))
+
+
+def _read(flang: FlangDriver, program: Program) -> list[UnparsedDirective]:
+    texts = list(_move_end_clauses(read_directive_lines(flang, program)))
+    if not texts:
+        return []
+    nodes, scopes = parse_dump(run_front_end(flang, program, "-fdebug-dump-all"))
+    if len(nodes) != len(texts):
+        raise NoEvidence(f"its tree has {len(nodes)} directives, but it prints {len(texts)}")
+    written = [d for d in flang.read_source(program).directives if d.directive.boundary != "end"]
+    agree = [d.directive.name for d in written] == [read_directive(text).name for text in texts]
+    flags = _match_scopes(nodes, scopes)
+    return [
+        UnparsedDirective(
+            text, node, (written[i].file, written[i].line) if agree else None, flags.get(i)
+        )
+        for i, (text, node) in enumerate(zip(texts, nodes, strict=True))
+    ]
+
+
+def _move_end_clauses(lines: list[str]) -> Iterator[str]:
+    directives = [read_directive(line) for line in lines]
+    ends = pair_ends(directives)
+    for index, line in enumerate(lines):
+        if directives[index].boundary != "end":
+            for clause in directives[ends[index]].clauses if index in ends else ():
+                argument = "" if clause.tokens is None else f"({join_tokens(clause.tokens)})"
+                line += f" {clause.name}{argument}"
+            yield line
+
+
+def _match_scopes(nodes: list[TreeNode], root: Scope) -> dict[int, dict[str, list[str]]]:
+    """A scope doesn't name its construct, so a subprogram's are matched if they nest alike."""
+    units: dict[str | None, list[Scope]] = defaultdict(list)
+    for scope in root.walk():
+        if scope.kind in ("Subprogram", "MainProgram"):
+            units[scope.name].append(scope)
+    depths: dict[int | None, int] = {None: 0}
+    wanted: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for index, node in enumerate(nodes):
+        has_scope = node.kind in _SCOPED_KINDS and node.name not in _UNSCOPED_NAMES
+        depths[index] = depths[node.parent] + has_scope
+        if has_scope and node.unit:
+            wanted[node.unit].append(index)
+    # An interface body has a scope of the same name, but no construct.
+    waiting = {
+        name: [found for scope in scopes if (found := list(_list_construct_scopes(scope, 1)))]
+        for name, scopes in units.items()
+    }
+    matched = {}
+    for (name, _), indices in wanted.items():
+        found = waiting[name].pop(0) if waiting.get(name) else []
+        if [depth for depth, _ in found] == [depths[index] for index in indices]:
+            for index, (_, scope) in zip(indices, found, strict=True):
+                inner = {name for child in scope.walk() for name in child.declared}
+                matched[index] = {n: flags for n, flags in scope.flags.items() if n not in inner}
+    return matched
+
+
+def _list_construct_scopes(outer: Scope, depth: int) -> Iterator[tuple[int, Scope]]:
+    """The scopes of OpenMP's constructs in one subprogram, in order and with their depths."""
+    for scope in outer.children:
+        # `associate` and `declare mapper` have the same kind of scope, but declare a name.
+        is_construct = scope.kind == "OtherConstruct" and not (scope.declared or scope.is_empty)
+        if is_construct:
+            yield depth, scope
+        if scope.kind != "Subprogram":
+            yield from _list_construct_scopes(scope, depth + is_construct)

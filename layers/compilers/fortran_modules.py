@@ -1,0 +1,36 @@
+"""Find the files of a Fortran program that must be compiled first, for the modules they define."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from layers.cases import LANGUAGE_BY_SUFFIX, Program
+from layers.files import read_text
+
+_DEFINED = re.compile(r"(?im)^\s*(?:module\s+|submodule\s*\(.*\)\s*)(\w+)\s*(?:[!;]|$)")
+_USED = re.compile(
+    r"(?im)(?:^(?:[!c*]\$|\s*!\$)?|;)\s*use(?:\s*(?:,\s*\w+\s*)?::\s*|\s+)(\w+)"
+    r"|^\s*submodule\s*\(\s*(\w+)(?:\s*:\s*(\w+))?"
+)
+
+
+def list_module_files(program: Program) -> list[Path]:
+    """The files of `sources` whose modules its own file needs, each after those that it needs."""
+    others = [file for file in program.sources if LANGUAGE_BY_SUFFIX.get(file.suffix) == "fortran"]
+    if program.language != "fortran" or not others:
+        return []
+    texts = {file: read_text(file).lower() for file in (*others, program.path)}
+    homes = {name: file for file, text in texts.items() for name in _DEFINED.findall(text)}
+    ordered: list[Path] = []
+    seen = {program.path}
+
+    def add_needed_by(file: Path) -> None:
+        for name in (name for names in _USED.findall(texts[file]) for name in names):
+            if name in homes and (home := homes[name]) not in seen:
+                seen.add(home)
+                add_needed_by(home)
+                ordered.append(home)
+
+    add_needed_by(program.path)
+    return ordered
