@@ -7,7 +7,7 @@ import math
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -61,6 +61,10 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
         try:
             with partial.open("wb") as stream:
+                with suppress(FileNotFoundError, PermissionError):  # Keep its mode and owner.
+                    status = target.stat()
+                    partial.chmod(status.st_mode & 0o7777)
+                    os.chown(partial, status.st_uid, status.st_gid)
                 stream.write(data)
                 stream.flush()
                 os.fsync(stream.fileno())

@@ -13,6 +13,7 @@ SCHEMA = 1
 # Findings that are no fault of the compiler: never cached, and never a known failure.
 INVALID_CASE = "case.invalid"
 INTERNAL_ERROR = "layers.internal-error"
+DECLINED = "the compiler declined"  # Opens the reason of a case that was tried and is unsupported.
 
 
 class Outcome(StrEnum):
@@ -106,9 +107,39 @@ class LayerResult(Struct):
     reason: str | None = None  # Why it has this status, where the cases don't say.
     blocked_by: str | None = None
     seconds: float = 0.0
+    checked: int | None = None  # The sums over its cases. Earlier releases did not count.
+    unchecked: int | None = None
+
+    @property
+    def checked_nothing(self) -> bool:
+        return self.status is Status.PASSED and self.checked == 0 < self.count_empty_passes()
+
+    def count_empty_passes(self) -> int:
+        return sum(map(self.is_empty_pass, self.cases))
+
+    def is_empty_pass(self, case: CaseResult) -> bool:
+        return self.checked is not None and case.outcome is Outcome.PASSED and not case.checked
 
     def count_outcomes(self) -> Counter[Outcome]:
         return Counter(case.outcome for case in self.cases)
+
+
+def sum_up_layer(name: str, cases: list[CaseResult], seconds: float) -> LayerResult:
+    status, reason = Status.PASSED, None
+    if not cases:
+        status, reason = Status.NOT_APPLICABLE, "no case"
+    elif all(case.outcome is Outcome.UNSUPPORTED for case in cases):
+        status, reason = Status.FAILED, "every case is unsupported, so nothing was checked"
+    elif any(case.outcome.gates for case in cases):
+        status = Status.FAILED
+    checked, unchecked = sum(c.checked for c in cases), sum(c.unchecked for c in cases)
+    return LayerResult(name, status, cases, reason, None, seconds, checked, unchecked)
+
+
+class Shard(Struct, frozen=True):
+    index: int
+    count: int
+    selection: str  # A digest of the whole run's layers and cases.
 
 
 class RunResult(Struct, kw_only=True):
@@ -119,6 +150,8 @@ class RunResult(Struct, kw_only=True):
     benchmarks: Any = None  # The report of `layers bench`, if the gpu layer ran.
     versions: dict[str, str] = {}  # Only in a release.
     groups: list[FailureGroup] = []  # Largest first.
+    known_groups: list[FailureGroup] = []  # Only with `--known`.
+    shard: Shard | None = None
 
     @property
     def exit_status(self) -> int:

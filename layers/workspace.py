@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from layers import process
 from layers.errors import CompilerFailure
@@ -19,6 +19,8 @@ class Workspace:
     def __init__(self, root: Path, timeout: float):
         self.root = root
         self.timeout = timeout  # For each process that a case starts.
+        # While the compiler's steps are recorded, they go here: see `layers.run.reuse`.
+        self.journal: list[Any] | None = None
 
     def scratch_folder(self) -> AbstractContextManager[Path]:
         return process.scratch_folder(self.root)
@@ -31,15 +33,23 @@ class Workspace:
         name = hashlib.sha256(repr(key).encode(errors="replace")).hexdigest()
         file = self.root / f"{name}.stage"
         result: Result | CompilerFailure
+        journal = self.journal
         try:
-            result = pickle.loads(file.read_bytes())
+            result, steps = pickle.loads(file.read_bytes())
+            is_usable = steps is not None or journal is None
         except (OSError, EOFError, pickle.UnpicklingError):  # Absent, or still being written.
+            is_usable = False
+        if not is_usable:
+            start = len(journal or ())
             try:
                 result = compute()
             except CompilerFailure as failure:
                 result = failure
+            steps = None if journal is None else journal[start:]
             with suppress(OSError, RecursionError), file.open("xb") as stream:
-                pickle.dump(result, stream, pickle.HIGHEST_PROTOCOL)
+                pickle.dump((result, steps), stream, pickle.HIGHEST_PROTOCOL)
+        elif journal is not None:
+            journal += steps  # Whoever uses the result depends on the steps behind it.
         if isinstance(result, CompilerFailure):
             raise result
         return result

@@ -16,6 +16,7 @@ from layers.registry import load_object
 COMMANDS = {
     "init": "layers.cli.init:init",
     "run": "layers.cli.run:run",
+    "diff": "layers.cli.diff:diff",
     "release": "layers.cli.release:release",
     "check": "lowering_tests.cli:check",
     "bench": "gpu_bench.cli:bench",
@@ -57,7 +58,7 @@ class _Commands(click.Group):
 
 
 def _fail(message: str, status: int) -> None:
-    click.echo(f"layers: {message}", err=True)
+    click.echo(f"layers: {message}".encode(errors="backslashreplace").decode(), err=True)
     sys.exit(status)
 
 

@@ -21,7 +21,7 @@ from layers.run.plan import Plan, plan_cases
 @shared.case_options
 @shared.selection_options
 @click.option("--coverage", is_flag=True, help="Count the cases of each directive and clause.")
-@click.option("--json", "json_file", type=shared.FILE, help="Write the list as JSON.")
+@click.option("--json", "json_file", type=shared.JSON_FILE, help="Write the list as JSON.")
 def list_cases(coverage: bool, json_file: Path | None, **options: Any) -> None:
     """List the cases of each layer, from PATHS or from the shipped ones."""
     request = shared.build_request(options, registry.LAYER_NAMES[-1])

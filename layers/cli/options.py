@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 import click
 
 from layers import registry
+from layers.cases import LANGUAGE_BY_SUFFIX, SIDECAR_LAYERS
 from layers.run.plan import Request
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -18,6 +20,8 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 LAYER = click.Choice(registry.LAYER_NAMES)
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+
+_INPUT_SUFFIXES = {*SIDECAR_LAYERS, *".h .hpp .cu .cuh .inc .txt .toml .output .json".split()}
 
 
 class Positive(click.FloatRange):
@@ -31,6 +35,26 @@ class Positive(click.FloatRange):
         if math.isnan(number):
             self.fail("nan is no number", param, ctx)
         return number
+
+
+class ReportFile(click.Path):
+    """A file to write. In `--html *.c`, the shell has put a source where the report should be."""
+
+    def __init__(self, opening: bytes):
+        super().__init__(dir_okay=False, path_type=Path)
+        self._opening = opening  # How a report of this format starts.
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(os.fsdecode(super().convert(value, param, ctx)))
+        suffixes = {path.suffix.lower(), Path(os.path.realpath(path)).suffix.lower()}
+        is_input = bool(suffixes & LANGUAGE_BY_SUFFIX.keys())
+        others = _INPUT_SUFFIXES - {".json"} if self._opening == b"{" else _INPUT_SUFFIXES
+        if suffixes & others and path.is_file():
+            with path.open("rb") as stream:
+                is_input = stream.read(len(self._opening)) not in (self._opening, b"")
+        if is_input:
+            self.fail(f"{click.format_filename(path)} is an input, and would be overwritten", param)
+        return path
 
 
 def combine(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -50,6 +74,8 @@ def _read_shard(_context: object, _option: object, text: str | None) -> tuple[in
         raise click.BadParameter("write it as I/N, with I from 1 to N")
     return int(parts[1]), int(parts[2])
 
+
+JSON_FILE = ReportFile(b"{")
 
 case_options = combine(
     click.argument("paths", nargs=-1, type=click.Path(path_type=Path)),
@@ -77,13 +103,22 @@ compiler_options = combine(
     click.option("-v", "--verbose", is_flag=True, help="Show every failure and note."),
 )
 shard_option = click.option("--shard", metavar="I/N", callback=_read_shard, help="Run one part.")
+github_option = click.option(
+    "--github", is_flag=True, help="Annotate failing lines and write a GitHub job summary."
+)
 document_options = combine(
-    click.option("--junit", "junit_file", type=FILE, help="Write the report as JUnit XML."),
-    click.option("--html", "html_file", type=FILE, help="Write it as one HTML page."),
-    click.option("--markdown", "markdown_file", type=FILE, help="Write it for a pull request."),
+    click.option(
+        "--junit", "junit_file", type=ReportFile(b"<?xml"), help="Write the report as JUnit XML."
+    ),
+    click.option(
+        "--html", "html_file", type=ReportFile(b"<!DOCTYPE"), help="Write it as one HTML page."
+    ),
+    click.option(
+        "--markdown", "markdown_file", type=ReportFile(b"## "), help="Write it for a pull request."
+    ),
 )
 report_options = combine(
-    document_options, click.option("--json", "json_file", type=FILE, help="Write it as JSON.")
+    document_options, click.option("--json", "json_file", type=JSON_FILE, help="Write it as JSON.")
 )
 
 
@@ -91,6 +126,9 @@ def take_report_files(options: dict[str, Any]) -> dict[str, Path]:
     """Remove the values of `report_options`, and return the files by format."""
     forms = ("json", "junit", "html", "markdown")
     files = {form: options.pop(f"{form}_file", None) for form in forms}
+    named = [file.resolve() for file in files.values() if file and not file.is_relative_to("/dev")]
+    if len(set(named)) < len(named):
+        raise click.UsageError("two formats can't be written to one file")
     return {form: file for form, file in files.items() if file}
 
 

@@ -19,7 +19,9 @@ from layers.run.scheduler import run_stack
 @shared.case_options
 @shared.selection_options
 @shared.compiler_options
-@click.option("--device", type=click.Choice(["cuda", "host"]), help="For the gpu layer.")
+@click.option("--device", type=click.Choice(["cuda", "host"]), help="For the cpu and gpu layers.")
+@click.option("--strict", is_flag=True, help="Fail on an unchecked fact or an unsupported case.")
+@click.option("--known", "group_known", is_flag=True, help="List the known failures by group.")
 @click.option("--accept-failures", is_flag=True, help="Record failures in known-failures.toml.")
 @click.option("--against", metavar="C", help="Show what differs from this other compiler.")
 @click.option("--failed", "only_failed", is_flag=True, help="Only the cases that failed last.")
@@ -28,7 +30,8 @@ from layers.run.scheduler import run_stack
 @click.option("--no-cache", "use_cache", flag_value=False, default=True, help="Reuse no verdict.")
 @shared.shard_option
 @shared.report_options
-def run(against: str | None, watch: bool, verbose: bool, **options: Any) -> None:
+@shared.github_option
+def run(against: str | None, watch: bool, verbose: bool, github: bool, **options: Any) -> None:
     """Run the layers in order (by default up to cpu), on PATHS or on the shipped cases."""
     files = shared.take_report_files(options)
     request = shared.build_request(options, "cpu")
@@ -37,7 +40,7 @@ def run(against: str | None, watch: bool, verbose: bool, **options: Any) -> None
 
         watch_and_run(request, [word for word in sys.argv[1:] if word != "--watch"])
     result = _run_against(request, against, verbose) if against else _run_alone(request, verbose)
-    write_reports(result, files)
+    write_reports(result, files, github=github)
     sys.exit(result.exit_status)
 
 

@@ -29,16 +29,21 @@ def write_json(path: Path, report: object) -> None:
     write_atomically(path, msgspec.json.format(data, indent=1) + b"\n")
 
 
-def write_reports(report: object, files: Mapping[str, Path]) -> None:
+def write_reports(report: object, files: Mapping[str, Path], *, github: bool = False) -> None:
     """Write a report's struct in each format: json, junit, html or markdown."""
     if "json" in files:  # First, since the others can be made again from it.
         write_json(files["json"], report)
-    if documents := {form: path for form, path in files.items() if form != "json"}:
+    documents = {form: path for form, path in files.items() if form != "json"}
+    if documents or github:
         from layers.reports.sections import list_sections
 
-        write_documents(list_sections(msgspec.to_builtins(report)), documents)
+        write_documents(list_sections(msgspec.to_builtins(report)), documents, github=github)
 
 
-def write_documents(sections: Sequence[Section], files: Mapping[str, Path]) -> None:
+def write_documents(
+    sections: Sequence[Section], files: Mapping[str, Path], *, github: bool = False
+) -> None:
     for form, path in files.items():
         write_atomically(path, load_object(f"layers.reports.{form}:render")(sections))
+    if github:
+        load_object("layers.reports.github:publish")(sections)

@@ -47,8 +47,7 @@ def _count(items: Sequence[Item]) -> dict[str, str]:
 
 def _convert(group: Group, item: Item) -> Element:
     case = Element("testcase", classname=_clean(group.name), name=_clean(item.name))
-    if item.seconds is not None:
-        case.set("time", f"{item.seconds:.3f}")
+    case.set("time", f"{item.seconds or 0:.4f}")
     lines = [item.explanation or "", *item.notes]
     lines += (click.unstyle(line) for finding in item.findings for line in format_finding(finding))
     lines += [f"replay: {item.replay}"] if item.replay else []

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from layers.results import CaseResult, LayerResult
+from collections.abc import Sequence
+
+from layers.results import CaseResult, FailureGroup, LayerResult
 
 
 class Observer:
@@ -15,6 +17,6 @@ class Observer:
     def wait_for(self, subject: str, seconds: float) -> None:
         """Hear, about once a second, which case has been running longest."""
 
-    def finish_layer(self, result: LayerResult) -> None: ...
+    def finish_layer(self, result: LayerResult, groups: Sequence[FailureGroup]) -> None: ...
 
     def inform(self, message: str) -> None: ...

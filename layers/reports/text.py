@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from click import style
 
-from layers.results import CaseResult, Finding, LayerResult, Outcome, Status
+from layers.results import CaseResult, FailureGroup, Finding, LayerResult, Outcome, Status
 
 MAX_DETAIL_LINES = 40
 MAX_SOURCE_WIDTH = 160
+MAX_NAMES = 5
 
 _COLOURS = {Status.PASSED: "green", Status.FAILED: "red", Status.UNAVAILABLE: "yellow"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -63,6 +66,12 @@ def point_at(finding: Finding) -> tuple[str, str]:
     return f"{finding.line or '':>5} | {shown}", f"      | {' ' * len(before)}^"
 
 
+def format_diff(diff: str) -> list[str]:
+    return [
+        style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in escape_controls(diff).split("\n")
+    ]
+
+
 def format_case(layer: str, case: CaseResult) -> list[str]:
     head = style(case.outcome.upper(), fg="red" if case.outcome.gates else "yellow", bold=True)
     lines = [f"{head} {layer} {escape_controls(case.id)}"]
@@ -71,18 +80,41 @@ def format_case(layer: str, case: CaseResult) -> list[str]:
     return [*lines, f"  replay: {escape_controls(case.replay)}"] if case.replay else lines
 
 
+def describe_group(group: FailureGroup) -> str:
+    return escape_controls(f"{format_count(len(group.cases), 'case')}: {group.code}, {group.cause}")
+
+
+def list_some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MAX_NAMES} more" if len(names) > MAX_NAMES else ""
+    return escape_controls(", ".join(names[:MAX_NAMES]) + more)
+
+
+def name_status(layer: LayerResult) -> str:
+    return "unchecked" if layer.checked_nothing else layer.status.value
+
+
 def describe_layer(layer: LayerResult) -> str:
     """What follows a layer's status: its counts, or why it has none."""
     counts = layer.count_outcomes()
-    parts = [", ".join(f"{counts[outcome]} {outcome}" for outcome in Outcome if counts[outcome])]
+    empty = layer.count_empty_passes()
+    counts[Outcome.PASSED] -= empty
+    cases = [f"{counts[outcome]} {outcome}" for outcome in Outcome if counts[outcome]]
+    parts = [", ".join([*cases, f"{empty} with nothing checked"] if empty else cases)]
+    if layer.cases and layer.checked is not None:
+        parts.append(f"facts: {layer.checked} checked, {layer.unchecked} unchecked")
     parts.append(f"by {layer.blocked_by}" if layer.blocked_by else layer.reason or "")
     return "; ".join(filter(None, parts))
 
 
 def format_layer(layer: LayerResult) -> str:
-    status = style(f"{layer.status:<14}", fg=_COLOURS.get(layer.status), bold=bool(layer.cases))
+    colour = "yellow" if layer.checked_nothing else _COLOURS.get(layer.status)
+    status = style(f"{name_status(layer):<14}", fg=colour, bold=bool(layer.cases))
     line = f"{layer.name:<9} {status} {escape_controls(describe_layer(layer))}"
     if layer.cases:
-        cached = sum(case.cached for case in layer.cases)
-        line += style(f"  ({layer.seconds:.2f} s{f', {cached} cached' * bool(cached)})", dim=True)
+        remarks = [f"{layer.seconds:.2f} s"]
+        if cached := sum(case.cached for case in layer.cases):
+            remarks.append(f"{cached} cached")
+        if reused := sum(case.reused for case in layer.cases):
+            remarks.append(f"{reused} with the same output")
+        line += style(f"  ({', '.join(remarks)})", dim=True)
     return line

@@ -19,7 +19,7 @@ from layers.cases import Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure, Unavailable, UsageError
 from layers.files import read_text
-from layers.reports.text import escape_controls
+from layers.reports.text import escape_controls, format_diff
 from layers.results import CaseResult, LayerResult, Outcome, RunResult, Status
 from layers.run.plan import Plan, Request, plan_cases
 from layers.run.scheduler import Observer, Scheduler, open_run
@@ -31,7 +31,6 @@ _REGION_PREFIX = re.compile(r"\bOUT__\d+__[^\W_]+__")
 _NUMBERED = re.compile(r"\b(_\w*?[A-Za-z]_*|\w+p__)(\d+)\b")
 # A known failure is a failure: the two compilers' lists of them may differ.
 _PLAIN = {Outcome.XFAILED: Outcome.FAILED, Outcome.XPASSED: Outcome.PASSED}
-_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 class VerdictChange(Struct, frozen=True):
@@ -171,10 +170,10 @@ def format_comparison(comparison: Comparison, verbose: bool) -> Iterator[str]:
     # A helper file is the same for every case, and so is its diff.
     diffs = list({change.diff: change for change in reversed(comparison.files)}.values())[::-1]
     for file in diffs if verbose else diffs[:MAX_DIFFS_SHOWN]:
-        lines = escape_controls(file.diff).split("\n")
+        lines = format_diff(file.diff)
         yield style(escape_controls(f"\n{file.case}: {file.file}"), bold=True)
         shown = lines if verbose else lines[:MAX_DIFF_LINES]
-        yield from (style(line, fg=_COLOURS.get(line[:1])) for line in shown)
+        yield from shown
         if len(lines) > len(shown):
             yield f"({len(lines) - len(shown)} more lines: see -v)"
     if not verbose and len(diffs) > MAX_DIFFS_SHOWN:

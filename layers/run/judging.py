@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from layers import process
 from layers.cases import Case, DirectiveCase, Program
 from layers.compilers import Compiler
 from layers.errors import (
@@ -23,12 +22,12 @@ from layers.errors import (
     Unavailable,
     UsageError,
 )
-from layers.files import read_text
 from layers.layer import Context, Layer
 from layers.openmp.directives import Directive, read_directive
 from layers.openmp.features import find_version, list_features
 from layers.programs.preprocessing import require_valid
-from layers.results import INTERNAL_ERROR, INVALID_CASE, Finding, Outcome, Verdict
+from layers.results import DECLINED, INTERNAL_ERROR, INVALID_CASE, Finding, Outcome, Verdict
+from layers.run.blame import attach_source, find_machine_fault, name_subject, refuse_machine_faults
 from layers.run.cache.headers import list_headers
 from layers.run.sources import merge_verdicts, split_program
 
@@ -37,6 +36,7 @@ _FAILURES = {
     TimedOut: ("compiler.timeout", Outcome.TIMEOUT),
     NoEvidence: ("compiler.no-evidence", Outcome.FAILED),
 }
+_REFUSALS = ("compiler.", "parser.valid-rejected", "cpu.build-failed")
 
 
 class Judged(Struct, frozen=True):
@@ -47,9 +47,10 @@ class Judged(Struct, frozen=True):
 def judge(layer: Layer, cases: Sequence[Case], context: Context) -> list[Judged]:
     """Judge a batch of directives, or any other cases one by one. Only `Unavailable` escapes."""
     directives = [case for case in cases if isinstance(case, DirectiveCase)]
-    if len(directives) == len(cases):
-        return _judge_directives(layer, directives, context)
-    return [_judge_one(layer, case, context) for case in cases]
+    with process.intercepted(refuse_machine_faults):
+        if len(directives) == len(cases):
+            return _judge_directives(layer, directives, context)
+        return [_judge_one(layer, case, context) for case in cases]
 
 
 def _judge_directives(layer: Layer, cases: list[DirectiveCase], context: Context) -> list[Judged]:
@@ -166,7 +167,7 @@ def _explain(error: Exception, case: Case, compiler: Compiler) -> Verdict:
     first = error.diagnostics[0] if error.diagnostics else Diagnostic(message)
     if isinstance(error, Declined):
         if compiler.declares_unsupported(error.message):
-            return Verdict(unsupported=f"the compiler declined {error.message}: {first.message}")
+            return Verdict(unsupported=f"{DECLINED} {error.message}: {first.message}")
         message = f"it declined '{error.message}', which it doesn't declare as unsupported"
     code, outcome = _FAILURES.get(type(error), ("compiler.rejected", Outcome.FAILED))
     if isinstance(case, DirectiveCase):  # Its diagnostics point into a file made around it.
@@ -178,7 +179,7 @@ def _explain(error: Exception, case: Case, compiler: Compiler) -> Verdict:
 
 
 def _locate(verdict: Verdict | None, case: Case) -> Verdict | None:
-    """Give every finding a file, and the text of its line."""
+    """Give every finding a file, the text of its line, and its subject."""
     if not verdict or not verdict.findings:
         return verdict
     findings = []
@@ -186,14 +187,9 @@ def _locate(verdict: Verdict | None, case: Case) -> Verdict | None:
         if not finding.file:
             line = finding.line or (case.line if isinstance(case, DirectiveCase) else None)
             finding = replace(finding, file=str(case.path), line=line)
-        findings.append(attach_source(finding))
+        if finding.code.startswith(_REFUSALS) and (
+            fault := find_machine_fault(f"{finding.message}\n{finding.detail or ''}")
+        ):
+            finding = Finding(INTERNAL_ERROR, f"the check could not run: {fault}", finding.file)
+        findings.append(name_subject(attach_source(finding)))
     return replace(verdict, findings=tuple(findings))
-
-
-def attach_source(finding: Finding) -> Finding:
-    if finding.source is None and finding.file and finding.line:
-        with suppress(UsageError, IndexError):
-            return replace(
-                finding, source=read_text(Path(finding.file)).split("\n")[finding.line - 1]
-            )
-    return finding

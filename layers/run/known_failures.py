@@ -2,136 +2,149 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Literal
 
 import msgspec
-from msgspec import Struct, field
+from msgspec.structs import replace
 
+from layers import registry
 from layers.config import KNOWN_FAILURES_FILE
-from layers.files import locked, read_text, read_toml, write_atomically
-from layers.layer import load_layer
+from layers.files import read_text
 from layers.results import INTERNAL_ERROR, INVALID_CASE, CaseResult, Finding, Outcome, Verdict
+from layers.run.known_file import Entry, edit_entries, read_entries
 
 _NEVER_KNOWN = (INVALID_CASE, INTERNAL_ERROR)
-
-
-class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    compiler: str
-    layer: Literal["parser", "ast", "semantic", "lowering", "cpu", "gpu"]
-    case: str
-    code: str
-    reason: str = ""
-    flaky: bool = False  # It may also pass.
-    fixed: bool = False  # In the user's file: cancels the shipped entry.
-
-    @property
-    def key(self) -> tuple[str, str, str, str]:
-        return self.compiler, self.layer, self.case, self.code
-
-
-class _Record(Struct, forbid_unknown_fields=True):
-    version: int = 1
-    entries: list[Entry] = field(name="failure", default_factory=list)
+_MAX_CHARACTERS = 200
 
 
 class KnownFailures:
-    """The entries of one compiler. With `accepting`, it learns what the run shows."""
+    """The entries of one compiler, and the changes that `--accept-failures` makes to them."""
 
-    def __init__(self, root: Path, name: str, release: str, accepting: bool):
+    def __init__(self, root: Path, name: str, release: str):
         self.path = root / KNOWN_FAILURES_FILE
         self._name, self._release = name, release
-        self._accepting = accepting
-        self._own = [entry for entry in _read_entries(self.path) if entry.compiler == name]
-        self._layers: dict[str, dict[str, dict[str, Entry]]] = {}
-        self._shipped: set[tuple[str, str, str]] = set()
-        self._changes: dict[tuple[str, str, str, str], Entry | None] = {}
-
-    def _find(self, layer: str, case_id: str) -> dict[str, Entry]:
-        """A case's entries, by code."""
-        if layer not in self._layers:
-            cases = self._layers[layer] = defaultdict(dict)
-            file = load_layer(layer).shipped_cases.with_name(KNOWN_FAILURES_FILE)
-            # Parsing TOML would be much of a cached run, and most compilers have no entry.
-            listed = file.exists() and self._release in read_text(file)
-            shipped = (
-                [e for e in _read_entries(file) if e.compiler == self._release] if listed else []
-            )
-            self._shipped.update(entry.key[1:] for entry in shipped)
-            for entry in (*shipped, *(entry for entry in self._own if entry.layer == layer)):
-                if entry.fixed:
-                    cases[entry.case].pop(entry.code, None)
-                else:
-                    cases[entry.case][entry.code] = entry
-        return self._layers[layer][case_id]
+        self._own = [entry for entry in read_entries(self.path) if entry.applies_to(name, release)]
+        self._layers: dict[str, dict[str, list[Entry]]] = {}
+        self._shared: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        self._added: list[Entry] = []
+        self._removed: list[Entry] = []
 
     def resolve(self, layer: str, case_id: str, file: Path, verdict: Verdict) -> CaseResult:
-        """A failure is expected only if each of its codes is known."""
+        """A failure is expected only if each of its findings is known."""
         result = CaseResult(case_id, verdict.outcome, verdict.findings, verdict.notes)
         if verdict.unsupported:
             result.notes = (verdict.unsupported, *result.notes)
+        if not _can_be_known(verdict):
             return result
-        codes = {finding.code for finding in verdict.findings}
-        if codes.intersection(_NEVER_KNOWN):
-            return result
-        if self._accepting:
-            self._learn(layer, case_id, verdict)
-        known = self._find(layer, case_id)
-        if codes and codes <= known.keys():
+        entries = self._find(layer, _spell(case_id))
+        matches = [[e for e in entries if _matches(e, finding)] for finding in verdict.findings]
+        if matches and all(matches):
             result.outcome = Outcome.XFAILED
-            reasons = dict.fromkeys(known[code].reason for code in sorted(codes))
+            reasons = dict.fromkeys(entry.reason for found in matches for entry in found)
             result.notes += tuple(f"known failure: {reason}" for reason in reasons if reason)
-        elif not codes and (stale := [code for code, entry in known.items() if not entry.flaky]):
+        elif not matches and (stale := [entry.code for entry in entries if not entry.flaky]):
             message = "this known failure now passes; --accept-failures removes its entry"
-            expected = ", ".join(stale)
+            expected = ", ".join(dict.fromkeys(stale))
             finding = Finding(
-                "known.now-passes", message, str(file), None, None, expected, "a pass"
+                "known.now-passes", message, str(file), expected=expected, found="a pass"
             )
             result.outcome, result.findings = Outcome.XPASSED, (finding,)
         return result
 
-    def _learn(self, layer: str, case_id: str, verdict: Verdict) -> None:
-        known = self._find(layer, case_id)
-        seen = {finding.code: finding.message for finding in reversed(verdict.findings)}
-        for code in known.keys() - seen.keys():
-            if not known[code].flaky:
-                entry = msgspec.structs.replace(known.pop(code), compiler=self._name, fixed=True)
-                self._changes[entry.key] = entry if entry.key[1:] in self._shipped else None
-        for code in seen.keys() - known.keys():
-            fields = {"layer": layer, "case": case_id, "code": code, "reason": seen[code][:200]}
-            known[code] = msgspec.convert({"compiler": self._name, **fields}, Entry)
-            self._changes[known[code].key] = known[code]
+    def accept(self, layer: str, case_id: str, verdict: Verdict) -> None:
+        """Make a case's entries say what this verdict does."""
+        if not _can_be_known(verdict):
+            return
+        case_id = _spell(case_id)
+        entries = self._find(layer, case_id)
+        for entry in list(entries):
+            if not entry.flaky and not any(_matches(entry, f) for f in verdict.findings):
+                entries.remove(entry)
+                own = replace(entry, compiler=self._name, versions=None)
+                self._removed.append(own)
+                if any(map(own.includes, self._shared[layer, case_id])):
+                    self._added.append(replace(own, fixed=True))
+        for finding in verdict.findings:
+            if not any(_matches(entry, finding) for entry in entries):
+                entries.append(_record(self._name, layer, case_id, finding))
+                self._added.append(entries[-1])
 
     def save(self) -> list[str]:
-        """Merge what was learnt into the file as it is now. Return what to tell the user."""
-        if not self._changes:
+        """Write what was accepted. Return what to tell the user."""
+        if not (self._added or self._removed):
             return []
-        with locked(self.path.parent):
-            text = _rewrite(
-                read_text(self.path) if self.path.exists() else "version = 1\n", self._changes
-            )
-            write_atomically(self.path, text)
-        added = sum(1 for entry in self._changes.values() if entry and not entry.fixed)
-        return [f"{self.path}: {added} added, {len(self._changes) - added} removed"]
+        edit_entries(self.path, self._added, self._removed)
+        added = sum(not entry.fixed for entry in self._added)
+        return [f"{self.path}: {added} added, {len(self._removed)} removed"]
+
+    def _find(self, layer: str, case_id: str) -> list[Entry]:
+        if layer not in self._layers:
+            cases = self._layers[layer] = defaultdict(list)
+            own = [entry for entry in self._own if entry.layer == layer]
+            ranged = [entry for entry in own if entry.versions and not entry.fixed]
+            for entry in (*self._read_shipped(layer), *ranged):
+                self._shared[layer, entry.case].append(entry)
+                cases[entry.case].append(entry)
+            for entry in (entry for entry in own if entry not in ranged):
+                shared = self._shared[layer, entry.case]
+                kept = [e for e in cases[entry.case] if not (e in shared and entry.includes(e))]
+                cases[entry.case] = kept if entry.fixed else [*kept, entry]
+        return self._layers[layer][case_id]
+
+    def _read_shipped(self, layer: str) -> list[Entry]:
+        file = registry.find_shipped_cases(layer).with_name(KNOWN_FAILURES_FILE)
+        family = re.sub(r"-\d+$", "", self._release)
+        # Parsing TOML would be much of a cached run, and most compilers have no entry.
+        if not file.exists() or f'compiler = "{family}' not in read_text(file):
+            return []
+        return [e for e in read_entries(file) if e.applies_to(self._release, self._release)]
 
 
-def _rewrite(text: str, changes: dict[tuple[str, str, str, str], Entry | None]) -> str:
-    """Edit in place, so that the user's comments and order survive."""
-    import tomlkit
-
-    document = tomlkit.parse(text)
-    tables = document.get("failure", [])
-    for index in reversed(range(len(tables))):
-        if msgspec.convert(tables[index].unwrap(), Entry).key in changes:
-            del tables[index]
-    added = [entry for _, entry in sorted(changes.items()) if entry]
-    if isinstance(tables, tomlkit.items.Array):
-        tables.extend(msgspec.to_builtins(added))
-        return tomlkit.dumps(document)
-    blocks = (tomlkit.dumps({"failure": [msgspec.to_builtins(entry)]}) for entry in added)
-    return "\n".join([tomlkit.dumps(document).rstrip("\n") + "\n", *blocks])
+def _can_be_known(verdict: Verdict) -> bool:
+    return not verdict.unsupported and not any(f.code in _NEVER_KNOWN for f in verdict.findings)
 
 
-def _read_entries(path: Path) -> list[Entry]:
-    return read_toml(path, _Record).entries if path.exists() else []
+def _matches(entry: Entry, finding: Finding) -> bool:
+    if entry.code != finding.code or entry.construct not in (None, finding.construct):
+        return False
+    if entry.cause is not None and _drop_numbers(entry.cause) != _drop_numbers(finding.cause or ""):
+        return False
+    if entry.expected is not None and not entry.flaky and entry.expected != _quote(finding):
+        return False
+    if entry.clause is None:
+        return True
+    from layers.run.blame import list_clauses
+
+    listed, clauses = set(re.findall(r"[^,\s][^,]*", entry.clause)), list_clauses(finding)
+    return clauses <= listed if clauses else not listed
+
+
+def _record(compiler: str, layer: str, case_id: str, finding: Finding) -> Entry:
+    from layers.run.blame import list_clauses
+
+    clauses = ", ".join(sorted(list_clauses(finding)))
+    fields = {"compiler": compiler, "layer": layer, "case": case_id, "code": finding.code}
+    return replace(
+        msgspec.convert(fields, Entry),
+        reason=_spell(finding.message)[:_MAX_CHARACTERS],
+        construct=finding.construct,
+        clause=clauses if clauses or (finding.construct and not finding.cause) else None,
+        cause=finding.cause,
+        expected=None if clauses or finding.cause else _quote(finding),
+    )
+
+
+def _spell(text: str) -> str:
+    """TOML can't hold the bytes of a file's name that is not UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _quote(finding: Finding) -> str | None:
+    return finding.expected and _spell(finding.expected)[:_MAX_CHARACTERS]
+
+
+def _drop_numbers(cause: str) -> str:
+    """An assertion moves to another line whenever the compiler's source is edited."""
+    return re.sub(r"(?<=[:(])\d+", "", cause)

@@ -15,6 +15,7 @@ from layers.cases.discovery import CaseFinder, anchor_flags
 from layers.config import Config
 from layers.errors import UsageError
 from layers.layer import load_layer
+from layers.results import Shard
 
 _KEYWORDS = r"""
 start: all (_OR all)* -> any
@@ -49,8 +50,9 @@ class Request(Struct, frozen=True, kw_only=True):
     use_cache: bool = True
     options: dict[str, str] = {}
     strict: bool = False  # An unchecked fact or an unsupported case fails.
+    group_known: bool = False  # Group the known failures too.
 
-    def replay_command(self, layer: str, case: Case, shipped: bool) -> str:
+    def replay_command(self, layer: str, case: Case, *, shipped: bool) -> str:
         words = ["layers", "run", *(["--shipped"] if shipped else [_shorten(case.path)])]
         words += ["--only", layer]
         if shipped or not isinstance(case, Program):
@@ -90,6 +92,11 @@ def plan_cases(request: Request, config: Config) -> Plan:
 def take_shard(cases: list[Case], index: int, count: int) -> list[Case]:
     """Split by id, so that a case stays in one shard for all layers, and as others are added."""
     return [c for c in cases if zlib.crc32(c.id.encode(errors="replace")) % count == index - 1]
+
+
+def describe_shard(plan: Plan, index: int, count: int) -> Shard:
+    ids = [(name, sorted(case.id for case in cases)) for name, cases in plan.items()]
+    return Shard(index, count, f"{zlib.crc32(ascii(ids).encode()):08x}")
 
 
 def _reaches(case: Case, layer: str) -> bool:

@@ -1,30 +1,37 @@
-"""Run layers in order, each one's cases in parallel, and stop above the first that fails."""
+"""Run layers in order, each one's cases in parallel, and stop above the first that fails.
+
+When a layer's last cases leave workers idle, they begin on the next layer. What they find there is
+held back until the gate opens, and is dropped if it doesn't.
+"""
 
 from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from layers.cases import Case
+from msgspec.structs import replace
+
 from layers.compilers import Compiler, open_compiler
 from layers.config import Config, load_config
 from layers.errors import Unavailable, UsageError
-from layers.layer import Context, Layer, load_layer
+from layers.layer import Context, load_layer
 from layers.reports.progress import Observer as Observer
-from layers.results import CaseResult, LayerResult, Outcome, RunResult, Status, Verdict
+from layers.results import CaseResult, FailureGroup, LayerResult, Outcome, RunResult, Status
 from layers.run.cache import Cache
 from layers.run.known_failures import KnownFailures
-from layers.run.plan import Plan, Request, plan_cases, take_shard
+from layers.run.layer_run import LayerRun
+from layers.run.outcomes import Resolver
+from layers.run.plan import Plan, Request, describe_shard, plan_cases, take_shard
 from layers.workspace import open_workspace
 
 if TYPE_CHECKING:
-    from layers.run.dispatch import Dispatcher
+    from layers.run.dispatch import Batch, Dispatcher
 
-_FLUSH_SECONDS = 2.0  # The most work that `kill -9` makes the next run repeat.
+_TICK_SECONDS = 1.0
 
 
 @contextmanager
@@ -48,58 +55,85 @@ class Scheduler:
         self._compiler = compiler
         self._observer = observer or Observer()
         self._context = Context(compiler, request.bless, request.options)
+        self._jobs = request.jobs or len(os.sched_getaffinity(0))
+        self._changed: set[str] = set()  # The cases whose output has changed in this run.
+        self._groups: list[FailureGroup] = []
         self._cleanup = ExitStack()
 
     def run(self, plan: Plan | None = None) -> RunResult:
         """Run the request's cases, or those of a plan that was made already."""
-        plan = plan or plan_cases(self._request, self._config)
+        request = self._request
+        plan = plan or plan_cases(request, self._config)
         applicable = [name for name in plan if name in self._compiler.layers]
         if not any(plan[name] for name in applicable or plan):
             raise UsageError("this run selects no case")
+        shard = describe_shard(plan, *request.shard) if request.shard else None
         try:
             self._compiler.require()
             for name in applicable:
                 self._compiler.require_for(name, plan[name])
         except Unavailable as error:
-            return self._refuse(list(plan), error)
+            return replace(self._refuse(list(plan), error), shard=shard)
         results = self.run_layers(plan)
         nothing_judged = all(result.status is Status.NOT_APPLICABLE for result in results)
-        if applicable and nothing_judged and not self._request.shard:
+        if (
+            applicable
+            and nothing_judged
+            and not (shard and self._find_elsewhere(plan, set(Outcome)))
+        ):
             raise UsageError("this run selects no case: the files hold nothing for these layers")
         top = load_layer(results[-1].name)
-        benchmarks = top.report_benchmarks(self._context) if results[-1].cases else None
-        return RunResult(compiler=self._compiler.name, layers=results, benchmarks=benchmarks)
+        known = [g for r in results if request.group_known for g in _group(r, plan, known=True)]
+        return RunResult(
+            compiler=self._compiler.name,
+            layers=results,
+            benchmarks=top.report_benchmarks(self._context) if results[-1].cases else None,
+            groups=sorted(self._groups, key=lambda group: -len(group.cases)),
+            known_groups=sorted(known, key=lambda group: -len(group.cases)),
+            shard=shard,
+        )
 
     def run_layers(self, plan: Plan) -> list[LayerResult]:
         results: list[LayerResult] = []
         with self._cleanup:
-            for name, cases in self._narrow(plan).items():
-                results.append(self._run_layer(load_layer(name), cases, results))
-                self._observer.finish_layer(results[-1])
+            runs = {
+                name: LayerRun(load_layer(name), cases, self._cache, self._resolver)
+                for name, cases in self._narrow(plan).items()
+                if cases and name in self._compiler.layers
+            }
+            for name in plan:
+                run = runs.pop(name, None)
+                result = self._run_layer(name, run, next(iter(runs.values()), None), results)
+                is_untried = result.count_outcomes().keys() == {Outcome.UNSUPPORTED}
+                if is_untried and self._request.shard:
+                    tried = set(Outcome) - {Outcome.UNSUPPORTED}
+                    if self._find_elsewhere({name: plan[name]}, tried):
+                        result.status, result.reason = Status.NOT_APPLICABLE, None
+                groups = _group(result, plan) if run and run.has_failed else []
+                self._groups += groups
+                results.append(result)
+                self._observer.finish_layer(result, groups)
         return results
 
     @cached_property
     def _cache(self) -> Cache:
         keep_verdicts = self._request.use_cache and not self._request.bless
-        cache = Cache(self._compiler, self._config.root, keep_verdicts)
+        cache = Cache(self._compiler, self._config.root, keep_verdicts=keep_verdicts)
         self._finish_with(cache.close)
         return cache
 
     @cached_property
-    def _known(self) -> KnownFailures:
-        compiler, request = self._compiler, self._request
-        known = KnownFailures(
-            self._config.root, compiler.name, compiler.release, request.accept_failures
-        )
+    def _resolver(self) -> Resolver:
+        known = KnownFailures(self._config.root, self._compiler.name, self._compiler.release)
         self._finish_with(known.save)
-        return known
+        return Resolver(self._request, known, self._context)
 
     @cached_property
     def _dispatcher(self) -> Dispatcher:
         from layers.run.dispatch import Dispatcher
 
-        jobs = self._request.jobs or len(os.sched_getaffinity(0))
-        return self._cleanup.enter_context(closing(Dispatcher(self._context, jobs)))
+        paths = self._cache.compiler_paths if self._request.use_cache else ()
+        return self._cleanup.enter_context(closing(Dispatcher(self._context, paths)))
 
     def _finish_with(self, finish: Callable[[], list[str]]) -> None:
         """Call it however the run ends, and pass on what it has to tell the user."""
@@ -111,7 +145,11 @@ class Scheduler:
 
     def _narrow(self, plan: Plan) -> Plan:
         if self._request.only_failed:
-            failed = set().union(*map(self._cache.load_failures, plan))
+            failed: set[str] = set()
+            for name, cases in plan.items():
+                failed.update(
+                    c.id for c in filter(self._cache.open_history(name).has_failed, cases)
+                )
             plan = {name: [c for c in cases if c.id in failed] for name, cases in plan.items()}
             if not any(plan.values()):
                 raise UsageError("--failed selects no case: none of these failed when last run")
@@ -119,87 +157,106 @@ class Scheduler:
             plan = {name: take_shard(cases, *shard) for name, cases in plan.items()}
         return plan
 
+    def _find_elsewhere(self, plan: Plan, outcomes: Collection[Outcome]) -> bool:
+        """Whether any shard has such an outcome. Without one, the whole run would not pass."""
+        request = replace(
+            self._request, shard=None, accept_failures=False, bless=False, strict=False
+        )
+        scheduler = Scheduler(request, self._config, self._compiler, _Lookout(outcomes))
+        try:
+            scheduler.run_layers(plan)
+        except _Sighted:
+            return True
+        return False
+
     def _refuse(self, names: list[str], error: Unavailable) -> RunResult:
         results = [LayerResult(names[0], Status.UNAVAILABLE, reason=str(error))]
         results += (LayerResult(name, Status.BLOCKED, blocked_by=names[0]) for name in names[1:])
         for result in results:
-            self._observer.finish_layer(result)
+            self._observer.finish_layer(result, [])
         return RunResult(compiler=self._request.compiler or self._config.compiler, layers=results)
 
-    def _run_layer(self, layer: Layer, cases: list[Case], below: list[LayerResult]) -> LayerResult:
-        name = layer.name
+    def _run_layer(
+        self, name: str, run: LayerRun | None, following: LayerRun | None, below: list[LayerResult]
+    ) -> LayerResult:
         if name not in self._compiler.layers:
             absent = f"{self._compiler.name} has no such stage"
             return LayerResult(name, Status.NOT_APPLICABLE, reason=absent)
         broken = [r.name for r in below if r.status in (Status.FAILED, Status.UNAVAILABLE)]
         if broken and not self._request.keep_going:
             return LayerResult(name, Status.BLOCKED, blocked_by=broken[0])
+        if not run:
+            return LayerResult(name, Status.NOT_APPLICABLE, reason="no case")
         start = time.perf_counter()
-        results: dict[str, CaseResult] = {}
+        run.open(self._context, self._jobs, self._changed)
         try:
-            if cases:
-                self._run_cases(layer, cases, results)
-            status, reason = _sum_up(list(results.values()))
-        except Unavailable as error:
-            failed = any(result.outcome.gates for result in results.values())
-            status, reason = Status.FAILED if failed else Status.UNAVAILABLE, str(error)
-        ordered = [results[case.id] for case in cases if case.id in results]
-        return LayerResult(name, status, ordered, reason, None, time.perf_counter() - start)
-
-    def _run_cases(self, layer: Layer, cases: list[Case], results: dict[str, CaseResult]) -> None:
-        """Fill `results` as verdicts come, so that an interruption keeps what was finished."""
-
-        def record(case: Case, verdict: Verdict | None, cached: bool) -> None:
-            if verdict:
-                results[case.id] = self._resolve(layer, case, verdict, cached)
-            self._observer.finish_case(results.get(case.id))
-
-        saved = self._cache.open_layer(layer, layer.prepare(self._context))
-        self._observer.start_layer(layer.name, len(cases))
-        waiting = []
-        for case in cases:
-            found, verdict = saved.load(case) if saved else (False, None)
-            if found:
-                record(case, verdict, cached=True)
-            else:
-                waiting.append(case)
-        failed_last = self._cache.load_failures(layer.name)
-        waiting.sort(key=lambda case: case.id not in failed_last)
-        flushed_at = time.monotonic()
-        try:
-            for case, judged in self._dispatcher.judge(layer, waiting) if waiting else ():
-                record(case, judged.verdict, cached=False)
-                if saved and _is_lasting(results.get(case.id), judged.verdict):
-                    saved.save(case, judged.verdict, judged.headers)
-                    if time.monotonic() - flushed_at > _FLUSH_SECONDS:
-                        saved.flush()
-                        flushed_at = time.monotonic()
+            self._observer.start_layer(name, len(run.cases))
+            self._work_through(run, following)
         finally:
-            if saved:
-                saved.flush()
-            failed = (result.id for result in results.values() if result.outcome.gates)
-            self._cache.save_failures(layer.name, results, failed)
+            run.save()  # An interruption keeps what was finished.
+        return run.sum_up(time.perf_counter() - start)
 
-    def _resolve(self, layer: Layer, case: Case, verdict: Verdict, cached: bool) -> CaseResult:
-        result = self._known.resolve(layer.name, case.id, case.path, verdict)
-        result.cached = cached
-        result.checked, result.unchecked = verdict.checked, verdict.unchecked
-        if result.findings:
-            shipped = case.id.startswith(f"{layer.name}:")
-            result.replay = self._request.replay_command(layer.name, case, shipped)
-        return result
+    def _work_through(self, run: LayerRun, following: LayerRun | None) -> None:
+        runs = {one.layer.name: one for one in (run, following) if one}
+        while True:
+            if not run.error:
+                self._hand_out(run)
+            for result in run.drain():
+                if result and result.output_changed:
+                    self._changed.add(result.id)
+                self._observer.finish_case(result)
+            if run.error:
+                run.queue.clear()
+            if not (self._list_running(run) or run.queue):
+                return
+            if following and not (run.queue or run.error):
+                self._look_ahead(run, following)
+            for batch, answer in self._dispatcher.collect(_TICK_SECONDS):
+                runs[batch.layer].receive(batch.cases, answer)
+            if running := self._list_running(run):
+                slowest = min(running, key=lambda batch: batch.started)
+                self._observer.wait_for(slowest.describe(), time.monotonic() - slowest.started)
+
+    def _list_running(self, run: LayerRun) -> list[Batch]:
+        running = self._dispatcher.running if run.is_dispatched else []  # A cached run has none.
+        return [batch for batch in running if batch.layer == run.layer.name]
+
+    def _hand_out(self, run: LayerRun, busy: Collection[str] = ()) -> None:
+        """Fill the idle workers, with any but the `busy` cases."""
+        jobs = 1 if run.layer.measures_time else self._jobs
+        while run.queue and len(self._dispatcher.running) < jobs:
+            cases = next((cases for cases in run.queue if cases[0].id not in busy), None)
+            if not cases:
+                return
+            run.queue.remove(cases)
+            run.is_dispatched = True
+            self._dispatcher.submit(run.layer.name, cases, run.list_earlier(cases))
+
+    def _look_ahead(self, run: LayerRun, following: LayerRun) -> None:
+        """Begin the next layer, unless it would write files or time programs, or is blocked."""
+        is_blocked = run.has_failed and not self._request.keep_going
+        if is_blocked or self._request.bless or following.layer.measures_time:
+            return
+        if len(self._dispatcher.running) < self._jobs:
+            following.open(self._context, self._jobs, self._changed)
+            if not following.error:
+                self._hand_out(following, {batch.cases[0].id for batch in self._list_running(run)})
 
 
-def _is_lasting(result: CaseResult | None, verdict: Verdict | None) -> bool:
-    """A new failure or a timeout may be the machine's fault, so it is always run again."""
-    if not result or not verdict:
-        return True
-    return not result.outcome.gates and verdict.outcome is not Outcome.TIMEOUT
+class _Sighted(Exception):
+    """Ends a run at the first result that is looked for."""
 
 
-def _sum_up(results: list[CaseResult]) -> tuple[Status, str | None]:
-    if not results:
-        return Status.NOT_APPLICABLE, "no case"
-    if all(result.outcome is Outcome.UNSUPPORTED for result in results):
-        return Status.FAILED, "every case is unsupported, so nothing was checked"
-    return Status.FAILED if any(r.outcome.gates for r in results) else Status.PASSED, None
+class _Lookout(Observer):
+    def __init__(self, outcomes: Collection[Outcome]):
+        self._outcomes = outcomes
+
+    def finish_case(self, result: CaseResult | None) -> None:
+        if result and result.outcome in self._outcomes:
+            raise _Sighted
+
+
+def _group(result: LayerResult, plan: Plan, *, known: bool = False) -> list[FailureGroup]:
+    from layers.causes import group_failures
+
+    return group_failures(result.name, result.cases, plan[result.name], known=known)

@@ -29,37 +29,58 @@ class Workers(Generic[Task, Answer]):
     def __init__(self, function: Callable[[Task], Answer]):
         self._function = function
         self._pids: dict[Connection, int] = {}
+        self._busy: dict[Connection, Task] = {}
+
+    @property
+    def running(self) -> list[Task]:
+        return list(self._busy.values())
 
     def map(
         self, tasks: Iterable[Task], jobs: int
     ) -> Generator[tuple[Task, Answer | Exception], None, None]:
         """Yield answers as they come. An exception that the function raises is an answer."""
         waiting = deque(tasks)
-        busy: dict[Connection, Task] = {}
+
+        def hand_out() -> None:
+            while waiting and len(self._busy) < jobs:
+                self.submit(waiting.popleft())
+
         try:
-            while waiting or busy:
-                self._hand_out(waiting, busy, jobs)
-                for connection in wait(busy):
-                    assert isinstance(connection, Connection)
-                    try:
-                        answer = connection.recv()
-                    except (EOFError, OSError):
-                        answer = WorkerDied(self._reap(connection))
-                    task = busy.pop(connection)
-                    self._hand_out(waiting, busy, jobs)
-                    yield task, answer
+            hand_out()
+            while self._busy:
+                answers = self.collect()
+                hand_out()
+                yield from answers
         finally:
-            self._stop(list(busy))
+            self.cancel()
+
+    def submit(self, task: Task) -> None:
+        """Give a task to an idle worker, or to a new one."""
+        connection = next((c for c in self._pids if c not in self._busy), None) or self._start()
+        self._busy[connection] = task
+        with suppress(OSError):  # Reading its answer will tell that it is dead.
+            connection.send(task)
+
+    def collect(self, timeout: float | None = None) -> list[tuple[Task, Answer | Exception]]:
+        """Wait until some tasks end, or the time is up."""
+        answers: list[tuple[Task, Answer | Exception]] = []
+        for connection in wait(self._busy, timeout):
+            assert isinstance(connection, Connection)
+            try:
+                answer = connection.recv()
+            except (EOFError, OSError):
+                answer = WorkerDied(self._reap(connection))
+            answers.append((self._busy.pop(connection), answer))
+        return answers
+
+    def cancel(self) -> None:
+        """End the tasks that are running."""
+        busy, self._busy = self._busy, {}
+        self._stop([connection for connection in busy if connection in self._pids])
 
     def close(self) -> None:
+        self._busy = {}
         self._stop(list(self._pids))
-
-    def _hand_out(self, waiting: deque[Task], busy: dict[Connection, Task], jobs: int) -> None:
-        while waiting and len(busy) < jobs:
-            connection = next((c for c in self._pids if c not in busy), None) or self._start()
-            busy[connection] = waiting.popleft()
-            with suppress(OSError):  # Reading its answer will tell that it is dead.
-                connection.send(busy[connection])
 
     def _start(self) -> Connection:
         ours, theirs = Pipe()

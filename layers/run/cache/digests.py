@@ -7,12 +7,10 @@ import os
 import stat
 import time
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import msgspec
 
-if TYPE_CHECKING:
-    from layers.run.cache.store import Store
+from layers.run.cache.store import Store, hash_bytes
 
 # A larger file's hash is kept between runs under its stamp: libLLVM takes 0.1 s to read.
 LARGE_FILE_BYTES = 1 << 20
@@ -23,13 +21,11 @@ _UNREADABLE = b"unreadable"
 Stamp = tuple[int, int, int, int, int]
 
 
-def hash_bytes(*parts: bytes) -> bytes:
-    return hashlib.sha256(b"".join(len(p).to_bytes(8) + p for p in parts)).digest()
-
-
 class Digests:
-    def __init__(self, store: Store):
+    def __init__(self, store: Store, *, by_stamp: bool = False):
+        """With `by_stamp`, a large file is not read, and counts as changed when it is touched."""
         self._store = store
+        self._by_stamp = by_stamp
         self._started_ns = time.time_ns()
         self._known: dict[str, tuple[Stamp | None, bytes]] = {}
         self._large: dict[bytes, bytes] = {}
@@ -62,7 +58,9 @@ class Digests:
             stamp = _read_stamp(path)
             if not stamp or stamp[2] <= LARGE_FILE_BYTES:
                 self._remember(path, stamp, _hash_content(path, stamp) if stamp else b"absent")
-            elif (name := self._name_row(path, stamp)) and (kept := self._store.read(name, bytes)):
+            elif (name := self._name_row(path, stamp)) and self._by_stamp:
+                self._remember(path, stamp, name)
+            elif name and (kept := self._store.read(name, bytes)):
                 self._remember(path, stamp, kept)
             else:
                 unread[path] = stamp

@@ -46,6 +46,24 @@ def list_headers(source: Source, flags: Sequence[str]) -> list[str]:
     return list(found)
 
 
+def list_generated_headers(
+    texts: Iterable[str], flags: Sequence[str], beside: Path | None
+) -> list[str]:
+    """The places where a back end would look for what generated files include."""
+    search = [*_list_search_folders(flags), *([str(beside)] if beside else [])]
+    contents = (text.encode(errors="replace") for text in texts)
+    names = {name.decode() for content in contents for name in _MENTION.findall(content)}
+    waiting = [Path(folder, name) for folder in search for name in sorted(names)]
+    found: dict[str, None] = {}
+    while waiting:
+        path = waiting.pop()
+        if (place := os.path.normpath(path)) not in found:
+            found[place] = None
+            folders = (str(path.parent), *search)
+            waiting += (Path(folder, name) for name in _find_mentions(path) for folder in folders)
+    return list(found)
+
+
 def _find_mentions(path: Path) -> Iterable[str]:
     with suppress(OSError):
         return (name.decode(errors="replace") for name in _MENTION.findall(path.read_bytes()))

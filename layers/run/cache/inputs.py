@@ -7,7 +7,7 @@ import glob
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,13 +16,15 @@ from layers.cases import SIDECAR_LAYERS, Case, Program
 from layers.compilers import Compiler
 from layers.errors import UsageError
 from layers.layer import Layer
-from layers.toolchains import Tool, find_c_compiler
+from layers.toolchains import find_c_compiler
 
 # Any other variable might steer a compiler, so it is part of the key.
 _IRRELEVANT_VARIABLE = re.compile(
     r"_|OLDPWD|PWD|SHLVL|COLUMNS|LINES|NO_COLOR|DISPLAY|WINDOWID|MAKE(FLAGS|LEVEL)|MFLAGS|PS[0-4]"
     r"|(TERM|COLORTERM|SSH_|TMUX|XDG_SESSION|DBUS_|MAKE_TERM|PYTEST_|VSCODE_|GITHUB_|RUNNER_).*"
+    r"|ACTIONS_.*|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|CTEST_.*|DART_TEST_FROM_DART"
 )
+_RUNTIME = re.compile(r"lib(?:[gi]?omp(?!arser)|archer|LLVMOffload|\w+san\b).*\.so")
 
 
 def describe_settings(compiler: Compiler) -> object:
@@ -65,10 +67,31 @@ def list_compiler_files(compiler: Compiler) -> list[str] | None:
         files += _list_named_files(tool.argv)
         env = tool.env
     files += _list_named_files(settings.flags)
-    for base in type(compiler).__mro__:
-        files += filter(None, [getattr(sys.modules[base.__module__], "__file__", None)])
     files += _list_libraries([file for file in files if _is_program(file)], env)
-    return list(dict.fromkeys([*files, *_list_c_compiler(find_c_compiler())]))
+    return list(dict.fromkeys([*files, *list_supporting_files(type(compiler))]))
+
+
+def list_supporting_files(adapter: type[Compiler]) -> list[str]:
+    """The adapter's code and the C compiler, which stay the same when the compiler is rebuilt."""
+    modules = (sys.modules[base.__module__] for base in adapter.__mro__)
+    code = (getattr(module, "__file__", None) for module in modules)
+    return [*filter(None, code), *_list_c_compiler(find_c_compiler().argv)]
+
+
+def is_runtime(file: str) -> bool:
+    """Whether one of a compiler's files is a library that programs load, perhaps by `dlopen`."""
+    return bool(_RUNTIME.match(file.rpartition("/")[2]))
+
+
+def list_runtime_files(program: str, env: Mapping[str, str | None], root: Path) -> list[str]:
+    """The libraries that a built program loads, and the places where others would shadow them."""
+    env = {**env, "LD_PRELOAD": None}
+    loaded = [Path(file) for file in _list_libraries([program], env)]
+    search = (env.get("LD_LIBRARY_PATH") or os.environ.get("LD_LIBRARY_PATH", "")).split(":")
+    files = [*loaded, *(Path(folder, file.name) for folder in search for file in loaded if folder)]
+    for folder in {file.parent for file in loaded if is_runtime(str(file))}:
+        files += (file for file in sorted(folder.glob("lib*.so*")) if is_runtime(str(file)))
+    return [*(str(file) for file in files if not file.is_relative_to(root)), "/etc/ld.so.cache"]
 
 
 def list_code_files(layer: Layer) -> list[str]:
@@ -83,8 +106,15 @@ def _list_package(folder: str) -> list[str]:
 
 
 def _walk(top: str, skipped: tuple[str, ...] = ()) -> Iterator[str]:
-    for folder, folders, names in os.walk(top):
-        folders[:] = sorted(set(folders) - {"__pycache__", ".git", *skipped})
+    """Follow links to folders too, since build trees have them, but enter each folder once."""
+    entered = {os.path.realpath(top)}
+    for folder, folders, names in os.walk(top, followlinks=True):
+        fresh = []
+        for name in sorted(set(folders) - {"__pycache__", ".git", *skipped}):
+            if (real := os.path.realpath(f"{folder}/{name}")) not in entered:
+                entered.add(real)
+                fresh.append(name)
+        folders[:] = fresh
         yield from (f"{folder}/{name}" for name in sorted(names))
 
 
@@ -113,7 +143,7 @@ def _is_program(file: str) -> bool:
     return False
 
 
-def _list_libraries(programs: list[str], env: dict[str, str]) -> list[str]:
+def _list_libraries(programs: list[str], env: Mapping[str, str | None]) -> list[str]:
     """Ask the loader each time: a library can change, or be shadowed, behind the same driver."""
     if not programs:
         return []
@@ -121,9 +151,10 @@ def _list_libraries(programs: list[str], env: dict[str, str]) -> list[str]:
     return re.findall(r"(?m)^\s+(?:.* => )?(/.*) \(0x", listing.out)
 
 
-def _list_c_compiler(cc: Tool) -> list[str]:
-    proper = process.run([*cc.argv, "-print-prog-name=cc1"], cwd=Path("/"), timeout=60).out.strip()
-    return [cc.argv[0], *([proper] if proper.startswith("/") else [])]
+@functools.cache
+def _list_c_compiler(cc: tuple[str, ...]) -> list[str]:
+    proper = process.run([*cc, "-print-prog-name=cc1"], cwd=Path("/"), timeout=60).out.strip()
+    return [cc[0], *([proper] if proper.startswith("/") else [])]
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping
@@ -11,12 +12,25 @@ from typing import TypeVar
 import msgspec
 
 from layers.files import cache_folder
-from layers.run.cache.digests import hash_bytes
 
 FORMAT = 1
 KEPT_SECONDS = 60 * 24 * 3600
 
 Row = TypeVar("Row")
+
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=str, order="deterministic")
+
+
+def hash_bytes(*parts: bytes) -> bytes:
+    return hashlib.sha256(b"".join(len(p).to_bytes(8) + p for p in parts)).digest()
+
+
+def encode(value: object) -> bytes:
+    """The same bytes for equal values, whatever the file names in them."""
+    try:
+        return _ENCODER.encode(value)
+    except UnicodeEncodeError:
+        return _ENCODER.encode(ascii(value))  # It serves in a key, and reads back as no row.
 
 
 class Store:

@@ -1,0 +1,93 @@
+"""Turn a verdict into a case's result, given the known failures, the history and `--strict`."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+
+from layers.cases import Case, DirectiveCase
+from layers.errors import Unavailable
+from layers.layer import Context, load_layer
+from layers.results import INTERNAL_ERROR, CaseResult, Finding, Outcome, Verdict
+from layers.run.cache.history import History
+from layers.run.known_failures import KnownFailures
+from layers.run.plan import Request
+
+_SIMPLEST_DIRECTIVES = ("parallel num_threads(2)", "critical(name)", "parallel private(x)")
+_REFUSALS = ("compiler.", "parser.valid-rejected")
+
+
+class Resolver:
+    def __init__(self, request: Request, known: KnownFailures, context: Context):
+        self._request, self._known, self._context = request, known, context
+
+    def resolve(self, layer: str, case: Case, verdict: Verdict, history: History) -> CaseResult:
+        if verdict.unsupported and history.was_given_up(case, verdict.unsupported):
+            message = f"this case passed before, and now {verdict.unsupported}"
+            verdict = Verdict((_make_finding("compiler.now-unsupported", message, case),))
+        if self._request.accept_failures:
+            if any(finding.code.startswith(_REFUSALS) for finding in verdict.findings):
+                self._require_working_compiler()
+            self._known.accept(layer, case.id, verdict)
+        result = self._known.resolve(layer, case.id, case.path, verdict)
+        result.checked, result.unchecked = verdict.checked, verdict.unchecked
+        return result
+
+    def finish(self, layer: str, case: Case, result: CaseResult) -> CaseResult:
+        """Add what holds for this run only, and so never reaches the cache."""
+        if self._request.strict and (finding := _object_strictly(case, result)):
+            result.outcome, result.findings = Outcome.FAILED, (finding,)
+        if result.findings:
+            shipped = case.id.startswith(f"{layer}:")
+            result.replay = self._request.replay_command(layer, case, shipped=shipped)
+        return result
+
+    def explain_death(self, case: Case, error: Exception) -> Verdict:
+        """The verdict on a case whose worker gave no answer."""
+        from layers.run.workers import WorkerDied
+
+        if not isinstance(error, WorkerDied):
+            message = f"layers itself failed, which is a bug to report: {error!r}"
+            return Verdict((_make_finding(INTERNAL_ERROR, message, case),))
+        message = f"the process that ran the compiler {error}"
+        finding = _make_finding("compiler.crashed", message, case)
+        return Verdict((finding,), failure=Outcome.CRASHED)
+
+    def _require_working_compiler(self) -> None:
+        if self._complaint:
+            problem = f"it takes not even '{_SIMPLEST_DIRECTIVES[0]}' ({self._complaint})"
+            message = f"no failure was accepted, because the compiler doesn't work: {problem}"
+            raise Unavailable(message, "check its command with `layers doctor --compiler`")
+
+    @cached_property
+    def _complaint(self) -> str | None:
+        """Why the compiler takes none of the simplest directives, if it doesn't."""
+        from layers.run.judging import judge
+
+        if "parser" not in self._context.compiler.layers:
+            return None
+        complaint = None
+        for text in _SIMPLEST_DIRECTIVES:
+            case = DirectiveCase(text, Path("probe.txt"), 1, f"#pragma omp {text}", "c")
+            [judged] = judge(load_layer("parser"), [case], self._context)
+            findings = judged.verdict.findings if judged.verdict else ()
+            if not findings or not findings[0].code.startswith(_REFUSALS):
+                return None
+            complaint = complaint or findings[0].message
+        return complaint
+
+
+def _object_strictly(case: Case, result: CaseResult) -> Finding | None:
+    if result.outcome is Outcome.UNSUPPORTED:
+        return _make_finding("strict.unsupported", "the case was not tried", case)
+    if result.outcome is not Outcome.PASSED or (result.checked and not result.unchecked):
+        return None
+    total = result.checked + result.unchecked
+    message = f"{result.unchecked} of {total} facts went unchecked"
+    return _make_finding("strict.unchecked", message if total else "nothing was checked", case)
+
+
+def _make_finding(code: str, message: str, case: Case) -> Finding:
+    if isinstance(case, DirectiveCase):
+        return Finding(code, message, str(case.path), case.line, source=case.text)
+    return Finding(code, message, str(case.path))

@@ -1,0 +1,133 @@
+"""Note every step that involves the compiler while a case is judged."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+from layers import process
+from layers.cases import DirectiveCase
+from layers.compilers import Compiler
+from layers.run.cache.inputs import list_runtime_files
+from layers.run.reuse.steps import Action, Question, Step, Taken, take_step
+
+# The cache's key holds the settings, and the workspace is ours.
+_UNRECORDED = ("settings", "workspace")
+# As the base class has them, these only pass on what other methods and processes give.
+_TRANSPARENT = ("read_source", "model_offload")
+
+Journal = list[Step | None]  # None marks a step that could not be recorded.
+
+
+class Recorder:
+    def __init__(self, compiler: Compiler, programs: Collection[str]):
+        self.journal: Journal = []
+        self.directives: dict[DirectiveCase, Step | None] = {}  # Each one's own step.
+        self.ready: dict[object, Taken] = {}  # Answers that a replay has fetched already.
+        self._compiler, self._programs = compiler, programs
+        self._properties: dict[object, Taken] = {}
+        self._written: set[str] = set()
+
+    @contextmanager
+    def record(self) -> Iterator[Compiler]:
+        """Give the stand-in through which the checks must reach the compiler."""
+        with process.intercepted(self._see_process), self._journalling(self.journal):
+            yield cast("Compiler", _StandIn(self._compiler, self))
+
+    def ask(self, question: Question) -> Any:
+        key = repr(question)
+        if key in self._properties:
+            taken = self._properties[key]
+        elif not (taken := self.ready.pop(key, _NOTHING)).step:
+            taken = self._take(question, partial(question.ask, self._compiler))
+        if taken.step and taken.step.outputs is None and not taken.step.inputs:
+            self._properties[key] = taken
+        self.journal.append(taken.step)
+        return taken.unwrap()
+
+    def ask_directives(self, cases: Sequence[DirectiveCase]) -> list[object]:
+        with self._journalling(None):
+            fresh = [case for case in cases if case not in self.ready]
+            answers = self._compiler.reprint_directives(fresh) if fresh else []
+            if len(answers) != len(fresh):
+                self.journal.append(None)
+                return list(answers)
+            for case, answer in zip(fresh, answers, strict=True):
+                self.ready[case] = take_step(case, partial(_identity, answer), self._compiler)
+        self.directives.update((case, self.ready[case].step) for case in cases)
+        return [self.ready[case].value for case in cases]
+
+    def _take(self, action: Action, perform: Callable[[], object]) -> Taken:
+        try:
+            with self._journalling(None):
+                taken = take_step(action, perform, self._compiler)
+        except BaseException:
+            self.journal.append(None)
+            raise
+        self._written.update(map(os.path.realpath, taken.written))
+        return taken
+
+    def _see_process(
+        self, call: process.Call, proceed: Callable[[], process.Completed]
+    ) -> process.Completed:
+        if self._compiler.workspace.journal is None:  # It is part of a step that is being taken.
+            return proceed()
+        program = call.argv[0]
+        if os.path.realpath(program) in self._programs:
+            taken = self._take(call, proceed)
+            self.journal.append(taken.step)
+            return cast("process.Completed", taken.unwrap())
+        watched = [program] if re.match("(?!.*/layers-)/", program) else []
+        for word in call.argv if self._written and call.cwd else ():
+            if (file := os.path.realpath(Path(call.cwd or "", word))) in self._written:
+                self._written.remove(file)
+                with self._journalling(None):
+                    watched += list_runtime_files(file, call.env, self._compiler.workspace.root)
+        self.journal.append(Step(os.fsencode("\0".join(watched)), watched=watched))
+        return proceed()
+
+    @contextmanager
+    def _journalling(self, journal: Journal | None) -> Iterator[None]:
+        workspace = self._compiler.workspace
+        earlier, workspace.journal = workspace.journal, journal
+        try:
+            yield
+        finally:
+            workspace.journal = earlier
+
+
+class _StandIn:
+    """Passes for the adapter, even with `isinstance`, and shows the recorder each use of it."""
+
+    def __init__(self, compiler: Compiler, recorder: Recorder):
+        self._parts = compiler, recorder
+
+    def __getattribute__(self, name: str) -> Any:
+        compiler, recorder = object.__getattribute__(self, "_parts")
+        if name in _UNRECORDED or name.startswith("__"):
+            return getattr(compiler, name)
+        method = getattr(type(compiler), name, None)
+        if name == "reprint_directives":
+            return recorder.ask_directives
+        if (
+            name in _TRANSPARENT
+            and method is getattr(Compiler, name)
+            and name not in vars(compiler)
+        ):
+            return partial(getattr(Compiler, name), self)
+        if inspect.isfunction(method) or inspect.ismethod(method):
+            return lambda *arguments, **keywords: recorder.ask(Question(name, arguments, keywords))
+        return recorder.ask(Question(name))
+
+
+_NOTHING = Taken(None)
+
+
+def _identity(value: object) -> object:
+    return value
