@@ -39,7 +39,7 @@ _PARTICULARS = re.compile(
 
 def name_crash(printed: str) -> str:
     """Name a crash by its assertion, or else its fatal error, or else the top of its stack."""
-    lines = [line for line in printed.splitlines() if not line.startswith("$ ")]
+    lines = [line for line in printed.splitlines() if not line.startswith(("$ ", "("))]
     text = "\n".join(lines)
     for pattern in _ASSERTIONS:
         if found := pattern.search(text):
@@ -57,7 +57,7 @@ def name_crash(printed: str) -> str:
         stage = _GCC_PASS.search(text)
         return blank_particulars(error[0]) + (f", in the pass {stage[1]}" if stage else "")
     signal = _SIGNAL.search(text)
-    last_words = (blank_particulars(line) for line in lines[1:] if not line.startswith("("))
+    last_words = map(blank_particulars, lines[1:])
     ending = signal[1] if signal else blank_particulars(text.partition("\n")[0])
     return _shorten(": ".join(filter(None, [ending, next(last_words, None)])))
 

@@ -7,6 +7,7 @@ ended however the call returns.
 from __future__ import annotations
 
 import os
+import re
 import resource
 import selectors
 import shlex
@@ -32,6 +33,9 @@ TEST_PROGRAM_MEMORY = 4 << 30
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
+_SCRATCH_PREFIX = "layers-"
+_IN_SCRATCH = re.compile(rf"/[^\s:=,]*?(?<=/){_SCRATCH_PREFIX}\w{{8}}(?:/.*|$|(?=:))")
+_TELLING = re.compile(r"(?i)assert|internal compiler error|0x[0-9a-f]{6,} +\w")
 
 Ending = Literal["exit", "signal", "timeout", "flood", "unstartable"]
 
@@ -44,6 +48,7 @@ class Completed(Struct, frozen=True):
     stderr: bytes
     seconds: float
     left_processes: bool = False  # It exited while others that it had started were running.
+    command: str | None = None  # For a shell. None if it needs files that were made for this run.
 
     @property
     def ok(self) -> bool:
@@ -73,7 +78,12 @@ class Completed(Struct, frozen=True):
     def transcript(self, lines: int = 20) -> str:
         """The command and the start of its complaints, for a finding's detail."""
         printed = decode_text((self.stderr or self.stdout)[:20_000]).splitlines()
-        return "\n".join([f"$ {shlex.join(self.argv)}", *(line[:300] for line in printed[:lines])])
+        head = f"$ {self.command}"
+        if not self.command:
+            head = f"({Path(self.argv[0]).name} was given files that were made for this run)"
+        # A crash names its cause below its greetings, and those lines must not be cut off.
+        late = [line for line in printed[lines:] if _TELLING.search(line)][: lines // 2]
+        return "\n".join([head, *(line[:300] for line in (*printed[:lines], *late))])
 
 
 class Call(Struct, frozen=True):
@@ -86,6 +96,7 @@ class Call(Struct, frozen=True):
     stdin: bytes
     output_limit: int
     memory_limit: int | None
+    shares_stderr: bool = False
 
 
 Handler = Callable[[Call, Callable[[], Completed]], Completed]
@@ -102,10 +113,16 @@ def run(
     stdin: bytes = b"",
     output_limit: int = OUTPUT_LIMIT,
     memory_limit: int | None = None,
+    shares_stderr: bool = False,
 ) -> Completed:
-    """Run `argv` in `cwd`, or in a scratch folder. `env` adds to ours; None removes a variable."""
+    """Run `argv` in `cwd`, or in a scratch folder. `env` adds to ours; None removes a variable.
+
+    With `shares_stderr`, the program writes to our stderr as it goes.
+    """
     words = tuple(map(str, argv))
-    call = Call(words, timeout, cwd, dict(env or {}), stdin, output_limit, memory_limit)
+    call = Call(
+        words, timeout, cwd, dict(env or {}), stdin, output_limit, memory_limit, shares_stderr
+    )
     proceed: Callable[[], Completed] = partial(_run, call)
     for handler in _handlers:
         proceed = partial(handler, call, proceed)
@@ -131,6 +148,7 @@ def _run(call: Call) -> Completed:
             source.write(call.stdin)
             source.seek(0)
         folder = call.cwd or stack.enter_context(scratch_folder())
+        command = _spell_command(call, folder)
         earlier_children = _list_children()
         start = time.perf_counter()
         try:
@@ -140,11 +158,13 @@ def _run(call: Call) -> Completed:
                 env=variables,
                 stdin=source or subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
+                stderr=None if call.shares_stderr else subprocess.PIPE,
                 start_new_session=True,
             )
         except OSError as error:
-            return Completed(words, "unstartable", 127, b"", str(error).encode(), 0.0)
+            return Completed(
+                words, "unstartable", 127, b"", str(error).encode(), 0.0, command=command
+            )
         with child:
             try:
                 _set_limits(child.pid, call.memory_limit)
@@ -153,12 +173,37 @@ def _run(call: Call) -> Completed:
             finally:
                 left_processes = _end_family(child, earlier_children)
     ending = cut_short or ("signal" if child.returncode < 0 else "exit")
-    return Completed(words, ending, child.returncode, stdout, stderr, seconds, left_processes)
+    return Completed(
+        words, ending, child.returncode, stdout, stderr, seconds, left_processes, command
+    )
+
+
+def _spell_command(call: Call, folder: Path) -> str | None:
+    """A line that works when it is pasted, unless the program reads from a scratch folder."""
+    is_scratch = _IN_SCRATCH.search(str(folder))
+    names = set(os.listdir(folder)) if is_scratch and folder.is_dir() else set()  # noqa: PTH208
+    words = []
+    for word in call.argv:
+        made = _IN_SCRATCH.search(word)
+        if word.removeprefix("./") in names or (made and os.path.lexists(made[0])):
+            return None
+        words.append(word.replace(made[0], Path(made[0]).name) if made else word)
+    variables = []
+    for name, value in call.env.items():
+        if value is not None and name != "TMPDIR" and value != os.environ.get(name):
+            own = value.removesuffix(f":{os.environ.get(name)}")
+            variables.append(f"{name}={shlex.quote(own)}" + (f':"${name}"' if own != value else ""))
+    if call.stdin or any(map(_IN_SCRATCH.search, variables)):
+        return None
+    place = '"$(mktemp -d)"' if is_scratch else shlex.quote(str(folder))
+    return f"(cd {place} && {' '.join([*variables, shlex.join(words)])})"
 
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="layers-", dir=parent, ignore_cleanup_errors=True) as d:
+    with tempfile.TemporaryDirectory(
+        None, _SCRATCH_PREFIX, parent, ignore_cleanup_errors=True
+    ) as d:
         yield Path(d)
 
 
@@ -185,10 +230,16 @@ def become_supervisor() -> None:
     """
     import ctypes
 
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
+    adopt_orphans()
+
+
+def adopt_orphans() -> None:
+    """Inherit the programs that our children leave behind, so that `run` can end them."""
+    import ctypes
+
     global _supervising
-    prctl = ctypes.CDLL(None).prctl
-    prctl(_PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
-    _supervising = prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+    _supervising = ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
 
 
 def end_children(spared: Collection[int] = ()) -> None:
@@ -216,12 +267,13 @@ def _collect(
     child: subprocess.Popen[bytes], deadline: float, limit: int
 ) -> tuple[Ending | None, bytes, bytes]:
     """Read until the child exits. Its pipes may stay open longer, in the processes it started."""
-    assert child.stdout and child.stderr
+    assert child.stdout
     stdout, stderr = bytearray(), bytearray()
     cut_short: Ending | None = None
     with selectors.DefaultSelector() as selector:
         selector.register(child.stdout, selectors.EVENT_READ, stdout)
-        selector.register(child.stderr, selectors.EVENT_READ, stderr)
+        if child.stderr:
+            selector.register(child.stderr, selectors.EVENT_READ, stderr)
         pause = 0.00005
         while not cut_short:
             exited = child.poll() is not None
