@@ -6,7 +6,10 @@ import re
 
 from ast_tests import snapshots
 from ast_tests.dump import dump_tree
+from ast_tests.ordinary_code import check_ordinary_code
+from ast_tests.printed import stand_in_for
 from ast_tests.references import check_reference
+from ast_tests.round_trip import check_round_trip
 from ast_tests.structure import Structure
 from ast_tests.unparsed import check_unparsed
 from layers.cases import Case, Program
@@ -14,6 +17,7 @@ from layers.errors import UsageError
 from layers.evidence.tree import Gap
 from layers.layer import Context
 from layers.programs.model import read_model
+from layers.programs.preprocessing import Source
 from layers.results import Verdict
 
 # An inactive or commented-out directive gives the layer something to check: it must get no node.
@@ -38,6 +42,11 @@ def check_case(case: Case, context: Context) -> Verdict | None:
         notes.append(f"the compiler doesn't show {'; '.join(gaps)}")
     if tree.unparsed is not None:
         findings += check_unparsed(case, source, structure, tree.unparsed, context)
+    verdicts = []
+    if tree.unparsed is not None and not findings and not context.compiler.native:
+        verdicts = _check_output(case, source, tree.unparsed, context)
+        findings += (finding for verdict in verdicts for finding in verdict.findings)
+        notes += (note for verdict in verdicts for note in verdict.notes)
     if has_reference:
         findings += check_reference(case, source, structure, tree, context)
     if not context.bless:
@@ -47,4 +56,19 @@ def check_case(case: Case, context: Context) -> Verdict | None:
         notes.append("no snapshot was written, because the tree has faults")
     else:
         notes += snapshots.bless(case, snapshot, dump_tree(structure.roots))
-    return Verdict(tuple(findings), tuple(notes))
+    saved_files = has_reference + bool(snapshot and not context.bless)
+    return Verdict(
+        tuple(findings),
+        tuple(notes),
+        checked=structure.checked + saved_files + sum(verdict.checked for verdict in verdicts),
+        unchecked=structure.unchecked + sum(verdict.unchecked for verdict in verdicts),
+    )
+
+
+def _check_output(program: Program, source: Source, text: str, context: Context) -> list[Verdict]:
+    """A source-to-source compiler's unparsed text is its product, and so must be a program."""
+    if text == source.text:
+        return []
+    with stand_in_for(program, text, context) as stand_in:
+        code = check_ordinary_code(program, stand_in, context)
+        return [code] if code.findings else [code, check_round_trip(stand_in, context.compiler)]

@@ -51,6 +51,8 @@ def check_clauses(construct: Construct, parts: list[Directive], tree: Tree) -> I
             *place,
             difference.expected or "nothing",
             difference.found or "nothing",
+            construct=directive.name,
+            clause=difference.clause,
         )
     for part in parts if len(parts) > 1 else ():
         for clause in part.clauses:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -63,14 +64,18 @@ def read_fortran(text: str, program: Program) -> list[Directive]:
     return [construct.directive for construct in constructs]
 
 
-def preprocess_instead(text: str, program: Program, context: Context) -> Source:
-    """Preprocess a text that stands in for the program."""
+@contextmanager
+def stand_in_for(program: Program, text: str, context: Context) -> Iterator[Program]:
+    """The program with another text, in a file of the same name that finds the same headers."""
     with context.workspace.scratch_folder() as folder:
         path = folder / program.path.name
         path.write_text(text, encoding="utf-8", errors="replace")
-        flags = ("-iquote", str(program.path.parent), *program.flags)
+        yield replace(program, path=path, flags=(f"-I{program.path.parent}", *program.flags))
+
+
+def preprocess_instead(text: str, program: Program, context: Context) -> Source:
+    with stand_in_for(program, text, context) as stand_in:
         tool = context.compiler.preprocessor(program.language)
-        stand_in = replace(program, path=path, flags=flags)
         return preprocess(stand_in, tool, context.workspace.timeout)
 
 

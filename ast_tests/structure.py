@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from ast_tests.clauses import check_clauses, join_parts, list_hidden_clauses, read_node
 from layers.cases import Language
-from layers.evidence.tree import DirectiveNode, Gap, Statement, Tree
+from layers.evidence.tree import HIDDEN, DirectiveNode, Gap, Statement, Tree
 from layers.openmp.associations import find_association, list_variants
 from layers.openmp.directives import Directive
 from layers.programs.matching import Places, match_reports, read_leaves
@@ -46,6 +46,9 @@ class Structure:
     def __init__(self, model: Model, tree: Tree, language: Language):
         self.findings: list[Finding] = []
         self.notes: list[str] = []
+        # The facts of a directive are its node, each clause, its statement and its nesting.
+        self.checked = 0 if model.constructs else 1  # That there is no node is a fact too.
+        self.unchecked = 0
         self._tree, self._language = tree, language
         self.places = Places(model.constructs)
         matching = match_reports(self.places, _flatten(tree))
@@ -74,7 +77,10 @@ class Structure:
         self, code: str, message: str, construct: Construct, expected: str, found: str
     ) -> None:
         file, line = construct.file, construct.line
-        self.findings.append(Finding(code, message, file, line, None, expected, found))
+        name = construct.directive.name
+        self.findings.append(
+            Finding(code, message, file, line, None, expected, found, construct=name)
+        )
 
     def _pair_strays(self) -> None:
         """A node of the wrong kind or on the wrong line is one fault, and not two."""
@@ -116,6 +122,7 @@ class Structure:
     def _check(self, construct: Construct) -> None:
         parts, directive = self._parts[construct], construct.directive
         node = Node(directive, _kind(construct), construct.file)
+        self._count(construct)
         if not parts and not self._may_lack_node(construct):
             message = f"the tree has no node for '{directive.name}'"
             self._report("ast.node-missing", message, construct, directive.name, "nothing")
@@ -145,6 +152,25 @@ class Structure:
             message = f"'{directive.name}' became '{found.name}'"
             self._report("ast.node-wrong", message, construct, directive.name, found.name)
             node.directive = found
+
+    def _count(self, construct: Construct) -> None:
+        directive, gaps = construct.directive, self._tree.gaps
+        total = 2 + len(directive.clauses) + bool(construct.statement)
+        reports = self._parts[construct]
+        if not reports:
+            shown = 0 if self._may_lack_node(construct) else 1
+        elif directive.name == "metadirective" and reports[0].name != directive.name:
+            shown = 1
+        else:
+            clauses = [clause for report in reports for clause in report.node.clauses]
+            partial = {clause.name for clause in clauses if HIDDEN in (clause.argument or "")}
+            partial.update(list_hidden_clauses(directive, self._tree))
+            shown = 1 + sum(clause.name not in partial for clause in directive.clauses)
+            if construct.readable:
+                shown += Gap.NESTING not in gaps
+                shown += bool(construct.statement) and Gap.STATEMENTS not in gaps
+        self.checked += shown
+        self.unchecked += total - shown
 
     def _read(self, report: _Report) -> Directive:
         return read_node(report.node, self._language == "fortran")

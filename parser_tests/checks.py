@@ -14,7 +14,7 @@ from layers.openmp.directives import read_directive
 from layers.openmp.equivalence import compare_directives
 from layers.results import Finding, Verdict
 from parser_tests.programs import check_program
-from parser_tests.reprints import check_reprint, compare_reprint, list_unchecked
+from parser_tests.reprints import check_reprint, compare_reprint, count_facts, list_unchecked
 
 
 def check_case(case: Case, context: Context) -> Verdict | None:
@@ -40,26 +40,28 @@ def check_directives(
 def _judge(case: DirectiveCase, answer: Reprint | CompilerFailure) -> Verdict | CompilerFailure:
     if isinstance(answer, Rejected):
         if not case.valid:
-            return Verdict()
+            return Verdict(checked=1)
         message = f"a valid directive is rejected: {answer.message}"
-        return Verdict((Finding("parser.valid-rejected", message, detail=answer.output or None),))
+        finding = Finding("parser.valid-rejected", message, detail=answer.output or None)
+        return Verdict((finding,), checked=1)
     if isinstance(answer, CompilerFailure):  # A crash or a hang is never a right rejection.
         return answer
     if not case.valid:
         found = "\n".join(answer.lines) or None
         message = "an invalid directive is accepted"
-        return Verdict(
-            (Finding("parser.invalid-accepted", message, expected="an error", found=found),)
-        )
-    notes = list_unchecked(answer)
+        finding = Finding("parser.invalid-accepted", message, expected="an error", found=found)
+        return Verdict((finding,), checked=1)
+    findings, notes = [], list_unchecked(answer)
     if not case.reprint or not (answer.lines or answer.limit):
-        return Verdict(tuple(check_reprint(case.text, answer)), tuple(notes))
-    if [_drop_spacing(line) for line in answer.lines] == [_drop_spacing(case.reprint)]:
-        return Verdict(notes=tuple(notes))
-    findings = tuple(_check_stated_reprint(case, case.reprint, answer))
-    if answer.lines and not findings:
-        notes.append(f"the reprint is a respelling of the PASS line: {' / '.join(answer.lines)}")
-    return Verdict(findings, tuple(notes))
+        findings = check_reprint(case.text, answer)
+    elif [_drop_spacing(line) for line in answer.lines] != [_drop_spacing(case.reprint)]:
+        findings = list(_check_stated_reprint(case, case.reprint, answer))
+        if answer.lines and not findings:
+            notes.append(
+                f"the reprint is a respelling of the PASS line: {' / '.join(answer.lines)}"
+            )
+    checked, unchecked = count_facts(case.text, answer)
+    return Verdict(tuple(findings), tuple(notes), checked=checked, unchecked=unchecked)
 
 
 def _check_stated_reprint(case: DirectiveCase, stated: str, answer: Reprint) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ from layers.layer import Context
 from layers.openmp.directives import read_directive
 from layers.programs.preprocessing import ActiveDirective
 from layers.results import Finding, Verdict
-from parser_tests.reprints import check_reprint, list_unchecked
+from parser_tests.reprints import check_reprint, count_facts, list_unchecked
 
 Pair = tuple[ActiveDirective | None, Reprint | None]
 
@@ -24,9 +24,13 @@ Pair = tuple[ActiveDirective | None, Reprint | None]
 def check_program(program: Program, context: Context) -> Verdict:
     directives = context.read_source(program).directives
     reprints = context.compiler.reprint_program(program)
-    findings = [f for pair in _pair_up(directives, reprints) for f in _check_pair(*pair)]
+    pairs = list(_pair_up(directives, reprints))
+    findings = [finding for pair in pairs for finding in _check_pair(*pair)]
+    # That a directive is lost or invented is a fact, and so is that a program has none.
+    counts = [count_facts(a.text, r) if a and r else (1, 0) for a, r in pairs] or [(1, 0)]
+    checked, unchecked = map(sum, zip(*counts, strict=True))
     notes = dict.fromkeys(note for reprint in reprints for note in list_unchecked(reprint))
-    return Verdict(tuple(findings), tuple(notes))
+    return Verdict(tuple(findings), tuple(notes), checked=checked, unchecked=unchecked)
 
 
 def _check_pair(active: ActiveDirective | None, reprint: Reprint | None) -> list[Finding]:

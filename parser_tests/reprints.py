@@ -26,7 +26,13 @@ def check_reprint(text: str, reprint: Reprint) -> list[Finding]:
         return [] if reprint.limit else [Finding("parser.reprint-missing", message, expected=text)]
     found = "\n".join(reprint.lines)
     return [
-        Finding(_CODES[each.kind], f"in the reprint, {each.describe()}", expected=text, found=found)
+        Finding(
+            _CODES[each.kind],
+            f"in the reprint, {each.describe()}",
+            expected=text,
+            found=found,
+            clause=each.clause,
+        )
         for each in compare_reprint(text, reprint)[:_MAX_FINDINGS]
     ]
 
@@ -37,6 +43,21 @@ def list_unchecked(reprint: Reprint) -> list[str]:
     if any(HIDDEN in line for line in reprint.lines):
         notes.append("the compiler doesn't show some operands or subscripts")
     return notes
+
+
+def count_facts(text: str, reprint: Reprint) -> tuple[int, int]:
+    """Count the checked and the unchecked. The facts are acceptance, the name and each clause."""
+    directive = read_directive(text)
+    if not reprint.lines:
+        return 1, 1 + len(directive.clauses)
+    printed = (clause for line in reprint.lines for clause in read_directive(line).clauses)
+    partial = {clause.name for clause in printed if HIDDEN in (clause.tokens or ())}
+    for hidden in reprint.hidden_clauses:
+        place, _, name = hidden.rpartition("/")
+        if place in ("", directive.name, *directive.leaves):
+            partial.add(name)
+    unchecked = sum(clause.name in partial for clause in directive.clauses)
+    return 2 + len(directive.clauses) - unchecked, unchecked
 
 
 def compare_reprint(text: str, reprint: Reprint) -> list[Difference]:

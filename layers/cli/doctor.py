@@ -12,13 +12,13 @@ import click
 from layers import registry
 from layers.cli.options import FILE
 from layers.compilers import Compiler, open_compiler
-from layers.config import load_config
-from layers.errors import Unavailable
+from layers.config import Config, load_config
+from layers.errors import Unavailable, UsageError
 from layers.files import cache_folder
 from layers.layer import Context, load_layer
 from layers.toolchains import find_c_compiler
 from layers.toolchains.llvm import MANAGED_VERSIONS, find_llvm, list_installs
-from layers.workspace import open_workspace
+from layers.workspace import Workspace, open_workspace
 
 
 @click.command()
@@ -45,7 +45,7 @@ def doctor(choice: str | None, config_file: Path | None) -> None:
         click.secho("\nCompilers", bold=True)
         for name in dict.fromkeys([*config.compilers, *registry.ADAPTERS]):
             if name != (choice or config.compiler):
-                _show(name, partial(_describe_compiler, open_compiler(name, config, workspace)))
+                _show(name, partial(_describe_other, name, config, workspace))
         try:
             _examine(choice or config.compiler, open_compiler(choice, config, workspace))
         except Unavailable as error:
@@ -71,6 +71,8 @@ def _show(name: str, describe: Callable[[], object]) -> None:
         click.echo(f"  {name:<10} {describe()}")
     except Unavailable as error:
         _show_missing(name, error)
+    except UsageError as error:  # A kind that can't be used without a command.
+        click.echo(f"  {name:<10} not configured: {error.message}")
 
 
 def _show_missing(name: str, error: Unavailable) -> None:
@@ -81,6 +83,10 @@ def _show_missing(name: str, error: Unavailable) -> None:
 def _describe_gpu() -> str:
     gpu = registry.load_object("gpu_bench.runner.machine:find_gpu")()
     return f"{gpu['name']}, {gpu['arch']}" if gpu else "none"
+
+
+def _describe_other(name: str, config: Config, workspace: Workspace) -> str:
+    return _describe_compiler(open_compiler(name, config, workspace))
 
 
 def _describe_compiler(compiler: Compiler) -> str:

@@ -10,7 +10,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from layers.cases import USUAL_SUFFIXES, Language
+from layers.cases import Language
 from layers.compilers import OPENMP_DATES, Compiler
 from layers.compilers.rex.replies import Question, Reply, fetch_reply, identify
 from layers.errors import NoEvidence
@@ -27,8 +27,8 @@ _SAYS_UNSUPPORTED = re.compile(
     r"(?i)\b(?:not|n't) (?:\w+ )?(?:supported|configured|enabled|built|available)|\bdisabled\b"
 )
 _EMPTY_PROGRAMS = {
-    "c++": "int probe(int x) { return x; }\n",
-    "fortran": "subroutine probe(x)\n  integer :: x\n  x = 1\nend subroutine probe\n",
+    "c++": ("probe_cxx.cpp", "int probe(int x) { return x; }\n"),
+    "fortran": ("probe_fortran.f90", "subroutine probe(x)\n  integer :: x\n  x = 1\nend\n"),
 }
 _OFFLOADING_PROGRAM = """int main(void) {
   int x = 1;
@@ -62,17 +62,17 @@ class Probes:
         self._replies: dict[Question, Reply] = {}
 
     def ask_valid(self, mode: Mode) -> Reply:
-        return self._ask(Question(mode, "probe.c", _write_dated_program()))
+        return self._ask(Question(mode, "probe_valid.c", _write_dated_program()))
 
     def ask_invalid(self, mode: Mode) -> Reply:
-        return self._ask(Question(mode, "probe.c", _wrap(_INVALID_DIRECTIVE)))
+        return self._ask(Question(mode, "probe_invalid.c", _wrap(_INVALID_DIRECTIVE)))
 
     def ask_checkpoint(self) -> Reply:
         text = _wrap(_ODD_DIRECTIVE.format(number=2))
-        return self._ask(Question("ast_only", "probe.c", text, with_checkpoint=True))
+        return self._ask(Question("ast_only", "probe_checkpoint.c", text, with_checkpoint=True))
 
     def ask_lowering(self) -> Reply:
-        return self._ask(Question("lowering", "probe.c", _OFFLOADING_PROGRAM))
+        return self._ask(Question("lowering", "probe_target.c", _OFFLOADING_PROGRAM))
 
     def drops_directives(self, mode: Mode) -> bool:
         """Whether it prints the program's code, and none of its directives."""
@@ -107,8 +107,7 @@ class Probes:
         """Whether it says that it was built without a language. Any other crash is a fault."""
         if language not in _EMPTY_PROGRAMS:
             return False
-        file = f"probe{USUAL_SUFFIXES[language]}"
-        reply = self._ask(Question(self.parser_mode, file, _EMPTY_PROGRAMS[language]))
+        reply = self._ask(Question(self.parser_mode, *_EMPTY_PROGRAMS[language]))
         complaints = [reply.message, *reply.output.splitlines()[1:]]
         return any(map(_SAYS_UNSUPPORTED.search, complaints))
 

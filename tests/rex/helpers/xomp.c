@@ -1,0 +1,10 @@
+/* Stands in for REX's layer over the runtime. Like that one, it needs a configuration. */
+#include "rose_config.h"
+
+#ifdef USE_ROSE_GOMP_OPENMP_LIBRARY
+void GOMP_barrier(void), GOMP_critical_name_start(void **), GOMP_critical_name_end(void **);
+
+void XOMP_barrier(void) { GOMP_barrier(); }
+void XOMP_critical_start(void **name) { GOMP_critical_name_start(name); }
+void XOMP_critical_end(void **name) { GOMP_critical_name_end(name); }
+#endif

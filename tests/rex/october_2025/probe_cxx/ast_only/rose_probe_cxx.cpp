@@ -1,0 +1,5 @@
+
+int probe(int x)
+{
+  return x;
+}

@@ -1,0 +1,5 @@
+void bump(int y) {
+  // layers: error = .
+#pragma omp parallel private(y) shared(y)
+  y++;
+}

@@ -1,0 +1,4 @@
+void choose(int y) {
+#pragma omp metadirective when(device={arch(nvptx)}: parallel)
+  y++;
+}
