@@ -1,7 +1,8 @@
 """The cpu layer: does the compiled program compute the same answer?
 
-`checks` builds and runs a case, `witnesses` holds the builds that it is compared with, and `votes`
-decides whom a difference blames. `comparison` and `instability` say what a difference is.
+`checks` builds a case, and `trial` runs it and judges it by the best evidence that it offers:
+`expected_output`, then `own_checks`, then `votes` among the other builds in `witnesses`.
+`instability` says which differences a program makes by itself.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from layers.results import Verdict
 class CpuLayer(Layer):
     name = "cpu"
     question = "Does the compiled program compute the same answer?"
-    keys = frozenset({"args", "compare", "rtol", "atol", "threads"})
+    keys = frozenset({"args", "compare", "rtol", "atol", "threads", "exit", "env"})
 
     def prepare(self, context: Context) -> Sequence[Path]:
         from cpu_equiv.toolchain import list_toolchain_files

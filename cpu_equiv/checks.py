@@ -9,16 +9,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cpu_equiv import LAYER
+from cpu_equiv.panel import BUILD_TIMEOUT, Lineup, Panel
 from cpu_equiv.runs import Runner
-from cpu_equiv.settings import read_settings
+from cpu_equiv.settings import Settings, list_settings
+from cpu_equiv.traits import Traits
 from cpu_equiv.trial import Trial
-from cpu_equiv.witnesses import BUILD_TIMEOUT, Panel
-from layers.cases import Program
+from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure, Rejected, UsageError
 from layers.execution.executable import Executable
 from layers.execution.lowered import build_lowered, translate_all
-from layers.execution.native import build_native
+from layers.execution.native import build_native, compile_objects, list_foreign_languages
 from layers.layer import Context
 from layers.programs.model import read_model
 from layers.programs.preprocessing import Source
@@ -26,6 +27,8 @@ from layers.results import Finding, Verdict
 from layers.toolchains.llvm import find_llvm
 
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?([^'\n]+)")
+# The names that a runtime adds to OpenMP's own.
+_EXTENSION = re.compile(r"_*(?:kmpc?|tgt|ompc|omp[txd]|llvm_omp|GOMP|GOACC|acc)_\w+")
 
 
 class BackEndFailure(CompilerFailure):
@@ -33,31 +36,48 @@ class BackEndFailure(CompilerFailure):
 
 
 def check_program(program: Program, context: Context) -> Verdict | None:
-    units = [replace(program, path=path) for path in (program.path, *program.sources)]
-    sources = [context.read_source(unit) for unit in units]
+    sources = read_sources(program, context)
+    script = program.script
+    if script and script.goal == "compile":
+        return _check_compilation(program, context)
     if not _is_runnable(program, sources):
         return None
-    settings = read_settings(program)
+    if script and script.goal == "run" and not script.runs:
+        return Verdict(unsupported="; ".join(script.describe_unread()))
+    native = context.compiler.native_for(program)
+    if native and (foreign := list_foreign_languages(program, native)):
+        return Verdict(unsupported=f"the compiler doesn't build the program's {foreign[0]} files")
+    every_settings = list_settings(program)
     with context.workspace.scratch_folder() as folder:
-        runner = Runner(settings, folder, context.workspace.timeout)
-        panel = Panel(program, sources, context.compiler, runner)
+        lineup = Lineup(program, sources, context, folder)
         try:
-            executable = build_under_test(program, context.compiler, folder / "own", panel.offloads)
+            executable = build_under_test(
+                program, context.compiler, folder / "own", offload=lineup.traits.offloads
+            )
         except (Rejected, BackEndFailure) as failure:
-            _require_linkable(panel, failure)
-            if isinstance(failure, Rejected):
-                raise
-            message = f"the generated code doesn't build: {failure}"
-            return Verdict((Finding("cpu.build-failed", message, detail=failure.output),))
-        return Trial(panel, executable, context.bless).judge()
+            return _judge_failed_build(lineup, failure)
+        if script and script.goal == "link":
+            return Verdict(notes=("the test asks only to be linked",), checked=1)
+        return _judge_each(every_settings, lineup, executable, folder)
+
+
+def read_sources(program: Program, context: Context) -> list[Source]:
+    """Read each of a program's files, the first one first."""
+    units = (
+        replace(program, path=path, language=LANGUAGE_BY_SUFFIX[path.suffix])
+        for path in program.sources
+        if path.suffix in LANGUAGE_BY_SUFFIX
+    )
+    return list(map(context.read_source, (program, *units)))
 
 
 def build_under_test(
-    program: Program, compiler: Compiler, folder: Path, offload: bool
+    program: Program, compiler: Compiler, folder: Path, *, offload: bool, flags: Sequence[str] = ()
 ) -> Executable:
+    """Build with the compiler under test. `flags` go to whatever makes the executable."""
     timeout = compiler.workspace.timeout
     if native := compiler.native_for(program):
-        return build_native(program, native, folder, timeout=timeout, offload=offload)
+        return build_native(program, native, folder, timeout=timeout, flags=flags, offload=offload)
     units = translate_all(compiler, program)
     try:
         return build_lowered(
@@ -65,7 +85,7 @@ def build_under_test(
             find_llvm(),
             folder,
             timeout=max(timeout, BUILD_TIMEOUT),
-            flags=(*compiler.settings.preprocessor_flags, *program.flags),
+            flags=(*compiler.settings.preprocessor_flags, *program.flags, *flags),
             openmp=compiler.openmp,
             interleave=True,
         )
@@ -73,23 +93,80 @@ def build_under_test(
         raise BackEndFailure(failure.message, failure.diagnostics, failure.output) from None
 
 
+def _judge_each(
+    every_settings: list[Settings], lineup: Lineup, executable: Executable, folder: Path
+) -> Verdict:
+    """Judge each run that the case asks for, up to the first that fails."""
+    verdicts = []
+    for settings in every_settings:
+        panel = Panel(lineup, Runner(settings, folder, lineup.context.workspace.timeout))
+        verdict = Trial(panel, executable).judge()
+        if settings.scripted:
+            line = settings.scripted.line
+            located = (f if f.line else replace(f, line=line) for f in verdict.findings)
+            verdict = replace(verdict, findings=tuple(located))
+        verdicts.append(verdict)
+        if verdict.findings:
+            break
+    excuses = [verdict.unsupported for verdict in verdicts if verdict.unsupported]
+    if len(excuses) == len(verdicts):
+        return verdicts[0]
+    return replace(
+        verdicts[-1],
+        notes=tuple(dict.fromkeys([*(note for v in verdicts for note in v.notes), *excuses])),
+        unsupported=None,
+        checked=sum(verdict.checked for verdict in verdicts),
+        unchecked=sum(verdict.unchecked for verdict in verdicts) + len(excuses),
+    )
+
+
+def _check_compilation(program: Program, context: Context) -> Verdict:
+    if native := context.compiler.native_for(program):
+        with context.workspace.scratch_folder() as folder:
+            compile_objects(program, native, folder, timeout=context.workspace.timeout)
+    else:
+        translate_all(context.compiler, program)
+    return Verdict(notes=("the test asks only to be compiled",), checked=1)
+
+
 def _is_runnable(program: Program, sources: Sequence[Source]) -> bool:
     if read_model(sources[0]).has_main:
         return True
     sidecars = [file for file in map(program.sidecar, (".expected", ".stdin")) if file.exists()]
     own = [a for a in program.annotations if a.key in LAYER.keys and a.file == program.path]
-    if not sidecars and not own:
+    is_scripted = program.script and program.script.runs
+    if not sidecars and not own and not is_scripted:
         return False
     if any(read_model(source).has_main for source in sources[1:]):
+        return True
+    if not sidecars and not own:  # Its script says that it runs, so the linker shall judge.
         return True
     what = sidecars[0].name if sidecars else f"'{own[0].key}'"
     line = None if sidecars else own[0].line
     raise UsageError(f"{what} is never evaluated: the program has no main", program.path, line)
 
 
-def _require_linkable(panel: Panel, failure: CompilerFailure) -> None:
-    """Blame the case if it calls a function that none of its files defines."""
-    missing = _UNDEFINED.search(failure.output)
-    if missing and not any(witness.executable for witness in (*panel.voters, panel.serial)):
+def _judge_failed_build(lineup: Lineup, failure: CompilerFailure) -> Verdict:
+    """Blame the compiler, unless the case calls a function that it has no right to expect."""
+    missing = _UNDEFINED.findall(failure.output)
+    for name in filter(_EXTENSION.fullmatch, missing):
+        if lineup.traits.mentions(rf"\b{name}\b"):
+            return Verdict(
+                unsupported=f"it calls {name}, which the compiler's runtime doesn't have"
+            )
+    builds = (*lineup.references, *lineup.others, lineup.serial)
+    # An OpenMP routine, or a name that the compiler made up, is the compiler's to supply.
+    own = [m for m in missing if not m.startswith("omp_") and _is_named_in(m, lineup.traits)]
+    if own and all(isinstance(build.make(), str) for build in builds):
         advice = "name its other files in 'sources', or a library in 'flags'"
-        raise UsageError(f"no compiler links it: '{missing[1]}' is undefined; {advice}")
+        raise UsageError(f"no compiler links it: '{own[0]}' is undefined; {advice}")
+    if isinstance(failure, Rejected):
+        raise failure
+    message = f"the generated code doesn't build: {failure}"
+    return Verdict((Finding("cpu.build-failed", message, detail=failure.output),))
+
+
+def _is_named_in(symbol: str, traits: Traits) -> bool:
+    """Whether the source spells a linker's symbol, such as `f`, `space::f(int)` or `f_`."""
+    name = re.split(r"[(<\[]", symbol)[0].rpartition("::")[2].removesuffix("_")
+    return name == "main" or traits.mentions(rf"\b{re.escape(name)}_?\b")

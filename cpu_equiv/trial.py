@@ -1,317 +1,245 @@
-"""Run the build under test at each thread count, and judge every run against the witnesses."""
+"""Run the build under test at each thread count, and judge each run by the best evidence.
+
+That is `X.expected` first, then the test's own checks, then a vote among other builds.
+"""
 
 from __future__ import annotations
 
-import difflib
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from cpu_equiv.runs import CHANNELS, Channel, Run
+from cpu_equiv.expected_output import ExpectedOutput
+from cpu_equiv.findings import report_difference, report_failed_check, report_ruling
+from cpu_equiv.launches import LaunchCheck
+from cpu_equiv.own_checks import FailedCheck, find_failed_check, prints_only_a_verdict, skips_itself
+from cpu_equiv.panel import Panel
+from cpu_equiv.runs import Channel, Run, count_threads
 from cpu_equiv.votes import SHARED_MEMORY, Ballot
-from cpu_equiv.witnesses import Panel, Witness, count_threads, read_as_saved
+from cpu_equiv.witnesses import Build, Witness
 from layers.execution.executable import Executable
-from layers.execution.outputs import Difference, find_difference, is_nan, split_numbers
-from layers.files import write_atomically
-from layers.programs.model import read_model
-from layers.results import Finding, Outcome, Verdict
+from layers.execution.outputs import Difference, is_nan, split_numbers
+from layers.openmp.entries import Role
+from layers.results import Finding, Verdict
 
-REPEATS = 2  # At each thread count: one plain run, and one shaken with its grid reversed.
-QUICK_REPEATS = 4  # A race needs more tries, which a team on the host gets if its runs are short.
+REPEATS = 2  # Where a race could hide: one plain run, and one shaken with its grid reversed.
+QUICK_REPEATS = 4  # A team on the host gets more tries if its runs are short.
 QUICK_SECONDS = 0.5
-
-_CODES: dict[Channel, str] = {
-    "stdout": "cpu.wrong-output",
-    "stderr": "cpu.wrong-stderr",
-    "exit status": "cpu.wrong-status",
-}
-_ENDINGS = {
-    "signal": ("cpu.crashed", Outcome.CRASHED),
-    "timeout": ("cpu.timeout", Outcome.TIMEOUT),
-    "flood": ("cpu.flood", Outcome.FAILED),
-    "unstartable": ("cpu.build-failed", Outcome.FAILED),
-    "exit": ("cpu.left-processes", Outcome.FAILED),
-}
+RERUNS = 2  # Of a quick run that failed, to tell whether the failure is flaky.
+MAX_ASKED = 3  # The builds that are asked whether they fail the test's own checks too.
 
 
 class Trial:
     """The runs of the build under test, up to the first that fails."""
 
-    def __init__(self, panel: Panel, executable: Executable, bless: bool):
-        self._panel, self._executable, self._bless = panel, executable, bless
-        self._settings = panel.runner.settings
-        self._expected = self._settings.expected
-        self._expected_file = panel.program.sidecar(".expected")
-        self._own = Witness("the compiler", panel.family, lambda: executable, panel.runner)
+    def __init__(self, panel: Panel, executable: Executable):
+        self._panel, self._executable = panel, executable
+        self._runner, self._traits = panel.runner, panel.traits
+        self._settings = settings = panel.runner.settings
+        build = Build("the compiler", panel.family, panel.lineup.has_device, lambda: executable)
+        self._own = Witness(build, panel.runner)
+        self._launches = LaunchCheck(panel)
         self._notes: list[str] = []
+        self._facts: dict[str, bool] = {}  # Whether each had sure evidence in every run.
+        self._expected = None
+        if settings.expected is not None:
+            self._expected = ExpectedOutput(settings.expected, panel, self._notes)
 
     def judge(self) -> Verdict:
-        if self._bless and self._expected is not None:
-            self._rewrite_expected()
-        return self._judge_at(self._settings.threads)
-
-    def _judge_at(self, counts: Sequence[int]) -> Verdict:
-        for threads in counts:
-            for repeat in range(QUICK_REPEATS):
-                run = self._panel.runner.run(self._executable, threads, repeat)
-                if threads < max(counts) and self._needs_more_threads(run):
-                    runner = self._panel.runner
-                    runner.settings = replace(runner.settings, threads=(max(counts),))
-                    return self._judge_at(runner.settings.threads)
-                if run.problem:
-                    code, outcome = _ENDINGS[run.completed.ending]
-                    return Verdict((self._explain_ending(run, code),), failure=outcome)
-                findings = filter(None, (self._check_offload(run), self._check_answer(run)))
-                if found := tuple(findings):
-                    return Verdict(found, self._list_notes())
-                is_quick = run.completed.seconds < QUICK_SECONDS and not run.launches
-                if repeat + 1 >= REPEATS and not (is_quick and threads > 1):
-                    break
-        if status := run.completed.status:
-            self._notes.append(f"it exits with status {status}, as the reference does")
-        if run.launches:
-            self._notes.append(f"kernel launches on the host device: {len(run.launches)}")
-        return Verdict(notes=self._list_notes())
-
-    def _needs_more_threads(self, run: Run) -> bool:
-        """A program whose threads wait for each other hangs in a small team, whoever built it."""
-        if run.completed.ending != "timeout" or self._expected is not None:
-            return False
-        reference = self._panel.references[0]
-        theirs = reference.probe(run.threads, {})
-        if not theirs or theirs.completed.ending != "timeout":
-            return False
-        note = f"at {count_threads(run.threads)} it hangs, as the build by {reference.name} does"
-        self._notes.append(f"{note}, so only the largest team was compared")
-        return True
-
-    def _list_notes(self) -> tuple[str, ...]:
+        if self._panel.lineup.context.bless and self._expected:
+            self._expected.rewrite(self._own)
+        verdict = self._judge_runs()
         unstable = [
             f"unstable: in the {channel} of {witness.name}, {line}"
             for witness in self._panel.references
             for channel, lines in witness.instabilities.items()
             for line in lines
         ]
-        return tuple(dict.fromkeys([*self._notes, *unstable]))
+        if verdict.unsupported:
+            return verdict
+        checked = sum(self._facts.values())
+        notes = tuple(dict.fromkeys([*self._notes, *unstable]))
+        return replace(verdict, notes=notes, checked=checked, unchecked=len(self._facts) - checked)
 
-    def _explain_ending(self, run: Run, code: str) -> Finding:
-        reference = self._panel.references[0]
-        reference.list_runs(run.threads)
-        crashes = reference.instabilities.get("exit status")
-        fate = reference.problem or ("crashes in some runs" if crashes else "ends normally")
-        message = f"at {count_threads(run.threads)} the program {run.problem}; "
-        message += f"the reference, {reference.name}, {fate}"
-        last_words = [line[:300] for line in run.completed.err[-4000:].splitlines()[-10:]]
-        return Finding(code, message, detail=self._show_commands(run, last_words))
+    def _judge_runs(self) -> Verdict:
+        least = 0  # Smaller teams are too small for the program.
+        for threads in sorted(self._settings.threads):
+            for run in self._repeat(threads) if threads >= least else ():
+                if self._needs_more_threads(run):
+                    # Waiting out a hang at each count would take too long.
+                    least = max(self._settings.threads) if run.problem else threads + 1
+                    kept = tuple(count for count in self._settings.threads if count >= least)
+                    self._runner.settings = replace(self._settings, threads=kept)
+                    break
+                verdict = self._judge_run(run)
+                if verdict and verdict.findings and self._panel.forget_kept_runs():
+                    verdict = self._judge_run(run)
+                if verdict:
+                    return self._rerun(run, verdict) if verdict.findings else verdict
+        if run.launches:
+            self._notes.append(f"kernel launches on the host device: {len(run.launches)}")
+        return Verdict()
 
-    def _check_offload(self, run: Run) -> Finding | None:
-        """It must launch at least as many kernels as Clang's build of the original does."""
-        if not self._panel.offloads or self._panel.family == "gcc":
+    def _repeat(self, threads: int) -> Iterator[Run]:
+        """Run once at a thread count, and again wherever a race could hide."""
+        is_largest = threads == max(self._settings.threads)
+        first = self._runner.run(self._executable, threads)
+        yield first
+        count = 1
+        if first.launches or first.completed.seconds >= QUICK_SECONDS:
+            count = REPEATS if is_largest else 1
+        elif self._traits.has_role(Role.TEAM | Role.TASK | Role.DEVICE) and (
+            threads > 1 or is_largest
+        ):
+            count = QUICK_REPEATS
+        for repeat in range(1, count):
+            yield self._runner.run(self._executable, threads, repeat)
+
+    def _rerun(self, run: Run, verdict: Verdict) -> Verdict:
+        """Mark a failure as flaky if the same run can pass. It fails all the same."""
+        if run.completed.ending in ("timeout", "flood"):
+            return verdict
+        for _ in range(RERUNS if run.completed.seconds < QUICK_SECONDS else 1):
+            if not self._judge_run(self._runner.run(self._executable, run.threads, run.seed)):
+                self._notes.append("flaky: the same run passed when it was tried again")
+                marked = (replace(f, message=f"flaky: {f.message}") for f in verdict.findings)
+                return replace(verdict, findings=tuple(marked), lasting=False)
+        return verdict
+
+    def _judge_run(self, run: Run) -> Verdict | None:
+        """Return None if the run is right."""
+        self._record("exit status")
+        if self._settings.scripted and self._settings.scripted.output:
+            self._record("stdout")
+        if failed := find_failed_check(run, self._settings):
+            return self._judge_failure(run, failed)
+        findings = tuple(filter(None, (self._check_launches(run), self._check_answer(run))))
+        if findings and self._expected and (reason := self._explain_lack_of_device(run)):
+            return Verdict(unsupported=reason)
+        return Verdict(findings) if findings else None
+
+    def _record(self, fact: str, doubt: str | None = None) -> None:
+        self._facts[fact] = self._facts.get(fact, True) and not doubt
+        if doubt:
+            self._notes.append(f"{fact} unchecked: {doubt}")
+
+    # A run that fails the test's own checks
+
+    def _list_answering(self, run: Run) -> Iterator[Witness]:
+        """The builds that can be run. Only one is asked about a hang, which takes so long."""
+        limit = 1 if run.completed.ending == "timeout" else MAX_ASKED
+        answering = (voter for voter in self._panel.voters if voter.probe(run.threads))
+        return (voter for _, voter in zip(range(limit), answering, strict=False))
+
+    def _needs_more_threads(self, run: Run) -> bool:
+        """Say whether the team is too small for the program, whoever built it."""
+        largest = max(self._settings.threads)
+        if run.threads == largest or self._expected or skips_itself(run):
+            return False
+        if not (failed := find_failed_check(run, self._settings)):
+            return False
+        if any(witness.passes(run.threads) for witness in self._list_answering(run)):
+            return False
+        witness = next((w for w in self._list_answering(run) if w.passes(largest)), None)
+        if witness:
+            note = f"at {count_threads(run.threads)} the build by {witness.name} fails too, and "
+            self._notes.append(f"{note}this one {failed.what}, so only larger teams were judged")
+        return witness is not None
+
+    def _judge_failure(self, run: Run, failed: FailedCheck) -> Verdict:
+        if failed.code == "cpu.wrong-status" and run.completed.status and skips_itself(run):
+            return Verdict(unsupported=f"the test skips itself: it {failed.what}")
+        if reason := self._explain_lack_of_device(run):
+            return Verdict(unsupported=reason)
+        if witness := next((w for w in self._list_answering(run) if w.passes(run.threads)), None):
+            others = f"the build by {witness.name} passes"
+        elif names := " and ".join(w.name for w in self._list_answering(run)):
+            others = f"no build passes (also tried: {names}), so the case may be at fault"
+        else:
+            others = "no other compiler builds it, so the case may be at fault"
+        return Verdict((report_failed_check(run, failed, others),), failure=failed.outcome)
+
+    def _explain_lack_of_device(self, run: Run) -> str | None:
+        """Excuse a compiler without a device, if a right build goes wrong alike without its own."""
+        for witness in self._panel.with_device:
+            if not (right := witness.probe(run.threads)) or not self._is_right(right):
+                continue
+            unified = witness.probe(run.threads, SHARED_MEMORY)
+            if not unified or self._is_right(unified):
+                return None
+            if self._expected and not run.problem and unified.read("stdout") != run.read("stdout"):
+                return None
+            need = "it needs a device with memory of its own, which the compiler lacks"
+            return f"{need}: the build by {witness.name} passes only with one"
+        return None
+
+    def _is_right(self, run: Run) -> bool:
+        is_sound = not find_failed_check(run, self._settings)
+        return is_sound and (not self._expected or self._expected.matches(run))
+
+    # A run that passes them
+
+    def _check_launches(self, run: Run) -> Finding | None:
+        if not self._panel.lineup.has_device:
             return None
-        launched = sum(launch.offloaded for launch in run.launches)
-        needed, why = len(run.launches), "were attempted"
-        clangs = (w for w in self._panel.voters if w.family == "clang")
-        if witness := next((w for w in clangs if w.list_runs(run.threads)), None):
-            while launched < _count_launches(witness, run) and witness.sample_more(run.threads):
-                pass
-            if (count := _count_launches(witness, run)) > needed:
-                needed, why = count, f"run in the build by {witness.name}"
-        elif not needed and _always_offloads(self._panel):
-            needed, why = 1, "must run"
-        if launched >= needed:
+        if not self._panel.lineup.sees_launches:
+            self._record("offload", "the launches of this compiler's runtime can't be observed")
             return None
-        message = f"at {count_threads(run.threads)} {launched} kernels ran on the device, "
-        message += f"but {needed} {why}"
-        return Finding("cpu.not-offloaded", message, detail=self._show_commands(run, []))
+        self._record("offload")
+        return self._launches.check(run)
 
     def _check_answer(self, run: Run) -> Finding | None:
-        voters, channels = self._panel.voters, CHANNELS
-        if self._expected is None:
-            self._panel.references[0].list_runs(run.threads, REPEATS)
-        elif finding := self._check_expected(run, self._expected):
-            return finding
-        else:
-            channels = CHANNELS[1:]
-            credible = (w for w in voters if self._is_credible(w, run.threads, self._expected))
-            if not (first := next(credible, None)):
-                return self._check_unwitnessed(run)
-            if not any(first.compare(run.read(c), run.threads, c) for c in channels):
-                return None
-            voters = [first, *credible]
+        channels = self._list_open_channels(run)
+        voters = self._panel.voters
+        if self._expected:
+            self._record("stdout")
+            if finding := self._expected.check(run):
+                return finding
+            voters = self._list_credible(run, channels, self._expected)
         for channel in channels:
             ruling = Ballot(self._panel, self._own, run, channel).decide(voters)
+            self._record(channel, ruling.reason if ruling.result == "undecided" else None)
             if ruling.result == "outvoted":
                 self._notes.append(f"the reference is outvoted on {channel}: {ruling.reason}")
-            elif ruling.result != "agreed":
-                code = _CODES[channel] if ruling.result == "wrong" else "cpu.disputed"
-                state = "is wrong" if ruling.result == "wrong" else "is disputed"
-                runs = self._panel.references[0].list_runs(run.threads)
-                right = runs[0].read(channel) if runs else []
-                reason = f"{state}: {ruling.reason}"
-                return self._report(code, run, channel, ruling.difference, reason, right)
-        return self._check_nan(run) if self._expected is None else None
+            elif ruling.result in ("wrong", "disputed"):
+                return report_ruling(run, channel, ruling)
+        return None if self._expected else self._check_nan(run)
 
-    def _check_expected(self, run: Run, expected: str) -> Finding | None:
-        right, lines = read_as_saved(expected), read_as_saved(run.completed.stdout)
-        difference = find_difference(right, lines, self._settings.mode)
-        if not difference or self._adopt_blanks(right, run) or self._is_excused(right, run):
-            return None
-        reason = f"differs from {self._expected_file.name}"
-        if self._lacks_only_a_device(right, lines, run.threads):
-            reason = f"is disputed: maps decide {self._expected_file.name}, and this build shares "
-            reason += "the host's memory, so it can't be judged"
-            return self._report("cpu.disputed", run, "stdout", difference, reason, right)
-        return self._report(_CODES["stdout"], run, "stdout", difference, reason, right)
-
-    def _adopt_blanks(self, right: list[str], run: Run) -> bool:
-        """Editors add and trim blanks at the ends of lines, so the reference decides on those."""
-        lines = read_as_saved(run.completed.stdout)
-        saved, printed = (
-            read_as_saved("\n".join(line.rstrip(" \t") for line in side)) for side in (right, lines)
+    def _list_open_channels(self, run: Run) -> list[Channel]:
+        """List what only a vote can judge. If that is nothing, no other build is made."""
+        traits, completed = self._traits, run.completed
+        is_settled = self._settings.scripted is not None or (
+            traits.checks_itself and prints_only_a_verdict(run, self._panel.program)
         )
-        if find_difference(saved, printed, self._settings.mode):
-            return False
-        if self._panel.references[0].compare(run.read("stdout"), run.threads, "stdout"):
-            return False
-        self._expected = "\n".join(lines)
-        self._notes.append(f"{self._expected_file.name} differs only in blanks at ends of lines")
-        return True
+        if is_settled and not self._expected:
+            return []
+        is_status_open = self._expected and self._settings.status is None
+        is_open: dict[Channel, object] = {
+            "stdout": not self._expected and (completed.stdout or traits.prints),
+            "exit status": is_status_open and (completed.status or traits.may_fail),
+            # A program that dies as it should leaves its runtime's words there.
+            "stderr": not run.problem and (run.read("stderr") or traits.writes_stderr),
+            "files": run.files or traits.writes_files,
+        }
+        return [channel for channel, reason in is_open.items() if reason]
 
-    def _lacks_only_a_device(self, right: list[str], lines: list[str], threads: int) -> bool:
-        """Whether a build that is right on a device gives these very lines without one."""
-        if not self._panel.offloads or self._panel.family != "gcc":
-            return False
-        for witness in self._panel.voters:
-            if not witness.compare(right, threads, "stdout", patient=False):
-                unified = witness.probe(threads, SHARED_MEMORY)
-                output = read_as_saved(unified.completed.stdout) if unified else right
-                return not find_difference(output, lines, self._settings.mode)
-        return False
-
-    def _is_excused(self, right: list[str], run: Run) -> bool:
-        """Whether it differs from `X.expected` only where the program is unstable by nature.
-
-        One build's unstable value may be that compiler's own race, so it takes a second.
-        """
-        panel, lines = self._panel, run.read("stdout")
-        second = next((w for w in panel.others if w.family == "gcc"), panel.serial)
-        reordered = Counter(right) == Counter(lines)
-        return not any(
-            witness.compare(output, run.threads, "stdout")
-            for witness in [panel.references[0], *([] if reordered else [second])]
-            for output in (lines, right)
-        )
-
-    def _is_credible(self, witness: Witness, threads: int, expected: str) -> bool:
-        """A build that gets `X.expected` wrong has no say on the exit status or on stderr."""
-        right = read_as_saved(expected)
-        if not (runs := witness.list_runs(threads)):
-            self._notes.append(f"{witness.name} {witness.problem}")
-            return False
-        own = read_as_saved(runs[0].completed.stdout)
-        if find_difference(right, own, self._settings.mode):
-            witness.list_runs(threads, 3)
-            if witness.compare(right, threads, "stdout", patient=False):
-                self._notes.append(f"{witness.name} doesn't give {self._expected_file.name}")
-                return False
-        return True
-
-    def _check_unwitnessed(self, run: Run) -> Finding | None:
-        if not run.completed.status:
-            return None
-        difference = Difference(1, "status 0", run.read("exit status")[0])
-        reason = "is wrong: no other build vouches for a failure"
-        return self._report(_CODES["exit status"], run, "exit status", difference, reason, [])
+    def _list_credible(
+        self, run: Run, channels: list[Channel], expected: ExpectedOutput
+    ) -> list[Witness]:
+        """List the voters that give `X.expected`. One is enough if it agrees on all the rest."""
+        credible = (w for w in self._panel.voters if expected.is_given_by(w, run.threads))
+        if not channels or not (first := next(credible, None)):
+            return []
+        differs = any(first.compare(run.read(name), run.threads, name) for name in channels)
+        return [first, *credible] if differs else [first]
 
     def _check_nan(self, run: Run) -> Finding | None:
         if self._settings.mode.name != "numeric":
             return None
-        for channel in ("stdout", "stderr"):
+        for channel in ("stdout", "stderr", "files"):
             for number, line in enumerate(run.read(channel), 1):
                 if "nan" in line.lower() and any(map(is_nan, split_numbers(line)[1])):
                     reason = "holds a NaN, which only an X.expected can vouch for"
                     difference = Difference(number, "a number", line)
-                    return self._report("cpu.nan", run, channel, difference, reason, [])
+                    return report_difference("cpu.nan", run, channel, difference, reason)
         return None
-
-    def _rewrite_expected(self) -> None:
-        """`X.expected` outranks any compiler, so only all of them together may replace it."""
-        builds = [self._own, *self._panel.voters]
-        threads = self._settings.threads
-        runs = [w.list_runs(count, 3) for w in builds for count in threads]
-        outputs = {run.completed.stdout for found in runs for run in found}
-        name = self._expected_file.name
-        right, mode = read_as_saved(self._expected or ""), self._settings.mode
-        if not any(find_difference(right, read_as_saved(output), mode) for output in outputs):
-            return
-        if all(runs) and len(outputs) == 1 and all(r.completed.ok for f in runs for r in f):
-            write_atomically(self._expected_file, output := outputs.pop())
-            self._expected = "\n".join(read_as_saved(output))
-            self._notes.append(f"wrote {name}, on which every build agrees")
-        else:
-            self._notes.append(f"left {name} alone: not every run of every build agrees")
-
-    def _report(
-        self,
-        code: str,
-        run: Run,
-        channel: Channel,
-        difference: Difference | None,
-        reason: str,
-        right: list[str],
-    ) -> Finding:
-        difference = difference or Difference(None, None, None)
-        in_text = channel != "exit status"
-        place = f"line {difference.line} of {channel}" if difference.line and in_text else channel
-        message = f"at {count_threads(run.threads)}, {place} {reason}"
-        if difference.expected is None and difference.found is None:
-            return Finding(code, message, detail=self._show_commands(run, []))
-        start = max((difference.line or 1) - 4, 0)
-        old, new = (lines[start : start + 12] for lines in (right, run.read(channel)))
-        diff = difflib.unified_diff(old, new, "expected", "found", lineterm="", n=2)
-        context = [_shorten(line) for line in diff if not line.startswith("@@")]
-        wanted, found = _excerpt(difference.expected, difference.found)
-        shown = context if in_text and len(right) > 1 else []
-        return Finding(
-            code, message, expected=wanted, found=found, detail=self._show_commands(run, shown)
-        )
-
-    def _show_commands(self, run: Run, lines: list[str]) -> str:
-        stdin = f" < {self._panel.program.sidecar('.stdin').name}" if self._settings.stdin else ""
-        return "\n".join([f"$ {run.command}{stdin}", *lines])
-
-
-def _count_launches(witness: Witness, run: Run) -> int:
-    runs = witness.list_runs(run.threads)
-    return min((sum(launch.offloaded for launch in r.launches) for r in runs), default=0)
-
-
-def _always_offloads(panel: Panel) -> bool:
-    """Whether `main` itself holds a target region that no clause can keep on the host."""
-    return any(
-        region.function == "main" and not any(map(region.directive.find, ("if", "device")))
-        for source in panel.sources
-        for region in read_model(source).target_regions
-    )
-
-
-def _excerpt(expected: str | None, found: str | None) -> tuple[str, str]:
-    """Both lines, cut to where they part if they are long."""
-    same = 0
-    for a, b in zip(expected or "", found or "", strict=False):
-        if a != b:
-            break
-        same += 1
-    start = same - 40 if same > 120 else 0
-    wanted, seen = (
-        "no such line" if line is None else _shorten(("…" if start else "") + line[start:])
-        for line in (expected, found)
-    )
-    differ_unseen = wanted != seen and wanted.split() == seen.split()
-    return (repr(wanted), repr(seen)) if differ_unseen else (wanted, seen)
-
-
-def _shorten(line: str) -> str:
-    text = line if len(line) <= 200 else f"{line[:200]}…"
-    return text if text.isprintable() else repr(text)

@@ -1,4 +1,4 @@
-"""Decide whom a difference blames, when no `X.expected` does.
+"""Decide whom a difference blames, when neither `X.expected` nor the test's own checks do.
 
 Each family of compilers has one vote. The compiler under test passes if it matches the reference,
 or if it has a majority of at least two. A serial build only breaks a tie.
@@ -11,22 +11,30 @@ from typing import Literal
 
 from msgspec import Struct
 
+from cpu_equiv.own_checks import says_failed
+from cpu_equiv.panel import Panel
 from cpu_equiv.runs import Channel, Run
-from cpu_equiv.witnesses import Panel, Witness
+from cpu_equiv.witnesses import Witness
 from layers.execution.outputs import Difference
 from layers.openmp.directives import Directive
+from layers.openmp.entries import Role
+from layers.openmp.specification import list_directives
 
 SHARED_MEMORY = {"OMP_TARGET_OFFLOAD": "disabled"}
 _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "KMP_TEAMS_THREAD_LIMIT": "1"}
 _PRIVATISING = {"private", "firstprivate", "threadprivate", "target", "teams"}
-_DIVIDES_WORK = {"for", "loop", "sections"}
+_DIVIDES_WORK = (list_directives(Role.WORKSHARING) - {"single", "scope"}) | {"loop"}
 _ASKS_ABOUT_THREADS = r"\bomp_(?:get_(?!wtime|wtick)|in_)"
+
+# `undecided` passes, and counts as unchecked.
+Result = Literal["agreed", "outvoted", "undecided", "wrong", "disputed"]
 
 
 class Ruling(Struct, frozen=True):
-    result: Literal["agreed", "outvoted", "wrong", "disputed"]
-    difference: Difference | None = None
+    result: Result
     reason: str = ""
+    difference: Difference | None = None
+    rival: Witness | None = None  # The build whose answer the difference is from.
 
 
 class Ballot:
@@ -42,32 +50,40 @@ class Ballot:
         references = [voter for voter in voters if voter in self._panel.references]
         if references and not any(map(self._compare, references)):
             return Ruling("agreed")
-        maps_decide = self._panel.offloads and self._do_maps_decide()
+        device_decides = self._panel.lineup.has_device and self._does_device_decide()
+        excuse = self._find_excuse()
         for index, voter in enumerate(voters):
-            self._poll(voter, maps_decide)
+            if device_decides and not voter.has_device:
+                self._abstentions.append(f"{voter.name} has no device, on which the answer depends")
+            else:
+                self._poll(voter)
             support, opposition = self._count()
-            if index + 1 < len(references) or max(support, opposition) < 2:
+            if index + 1 < len(references):
                 continue
-            if support != opposition:
-                return self._rule("outvoted" if support > opposition else "wrong")
-        return self._rule("disputed" if maps_decide else self._break_tie())
+            if support > max(opposition, 1):
+                return self._rule("outvoted" if self._against else "agreed")
+            if opposition > max(support, 1):
+                return self._rule("wrong")
+        if not self._against:
+            return self._rule("agreed" if self._for else "undecided")
+        if excuse:
+            return self._rule_leniently(excuse)
+        return self._rule("disputed" if device_decides else self._break_tie())
 
     def _compare(self, witness: Witness, run: Run | None = None) -> Difference | None:
         lines = (run or self._run).read(self._channel)
         return witness.compare(lines, self._run.threads, self._channel)
 
-    def _poll(self, voter: Witness, maps_decide: bool) -> None:
-        if maps_decide and voter.executable and not voter.executable.offloads:
-            self._abstentions.append(f"{voter.name} has no device memory, so no vote on maps")
-        elif not (difference := self._compare(voter)):
+    def _poll(self, voter: Witness) -> None:
+        if not (difference := self._compare(voter)):
             self._for.append(voter)
-        elif voter.problem:
+        elif not voter.list_runs(self._run.threads):
             self._abstentions.append(f"{voter.name} {voter.problem}")
         else:
             self._against[voter] = difference
 
     def _count(self) -> tuple[int, int]:
-        """The families that back the compiler under test, and those behind the strongest rival."""
+        """Count the families that back the compiler under test, and those behind its best rival."""
         support = {self._panel.family, *(voter.family for voter in self._for)}
         rivals = (self._list_allies(voter) for voter in self._against)
         return len(support), max((len({w.family for w in allies}) for allies in rivals), default=0)
@@ -83,22 +99,57 @@ class Ballot:
         run = witness.probe(self._run.threads, settings)
         return not run or bool(run.problem or self._compare(witness, run))
 
-    def _do_maps_decide(self) -> bool:
-        """They do if a build with a device answers differently once it shares the host's memory."""
-        natives = [self._own] if self._panel.family == "clang" else []
-        for witness in (*self._panel.voters, *natives):
-            if witness.family == "clang" and witness.list_runs(self._run.threads):
+    def _does_device_decide(self) -> bool:
+        """Say whether a build with a device answers differently once it stays on the host."""
+        for witness in (*self._panel.voters, self._own):
+            if witness.has_device and witness.list_runs(self._run.threads):
                 return self._changes_under(witness, SHARED_MEMORY)
-        # Each has failed by now, but one may have answered at another thread count.
-        for witness in self._panel.voters:
-            if witness.family == "clang" and (earlier := witness.first_run):
-                unified = witness.probe(earlier.threads, SHARED_MEMORY)
-                return not unified or unified.read(self._channel) != earlier.read(self._channel)
         return True
 
-    def _break_tie(self) -> Literal["outvoted", "wrong", "disputed"]:
+    def _passes_own_checks(self) -> bool:
+        traits, settings = self._panel.traits, self._panel.runner.settings
+        is_clean = self._run.completed.ok and not says_failed(self._run)
+        return traits.checks_itself and is_clean and settings.expected is None
+
+    def _find_excuse(self) -> str | None:
+        """Say why builds may differ although none of them is wrong."""
+        if self._passes_own_checks():
+            return "it passes its own checks"
+        choice = self._panel.traits.free_choice
+        return choice and f"each implementation may choose {choice}"
+
+    def _rule_leniently(self, excuse: str) -> Ruling:
+        """Blame the compiler only for lacking a line that two families print."""
+        own = set(self._run.read(self._channel))
+        for voter in self._against:
+            lines = self._read(voter)
+            for other in self._against:
+                shared = (set(lines) - own).intersection(self._read(other))
+                if other.family != voter.family and shared and not self._for:
+                    index = next(i for i, line in enumerate(lines) if line in shared)
+                    found = next(iter(self._run.read(self._channel)[index:]), None)
+                    reason = f"{voter.name} and {other.name} agree on it"
+                    return Ruling(
+                        "wrong", reason, Difference(index + 1, lines[index], found), voter
+                    )
+        # Its own release makes the same choices.
+        is_kin_against = any(voter.name == self._panel.lineup.release for voter in self._against)
+        if is_kin_against and not self._passes_own_checks():
+            return self._rule("disputed")
+        names = " and ".join(voter.name for voter in self._against)
+        return Ruling("undecided", f"it differs from that of {names}, but {excuse}")
+
+    def _read(self, witness: Witness) -> list[str]:
+        """The lines that every run of a build prints."""
+        first, *rest = (run.read(self._channel) for run in witness.list_runs(self._run.threads))
+        stable = set(first).intersection(*rest)
+        return [line for line in first if line in stable]
+
+    def _break_tie(self) -> Result:
         serial = self._panel.serial
-        if not serial.list_runs(self._run.threads):
+        if self._panel.traits.has_role(Role.TRANSFORMATION):
+            self._abstentions.append(f"{serial.name} has no vote, since it transforms no loop")
+        elif not serial.list_runs(self._run.threads):
             self._abstentions.append(f"{serial.name} {serial.problem}")
         elif difference := self._compare(serial):
             if any(self._agree(voter, serial) for voter in self._against):
@@ -113,26 +164,25 @@ class Ballot:
         return "disputed"
 
     def _doubt_serial(self) -> str | None:
-        """A compiler that drops a directive or a clause also matches the serial build."""
-        directives = self._panel.directives
-        if any(map(_privatises, directives)):
+        """Say why it can't back the compiler: one that drops a directive would match it too."""
+        traits = self._panel.traits
+        if any(map(_privatises, traits.directives)):
             return "it makes no private copies"
-        shows_team = self._panel.mentions(_ASKS_ABOUT_THREADS) or any(map(_replicates, directives))
+        shows_team = traits.mentions(_ASKS_ABOUT_THREADS) or any(
+            map(_replicates, traits.directives)
+        )
         if shows_team and any(self._changes_under(voter, _ONE_THREAD) for voter in self._against):
             return "the output depends on the thread count"
         return None
 
-    def _rule(self, result: Literal["outvoted", "wrong", "disputed"]) -> Ruling:
-        backers = ["the compiler under test", *(voter.name for voter in self._for)]
-        sides = " and ".join(backers)
-        if self._against:
-            sides += f" against {' and '.join(voter.name for voter in self._against)}"
-        else:
-            sides += " alone" if len(backers) == 1 else ""
-        rivals = sorted(self._against, key=lambda voter: -len(self._list_allies(voter)))
-        heard = (self._compare(w) for w in self._panel.references if not w.problem)
-        difference = self._against[rivals[0]] if rivals else next(filter(None, heard), None)
-        return Ruling(result, difference, "; ".join([sides, *self._abstentions]))
+    def _rule(self, result: Result) -> Ruling:
+        if not self._against:
+            silence = "; ".join(self._abstentions) or "no other build gives a right answer"
+            return Ruling(result, f"there is no second opinion: {silence}")
+        backers = " and ".join(["the compiler under test", *(voter.name for voter in self._for)])
+        sides = f"{backers} against {' and '.join(voter.name for voter in self._against)}"
+        rival = max(self._against, key=lambda voter: len(self._list_allies(voter)))
+        return Ruling(result, "; ".join([sides, *self._abstentions]), self._against[rival], rival)
 
 
 def _privatises(directive: Directive) -> bool:

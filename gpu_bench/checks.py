@@ -22,7 +22,7 @@ from gpu_bench.report import BenchReport, Row
 from gpu_bench.runner.record import Campaign, Device, RowPlan, move_aside, save_campaign
 from gpu_bench.spec import Bench, read_bench
 from layers.cases import Case
-from layers.cases.discovery import anchor_flags
+from layers.cases.flags import anchor_flags
 from layers.errors import UsageError
 from layers.layer import Context
 from layers.results import Finding, Verdict

@@ -70,6 +70,9 @@ class Suite(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     openmp: Version | None = None
     up_to: str | None = None
     error: str | None = None  # Its programs must be refused, with a message that matches this.
+    env: dict[str, str | int] = {}
+    exit: Annotated[int, Meta(ge=0, le=255)] | Literal["failure"] | None = None
+    threads: tuple[int, ...] = ()
 
     def list_bases(self, root: Path) -> list[Path]:
         """The files or folders under which the `include` globs can match."""

@@ -44,7 +44,7 @@ def try_samples(samples: Sequence[Sample], compiler: Compiler) -> dict[int, Symp
             offloads = any(sample.offloads for sample in members)
             try:
                 program = Program(_PACK_NAME, path)
-                executable = build_under_test(program, compiler, folder / "build", offloads)
+                executable = build_under_test(program, compiler, folder / "build", offload=offloads)
             except CompilerFailure as failure:
                 if len(group) == 1:
                     symptoms[group[0]] = _name_symptom(failure, compiler)

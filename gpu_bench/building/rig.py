@@ -14,9 +14,10 @@ from layers import __version__, process
 from layers.compilers import Compiler
 from layers.errors import Unavailable, UsageError
 from layers.execution.cuda import DEFAULT_ARCH, CudaTarget, find_cuda_for, find_device_runtime
-from layers.execution.native import HOST_DEVICE, find_runtimes
+from layers.execution.native import find_runtimes
 from layers.toolchains.cuda import Cuda
 from layers.toolchains.llvm import INSTALL_COMMAND, Llvm, find_llvm
+from layers.toolchains.native import HOST_TRIPLE
 
 
 class Rig(Struct, frozen=True):
@@ -39,7 +40,7 @@ class Rig(Struct, frozen=True):
     def list_offload_flags(self, llvm: Llvm | None, lto: bool) -> list[str]:
         """What makes a Clang from `llvm` offload to the device."""
         if not self.cuda_target:
-            return [f"-fopenmp-targets={HOST_DEVICE}"]
+            return [f"-fopenmp-targets={HOST_TRIPLE}"]
         return [*self.cuda_target.list_clang_flags(llvm), *(["-foffload-lto"] if lto else [])]
 
     def describe(self, compiler_choice: str | None, frozen: Setup | None) -> Setup:

@@ -28,11 +28,11 @@ from gpu_bench.runner.record import (
 from gpu_bench.runner.stage import PROGRAM
 from gpu_bench.spec import Bench, as_words
 from layers import process
-from layers.cases.discovery import anchor_flags
+from layers.cases.flags import anchor_flags
 from layers.errors import CompilerFailure, NoEvidence, Unavailable, UsageError
 from layers.execution.cuda import OPTIMISATION
-from layers.execution.native import clang_of
 from layers.files import line_of_key, read_text
+from layers.toolchains.native import clang_of
 
 SHIPPED = Path(__file__).parent.parent / "cases"
 

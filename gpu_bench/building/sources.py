@@ -13,7 +13,7 @@ from gpu_bench.building.translation import as_program
 from gpu_bench.runner.record import Construct, hash_file
 from gpu_bench.spec import Bench
 from layers.cases import LANGUAGE_BY_SUFFIX
-from layers.cases.discovery import anchor_flags
+from layers.cases.flags import anchor_flags
 from layers.errors import UsageError
 from layers.files import decode_text
 from layers.programs.preprocessing import ActiveDirective, preprocess

@@ -17,7 +17,8 @@ from gpu_bench.runner.session import Session, is_same_hardware
 from gpu_bench.spec import Bench, read_bench
 from layers import process
 from layers.cases import Benchmark
-from layers.cases.discovery import BENCHMARK_FILE, CaseFinder
+from layers.cases.discovery import CaseFinder
+from layers.cases.folders import BENCHMARK_FILE
 from layers.compilers import Compiler, open_compiler
 from layers.config import Config
 from layers.errors import Unavailable, UsageError, suggest

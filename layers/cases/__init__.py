@@ -8,11 +8,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from layers.cases.scripts import Script
+
 Language = Literal["c", "c++", "fortran"]
 
 _SUFFIXES: dict[Language, str] = {
     "c": ".c",
-    "c++": ".cpp .cc .cxx .C",
+    "c++": ".cpp .cc .cxx .c++ .C .CPP",
     "fortran": ".f .f90 .f95 .f03 .f08 .for .F .F90 .F95 .F03 .F08",
 }
 LANGUAGE_BY_SUFFIX = {s: language for language, text in _SUFFIXES.items() for s in text.split()}
@@ -51,6 +53,7 @@ class Program(Struct, frozen=True):
     sources: tuple[Path, ...] = ()  # The program's other files.
     annotations: tuple[Annotation, ...] = ()  # The suite's first, so that a comment overrides them.
     up_to: str | None = None
+    script: Script | None = None  # From its lit or DejaGnu lines.
 
     def find_all(self, key: str) -> list[Annotation]:
         return [annotation for annotation in self.annotations if annotation.key == key]

@@ -53,7 +53,7 @@ def _validate(annotation: Annotation) -> Annotation:
         problem = f"case format {value} is unknown to this release, which reads 1"
     elif key == "openmp" and not re.fullmatch(r"\d\.\d", value):
         problem = f"'openmp' takes a version such as 5.1, not '{value}'"
-    elif key in ("flags", "sources", "args"):
+    elif key in ("flags", "sources", "args", "env"):
         try:
             shlex.split(value)
         except ValueError as error:

@@ -8,18 +8,24 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from layers import registry
 from layers.cases import LANGUAGE_BY_SUFFIX, SIDECAR_LAYERS, Annotation, Benchmark, Case, Program
 from layers.cases.annotations import ENGINE_KEYS, read_annotations
+from layers.cases.conditions import fit_to_family
 from layers.cases.directive_lists import read_directive_list
+from layers.cases.flags import anchor_flags
+from layers.cases.folders import (
+    BENCHMARK_FILE,
+    refuse_misnamed_sidecars,
+    refuse_undecodable,
+    walk_folder,
+)
+from layers.cases.scripts import Script
 from layers.config import Config, Suite
 from layers.errors import UsageError, suggest
 from layers.files import MAX_TEXT_BYTES, line_of_key, read_text
-
-BENCHMARK_FILE = "bench.toml"
-
-_NO_PROGRAMS = (*SIDECAR_LAYERS, ".txt", ".h", ".hpp")
-_PATH_FLAGS = ("-I", "-L", "-isystem", "-iquote", "-include")
 
 
 class CaseFinder:
@@ -49,36 +55,34 @@ class CaseFinder:
     def find_suites(self) -> list[Case]:
         cases: dict[str, Case] = {}
         for suite in self._config.suites:
-            files = [
+            listed = [
                 file
                 for folder in suite.list_bases(self._config.root)
                 for file in (self._walk(folder) if folder.is_dir() else [folder])
-                if file.exists() and self._config.find_suite(file) is suite
+                if file.exists()
             ]
+            files = (file for file in listed if self._config.find_suite(file) is suite)
             found = [case for file in files for case in self._read_listed(file)]
             if not found and not suite.is_shadowed(self._config):
                 raise UsageError(f"the suite {suite.include} has no case", self._config.path)
+            self._refuse_idle_globs(suite, listed)
             cases.update((case.id, case) for case in found)
         return list(cases.values())
 
+    def _refuse_idle_globs(self, suite: Suite, files: Sequence[Path]) -> None:
+        """Refuse an `include` that matches no case, which is likely to be a slip of the pen."""
+        kinds = (*LANGUAGE_BY_SUFFIX, ".txt", ".TXT", BENCHMARK_FILE)
+        candidates = dict.fromkeys(file for file in files if file.name.endswith(kinds))
+        for pattern in suite.include:
+            alone = replace(self._config, suites=(Suite(include=(pattern,)),))
+            if self._config.root / pattern not in candidates and not any(
+                map(alone.find_suite, candidates)
+            ):
+                message = f"'{pattern}' in a suite's 'include' matches no case"
+                raise UsageError(message, self._config.path)
+
     def _walk(self, top: Path) -> Iterator[Path]:
-        for parent, folders, names in os.walk(top, onerror=_refuse_unreadable):
-            folder = Path(parent)
-            if BENCHMARK_FILE in names:
-                folders.clear()
-                yield folder / BENCHMARK_FILE
-                continue
-            folders[:] = sorted(name for name in folders if not name.startswith((".", "__pyc")))
-            files = [folder / name for name in sorted(names) if not name.startswith(".")]
-            stems = {file.stem for file in files if file.suffix not in _NO_PROGRAMS}
-            for file in files:
-                if self._config.excludes(file):
-                    continue
-                if file.suffix in SIDECAR_LAYERS and file.stem not in stems:
-                    raise UsageError("no program has this name, so nothing checks it", file)
-                if _is_orphan_reference(file):
-                    raise UsageError("no program has this name, so nothing checks it", file)
-                yield file
+        return walk_folder(top, self._config.excludes)
 
     def _read_listed(self, path: Path) -> list[Case]:
         """Read a file that was merely found: a corpus may hold large or binary `.txt` data."""
@@ -91,11 +95,16 @@ class CaseFinder:
             return [Benchmark(self._name(path.parent), path)]
         if path.suffix.lower() == ".txt":
             return list(read_directive_list(path, self._name(path)))
-        return [self._read_program(path)] if path.suffix in LANGUAGE_BY_SUFFIX else []
+        if path.suffix not in LANGUAGE_BY_SUFFIX:
+            return []
+        text = read_text(path)
+        refuse_misnamed_sidecars(path, self._config.excludes)
+        program = self._read_program(path, text)
+        return list(_apply_scripts(program, _read_scripts(text, program)))
 
-    def _read_program(self, path: Path) -> Program:
+    def _read_program(self, path: Path, text: str) -> Program:
         language = LANGUAGE_BY_SUFFIX[path.suffix]
-        own = read_annotations(read_text(path), path, language, self._keys)
+        own = read_annotations(text, path, language, self._keys)
         suite = self._config.find_suite(path)
         inherited = _annotate(suite, self._config.path) if suite and self._config.path else []
         flags: list[str] = []
@@ -137,6 +146,7 @@ class CaseFinder:
                 raise UsageError(message, path.with_suffix(suffix))
 
     def _name(self, path: Path) -> str:
+        refuse_undecodable(path)
         text = str(path)
         for prefix, layer in self._shipped.items():
             if text.startswith(prefix):
@@ -144,19 +154,38 @@ class CaseFinder:
         return os.path.relpath(path, self._config.root)
 
 
-def anchor_flags(flags: Iterable[str], folder: Path) -> list[str]:
-    """Make the paths in flags absolute, since compilers run in a scratch folder."""
-    anchored = []
-    words = iter(flags)
-    for word in words:
-        if word in ("-D", "-U"):
-            anchored.append(word + next(words, ""))
-        elif flag := next((flag for flag in _PATH_FLAGS if word.startswith(flag)), None):
-            path = os.path.normpath(folder / (word.removeprefix(flag) or next(words, "")))
-            anchored += [flag + path] if len(flag) == 2 else [flag, path]
-        else:
-            anchored.append(word)
-    return anchored
+def _read_scripts(text: str, program: Program) -> list[Script]:
+    """Read a program's lit or DejaGnu lines. Their readers are loaded only if it may have any."""
+    scripts = []
+    if "RUN:" in text or "expected-error" in text:
+        from layers.cases.lit import read_lit
+
+        scripts = read_lit(text, program.path)
+    if "dg-" in text and not scripts:
+        from layers.cases.dejagnu import read_dejagnu
+
+        scripts = read_dejagnu(text, program.path, program.language)
+    return scripts
+
+
+def _apply_scripts(program: Program, scripts: Sequence[Script]) -> list[Program]:
+    """Make a case of each way in which a test is built. The first keeps the file's id."""
+    cases: dict[str, Program] = {}
+    for script in scripts:
+        name = f"{program.id}::{script.label or 'plain'}" if cases else program.id
+        if name in cases:
+            name += f" ({len(cases) + 1})"
+        case = replace(
+            program,
+            id=name,
+            language=script.language or program.language,
+            flags=(*script.flags, *program.flags),
+            sources=tuple(dict.fromkeys((*program.sources, *script.sources))),
+            up_to=program.up_to or ("semantic" if script.goal == "analyse" else None),
+            script=script,
+        )
+        cases[name] = fit_to_family(case, family="")
+    return list(cases.values()) or [program]
 
 
 _line_of_key = functools.cache(line_of_key)
@@ -165,7 +194,9 @@ _line_of_key = functools.cache(line_of_key)
 def _annotate(suite: Suite, file: Path) -> list[Annotation]:
     """Give a suite's settings as the annotations that they stand for."""
     values = {key: shlex.join(getattr(suite, key)) for key in ("flags", "sources", "args")}
-    for key in ("compare", "rtol", "atol", "openmp", "up_to", "error"):
+    values["env"] = shlex.join(f"{name}={value}" for name, value in suite.env.items())
+    values["threads"] = " ".join(map(str, suite.threads))
+    for key in ("compare", "rtol", "atol", "openmp", "up_to", "error", "exit"):
         if (value := getattr(suite, key)) is not None:
             values[key.replace("_", "-")] = str(value)
     return [Annotation(k, v, file, _line_of_key(file, k)) for k, v in values.items() if v]
@@ -179,13 +210,6 @@ def _find_sources(annotation: Annotation) -> Iterator[Path]:
         yield path
 
 
-def _is_orphan_reference(file: Path) -> bool:
-    """Whether it is a `referenceResults/rose_X.output`, and the folder above has no `X`."""
-    name = file.name.removeprefix("rose_").removesuffix(".output")
-    is_reference = file.parent.name == "referenceResults" and file.name == f"rose_{name}.output"
-    return is_reference and not (file.parent.parent / name).is_file()
-
-
 def _mentions_openmp(path: Path) -> bool:
     try:
         if path.is_fifo():
@@ -195,7 +219,3 @@ def _mentions_openmp(path: Path) -> bool:
     except OSError as error:
         raise UsageError(f"can't read the file: {error.strerror}", path) from None
     return b"pragma" in data or b"$omp" in data
-
-
-def _refuse_unreadable(error: OSError) -> None:
-    raise UsageError(f"can't read the folder: {error.strerror}", error.filename)

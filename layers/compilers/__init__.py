@@ -185,7 +185,7 @@ def open_compiler(choice: str | None, config: Config, workspace: Workspace) -> C
     """Create the adapter for `KIND[:COMMAND]`, a configured name, or the default."""
     from msgspec.structs import replace
 
-    from layers.cases.discovery import anchor_flags
+    from layers.cases.flags import anchor_flags
 
     choice = choice or config.compiler
     if settings := config.compilers.get(choice):
@@ -236,7 +236,7 @@ def find_program(name: str) -> Path:
 
 
 def _anchor_language(given: str | LanguageCommand | None, folder: Path) -> LanguageCommand | None:
-    from layers.cases.discovery import anchor_flags
+    from layers.cases.flags import anchor_flags
 
     if given is None:
         return None

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from layers import process
 from layers.cases import Language, Program
+from layers.cases.fortran_modules import list_module_files
 from layers.compilers import Compiler
-from layers.compilers.fortran_modules import list_module_files
 from layers.compilers.harness import ContextFile
 from layers.compilers.harness.asker import Answer, DirectiveAsker
 from layers.compilers.harness.complaints import ABOUT_CONTEXT, REFUSING_WARNINGS, join_patterns

@@ -15,8 +15,11 @@ from layers.toolchains import Tool
 
 PROGRAM_NAME = "program"
 IMAGE_NAME = "rex_lib_nvidia.cubin"
-# Messages in English. Naming the stack frames of a crash would take Clang seconds.
-_BUILD_ENV = {"LC_ALL": "C", "LLVM_DISABLE_SYMBOLIZATION": "1"}
+_BUILD_ENV = {
+    "LC_ALL": "C",  # Messages in English.
+    "LLVM_DISABLE_SYMBOLIZATION": "1",  # Naming the frames of a crash would take Clang seconds.
+    "SOURCE_DATE_EPOCH": "1700000000",  # Every build gets the same `__DATE__` and `__TIME__`.
+}
 
 
 class Execution(Struct, frozen=True):
@@ -30,6 +33,7 @@ class Executable(Struct, frozen=True):
     offloads: bool = False  # Its target regions get a device with memory of its own.
     image: Path | None = None  # It loads this file from its working folder.
     commands: tuple[str, ...] = ()  # How it was built.
+    sanitized: bool = False  # A sanitizer has its own `malloc`, and reserves terabytes.
 
     def run(
         self,
@@ -55,7 +59,7 @@ class Executable(Struct, frozen=True):
                 env={**self.env, LOG_VARIABLE: str(log), **(env or {})},
                 stdin=stdin,
                 timeout=timeout,
-                memory_limit=process.TEST_PROGRAM_MEMORY,
+                memory_limit=None if self.sanitized else process.TEST_PROGRAM_MEMORY,
             )
             return Execution(completed, read_launches(log))
 
@@ -67,12 +71,15 @@ class Builder:
         folder.mkdir(parents=True, exist_ok=True)
         self.tool, self.folder, self.timeout = tool, folder.absolute(), timeout
         self.commands: list[str] = []
+        self.warnings = ""  # What the commands that succeeded printed.
 
     def run(self, *arguments: str | Path) -> process.Completed:
         self.commands.append(shlex.join([*self.tool.argv, *map(str, arguments)]))
         # The driver's temporary files then go away with the folder, even if it is killed.
         tool = Tool(self.tool.argv, {**self.tool.env, **_BUILD_ENV, "TMPDIR": str(self.folder)})
-        return invoke(tool, arguments, self.folder, self.timeout)
+        ran = invoke(tool, arguments, self.folder, self.timeout)
+        self.warnings += ran.err
+        return ran
 
 
 def split_link_flags(flags: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -15,8 +15,9 @@ from layers.evidence.generated import GeneratedFiles
 from layers.execution.artifacts import digest_files, list_included, list_shim_files, place_artifact
 from layers.execution.device_image import compile_device_file, link_image
 from layers.execution.executable import PROGRAM_NAME, Builder, Executable, split_link_flags
-from layers.execution.native import LENIENT_FLAGS, OFFLOAD_ENV, link_observer, list_libraries
+from layers.execution.native import LENIENT_FLAGS, link_observer, list_libraries
 from layers.toolchains.llvm import Llvm
+from layers.toolchains.native import OFFLOAD_ENV
 
 REGISTRATION_HELPER = "register_cubin.cpp"
 DEVICE_HELPER = "rex_nvidia.cu"

@@ -1,46 +1,29 @@
-"""Build a program as it was written: with Clang, with GCC, or with its directives ignored."""
+"""Build a program as it was written, by the recipe of a compiler that makes executables."""
 
 from __future__ import annotations
 
-import platform
-import shutil
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from layers import process
-from layers.cases import LANGUAGE_BY_SUFFIX, Program
-from layers.compilers import NativeCompiler
-from layers.errors import NoEvidence
+from layers.cases import LANGUAGE_BY_SUFFIX, Language, Program
+from layers.cases.fortran_modules import order_files
+from layers.errors import NoEvidence, Rejected
 from layers.execution.executable import PROGRAM_NAME, Builder, Executable, split_link_flags
 from layers.execution.observer import build_observer
-from layers.toolchains import Tool
 from layers.toolchains.llvm import Llvm, read_prefix
+from layers.toolchains.native import OLD_C_FLAGS, NativeCompiler
 
-HOST_DEVICE = f"{platform.machine()}-pc-linux-gnu"
-# Otherwise a failed offload silently runs on the host.
-OFFLOAD_ENV = {"OMP_TARGET_OFFLOAD": "mandatory"}
-# Old C that Clang refuses by default, and that GCC 12 and REX take.
-LENIENT_FLAGS = (
-    "-w",
-    "-Wno-error=implicit-function-declaration",
-    "-Wno-error=implicit-int",
-    "-Wno-error=int-conversion",
-    "-Wno-error=incompatible-pointer-types",
-    "-Wno-error=return-type",
+LENIENT_FLAGS = ("-w", *OLD_C_FLAGS)
+
+_IGNORED = re.compile(
+    r"warning: (ignoring .#pragma omp.*?|extra tokens at the end of .#pragma omp.*?"
+    r"|.*?OpenMP.*(?:ignored|not (?:yet )?(?:supported|implemented)).*?)(?: \[-W.*)?$",
+    re.M,
 )
-
-
-def clang_of(llvm: Llvm, openmp: str | None = None) -> NativeCompiler:
-    """An install's Clang, at its newest OpenMP or at `openmp`."""
-    newest = "6.0" if llvm.major >= 21 else "5.2"
-    version = min(max(openmp or newest, "4.5"), newest).replace(".", "")
-    tool = Tool((*llvm.clang.argv, f"-fopenmp-version={version}"), llvm.env)
-    return NativeCompiler(tool, "libomp", llvm)
-
-
-def find_gcc() -> NativeCompiler | None:
-    program = shutil.which("gcc")
-    return NativeCompiler(Tool((str(Path(program).absolute()),)), "libgomp") if program else None
 
 
 def find_runtimes(compiler: NativeCompiler) -> Llvm | None:
@@ -62,19 +45,33 @@ def build_native(
     flags: Sequence[str] = (),
     offload: bool = False,
 ) -> Executable:
-    """Build with OpenMP. With `offload`, a compiler that can targets the host device."""
+    """Build with OpenMP. With `offload`, a compiler that has a host device targets it."""
     builder = Builder(compiler.tool, folder, timeout)
-    llvm = find_runtimes(compiler)
-    env = {**(llvm.env if llvm else {}), **compiler.tool.env}
-    options: list[str | Path] = ["-fopenmp", *flags]
-    offloads = offload and compiler.runtime == "libomp"
-    if llvm:
-        options.append("-fno-crash-diagnostics")
-        options += [f"-L{libraries}" for libraries in llvm.library_folders]
-    if offloads:
-        options += [f"-fopenmp-targets={HOST_DEVICE}", *link_observer(builder.folder)]
-        env |= OFFLOAD_ENV
-    return Executable(_build(builder, program, options), env, offloads, None, (*builder.commands,))
+    return _build_parallel(builder, program, compiler, flags, offload=offload)
+
+
+def build_opinion(
+    program: Program,
+    compiler: NativeCompiler,
+    folder: Path,
+    *,
+    timeout: float,
+    flags: Sequence[str] = (),
+    offload: bool = False,
+) -> Executable:
+    """Build for a second opinion. A compiler that ignores a directive has none, and so fails."""
+    recipe = compiler.build
+    warnings = () if program.language == "fortran" else ("-Wunknown-pragmas",)
+    lenient = (*(flag for flag in recipe.lenient if flag != "-w"), *warnings)
+    compiler = replace(compiler, recipe=replace(recipe, lenient=lenient))
+    own_flags = tuple(flag for flag in program.flags if not re.match(r"-w$|-Werror", flag))
+    builder = Builder(compiler.tool, folder, timeout)
+    built = _build_parallel(
+        builder, replace(program, flags=own_flags), compiler, flags, offload=offload
+    )
+    if ignored := _IGNORED.search(builder.warnings):
+        raise Rejected(ignored[1])
+    return built
 
 
 def build_serial(
@@ -86,11 +83,26 @@ def build_serial(
     flags: Sequence[str] = (),
 ) -> Executable:
     """Ignore the directives. The runtime is linked only to answer calls such as `omp_get_wtime`."""
+    if compiler.build.serial is None:
+        raise Rejected(f"{compiler.name} has no way to ignore directives")
     builder = Builder(compiler.tool, folder, timeout)
-    libraries = [f"-L{name}" for name in compiler.llvm.library_folders] if compiler.llvm else []
-    runtime = compiler.runtime.replace("lib", "-l")
-    path = _build(builder, program, [*flags, *libraries], "-fno-openmp", runtime)
+    path = _link(builder, program, compiler, flags, compiler.build.serial)
     return Executable(path, dict(compiler.tool.env), commands=(*builder.commands,))
+
+
+def compile_objects(
+    program: Program, compiler: NativeCompiler, folder: Path, *, timeout: float
+) -> None:
+    """Compile a program that is not meant to be linked."""
+    recipe, (compiling, _) = compiler.build, split_link_flags(program.flags)
+    builder = Builder(compiler.tool, folder, timeout)
+    builder.run(*recipe.lenient, *recipe.openmp, *compiling, "-c", *_name_files(program))
+
+
+def list_foreign_languages(program: Program, compiler: NativeCompiler) -> list[Language]:
+    """List the languages of a program's files that this compiler's driver doesn't build."""
+    known = {program.language, *compiler.build.other_languages}
+    return sorted(_list_languages(program) - known)
 
 
 def link_observer(folder: Path) -> list[str | Path]:
@@ -108,12 +120,53 @@ def list_libraries(files: Sequence[Path]) -> list[str]:
     return ["-Wl,--as-needed", *(["-lstdc++"] if is_cxx else []), "-lm", "-latomic"]
 
 
-def _build(builder: Builder, program: Program, options: Sequence[str | Path], *last: str) -> Path:
-    files = (program.path, *program.sources)
-    compiling, linking = split_link_flags(program.flags)
+def _build_parallel(
+    builder: Builder,
+    program: Program,
+    compiler: NativeCompiler,
+    flags: Sequence[str],
+    *,
+    offload: bool,
+) -> Executable:
+    llvm = find_runtimes(compiler)
+    env = {**(llvm.env if llvm else {}), **compiler.tool.env}
+    options: list[str | Path] = [*compiler.build.openmp, *flags]
+    if llvm and not compiler.llvm:
+        options += [f"-L{libraries}" for libraries in llvm.library_folders]
+    device = compiler.build.devices.get("host") if offload else None
+    if device:
+        options += [*device.flags, *(link_observer(builder.folder) if device.observed else ())]
+        env |= device.env
+    path = _link(builder, program, compiler, options)
+    return Executable(path, env, device is not None, None, (*builder.commands,))
+
+
+def _link(
+    builder: Builder,
+    program: Program,
+    compiler: NativeCompiler,
+    options: Sequence[str | Path],
+    last: Sequence[str] = (),
+) -> Path:
+    recipe, (compiling, linking) = compiler.build, split_link_flags(program.flags)
     output = builder.folder / PROGRAM_NAME
-    libraries = (*linking, *last, *list_libraries(files))
-    builder.run(*LENIENT_FLAGS, *options, *compiling, *files, *libraries, "-o", output)
+    libraries = (*linking, *last, *recipe.list_libraries(_list_languages(program)))
+    files = _name_files(program)
+    builder.run(*recipe.lenient, *options, *compiling, *files, *libraries, "-o", output)
     if not output.is_file():
         raise NoEvidence("the compiler reported success but wrote no executable")
     return output
+
+
+def _name_files(program: Program) -> list[str | Path]:
+    """Name the files in order, with the language of a test that overrides its suffix."""
+    if LANGUAGE_BY_SUFFIX.get(program.path.suffix, program.language) != program.language:
+        return ["-x", program.language, program.path, "-x", "none", *program.sources]
+    return [*order_files(program)]
+
+
+def _list_languages(program: Program) -> set[Language]:
+    suffixes = (file.suffix for file in program.sources)
+    return {program.language} | {
+        LANGUAGE_BY_SUFFIX.get(suffix, program.language) for suffix in suffixes
+    }

@@ -29,6 +29,7 @@ from layers.programs.preprocessing import require_valid
 from layers.results import DECLINED, INTERNAL_ERROR, INVALID_CASE, Finding, Outcome, Verdict
 from layers.run.blame import attach_source, find_machine_fault, name_subject, refuse_machine_faults
 from layers.run.cache.headers import list_headers
+from layers.run.scripts import ScriptedCase
 from layers.run.sources import merge_verdicts, split_program
 
 _FAILURES = {
@@ -89,14 +90,24 @@ def _ask_about_features(cases: list[DirectiveCase], layer: Layer, compiler: Comp
 def _judge_one(layer: Layer, case: Case, context: Context) -> Judged:
     compiler = context.compiler
     headers: list[str] = []
+    scripted = None
     try:
+        if isinstance(case, Program) and case.script:
+            scripted = ScriptedCase(case, compiler)
+            if scripted.exclusion:
+                return Judged(Verdict(unsupported=scripted.exclusion))
+            headers += map(str, case.script.list_files(case.path.parent))
+            case = scripted.fit()
         reason = _screen(case, layer, context, headers) if isinstance(case, Program) else None
         verdict = Verdict(unsupported=reason) if reason else _check_files(layer, case, context)
     except Unavailable:
         raise
     except Exception as error:
         verdict = _explain(error, case, compiler)
-    return Judged(_locate(verdict, case), tuple(headers))
+    verdict = _locate(verdict, case)
+    if scripted and verdict:
+        verdict = scripted.conclude(verdict, layer.name)
+    return Judged(verdict, tuple(headers))
 
 
 def _check_files(layer: Layer, case: Case, context: Context) -> Verdict | None:

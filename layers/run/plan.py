@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from layers import registry
 from layers.cases import Case, Program
-from layers.cases.discovery import CaseFinder, anchor_flags
+from layers.cases.discovery import CaseFinder
+from layers.cases.flags import anchor_flags
 from layers.config import Config
 from layers.errors import UsageError
 from layers.layer import load_layer

@@ -13,6 +13,7 @@ from msgspec import Struct
 # The first kind that knows a tree describes it.
 KINDS = (
     "layers.cases.trees.rex:draft_config",
+    "layers.cases.trees.compile_commands:draft_config",
     "layers.cases.trees.plain:draft_config",
 )
 

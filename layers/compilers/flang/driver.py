@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from layers.cases import Language, Program
-from layers.compilers.fortran_modules import list_module_files
+from layers.cases.fortran_modules import list_module_files
 from layers.compilers.invocation import invoke
 from layers.compilers.llvm_driver import LlvmDriver
 from layers.errors import NoEvidence

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from layers import process
 from layers.cases import Program
-from layers.compilers.fortran_modules import list_module_files
+from layers.cases.fortran_modules import list_module_files
 from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.invocation import classify
 from layers.errors import CompilerFailure

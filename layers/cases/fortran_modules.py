@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.files import read_text
 
@@ -13,6 +15,17 @@ _USED = re.compile(
     r"(?im)(?:^(?:[!c*]\$|\s*!\$)?|;)\s*use(?:\s*(?:,\s*\w+\s*)?::\s*|\s+)(\w+)"
     r"|^\s*submodule\s*\(\s*(\w+)(?:\s*:\s*(\w+))?"
 )
+
+
+def order_files(program: Program) -> list[Path]:
+    """List a program's files, each Fortran module before the files that use it."""
+    files = (program.path, *program.sources)
+    ordered: list[Path] = []
+    for file in files:
+        others = tuple(other for other in files if other != file)
+        if file not in ordered:
+            ordered += (*list_module_files(replace(program, path=file, sources=others)), file)
+    return list(dict.fromkeys(ordered))
 
 
 def list_module_files(program: Program) -> list[Path]:

@@ -1,0 +1,97 @@
+"""Walk folders of cases, and refuse a file that looks like an input but that nothing would read."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from layers.cases import SIDECAR_LAYERS
+from layers.errors import UsageError
+
+BENCHMARK_FILE = "bench.toml"
+
+_NO_PROGRAMS = (*SIDECAR_LAYERS, ".txt", ".h", ".hpp")
+# A sidecar's name as people mistype it, or as an editor on Windows saves it.
+_SIDECAR = re.compile(rf"(.+)({'|'.join(map(re.escape, SIDECAR_LAYERS))})(?:\.txt)?", re.I)
+_ORPHAN = "no program has this name, so nothing checks it"
+
+
+def walk_folder(top: Path, is_excluded: Callable[[Path], bool]) -> Iterator[Path]:
+    """Yield the files under a folder, through links to folders too. Hidden ones are left out."""
+    entered = [top.resolve()]
+    for parent, folders, names in os.walk(top, onerror=_refuse_unreadable, followlinks=True):
+        folder = Path(parent)
+        if BENCHMARK_FILE in names:
+            folders.clear()
+            yield folder / BENCHMARK_FILE
+            continue
+        visible = sorted(name for name in folders if not _is_hidden(name))
+        folders[:] = [name for name in visible if _enter(folder / name, entered)]
+        files = [folder / name for name in sorted(names) if not name.startswith(".")]
+        stems = {file.stem for file in files if file.suffix.lower() not in _NO_PROGRAMS}
+        for file in files:
+            if is_excluded(file):
+                continue
+            sidecar = _SIDECAR.fullmatch(file.name)
+            if (sidecar and sidecar[1] not in stems) or _is_orphan_reference(file):
+                raise UsageError(_ORPHAN, file)
+            yield file
+
+
+def refuse_misnamed_sidecars(program: Path, is_excluded: Callable[[Path], bool]) -> None:
+    """Refuse a file beside a program, such as `X.EXPECTED` or `X.c.expected`, that is not read."""
+    sidecars = _index_sidecars(program.parent, program.parent.stat().st_mtime_ns)
+    for stem in (program.stem, program.name):
+        for name, suffix in sidecars.get(stem, ()):
+            if name != program.stem + suffix and not is_excluded(program.with_name(name)):
+                message = f"nothing reads a file of this name; call it {program.stem}{suffix}"
+                raise UsageError(message, program.with_name(name))
+
+
+def refuse_undecodable(path: Path) -> None:
+    """Refuse a case whose path can't be written in a report, or in a list of known failures."""
+    shown = os.fsencode(path).decode(errors="backslashreplace")
+    if shown != str(path):
+        raise UsageError("the file's name is not UTF-8; rename it, or exclude it", shown)
+
+
+@functools.lru_cache(maxsize=64)
+def _index_sidecars(folder: Path, _changed: int) -> dict[str, list[tuple[str, str]]]:
+    """For each stem in a folder, the names that look like its sidecars, and their suffixes."""
+    index: dict[str, list[tuple[str, str]]] = {}
+    names = os.listdir(folder) if os.access(folder, os.R_OK) else ()  # noqa: PTH208 (it is faster)
+    for sidecar in filter(None, map(_SIDECAR.fullmatch, names)):
+        index.setdefault(sidecar[1], []).append((sidecar[0], sidecar[2].lower()))
+    return index
+
+
+def _enter(folder: Path, entered: list[Path]) -> bool:
+    """Say whether to walk a folder. A link is skipped if its files are found by another way."""
+    if not folder.is_symlink():
+        return True
+    target = folder.resolve()
+    if folder.parent.resolve().is_relative_to(target) or entered[0].is_relative_to(target):
+        return False
+    for earlier in filter(target.is_relative_to, entered):
+        if not any(map(_is_hidden, target.relative_to(earlier).parts)):
+            return False
+    entered.append(target)
+    return True
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "__pycache__"))
+
+
+def _is_orphan_reference(file: Path) -> bool:
+    """Whether it is a `referenceResults/rose_X.output`, and the folder above has no `X`."""
+    name = file.name.removeprefix("rose_").removesuffix(".output")
+    is_reference = file.parent.name == "referenceResults" and file.name == f"rose_{name}.output"
+    return is_reference and not (file.parent.parent / name).is_file()
+
+
+def _refuse_unreadable(error: OSError) -> None:
+    raise UsageError(f"can't read the folder: {error.strerror}", error.filename)

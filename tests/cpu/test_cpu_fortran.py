@@ -1,0 +1,75 @@
+"""Fortran programs in the cpu layer, with gfortran and Flang as each other's second opinion."""
+
+import pytest
+
+from support import run_layers, write_files, write_script
+
+SUMS = """module sums
+contains
+  real function tenth_of_sum(n)
+    integer :: n, i, total
+    total = 0
+    !$omp parallel do reduction(+: total)
+    do i = 1, n
+      total = total + i
+    end do
+    tenth_of_sum = total / 550.0
+  end function
+end module
+"""
+MAIN = """! layers: sources = sums.f90
+program main
+  use sums
+  print *, 'sum', tenth_of_sum(10), 1d0 / 3, (1.0, -2.5), .true., (i, i = 1, 40)
+end program
+"""
+FIXED = """C     Fixed form, with a continued directive and no PROGRAM statement.
+      N = 0
+C$OMP PARALLEL DO
+C$OMP& REDUCTION(+: N)
+      DO 10 I = 1, 10
+         N = N + I
+   10 CONTINUE
+      IF (N .NE. 55) STOP 1
+      END
+"""
+FAULTY = """program main
+#ifdef FAULTY
+  print *, 0.10000001
+#else
+  print *, 0.1
+#endif
+end program
+"""
+FILES = {
+    "main.f90": MAIN,
+    "sums.f90": SUMS,
+    "fixed.f": FIXED,
+    "last_digit.F90": FAULTY,
+    "stops.f90": "program main\n  stop 3\nend program\n",
+    "stated_stop.f90": "! layers: exit = 3\nprogram main\n  print *, 1\n  stop 3\nend program\n",
+    "saved.f90": "program main\n  print *, 0.1, 12\nend program\n",
+    "saved.expected": " .1 12\n",
+}
+
+
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fortran")
+    write_files(folder, FILES)
+    compiler = write_script(folder / "faulty-gcc", 'exec gcc -DFAULTY "$@"')
+    ran = run_layers("run", ".", "--only", "cpu", "-j1", f"--compiler=gcc:{compiler}", cwd=folder)
+    return {case["id"]: case for case in ran.layer("cpu")["cases"]}
+
+
+@pytest.mark.parametrize("name", ["main.f90", "fixed.f", "stated_stop.f90", "saved.f90"])
+def test_a_right_program_passes_with_all_of_it_checked(cases, name):
+    assert (cases[name]["outcome"], cases[name]["unchecked"]) == ("passed", 0)
+    assert not any("outvoted" in note for note in cases[name]["notes"])
+
+
+@pytest.mark.parametrize(
+    ("name", "code"), [("last_digit.F90", "cpu.wrong-output"), ("stops.f90", "cpu.wrong-status")]
+)
+def test_a_wrong_value_or_a_stop_code_fails(cases, name, code):
+    assert [finding["code"] for finding in cases[name]["findings"]] == [code]
