@@ -152,7 +152,9 @@ class Ballot:
         elif not serial.list_runs(self._run.threads):
             self._abstentions.append(f"{serial.name} {serial.problem}")
         elif difference := self._compare(serial):
-            if any(self._agree(voter, serial) for voter in self._against):
+            # Agreeing with its own family is no news while another family gives a third answer.
+            rivals = [voter for voter in self._against if voter.family != self._panel.family]
+            if any(self._agree(voter, serial) for voter in rivals or self._against):
                 self._against[serial] = difference
                 return "wrong"
             self._abstentions.append(f"{serial.name} matches no other")

@@ -23,7 +23,8 @@ program main
   print *, 'sum', tenth_of_sum(10), 1d0 / 3, (1.0, -2.5), .true., (i, i = 1, 40)
 end program
 """
-FIXED = """C     Fixed form, with a continued directive and no PROGRAM statement.
+FIXED = """C     Fixed form, with a continued directive.
+      PROGRAM FIXED
       N = 0
 C$OMP PARALLEL DO
 C$OMP& REDUCTION(+: N)

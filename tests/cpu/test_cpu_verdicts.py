@@ -98,6 +98,12 @@ def test_a_failure_shows_the_difference_the_threads_and_the_replay(results):
     assert "4 threads" in results["four_threads"]["findings"][0]["message"]
 
 
+def test_a_dispute_shows_both_answers_and_calls_neither_expected(results):
+    [finding] = results["no_majority"]["findings"]
+    assert (finding["expected"], finding["found"]) == (None, None)
+    assert finding["detail"].endswith(": b\nthe compiler under test: a")
+
+
 def test_a_pass_says_what_it_excused(results):
     assert any("unstable" in note for note in results["timer"]["notes"])
     assert any("killed by signal" in note for note in results["shaky_reference"]["notes"])
