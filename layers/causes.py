@@ -75,7 +75,7 @@ def group_failures(
     for code, suspect, ids in _cover(members, passes):
         ordered = [case_id for case_id in failures if case_id in ids]
         findings = [f for case_id in ordered for f in failures[case_id].findings if f.code == code]
-        smallest = min(ordered, key=lambda case_id: len(texts.get(case_id, case_id)))
+        smallest = min(ordered, key=lambda case_id: len(texts.get(case_id) or case_id))
         groups.append(FailureGroup(_describe(suspect, findings), code, ordered, layer, smallest))
     return sorted(groups, key=lambda group: -len(group.cases))
 
@@ -122,7 +122,7 @@ def _cover(members: Members, passes: Counter[Suspect]) -> Iterator[tuple[str, Su
     """Take the suspect with the most failures, weighted by the share of its cases that fail."""
     shares = {key: len(ids) / (len(ids) + passes[key[1]]) for key, ids in members.items()}
     while members:
-        best = min(members, key=lambda k: (-len(members[k]) * shares[k], k[1].rank, k[0]))
+        best = min(members, key=lambda k: (-len(members[k]) * shares[k] ** 2, k[1].rank, k[0]))
         taken = members[best]
         yield *best, taken
         members = {key: left for key, ids in members.items() if (left := ids - taken)}

@@ -17,10 +17,11 @@ from msgspec import Struct
 from layers import registry
 from layers.cases import Case, DirectiveCase, Program
 from layers.errors import CompilerFailure
-from layers.results import Verdict
+from layers.results import Finding, Verdict
 
 if TYPE_CHECKING:
     from layers.compilers import Compiler
+    from layers.execution.showing import Showing
     from layers.programs.preprocessing import Source
     from layers.workspace import Workspace
 
@@ -58,6 +59,28 @@ class Context(Struct, frozen=True):
         return cast("Result", pickle.loads(self.kept[name]))
 
 
+class Probe(ABC):
+    """A cheap stand-in for a layer that runs programs, narrowed to one failure."""
+
+    showing: Showing | None = None  # None if the fault shows while the program is built.
+
+    @abstractmethod
+    def build(self, program: Program, context: Context) -> Verdict | None:
+        """Only build it with the compiler under test. Let a `CompilerFailure` through."""
+
+    @abstractmethod
+    def replay(self, program: Program, context: Context) -> None:
+        """Build it, and run it once as `showing` says."""
+
+    @abstractmethod
+    def show(self, program: Program, context: Context) -> bytes | None:
+        """The right stdout, if the fault shows in this program. One other build is asked."""
+
+    @abstractmethod
+    def agree(self, program: Program, context: Context) -> bytes | None:
+        """The stdout on which all the `agreeing` builds agree, at every thread count."""
+
+
 class Layer(ABC):
     name: ClassVar[str]
     question: ClassVar[str]
@@ -89,6 +112,10 @@ class Layer(ABC):
     ) -> Sequence[Verdict | CompilerFailure | None]:
         """Judge many directives at once, because starting a compiler costs more than one does."""
         return [self.check(case, context) for case in cases]
+
+    def open_probe(self, program: Program, context: Context, finding: Finding) -> Probe | None:
+        """Study a failure, for keeping or reducing it. Without a probe, `check` has to serve."""
+        return None
 
     def report_benchmarks(self, context: Context) -> object:
         """The struct of `layers bench` for the cases just judged, if it has one.

@@ -12,6 +12,7 @@ from layers.cases import SIDECAR_LAYERS
 from layers.errors import UsageError
 
 BENCHMARK_FILE = "bench.toml"
+KEPT_FINDING = "layers-finding.log"  # It marks a folder of `--keep`, which holds only copies.
 
 _NO_PROGRAMS = (*SIDECAR_LAYERS, ".txt", ".h", ".hpp")
 # A sidecar's name as people mistype it, or as an editor on Windows saves it.
@@ -29,6 +30,7 @@ def walk_folder(top: Path, is_excluded: Callable[[Path], bool]) -> Iterator[Path
             yield folder / BENCHMARK_FILE
             continue
         visible = sorted(name for name in folders if not _is_hidden(name))
+        visible = [name for name in visible if not (folder / name / KEPT_FINDING).exists()]
         folders[:] = [name for name in visible if _enter(folder / name, entered)]
         files = [folder / name for name in sorted(names) if not name.startswith(".")]
         stems = {file.stem for file in files if file.suffix.lower() not in _NO_PROGRAMS}

@@ -19,7 +19,7 @@ _KERNEL = re.compile(rf"{_LITERAL}|\b__global__\b(?P<head>[^;{{]*)(?P<end>[;{{])
 _NOT_A_NAME = re.compile(r"(?m)^#.*|__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)")
 _DYNAMIC_SHARED = re.compile(r"\b(?:extern\s+__shared__|__shared__\s+extern)\b([^;\[]*\[\s*\])")
 _KEYWORD = re.compile(rf"{_LITERAL}|\b(?P<word>__global__|__shared__|__noinline__)\b(?!\s*\))")
-_SPELLINGS = {
+HOST_SPELLINGS = {
     "__global__": "",
     "__shared__": "thread_local",
     "__noinline__": "__attribute__((noinline))",
@@ -77,7 +77,7 @@ def adapt_to_host(text: str) -> str:
         [
             *(_RENAME.format(name=name) for name in names),
             _DYNAMIC_SHARED_MEMORY if uses_dynamic else "",
-            _KEYWORD.sub(lambda match: _SPELLINGS.get(match["word"], match[0]), text),
+            _KEYWORD.sub(lambda match: HOST_SPELLINGS.get(match["word"], match[0]), text),
             *(_ENTRY.format(name=name) for name in names),
         ]
     )

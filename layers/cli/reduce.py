@@ -1,0 +1,143 @@
+"""`layers reduce`."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from msgspec import Struct
+
+from layers import registry
+from layers.cases.flags import anchor_flags
+from layers.cli import options as shared
+from layers.compilers import open_compiler
+from layers.config import load_config
+from layers.layer import Context
+from layers.reports.text import escape_controls, format_count, format_finding
+from layers.workspace import open_workspace
+
+if TYPE_CHECKING:
+    from layers.triage.drafts import Draft
+    from layers.triage.exports.specimens import Specimen
+    from layers.triage.reduction.reducer import Reduction
+
+FORMS = ("lit", "dejagnu", "rex", "report")
+_LAYERS = registry.list_up_to("cpu")
+
+fault_options = shared.combine(
+    click.argument("file", type=click.Path(path_type=Path)),
+    click.option("--compiler", metavar="C", help="KIND[:COMMAND], or a name in layers.toml."),
+    click.option("--only", type=click.Choice(_LAYERS), help="Take the failure of this layer."),
+    click.option("--code", metavar="CODE", help="Take the finding that has this code."),
+    click.option("--case", "case_id", metavar="ID", help="Take this directive of a list."),
+    click.option("--config", type=shared.FILE, help="Use this file, not the nearest layers.toml."),
+    click.option("-I", "includes", multiple=True, metavar="DIR", help="Look for headers here."),
+    click.option("-D", "defines", multiple=True, metavar="X[=V]", help="Define a macro."),
+    click.option(
+        "--timeout", type=shared.Positive(1e6), metavar="S", help="Seconds for each process."
+    ),
+)
+
+
+class FaultRequest(Struct, frozen=True, kw_only=True):
+    """Which failure `reduce` or `bisect` is to follow."""
+
+    file: Path
+    compiler: str | None
+    layers: tuple[str, ...]
+    code: str | None
+    case_id: str | None
+    config: Path | None
+    flags: tuple[str, ...]
+    timeout: float | None
+
+
+def read_fault_options(options: dict[str, Any]) -> FaultRequest:
+    fields = dict(options)
+    flags = [f"-I{folder}" for folder in fields.pop("includes")]
+    flags += (f"-D{macro}" for macro in fields.pop("defines"))
+    only = fields.pop("only")
+    layers = (only,) if only else _LAYERS
+    return FaultRequest(layers=layers, flags=tuple(anchor_flags(flags, Path.cwd())), **fields)
+
+
+@click.command()
+@fault_options
+@click.option("--out", required=True, type=shared.FOLDER, help="The folder for the result.")
+@click.option("--seconds", type=shared.Positive(1e7), metavar="N", help="Stop the search by then.")
+@click.option("--emit", "forms", multiple=True, type=click.Choice(FORMS), help="Also write this.")
+@click.option("-j", "--jobs", type=click.IntRange(1, 1024), help="Trials at once.")
+def reduce(
+    out: Path, seconds: float | None, forms: tuple[str, ...], jobs: int | None, **options: Any
+) -> None:
+    """Cut a failing case down to a small one that fails in the same way."""
+    from layers.triage.exports import write_exports
+    from layers.triage.exports.specimens import examine
+    from layers.triage.faults import find_first_fault, load_cases
+    from layers.triage.peers import list_peers
+    from layers.triage.reduction.reducer import Reducer
+
+    started = time.monotonic()
+    asked, jobs = read_fault_options(options), jobs or len(os.sched_getaffinity(0))
+    config = load_config(asked.config, [asked.file])
+    cases = load_cases(asked.file, config, asked.flags, asked.case_id)
+    with open_workspace(asked.timeout or config.timeout) as workspace:
+        context = Context(open_compiler(asked.compiler, config, workspace))
+        context.compiler.require()
+        if not (found := find_first_fault(cases, context, asked.layers, asked.code)):
+            what = asked.code or f"failure in {', '.join(asked.layers)}"
+            click.echo(f"layers: {asked.file} has no {what} with {context.compiler.name}", err=True)
+            sys.exit(1)
+        case, fault = found
+        _echo(f"reducing {asked.file}, which fails {fault.layer} with {fault.describe()}")
+        peers = list_peers(context.compiler, config, case)
+        reducer = Reducer(case, fault, context, peers, out)
+        deadline = started + seconds if seconds else None
+        reduction = reducer.reduce(jobs=jobs, deadline=deadline, announce=_show_progress)
+        small = reduction.write(out.absolute())
+        _show_result(reduction, out, time.monotonic() - started)
+        if isinstance(reduction.stop, BaseException) and not isinstance(reduction.stop, Exception):
+            raise reduction.stop
+        if reduction.stop and not forms:
+            return
+        specimen = examine(small, fault, context, peers, jobs)
+        _show_specimen(specimen)
+        for line in write_exports(specimen, reduction, forms, context):
+            _echo(line)
+
+
+def _echo(text: str) -> None:
+    click.echo(escape_controls(text))
+
+
+def _show_progress(draft: Draft) -> None:
+    if sys.stdout.isatty():
+        click.echo(f"\r\x1b[K{format_count(draft.count_lines(), 'line')}", nl=False)
+
+
+def _show_result(reduction: Reduction, out: Path, seconds: float) -> None:
+    if sys.stdout.isatty():
+        click.echo("\r\x1b[K", nl=False)
+    before, after = reduction.original.count_lines(), reduction.result.count_lines()
+    trials = format_count(reduction.trials, "trial")
+    sizes = f"{format_count(after, 'line')}, from {before}"
+    _echo(f"wrote {out / reduction.result.name}: {sizes} ({trials}, {seconds:.0f} s)")
+    if reduction.stop:
+        _echo("the search was cut short; reduce that file to go on")
+    if reduction.answer:
+        name = Path(reduction.result.name).with_suffix(".expected")
+        _echo(f"wrote {out / name}, the output of {' and '.join(reduction.agreeing)}")
+    for note in reduction.notes:
+        _echo(f"note: {note}")
+
+
+def _show_specimen(specimen: Specimen) -> None:
+    click.echo("\n".join(["", *format_finding(specimen.fault.finding), ""]))
+    lowest = specimen.lowest
+    _echo(f"the lowest layer that fails is {lowest.layer}, with {lowest.finding.code}")
+    for name, answer in specimen.peers.items():
+        _echo(f"{name} {answer}")

@@ -1,0 +1,116 @@
+"""The plain commands that show a fault, as a compiler's maintainer would type them."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from layers.cases import LANGUAGE_BY_SUFFIX, Program
+from layers.compilers import NativeCompiler
+from layers.execution.executable import split_link_flags
+from layers.execution.showing import Showing
+from layers.layer import Context
+from layers.triage.exports.specimens import Specimen
+from layers.triage.keeping.retrial import Retrial, retry
+
+PROGRAM = "./program"
+_SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH")
+_NEEDLESS = ("-w", "-Wl,--as-needed")
+
+
+@dataclass
+class Commands:
+    """They name the case's files as they are in its folder."""
+
+    compile: list[list[str]] = field(default_factory=list)
+    folders: dict[str, list[str]] = field(default_factory=dict)  # To go before each search path.
+    compiler_env: dict[str, str] = field(default_factory=dict)
+    run_env: dict[str, str] = field(default_factory=dict)
+    showing: Showing | None = None  # If there is one, the last command builds `PROGRAM`.
+    fails_to_build: bool = False
+
+    @property
+    def are_a_test(self) -> bool:
+        """Whether they tell by themselves if the fault is there."""
+        return bool(self.compile) and (self.fails_to_build or self.showing is not None)
+
+
+def find_commands(specimen: Specimen, context: Context) -> Commands:
+    program = specimen.case
+    if not isinstance(program, Program):
+        return Commands()
+    retrial = retry(program, specimen.fault, context)
+    commands = Commands(showing=retrial.showing, fails_to_build=retrial.fails_to_build)
+    native = context.compiler.native_for(program)
+    if native and specimen.fault.layer == "cpu":
+        _add_build(commands, program, native, context)
+    elif not retrial.showing:
+        _add_steps(commands, program, retrial, context)
+    if showing := retrial.showing:
+        own = {name: value for name, value in showing.env.items() if value is not None}
+        commands.run_env |= {"OMP_NUM_THREADS": str(showing.threads), **own}
+    return commands
+
+
+def spell(env: dict[str, str], words: Sequence[str]) -> str:
+    return shlex.join(["env", *(f"{n}={v}" for n, v in env.items()), *words] if env else words)
+
+
+def _add_build(
+    commands: Commands, program: Program, native: NativeCompiler, context: Context
+) -> None:
+    recipe, files = native.build, (*program.sources, program.path)
+    directives = (
+        d for file in files for d in context.read_source(replace(program, path=file)).directives
+    )
+    offloads = any("target" in active.directive.name for active in directives)
+    device = recipe.devices.get("host") if offloads else None
+    compiling, linking = split_link_flags(program.flags)
+    libraries = recipe.list_libraries(LANGUAGE_BY_SUFFIX[file.suffix] for file in files)
+    flags = [*recipe.openmp, *(device.flags if device else ()), *compiling]
+    flags += (flag for flag in recipe.lenient if flag.startswith("-ffree"))
+    words = [*flags, *(file.name for file in files), *linking, *libraries, "-o", PROGRAM]
+    commands.folders["LIBRARY_PATH"] = [w[2:] for w in recipe.openmp if w.startswith("-L")]
+    plain = [
+        w for w in words if w not in _NEEDLESS and not (w.startswith("-L") and w in recipe.openmp)
+    ]
+    _add_command(commands, [*native.tool.argv, *plain], native.tool.env)
+    commands.run_env |= device.env if device else {}
+
+
+def _add_steps(commands: Commands, program: Program, retrial: Retrial, context: Context) -> None:
+    """Take the recorded steps that read the case itself, and nothing that layers made."""
+    folder = f"{program.path.parent}/"
+    steps = retrial.steps[-1:] if retrial.fails_to_build else retrial.steps
+    for step in steps:
+        if any(word.startswith(folder) for word in step.call.argv) and step.completed.command:
+            words = [
+                w.replace(f"{step.call.cwd}/", "").removeprefix(folder) for w in step.call.argv
+            ]
+            search = {n: v for n, v in step.call.env.items() if n in _SEARCH_PATHS and v}
+            _add_command(commands, words, {**context.compiler.settings.env, **search})
+
+
+def _add_command(commands: Commands, argv: Sequence[str], env: dict[str, str]) -> None:
+    """Call the compiler by its bare name, and note the folders in which it is found."""
+    program = Path(argv[0])
+    commands.compile.append([program.name, *argv[1:]])
+    commands.compiler_env |= {
+        name: value for name, value in env.items() if name not in _SEARCH_PATHS
+    }
+    for name in _SEARCH_PATHS:
+        inherited = os.environ.get(name, "").split(os.pathsep)
+        added = [
+            folder
+            for folder in env.get(name, "").split(os.pathsep)
+            if folder not in ("", *inherited)
+        ]
+        if name == "PATH" and shutil.which(program.name) != str(program):
+            added.insert(0, str(program.parent))
+        commands.folders[name] = list(dict.fromkeys([*commands.folders.get(name, ()), *added]))
