@@ -2,11 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from layers.evidence.facts import ATTRIBUTES, Schedule, VariableFact
 from layers.evidence.tree import ClauseNode, DirectiveNode, Statement
-from layers.openmp.directives import Directive, join_tokens, read_directive, split_tokens
+from layers.openmp.directives import Directive, join_tokens, read_directive, split_tokens, tokenise
+from layers.openmp.specification import DEFAULT_MAP_TYPES
+
+_LONGEST_CLAUSE = 200  # Lines.
+
+
+def join_broken_pragmas(lines: Sequence[str]) -> Iterator[str]:
+    """Put each pragma on one line. A statement in a clause, as in a lambda, is printed on many."""
+    index = 0
+    while index < len(lines):
+        line, end = lines[index], index + 1
+        if "#pragma omp" in line and line.endswith(("{", "_expr")):
+            own = line[line.index("#pragma omp") :]
+            for last in range(end, min(len(lines), end + _LONGEST_CLAUSE)):
+                own += f" {lines[last].strip()}"
+                if (tokens := tokenise(own)).count("(") == tokens.count(")"):
+                    line, end = line[: line.index("#pragma omp")] + own, last + 1
+                    break
+        yield line
+        index = end
 
 
 def convert_directive(
@@ -29,6 +48,7 @@ def convert_directive(
 
 
 def list_clause_facts(directive: Directive) -> list[VariableFact]:
+    """The attribute that its clauses give each of their list items."""
     facts: list[VariableFact] = []
     for clause in directive.clauses:
         if not clause.tokens or not (clause.name in ATTRIBUTES or clause.name == "map"):
@@ -37,7 +57,8 @@ def list_clause_facts(directive: Directive) -> list[VariableFact]:
         attribute, items = clause.name, parts[-1]
         if clause.name == "map":
             words = [f"map:{word}" for part in parts[:-1] for word in part]
-            attribute = next((word for word in reversed(words) if word in ATTRIBUTES), "map:tofrom")
+            usual = f"map:{DEFAULT_MAP_TYPES.get(directive.name, 'tofrom')}"
+            attribute = next((word for word in reversed(words) if word in ATTRIBUTES), usual)
         elif clause.name == "linear":
             items = parts[0][2:-1] if parts[0][1:2] == ("(",) else parts[0]
         facts += (VariableFact(join_tokens(item), attribute) for item in split_tokens(items, ","))

@@ -27,24 +27,27 @@ _PREFIXES = ("+", "-", "*", "&", "!", "~", "++", "--", ".not.", "sizeof", "align
 _FORTRAN_SYNONYMS = {
     ".eq.": "==", ".ne.": "!=", "/=": "!=", ".lt.": "<", ".le.": "<=", ".gt.": ">",
     ".ge.": ">=", ".and.": "&&", ".or.": "||", ".true.": "1", ".false.": "0", "%": ".",
+    "(/": "[", "/)": "]",
 }  # fmt: skip
 _C_SYNONYMS = {
     "true": "1", "false": "0", "_Alignof": "alignof", "__alignof__": "alignof",
     "__alignof": "alignof", "_Bool": "bool", "and": "&&", "or": "||", "not": "!",
+    "__typeof__": "typeof", "__typeof": "typeof",
 }  # fmt: skip
 _INTEGER_WORDS = frozenset("signed unsigned char short int long".split())
 _FORTRAN_TOKEN = re.compile(
-    r""""[^"]*"|'[^']*'|\.[a-z]+\.|\d+(?:\.(?![a-z]+\.)\d*)?\w*|\w+|\*\*|[<>=/]=|\S"""
+    r"""(?:"[^"]*")+|(?:'[^']*')+|\.[a-z]+\.|\d+(?:\.(?![a-z]+\.)\d*)?\w*|\w+"""
+    r"|\*\*|[<>=/]=|\(/|/\)|\S"
 )
 _REAL = re.compile(r"(?i)((?:\d+\.\d*|\.\d+|\d+(?=e))(?:e[+-]?\d+)?)[fl]?")
+_DEFAULT_PARAMETER = re.compile(r"(?<=character\()len=|(?<!character\()(?<=\()kind=")
 _SMALL = re.compile(r"-?\d{1,18}")
 _MAX_TOKENS = 2000
 
 
 def spell_operand(tokens: Tokens, fortran: bool = False) -> str:
     if fortran:
-        words = _FORTRAN_TOKEN.findall(join_tokens(tokens))
-        tokens = tuple(_FORTRAN_SYNONYMS.get(word, word) for word in words)
+        tokens = tuple(map(_spell_fortran_word, _FORTRAN_TOKEN.findall(join_tokens(tokens))))
     else:
         tokens = _spell_integer_types(_C_SYNONYMS.get(token, token) for token in tokens)
     try:
@@ -62,9 +65,16 @@ def evaluate_integer(tokens: Sequence[str], names: int | None = None) -> int | N
 
 
 def spell_type(tokens: Tokens) -> str:
-    """`long int` is `long`, and `struct S` is C++'s `S`."""
-    kept = (token for token in tokens if token not in ("struct", "class"))
-    return join_tokens(_spell_integer_types(kept))
+    """`long int` is `long`, `struct S` is C++'s `S`, and `real(kind=8)` is `real(8)`."""
+    kept = (_C_SYNONYMS.get(token, token) for token in tokens if token not in ("struct", "class"))
+    return _DEFAULT_PARAMETER.sub("", join_tokens(_spell_integer_types(kept)))
+
+
+def _spell_fortran_word(word: str) -> str:
+    """Either kind of quote may enclose a string, and is doubled inside it."""
+    if len(word) > 1 and word[0] in "\"'":
+        return '"' + word[1:-1].replace(word[0] * 2, word[0]).replace('"', '\\"') + '"'
+    return _FORTRAN_SYNONYMS.get(word, word)
 
 
 def _spell_integer_types(tokens: Iterable[str]) -> Tokens:

@@ -62,6 +62,11 @@ def install_flang(major: int) -> Llvm:
         raise Unavailable(error.message, remedy) from None
     if not (flang := install.flang):
         raise Unavailable(f"the packages of Flang {major} hold no flang", remedy)
+    # Flang looks for `include 'omp_lib.h'` in a folder that Debian leaves out.
+    header = install.prefix / "include" / "flang" / "OpenMP" / "omp_lib.h"
+    if not header.exists():
+        header.parent.mkdir(exist_ok=True)
+        header.symlink_to("../omp_lib.h")
     debian.require_success(process.run([*flang.argv, "--version"], env=flang.env, timeout=60))
     return install
 

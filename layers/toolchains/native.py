@@ -7,7 +7,7 @@ the case's own flags, the files, and last the libraries.
 from __future__ import annotations
 
 import platform
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -98,15 +98,22 @@ def write_clang_recipe(llvm: Llvm | None, language: Language = "c") -> Recipe:
     )
 
 
-def write_gcc_recipe(language: Language) -> Recipe:
+def list_lenient_gcc_flags(language: Language, command: Sequence[str] = ()) -> tuple[str, ...]:
+    """C is C17, as it is for Clang, unless the command says otherwise. C23 refuses much old C."""
+    if language != "c":
+        return ("-ffree-line-length-none",) if language == "fortran" else ()
+    is_chosen = any(word.startswith(("-std=", "-ansi")) for word in command)
+    return OLD_C_FLAGS if is_chosen else ("-std=gnu17", *OLD_C_FLAGS)
+
+
+def write_gcc_recipe(language: Language, command: Sequence[str] = ()) -> Recipe:
     libraries: dict[Language, tuple[str, ...]] = {
         "c": (),
         "c++": ("-lstdc++",),
         "fortran": ("-lgfortran",),
     }
-    lenient = ("-ffree-line-length-none",) if language == "fortran" else OLD_C_FLAGS
     return Recipe(
-        lenient=("-w", *lenient),
+        lenient=("-w", *list_lenient_gcc_flags(language, command)),
         libraries=(*libraries.pop(language), *_USUAL_LIBRARIES),
         serial=("-fno-openmp", "-lgomp"),
         other_languages=libraries,

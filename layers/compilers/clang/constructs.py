@@ -21,6 +21,7 @@ from layers.compilers.clang.flat_text import FlatText, flatten
 from layers.compilers.clang.pragmas import PRINT, explain_unprinted, find_pragmas, merge_reductions
 from layers.errors import NoEvidence, Rejected
 from layers.openmp.directives import read_directive
+from layers.programs.attributes import respell_attributes
 from layers.programs.preprocessing import split_segments
 
 _DIRECTIVE = re.compile(
@@ -73,7 +74,7 @@ def read_flat_text(clang: ClangDriver, program: Program) -> FlatText:
             return flatten(clang.read_source(program).segments)
         with clang.workspace.scratch_folder() as folder:
             text = run_front_end(clang, program, folder, "-E", "-x", program.language, program.path)
-        return flatten(split_segments(text)[0])
+        return flatten(respell_attributes(split_segments(text)[0]))
 
     key = ("clang flat text", clang.tool.argv, program.path, program.flags)
     return clang.workspace.once(key, preprocess)
@@ -201,7 +202,9 @@ def _attach_texts(constructs: list[DumpedDirective], printed: list[str]) -> None
         if len(nodes) != len(texts):  # Only one side has a header's directives, or an instance's.
             ours = [node.clause_kinds for node in reversed(nodes)]
             theirs = [tuple(c.name for c in read_directive(t).clauses) for t in reversed(texts)]
-            blocks = difflib.SequenceMatcher(None, ours, theirs, False).get_matching_blocks()
+            blocks = difflib.SequenceMatcher(
+                None, ours, theirs, autojunk=False
+            ).get_matching_blocks()
             pairs = [(len(nodes) - a - size, len(texts) - b - size, size) for a, b, size in blocks]
         for first_node, first_text, size in pairs:
             for offset in range(size):

@@ -6,7 +6,6 @@ host's IR.
 
 from __future__ import annotations
 
-import platform
 import re
 
 from layers.cases import Program
@@ -21,14 +20,17 @@ from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.errors import Crashed
 from layers.evidence.facts import Basis, ConstructFacts, Facts, VariableFact
 from layers.openmp.directives import read_directive, tokenise
+from layers.openmp.entries import Role
+from layers.openmp.specification import list_directives
+from layers.toolchains.native import HOST_TRIPLE
 
 # Clang leaves these to code generation, and its tree has no trace of them.
 _HIDDEN = frozenset({Basis.LOOP_VARIABLE, Basis.STATIC_SHARED, Basis.SCHEDULE_DEFAULT})
-_SHARING_LEAVES = frozenset({"parallel", "teams", "task", "taskloop"})
+_SHARING_LEAVES = list_directives(Role.TEAM | Role.TASK)
 _INNER_ATTRIBUTES = ("shared", "reduction", "lastprivate", "linear")
 _STANDALONE_MAPPERS = ("targetenterdata", "targetexitdata")
 _DIRECTIONS = ("map:alloc", "map:to", "map:from", "map:tofrom")
-_LITERAL_OR_PRIVATE = 0x180
+_PRIVATE, _LITERAL, _MEMBER_OF_SHIFT = 0x80, 0x100, 48
 
 _CONSTANT = re.compile(r"(?m)^(@[\w.]+) = .*constant \[\d+ x \w+\] (.*)")
 _LAUNCH_PART = re.compile(
@@ -49,14 +51,13 @@ def analyse(clang: ClangDriver, program: Program) -> Facts:
         except Crashed:  # That is no fault of this stage, and the layers above meet it again.
             limits = ("Clang crashed while it generated the code that shows implicit maps",)
     facts = []
-    hidden = _HIDDEN
     for construct in sorted(constructs, key=lambda construct: construct.line):
         directive = read_directive(construct.text or "")
         variables = list_clause_facts(directive)
         mapped = dict.fromkeys(_list_passed_on(construct), False) | _list_implicit_maps(construct)
         launch = launches.get(construct.line)
-        if mapped and launch is None:  # Clang generates no code for a template, or for dead code.
-            hidden |= {Basis.IMPLICIT_MAP}
+        # Clang generates no code for a template without instances, or for dead code.
+        hidden = frozenset([Basis.IMPLICIT_MAP] if mapped and launch is None else [])
         variables += (
             VariableFact(name, _name_map_type(launch[name], pointer))
             for name, pointer in mapped.items()
@@ -75,9 +76,11 @@ def analyse(clang: ClangDriver, program: Program) -> Facts:
             )
         place = dumped.places[construct.line]
         facts.append(
-            ConstructFacts(directive.name, *place, tuple(variables), read_schedule(directive))
+            ConstructFacts(
+                directive.name, *place, tuple(variables), read_schedule(directive), hidden=hidden
+            )
         )
-    return Facts(tuple(facts), hidden, limits)
+    return Facts(tuple(facts), _HIDDEN, limits)
 
 
 def _list_implicit_maps(construct: DumpedDirective) -> dict[str, bool]:
@@ -103,14 +106,14 @@ def _list_passed_on(construct: DumpedDirective) -> list[str]:
 
 
 def _name_map_type(bits: int, pointer: bool) -> str:
-    if bits & _LITERAL_OR_PRIVATE:
+    if bits & (_LITERAL | _PRIVATE):
         return "firstprivate"
     return "map:pointer" if pointer and not bits & 3 else _DIRECTIONS[bits & 3]
 
 
 def _read_map_types(clang: ClangDriver, program: Program) -> dict[int, dict[str, int]]:
     """The map bits of each launch, by its line and the variable."""
-    target = f"-fopenmp-targets={platform.machine()}-pc-linux-gnu"
+    target = f"-fopenmp-targets={HOST_TRIPLE}"
     # Debug information makes Clang name what it maps.
     options = (target, "--offload-host-only", "-S", "-emit-llvm", "-gline-tables-only", "-O0")
     with clang.workspace.scratch_folder() as folder:
@@ -129,7 +132,9 @@ def _read_map_types(clang: ClangDriver, program: Program) -> dict[int, dict[str,
         bits = [int(value) for value in re.findall(r"i64 (-?\d+)", arrays.get("types", ""))]
         launch = launches.setdefault(int(line), {})
         for name, value in zip(names, bits, strict=False):
-            if base := re.match(r'c";(\w+)', name):
+            # Such an entry only points a lambda's capture at the device's copy of the variable.
+            is_capture = value & _LITERAL and value >> _MEMBER_OF_SHIFT
+            if not is_capture and (base := re.match(r'c";(\w+)', name)):
                 launch[base[1]] = launch.get(base[1], 0) | value
         arrays = {}
     return launches

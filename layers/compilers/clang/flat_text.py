@@ -29,7 +29,8 @@ def flatten(segments: Sequence[Segment]) -> FlatText:
     directives: list[int] = []
     header_lines = 0
     for segment in segments:
-        lines.append(f'# {len(lines) + 2} "{FILE_NAME}"{" 3" * segment.system}')
+        mark = " 3" if segment.system else ""
+        lines.append(f'# {len(lines) + 2} "{FILE_NAME}"{mark}')
         added = segment.text.rstrip("\n").split("\n")
         if not segment.system:
             for offset, text in enumerate(added):

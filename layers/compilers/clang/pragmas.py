@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from layers.compilers.printed import join_broken_pragmas
 from layers.evidence.tree import HIDDEN
 from layers.openmp.directives import join_tokens, read_directive, split_tokens
 
@@ -21,6 +22,9 @@ _UNPRINTED = {
 _UNWRITABLE_SCOPE = re.compile(
     r"(?:\w+::)*(?:\w+\([^()]*\)(?: const)?|\((?:anonymous|unnamed|lambda)\b[^()]*\))::"
 )
+_BROKEN = re.compile(r"(?m)#pragma omp .*\{$")
+# Clang prints a statement in a style of its own, and fills in the length of a literal array.
+_RESTYLED = re.compile(r";.*\}|\]\s*\)\s*\{")
 _PRAGMA = re.compile(r"(?m)^[ \t]*(#pragma omp .*)")
 
 
@@ -37,22 +41,44 @@ def explain_unprinted(text: str, major: int | None) -> str | None:
     return _UNPRINTED.get(leaf)
 
 
+def join_pragmas(printed: str) -> str:
+    return (
+        "\n".join(join_broken_pragmas(printed.split("\n"))) if _BROKEN.search(printed) else printed
+    )
+
+
 def find_pragmas(printed: str) -> list[str]:
     """The directives, but for those that Clang makes up for a `begin declare variant` region."""
     # In a block, the types of one `declare reduction` are printed as one declaration.
-    lines = map(_tidy, _PRAGMA.findall(printed.replace(", #pragma omp ", "\n#pragma omp ")))
+    printed = join_pragmas(printed).replace(", #pragma omp ", "\n#pragma omp ")
+    lines = map(_tidy, _PRAGMA.findall(printed))
     return [line for line in lines if not re.match(r"#pragma omp declare variant\([\w:]+\[", line)]
 
 
 def _tidy(line: str) -> str:
     """A declarative directive in a block is printed as a statement, with a semicolon."""
     line = line.rstrip().removesuffix(";")
+    if _RESTYLED.search(line):
+        line = _hide_restyled(line)
     if "::" not in line:
         return line
     line = _UNWRITABLE_SCOPE.sub("", line)
     if mapper := re.match(r"#pragma omp declare mapper \((\w+) :", line):
         line = re.sub(rf"(?:\w+::)*\b{mapper[1]}::", "", line)
     return line
+
+
+def _hide_restyled(line: str) -> str:
+    def spell(tokens: Sequence[str] | None) -> str:
+        if tokens is None:
+            return ""
+        parts = [list(map(join_tokens, split_tokens(p, ","))) for p in split_tokens(tokens, ":")]
+        shown = (", ".join(HIDDEN if _RESTYLED.search(i) else i for i in part) for part in parts)
+        return f"({': '.join(shown)})"
+
+    directive = read_directive(line)
+    clauses = (clause.name + spell(clause.tokens) for clause in directive.clauses)
+    return " ".join((f"#pragma omp {directive.name}{spell(directive.argument)}", *clauses))
 
 
 def merge_reductions(lines: Sequence[str]) -> str:

@@ -9,7 +9,13 @@ from pathlib import Path
 from layers import process
 from layers.cases import DirectiveCase, Program
 from layers.compilers.clang.driver import ClangDriver
-from layers.compilers.clang.pragmas import PRINT, explain_unprinted, find_pragmas, merge_reductions
+from layers.compilers.clang.pragmas import (
+    PRINT,
+    explain_unprinted,
+    find_pragmas,
+    join_pragmas,
+    merge_reductions,
+)
 from layers.compilers.harness import ContextFile, DirectiveContext
 from layers.compilers.harness.asker import Answer, DirectiveAsker, ask_by_version
 from layers.compilers.harness.complaints import ABOUT_CONTEXT, REFUSING_WARNINGS
@@ -30,7 +36,7 @@ def reprint_directives(clang: ClangDriver, cases: Sequence[DirectiveCase]) -> li
 
 
 def reprint_program(clang: ClangDriver, program: Program) -> list[Reprint]:
-    from layers.compilers.clang.constructs import read_program
+    from layers.compilers.clang.constructs import read_program  # Directive lists need less.
 
     dumped = read_program(clang, program)
     found = {c.line: Reprint((c.text or "",), *dumped.places[c.line]) for c in dumped.walk()}
@@ -78,7 +84,7 @@ class _Asker(DirectiveAsker):
     def read(
         self, files: Sequence[ContextFile], folder: Path, ran: process.Completed
     ) -> dict[int, Answer]:
-        text = ran.out
+        text = join_pragmas(ran.out)
         if "layers_end" not in text:
             raise NoEvidence("the compiler printed no source for -ast-print", (), ran.transcript())
         printed = split_printed(text)
@@ -110,7 +116,7 @@ def _rebuild_declare_target(printed: str) -> tuple[str, ...]:
     clauses = []
     for words, name in _MARKED_DECLARATION.findall(printed):
         kind = re.search(r"\b(?:link|local)\b", words)
-        scope = HIDDEN * ("namespace " in printed)
+        scope = HIDDEN if "namespace " in printed else ""
         clauses.append(f"{kind[0] if kind else 'enter'}({scope}{name})")
         clauses += re.findall(r"device_type\(\w+\)|indirect(?:\(.*\))?", words)
     return (f"#pragma omp declare target {' '.join(dict.fromkeys(clauses))}",) if clauses else ()

@@ -19,6 +19,7 @@ from layers.errors import NoEvidence
 from layers.openmp.directives import join_tokens, read_directive
 
 _CONTINUATION = re.compile(r"&\n *(?:!\$OMP)?&")
+_CHUNK_ALONE = re.compile(r"(?<=DIST_SCHEDULE\()(?!STATIC\b|\))")
 _DIRECTIVE = re.compile(r"(?m)^ *(!\$OMP\b.*)")
 _SCOPED_KINDS = ("OmpBlockConstruct", "OpenMPLoopConstruct", "OpenMPSectionsConstruct")
 _UNSCOPED_NAMES = ("master", "ordered")
@@ -33,7 +34,8 @@ class UnparsedDirective(Struct, frozen=True):
 
 
 def join_continuations(unparsed: str) -> str:
-    return _CONTINUATION.sub("", unparsed)
+    """Put each directive on one line, with the only kind of `dist_schedule`, which Flang omits."""
+    return _CHUNK_ALONE.sub("STATIC,", _CONTINUATION.sub("", unparsed))
 
 
 def read_directive_lines(flang: FlangDriver, program: Program) -> list[str]:
@@ -101,13 +103,16 @@ def _match_scopes(nodes: list[TreeNode], root: Scope) -> dict[int, dict[str, lis
         name: [found for scope in scopes if (found := list(_list_construct_scopes(scope, 1)))]
         for name, scopes in units.items()
     }
+    threadprivate = {name for scope in root.walk() for name in scope.threadprivate}
     matched = {}
     for (name, _), indices in wanted.items():
         found = waiting[name].pop(0) if waiting.get(name) else []
         if [depth for depth, _ in found] == [depths[index] for index in indices]:
             for index, (_, scope) in zip(indices, found, strict=True):
                 inner = {name for child in scope.walk() for name in child.declared}
-                matched[index] = {n: flags for n, flags in scope.flags.items() if n not in inner}
+                flags: dict[str, list[str]] = {n: [] for n in nodes[index].names - threadprivate}
+                flags |= scope.flags
+                matched[index] = {name: flags[name] for name in sorted(flags.keys() - inner)}
     return matched
 
 

@@ -15,6 +15,7 @@ _INDENT = re.compile(r"(?:\| )*")
 _CONSTRUCT = re.compile(r"(?:\w+ -> )*?OpenMP(?:Declarative)?Construct -> (\w+)")
 _UNIT = re.compile(r"(?:\w+ -> )*(?:(MainProgram)|\w+Subprogram)")
 _UNIT_NAME = re.compile(r"(?:MpSubprogramStmt -> )?Name = '(.*)'")
+_REFERENCE = re.compile(r"DataRef -> Name = '([\w$]+)'$")
 _SCOPE = re.compile(r"( *)(\w+) scope: (?:([\w$]+) )?.*sourceRange=(\d+)")
 _SYMBOL = re.compile(r" *([a-z][\w$]*)(?:, [A-Z_()]+)*(?: \(([\w, ]*)\))?[\w= ]*: (\w+)")
 
@@ -26,6 +27,7 @@ class TreeNode(Struct):
     name: str
     parent: int | None  # The index of the directive that encloses it.
     unit: tuple[str, int] | None  # The name and the number of its subprogram.
+    names: set[str] = set()  # The variables and constants that it mentions, at any depth.
 
 
 class Scope(Struct):
@@ -34,6 +36,7 @@ class Scope(Struct):
     is_empty: bool  # It covers no source text.
     flags: dict[str, list[str]] = {}  # Such as `OmpPrivate`, for each name from outside.
     declared: set[str] = set()
+    threadprivate: set[str] = set()
     children: list[Scope] = []
 
     def walk(self) -> list[Scope]:
@@ -70,6 +73,9 @@ def _parse_tree(text: str) -> list[TreeNode]:
             if nodes[-1].name != "allocate":  # Flang nests those of one statement.
                 enclosing.append((unnamed[0], len(nodes) - 1))
             unnamed = None
+        elif reference := _REFERENCE.search(rest):
+            for _, index in enclosing:
+                nodes[index].names.add(reference[1])
         elif opening := _UNIT.fullmatch(rest):
             enclosing.clear()
             units += [MAIN_PROGRAM] if opening[1] else []
@@ -93,6 +99,8 @@ def _parse_scopes(text: str) -> Scope:
             path.append((len(indent), scope))
         elif symbol := _SYMBOL.match(line):
             name, flags, details = symbol.groups("")
+            if "OmpThreadprivate" in flags:
+                path[-1][1].threadprivate.add(name)
             if details == "HostAssoc":
                 path[-1][1].flags[name] = flags.split(", ")
             elif details in ("ObjectEntity", "AssocEntity"):

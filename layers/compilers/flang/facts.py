@@ -5,18 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from msgspec import Struct
+
 from layers.cases import Program
 from layers.compilers.flang.constructs import read_program
 from layers.compilers.flang.driver import FlangDriver, run_front_end
 from layers.compilers.printed import list_clause_facts, read_schedule
-from layers.errors import Crashed, Rejected
+from layers.errors import Crashed, NoEvidence, Rejected
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
-from layers.openmp.directives import read_directive
+from layers.openmp.directives import Directive, read_directive, tokenise
+from layers.openmp.entries import Role
+from layers.openmp.specification import list_associated, list_directives
 
 _HIDDEN = frozenset({Basis.THREADPRIVATE, Basis.SCHEDULE_DEFAULT})
 _FROM_SYMBOLS = frozenset(
     {Basis.LOOP_VARIABLE, Basis.IMPLICIT_SHARED, Basis.STATIC_SHARED, Basis.IMPLICIT_PRIVATE}
 )
+_DECLARATIVE = list_associated("declarative")
+_TEAMS = list_directives(Role.TEAM)
+_RESULTS = ("reduction", "in_reduction", "lastprivate", "linear")
 # `OmpFirstPrivate` is `firstprivate`.
 _ATTRIBUTE_BY_FLAG = {f"omp{name.replace('_', '')}": name for name in ATTRIBUTES}
 _HLFIR = (
@@ -28,30 +35,36 @@ _TARGET = re.compile(r"( *)omp\.target (.*)\{")
 _PLACE = re.compile(r'\} .*?loc\(.*?"([^"]*)":(\d+):\d+')
 
 
+class Capture(Struct, frozen=True):
+    """A variable that a target construct maps."""
+
+    fact: VariableFact
+    is_implicit: bool  # Otherwise a clause asked for it, or the construct's result needs it.
+
+
 def analyse(flang: FlangDriver, program: Program) -> Facts:
     constructs = read_program(flang, program)
-    implicit_maps: dict[int, list[VariableFact]] = {}
+    implicit_maps: dict[int, list[Capture]] = {}
     limits: tuple[str, ...] = ()
     if any(read_directive(found.text).leaves[0] == "target" for found in constructs):
         key = ("flang maps", flang.tool.argv, program.path, program.flags)
         try:
             implicit_maps = flang.workspace.once(key, lambda: _read_implicit_maps(flang, program))
-        except (Crashed, Rejected):  # That is no fault of this stage, and `cpu` meets it again.
+        except (Crashed, NoEvidence, Rejected):  # Not this stage's fault: `cpu` meets it again.
             limits = ("Flang could not generate the code that shows implicit maps",)
     facts = []
     for found in constructs:
         directive = read_directive(found.text)
         file, line = found.place or (None, None)
-        variables = list_clause_facts(directive)
-        variables += (
-            VariableFact(name, _ATTRIBUTE_BY_FLAG[flag.lower()])
-            for name, flags in (found.flags or {}).items()
-            for flag in flags
-            if flag.lower() in _ATTRIBUTE_BY_FLAG
-        )
+        if directive.name in _DECLARATIVE:
+            continue
+        variables = [*list_clause_facts(directive), *_list_sharing(directive, found.flags or {})]
         hidden = _FROM_SYMBOLS if found.flags is None else frozenset()
         if directive.leaves[0] == "target":
-            variables += implicit_maps.get(line or 0, ())
+            mapped = {tokenise(v.name)[0] for v in variables if v.attribute.startswith("map:")}
+            passed_on = {v.name for v in variables if v.attribute in _RESULTS} - mapped
+            captures = implicit_maps.get(line or 0, ())
+            variables += (c.fact for c in captures if c.is_implicit or c.fact.name in passed_on)
             if line not in implicit_maps:
                 hidden |= {Basis.IMPLICIT_MAP, Basis.IMPLICIT_PRIVATE}
         unique, schedule = tuple(dict.fromkeys(variables)), read_schedule(directive)
@@ -59,11 +72,24 @@ def analyse(flang: FlangDriver, program: Program) -> Facts:
     return Facts(tuple(facts), _HIDDEN, limits)
 
 
-def _read_implicit_maps(flang: FlangDriver, program: Program) -> dict[int, list[VariableFact]]:
-    """The variables that each target construct captures by itself, by the construct's line."""
+def _list_sharing(directive: Directive, flags: dict[str, list[str]]) -> Iterator[VariableFact]:
+    """Flang flags each variable that gets a copy. One without a flag is the original: shared."""
+    shares = not _TEAMS.isdisjoint(directive.leaves) and all(
+        clause.tokens == ("shared",) for clause in directive.find_all("default")
+    )
+    for name, own in flags.items():
+        attributes = [_ATTRIBUTE_BY_FLAG[f.lower()] for f in own if f.lower() in _ATTRIBUTE_BY_FLAG]
+        if {"OmpExplicit", "OmpPreDetermined"} <= {*own} and attributes[1:]:
+            attributes = [attribute for attribute in attributes if attribute != "private"]
+        for attribute in attributes or (["shared"] if shares else []):
+            yield VariableFact(name, attribute)
+
+
+def _read_implicit_maps(flang: FlangDriver, program: Program) -> dict[int, list[Capture]]:
+    """The variables that each target construct maps, by the construct's line."""
     maps: dict[str, re.Match[str]] = {}
-    unclosed: list[tuple[str, list[VariableFact]]] = []  # Each with its indentation.
-    targets: dict[int, list[VariableFact]] = {}
+    unclosed: list[tuple[str, list[Capture]]] = []  # Each with its indentation.
+    targets: dict[int, list[Capture]] = {}
     for line in run_front_end(flang, program, *_HLFIR).split("\n"):
         if found := _MAP.match(line):
             maps[found[1]] = found
@@ -76,18 +102,16 @@ def _read_implicit_maps(flang: FlangDriver, program: Program) -> dict[int, list[
     return targets
 
 
-def _list_captures(operands: str, maps: dict[str, re.Match[str]]) -> Iterator[VariableFact]:
+def _list_captures(operands: str, maps: dict[str, re.Match[str]]) -> Iterator[Capture]:
     entries = re.search(r"map_entries\(([^:]*)", operands)
     for value in re.findall(r"(%\w+) ->", entries[1]) if entries else ():
-        if not (entry := maps.get(value)) or "implicit" not in entry[2]:
+        entry = maps.get(value)
+        if not entry or not (name := re.search(r'name = "([a-z][\w$]*)"', entry[4])):
             continue
-        name = re.search(r'name = "([a-z][\w$]*)"', entry[4])
         # An allocatable or a pointer is mapped as its descriptor, with its data as a member.
         member = re.search(r"members\((%\w+)", entry[4])
         data = maps.get(member[1], entry) if member else entry
-        words = set((data if "var_ptr_ptr" in data[4] else entry)[2].split(", "))
-        if name and entry[3] == "ByCopy":
-            yield VariableFact(name[1], "firstprivate")
-        elif name:
-            direction = next((word for word in ("tofrom", "to", "from") if word in words), "alloc")
-            yield VariableFact(name[1], f"map:{direction}")
+        words = (data if "var_ptr_ptr" in data[4] else entry)[2].split(", ")
+        directions = (f"map:{word}" for word in words if f"map:{word}" in ATTRIBUTES)
+        attribute = next(directions, "firstprivate" if entry[3] == "ByCopy" else "map:alloc")
+        yield Capture(VariableFact(name[1], attribute), "implicit" in entry[2])

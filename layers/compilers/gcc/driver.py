@@ -14,7 +14,7 @@ from layers.compilers.wrappers import is_wrapper
 from layers.errors import Unavailable
 from layers.toolchains import Tool
 from layers.toolchains.gcc import FRONT_ENDS, read_managed
-from layers.toolchains.native import NativeCompiler, write_gcc_recipe
+from layers.toolchains.native import NativeCompiler, list_lenient_gcc_flags, write_gcc_recipe
 
 _PROGRAMS = (*FRONT_ENDS.values(), "collect2", "lto1", "lto-wrapper", "as", "ld")
 _LIBRARIES = ("specs", "libgomp.so", "libgomp.spec", "include/omp.h", "finclude/omp_lib.mod")
@@ -100,12 +100,19 @@ class GccDriver(ProbedCompiler):
         if self._is_wrapper:  # It is under test as a whole, so it can't vouch for the source.
             argv = super().preprocessor(language).argv
             return Tool(tuple(word for word in argv if "_OPENMP" not in word))
-        return Tool((*self.tool.argv, "-fopenmp"), self.tool.env)
+        if language == "fortran":  # It is preprocessed as C, which lacks this macro.
+            return Tool((*self.tool.argv, "-fopenmp", "-D__GFORTRAN__=1"), self.tool.env)
+        return Tool(
+            (*self.tool.argv, "-fopenmp", *self.list_lenient_flags(language)), self.tool.env
+        )
+
+    def list_lenient_flags(self, language: Language) -> tuple[str, ...]:
+        return list_lenient_gcc_flags(language, self.tool.argv)
 
     @property
     def native(self) -> NativeCompiler:
         return self.native_in("c")
 
     def native_in(self, language: Language) -> NativeCompiler:
-        recipe = write_gcc_recipe(language)
+        recipe = write_gcc_recipe(language, self.tool.argv)
         return NativeCompiler(self.tool, "libgomp", None, self.release, "gcc", recipe)

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from layers.compilers.printed import join_broken_pragmas
 from layers.evidence.tree import HIDDEN
 
 _STRING = r'"(?:\\.|[^"\\])*"'
@@ -25,6 +26,10 @@ PLACE = re.compile(r"\[([^\[\]]+):(\d+):\d+(?: discrim \d+)?\] ?")
 # Fortran's front end computes each operand and each section's address before the directive.
 _TEMPORARY = re.compile(r"\b(?:D\.\d+|parm\.\d+\.data)\b")
 _ASSIGNMENT = re.compile(rf"({_TEMPORARY.pattern}) = (.*);")
+# The named variable that a function builds its result in has become that result.
+_RESULT = re.compile(r"(\w+)(?:\[\w*\])* \[value-expr: \*?<retval>\]")
+# The innermost statement or compound literal in a clause.
+_STATEMENT = re.compile(r"<<< Unknown tree: (?:(?!<<<).)*? >>>|\{[^{}]*;[^{}]*\}")
 _CANCELLED = {"1": "parallel", "2": "for", "4": "sections", "8": "taskgroup"}
 _FENCES = {"2": "flush acquire", "3": "flush release", "4": "flush acq_rel"}
 
@@ -45,28 +50,36 @@ def read_original(dump: str) -> list[tuple[str, list[Leaf]]]:
         pieces_by_name = ((_SIGNATURE.search(piece), piece) for piece in dump.split("\n}\n"))
         bodies = [(name[1], body) for name, body in pieces_by_name if name]
     return [
-        (name, _read_leaves(body, True)) for name, body in bodies if _ANY_CONSTRUCT.search(body)
+        (name, _read_leaves(body, resolves=True))
+        for name, body in bodies
+        if _ANY_CONSTRUCT.search(body)
     ]
 
 
 def read_gimple(dump: str) -> list[tuple[str, list[Leaf]]]:
     """Each function that has constructs: its signature, and its leaves in order."""
     bodies = (body for body in dump.split("\n}\n") if "#pragma omp" in body)
-    return [(_find_signature(body), _read_leaves(body, False)) for body in bodies]
+    return [(_find_signature(body), _read_leaves(body, resolves=False)) for body in bodies]
 
 
 def _find_signature(body: str) -> str:
     return next((line for line in body.split("\n") if line and "__attribute__" not in line), "")
 
 
-def _read_leaves(body: str, resolves: bool) -> list[Leaf]:
+def _read_leaves(body: str, *, resolves: bool) -> list[Leaf]:
     """With `resolves`, a temporary in a clause is replaced by its value."""
     leaves: list[Leaf] = []
     enclosing: list[tuple[int, int]] = []  # The indentation and index of each open construct.
     values: dict[str, str] = {}
     is_fortran = "(kind=" in body or "fn spec" in body
-    for line in body.split("\n"):
+    result = _RESULT.search(body)
+    follows_atomic = False
+    for line in join_broken_pragmas(body.split("\n")):
         code = line.lstrip()
+        # An atomic's operands are on its next line. C++ prints it again where its value is reused.
+        is_repeat, follows_atomic = follows_atomic, "#pragma omp atomic " in code
+        if is_repeat and follows_atomic and "SAVE_EXPR" in code:
+            continue
         indent = len(line) - len(code)
         # A loop's header stands under its directive, but is not indented.
         if code and not code.startswith("for ("):
@@ -83,6 +96,7 @@ def _read_leaves(body: str, resolves: bool) -> list[Leaf]:
             if found["pragma"] or found["call"]:
                 text = found["pragma"] or _spell_call(found["call"], found["arguments"])
                 text = _TEMPORARY.sub(lambda name: values.get(name[0], name[0]), text)
+                text = _hide_statements(text.replace("<retval>", result[1]) if result else text)
                 parent = enclosing[-1][1] if enclosing else None
                 leaves.append(Leaf(text.strip(), *_find_place(code[: found.start()]), parent))
                 if found["pragma"] and not text.startswith("atomic"):
@@ -91,6 +105,12 @@ def _read_leaves(body: str, resolves: bool) -> list[Leaf]:
         if outer.line is None:  # Only the innermost leaf of a compound directive has the loop.
             outer.file, outer.line = inner.file, inner.line
     return leaves
+
+
+def _hide_statements(text: str) -> str:
+    while _STATEMENT.search(text):
+        text = _STATEMENT.sub("D.0", text)
+    return text
 
 
 def _find_place(code: str) -> tuple[str | None, int | None]:
@@ -102,7 +122,8 @@ def _spell_call(function: str, arguments: str) -> str:
     first, _, second = PLACE.sub("", arguments).partition(", ")
     match function:
         case "cancel":
-            return f"cancel {_CANCELLED.get(first, '')}" + f" if({HIDDEN})" * (second != "1")
+            condition = "" if second == "1" else f" if({HIDDEN})"
+            return f"cancel {_CANCELLED.get(first, '')}{condition}"
         case "cancellation_point":
             return f"cancellation point {_CANCELLED.get(first, '')}"
         case "warning" | "error":

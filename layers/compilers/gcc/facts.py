@@ -10,6 +10,7 @@ import bisect
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from layers.cases import Program
 from layers.compilers.gcc.constructs import MatchedDirective, read_lowered, read_program
@@ -21,14 +22,14 @@ from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
 from layers.evidence.tree import HIDDEN
 from layers.openmp.directives import read_directive, split_tokens
+from layers.openmp.specification import list_takers
 
 _HIDDEN = frozenset({Basis.STATIC_SHARED, Basis.THREADPRIVATE, Basis.SCHEDULE_DEFAULT})
 _IMPLICIT = frozenset(
     {Basis.LOOP_VARIABLE, Basis.IMPLICIT_SHARED, Basis.IMPLICIT_PRIVATE, Basis.IMPLICIT_MAP}
 )
-_DATA_LEAVES = frozenset(
-    "parallel teams target task taskloop for simd distribute loop sections single scope".split()
-)
+_DATA_LEAVES = list_takers("private", openmp="5.2")
+_HIDDEN_LENGTH = re.compile(r" \w+\(\.\w+\)")  # Of a Fortran string: `.label`.
 _TEMPORARY_ITEM = re.compile(r" (shared|\w*private|linear)\(\w+\.\d+(?::[^()]*)?\)")
 _ZERO_LENGTH = re.compile(r"map\(alloc:(?=MEM\[\(char \*\).*\] \[len: 0\])")
 _UNNAMED_MAP = re.compile(r"(map\([\w,]+):.*\)_\d+\] \[len:.*")
@@ -42,22 +43,38 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
     constructs = read_program(gcc, program)
     stated = _sort_by_construct(lowered.functions, constructs)
     facts = []
-    hidden = _HIDDEN
     for index, construct in enumerate(constructs):
         leaves, place = spell_leaves(construct.source.directive), construct.source
         if place.directive.boundary:
             continue
-        if index not in stated and not _DATA_LEAVES.isdisjoint(leaves):
-            hidden |= _IMPLICIT  # GCC drops an unused function before it decides these.
-            hidden |= set() if construct.text else {Basis.CLAUSE, Basis.SCHEDULE}
+        # GCC drops an unused function before it decides these.
+        is_dropped = index not in stated and not _DATA_LEAVES.isdisjoint(leaves)
+        hidden = _IMPLICIT if is_dropped else frozenset()
         if construct.text:
             directive = read_directive(construct.text)
-            variables = [fact for leaf in stated.get(index, {}).values() for fact in leaf]
-            variables += list_clause_facts(directive)
-            unique = tuple(dict.fromkeys(variables))
-            schedule = read_schedule(directive)
-            facts.append(ConstructFacts(directive.name, place.file, place.line, unique, schedule))
-    return Facts(tuple(facts), hidden, (lowered.limit,) if lowered.limit else ())
+            variables = [*_join_leaves(stated.get(index, {})), *list_clause_facts(directive)]
+            unique, schedule = tuple(dict.fromkeys(variables)), read_schedule(directive)
+            facts.append(
+                ConstructFacts(
+                    directive.name, place.file, place.line, unique, schedule, None, hidden
+                )
+            )
+        elif is_dropped and construct.limit:
+            hidden |= {Basis.CLAUSE, Basis.SCHEDULE}
+            facts.append(
+                ConstructFacts(place.directive.name, place.file, place.line, hidden=hidden)
+            )
+    return Facts(tuple(facts), _HIDDEN, (lowered.limit,) if lowered.limit else ())
+
+
+def _join_leaves(stated: Stated) -> Iterator[VariableFact]:
+    """GCC carries a linear variable in and out of the outer leaves as first and last private."""
+    linear = {fact.name for leaf in stated.values() for fact in leaf if fact.attribute == "linear"}
+    for name, leaf in stated.items():
+        for fact in leaf:
+            is_carried = fact.name in linear and fact.attribute in ("firstprivate", "lastprivate")
+            if not is_carried or name == "target":
+                yield fact
 
 
 def _sort_by_construct(
@@ -98,12 +115,14 @@ def _list_facts(text: str, fortran: bool) -> list[VariableFact]:
     for index, following in enumerate(words[1:]):
         if (unnamed := _UNNAMED_MAP.match(words[index])) and (pointer := _POINTER.match(following)):
             words[index] = f"{unnamed[1]}:{pointer[1]})"
-    text = " ".join(words)
+    text = _HIDDEN_LENGTH.sub("", " ".join(words))
     # A variable-length array is shared as a pointer to it, beside a private variable of its name.
     for name in re.findall(r" firstprivate\((\w+)\.\d+\)", text):
         text = text.replace(f" private({name})", f" shared({name})")
     # `n.3` is a temporary, but for Fortran `a.0` is the data of the dummy argument `a`.
-    text = _TEMPORARY_ITEM.sub(lambda item: item[0] * (fortran and item[1] == "shared"), text)
+    text = _TEMPORARY_ITEM.sub(
+        lambda item: item[0] if fortran and item[1] == "shared" else "", text
+    )
     facts = []
     for clause in read_leaf(text).clauses:
         parts = split_tokens(clause.tokens or (), ":")

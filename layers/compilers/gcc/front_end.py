@@ -17,18 +17,16 @@ from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.invocation import classify
 from layers.errors import CompilerFailure
 from layers.files import decode_text
-from layers.toolchains.native import OLD_C_FLAGS
 
 # Every error, each on one plain line.
 _FLAGS = ("-fopenmp", "-fmax-errors=0", "-fno-diagnostics-show-caret", "-fdiagnostics-color=never")
 _FORTRAN_SEVERITY = re.compile(rb"(?m)^(.+?:\d+:\d+)(?:-\d+)?: (Fatal Error|Error|Warning): ")
-FORTRAN_FLAGS = ("-ffree-line-length-none",)
 
 
 def run(
     gcc: GccDriver, arguments: Sequence[str], folder: Path, seconds: float
 ) -> process.Completed:
-    """The Fortran front end's messages are given the form of the others'."""
+    """Run GCC, and give the Fortran front end's messages the form of the others'."""
     tool = gcc.front_end
     ran = process.run([*tool.argv, *_FLAGS, *arguments], cwd=folder, env=tool.env, timeout=seconds)
     stderr = _FORTRAN_SEVERITY.sub(lambda m: b"%s: %s: " % (m[1], m[2].lower()), ran.stderr)
@@ -40,10 +38,8 @@ def dump_tree(
 ) -> tuple[str | None, CompilerFailure | None]:
     """The dump, which a file without functions lacks, and how GCC failed, if it did."""
     # Fortran's form, and whether it is preprocessed, follow from the file's suffix.
-    language: tuple[str, ...] = (
-        FORTRAN_FLAGS if program.language == "fortran" else ("-x", program.language)
-    )
-    language += OLD_C_FLAGS if program.language == "c" else ()
+    kind = () if program.language == "fortran" else ("-x", program.language)
+    language = (*kind, *gcc.list_lenient_flags(program.language))
     arguments = ["-w", *language, *program.flags, *options, f"-fdump-tree-{stage}=dump"]
     with gcc.workspace.scratch_folder() as folder:
         if modules := [str(file) for file in list_module_files(program)]:

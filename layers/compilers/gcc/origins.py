@@ -16,9 +16,10 @@ from msgspec import Struct
 from layers.compilers.gcc.dump import Leaf
 from layers.compilers.gcc.spellings import read_leaf
 from layers.openmp.directives import Directive, tokenise
+from layers.openmp.specification import list_associated
 from layers.programs.preprocessing import ActiveDirective
 
-_DECLARATIVE = ("declare", "threadprivate", "groupprivate", "requires", "assumes", "allocate")
+_DECLARATIVE = list_associated("declarative") - {"error", "nothing"}
 # These are also dumped without a directive: a first section, a scan's other half, a user's fence.
 _IMPLIED = ("section", "scan", "flush")
 _WORD = re.compile(r"\w")
@@ -39,7 +40,7 @@ class Located(Struct):
 def explain_undumped(directive: Directive) -> str | None:
     """Say why GCC's dump has nothing for a directive, if it never has."""
     leaf = " ".join(directive.leaves)
-    if leaf.startswith(_DECLARATIVE):
+    if leaf in _DECLARATIVE:
         return "GCC dumps no declarative directive"
     if directive.boundary == "end":
         return "GCC keeps only the clauses of an end directive"
@@ -47,10 +48,12 @@ def explain_undumped(directive: Directive) -> str | None:
         return "GCC turns a workshare construct into loops and single regions as it parses"
     if leaf == "metadirective":
         return "GCC keeps only the variant that a metadirective selects"
+    if leaf == "allocators":
+        return "GCC turns an allocators construct into calls as it parses"
     if leaf == "depobj":
         return "GCC turns a depobj directive into assignments as it parses"
     at_run_time = any(clause.argument == "execution" for clause in directive.find_all("at"))
-    if leaf == "nothing" or (leaf == "error" and not at_run_time):
+    if leaf in ("nothing", "assume") or (leaf == "error" and not at_run_time):
         return "GCC keeps no trace of this directive"
     return None
 
@@ -109,7 +112,7 @@ def _describe(signature: str, leaves: Sequence[Leaf]) -> tuple[str, ...]:
         plain, count = re.subn(r"<[^<>]*>", "", plain)
     name = re.findall(r"[\w~]+", plain.partition("(")[0])[-1:]
     regions = (kind for leaf in leaves if (kind := read_leaf(leaf.text).name) in _REGIONS)
-    return *name, "lambda" * ("::<lambda" in signature), *regions
+    return *name, "lambda" if "::<lambda" in signature else "function", *regions
 
 
 def locate_by_line(
@@ -164,7 +167,9 @@ def _pair_up(leaves: list[Leaf], waiting: list[tuple[int, str]], start: int) -> 
                 pairs[position] = following
         elif name not in _IMPLIED:
             wanted = [leaf for _, leaf in waiting[start : start + 2 * len(names) + 8]]
-            blocks = difflib.SequenceMatcher(None, names, wanted, False).get_matching_blocks()
+            blocks = difflib.SequenceMatcher(
+                None, names, wanted, autojunk=False
+            ).get_matching_blocks()
             return {a + n: start + b + n for a, b, size in blocks for n in range(size)}
     return pairs
 

@@ -63,7 +63,7 @@ class _Asker(DirectiveAsker):
     ) -> process.Completed:
         # Some rules are checked only after parsing, so `-fsyntax-only` won't do.
         flags = ("-S", "-O0", "-Wno-error", "-Wunknown-pragmas", "-fdump-tree-original")
-        language = front_end.FORTRAN_FLAGS if files[0].language == "fortran" else ()
+        language = self._gcc.list_lenient_flags("fortran") if files[0].language == "fortran" else ()
         names = (file.name for file in files)
         return front_end.run(self._gcc, [*flags, *language, *names], folder, seconds)
 

@@ -14,20 +14,22 @@ from collections.abc import Sequence
 from layers.compilers.gcc.dump import PLACE
 from layers.compilers.harness.shapes import Tokens
 from layers.evidence.tree import HIDDEN
+from layers.openmp.brackets import PARENTHESES, split_outside
 from layers.openmp.directives import Clause, Directive, read_directive, split_tokens, tokenise
+from layers.openmp.entries import Trait
+from layers.openmp.specification import MAP_TYPES, list_clauses, list_clauses_taking
 
 # GCC checks these, but its dump has no trace of them.
 HIDDEN_CLAUSES = frozenset(
     {"atomic/update", "atomic/write", "atomic/compare", "atomic/hint", "atomic/acq_rel"}
-    | {"flush/seq_cst", "cancel/if"}
+    | {"flush/seq_cst", "cancel/if", "uses_allocators"}
 )
 
-_DIRECTIONS = frozenset({"to", "from", "tofrom", "alloc", "release", "delete"})
-_MEMORY_ORDERS = ("relaxed", "seq_cst", "acquire", "release", "acq_rel")
-_ADDED_CLAUSES = frozenset(_MEMORY_ORDERS)  # It prints the default one too.
+_DIRECTIONS = frozenset(MAP_TYPES)
+_ADDED_CLAUSES = list_clauses(Trait.MEMORY_ORDER)  # It prints the default one too.
 # It adds these for loop variables and pointers, and as it splits a compound directive.
 _ADDED_ITEMS = frozenset("map shared private firstprivate lastprivate linear reduction".split())
-_END_CLAUSES = ("nowait", "copyprivate")
+_END_CLAUSES = list_clauses(Trait.ON_END)
 _FORTRAN_OPERATORS = {
     "&&": ".and.",
     "||": ".or.",
@@ -39,11 +41,8 @@ _FORTRAN_OPERATORS = {
 }
 _FORTRAN_TYPE = re.compile(r"\w+\(kind=\d+\)")
 _FORTRAN_BOUNDS = re.compile(r"\[\d:[^\[\]]*\]")
-_EXPRESSIONS = frozenset(
-    "if final num_threads num_teams thread_limit priority grainsize num_tasks device filter hint "
-    "collapse ordered safelen simdlen".split()
-)
-_KEYWORDS = frozenset("default proc_bind defaultmap order bind fail at severity message".split())
+_EXPRESSIONS = list_clauses_taking("condition", "integer", "constant") - {"sizes"}
+_KEYWORDS = list_clauses_taking("keyword") - {"schedule", "dist_schedule"} | {"message"}
 _NOISE = re.compile(r"\[implicit\]|\{ref-all\}")
 _REMARK = re.compile(r" \[(?:len|bias|pointer)\b.*(?=\)$)")
 # Such a map ties a pointer, or an array's descriptor, to the data that another one maps.
@@ -60,14 +59,8 @@ _WRAPPER = re.compile(
 
 def split_dumped(text: str) -> list[str]:
     """Cut a dumped leaf into the words of its name and its clauses, without places."""
-    words, depth = [""], 0
-    for piece in re.findall(r'"(?:\\.|[^"\\])*"|[() ]|[^() "]+', PLACE.sub("", text)):
-        depth += (piece == "(") - (piece == ")")
-        if piece == " " and depth <= 0:
-            words.append("")
-        else:
-            words[-1] += piece
-    return words
+    pieces = re.findall(r'"(?:\\.|[^"\\])*"|[() ]|[^() "]+', PLACE.sub("", text))
+    return ["".join(word) for word in split_outside(pieces, " ", PARENTHESES)]
 
 
 @functools.lru_cache(maxsize=1024)
@@ -150,7 +143,7 @@ def _respell_clause(clause: Clause, source: Directive) -> str | None:
             ":" in (other.tokens or ()) and argument in (other.tokens or ()) for other in written
         ):
             argument += "".join(f": {_show(part, written)}" for part in parts[1:])
-    elif clause.tokens[0] in ("sink", "source") and name == "depend":
+    elif clause.tokens[0] in ("sink", "source") and name in ("depend", "doacross"):
         argument = clause.argument
     else:
         argument = _respell_list(name, parts, source) or ""
@@ -159,7 +152,7 @@ def _respell_clause(clause: Clause, source: Directive) -> str | None:
 
 def _respell_value(name: str, parts: list[tuple[str, ...]], written: list[Clause]) -> str:
     value = parts[-1]
-    if name in ("if", "final"):
+    if name in list_clauses_taking("condition"):
         value = value[:-2] if value[-2:] == ("!=", "0") else value
         if value and value[0].isdecimal():  # Any constant has become 0 or 1.
             written = [c for c in written if (c.tokens or ())[-1:] in (("0",), ("1",))]

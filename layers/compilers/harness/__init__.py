@@ -22,4 +22,4 @@ def build_context(text: str, language: Language, openmp: str = "6.0") -> Directi
         return build_fortran_context(text, openmp)
     from layers.compilers.harness.c_family import build_c_context
 
-    return build_c_context(text, language == "c++", openmp)
+    return build_c_context(text, openmp, cpp=language == "c++")

@@ -117,7 +117,7 @@ class DirectiveAsker(ABC):
         """A crash report or a flood of errors often names a line, which saves bisecting."""
         lines = ran.err.splitlines()[-200:]
         reports = [line for line in lines if _CRASH_PLACE.search(line)]
-        text = reports[0] if reports else "".join(lines[-2:-1]) * (ran.ending == "flood")
+        text = "".join(reports[:1] or (lines[-2:-1] if ran.ending == "flood" else []))
         for file in files:
             place = re.search(rf"\b{re.escape(file.name)}:(\d+)", text)
             if place and (position := file.find_owner(int(place[1]))) is not None:

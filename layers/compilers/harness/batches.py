@@ -99,7 +99,7 @@ class _Search(Generic[Item, Answer]):
         return None
 
 
-def _split(batch: list[int], dense: bool) -> list[list[int]]:
+def _split(batch: list[int], *, dense: bool) -> list[list[int]]:
     """Where nearly every batch fails, halving would double the number of processes."""
     if dense and len(batch) <= 32:
         return [[index] for index in batch]

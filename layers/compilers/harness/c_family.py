@@ -5,51 +5,50 @@ from __future__ import annotations
 import re
 
 from layers.compilers.harness.constructs import (
+    NEED_STATIC,
+    count_fused_loops,
     count_loops,
     find_enclosing,
     find_requirement,
     list_scanned,
 )
-from layers.compilers.harness.declarations import PREDEFINED, Declarations
+from layers.compilers.harness.declarations import ANY_PARAMETERS_LINES, PREDEFINED, Declarations
 from layers.compilers.harness.files import OWN_NAME, DirectiveContext
 from layers.compilers.harness.names import INTEROP, MAPPED_TYPE, Names
 from layers.openmp.directives import Directive, read_directive, split_tokens
+from layers.openmp.entries import Role
 from layers.openmp.operands import evaluate_integer
+from layers.openmp.specification import list_directives
 
 _PRAGMA = "#pragma omp "
-_FILE_SCOPE = frozenset(
-    {"declare simd", "declare variant", "declare target", "requires", "assumes"}
-)
+_FILE_SCOPE = list_directives(Role.FILE_SCOPE)
 _OPENERS = {
     "declare target": "declare target",
     "declare variant": "begin declare variant match(user = {condition(1)})",
     "assumes": "begin assumes no_openmp",
     "metadirective": "begin metadirective when(user = {condition(1)} : parallel)",
 }
-# Their lists may not name what is private in the enclosing context, as a function's locals are.
-_NEED_STATIC = frozenset(
-    "for sections single scope loop distribute threadprivate groupprivate".split()
-)
 _NEEDS_HEADER = re.compile(r"\bomp_(?!(?:in|out|priv|orig)\b)|\bNULL\b")
 
 
-def build_c_context(text: str, cpp: bool, openmp: str) -> DirectiveContext:
+def build_c_context(text: str, openmp: str, *, cpp: bool) -> DirectiveContext:
     try:
-        return _Builder(read_directive(text), cpp, openmp).build(text)
+        return _Builder(read_directive(text), openmp, cpp=cpp).build(text)
     except RecursionError:  # Brackets nested beyond reason: the compiler will say what it lacks.
-        return _Builder(read_directive(text.partition("(")[0]), cpp, openmp).build(text)
+        return _Builder(read_directive(text.partition("(")[0]), openmp, cpp=cpp).build(text)
 
 
 class _Builder:
-    def __init__(self, directive: Directive, cpp: bool, openmp: str):
+    def __init__(self, directive: Directive, openmp: str, *, cpp: bool):
         self._directive = directive
         self._leaf = directive.leaves[0] if directive.leaves else ""
         self._openmp = openmp
-        self._names = Names(directive, cpp)
+        self._names = Names(directive, cpp=cpp)
         if self._leaf == "declare simd":  # A step is a constant unless it is a uniform parameter.
             self._names.constants |= self._names.steps
         self._declared = Declarations(self._names)
-        self._before = [f"extern int {OWN_NAME}_start;", *self._declared.outer]
+        macro = ANY_PARAMETERS_LINES if self._declared.needs_any_parameters else ()
+        self._before = [f"extern int {OWN_NAME}_start;", *macro, *self._declared.outer]
         self._after: list[str] = []
         self._claims: set[str] = set()
         self._alone = bool(self._declared.outer)
@@ -186,13 +185,14 @@ class _Builder:
         names, variables = self._names, self._declared.variables
         threadprivate = [name for name in dict.fromkeys(names.threadprivate) if name in variables]
         static = set(threadprivate)
-        if any(d.leaves and d.leaves[0] in _NEED_STATIC for d in names.directives):
+        if any(d.leaves and d.leaves[0] in NEED_STATIC for d in names.directives):
             broadcast = {t for c in self._directive.find_all("copyprivate") for t in c.tokens or ()}
             static = variables.keys() - broadcast
         declarations = []
         for name, variable in variables.items():
             value = " = *(int *)8" if name in names.references else ""
-            declarations.append(f"{'static ' * (name in static)}{variable}{value};")
+            storage = "static " if name in static else ""
+            declarations.append(f"{storage}{variable}{value};")
         self._before.append(" ".join(declarations))
         if threadprivate:
             self._before.append(f"{_PRAGMA}threadprivate({', '.join(threadprivate)})")
@@ -208,15 +208,10 @@ class _Builder:
             return ["layers_work();"]
         loops = self._write_loops(count_loops(directives), "i")
         if "fuse" in leaves:
-            return ["{", *[f"{' '.join(loops)} {{}}"] * self._count_fused_loops(), "}"]
+            return ["{", *[f"{' '.join(loops)} {{}}"] * count_fused_loops(self._directive), "}"]
         if loops and (scanned := list_scanned(self._directive)):
             return [*loops, "{ {}", f"{_PRAGMA}scan inclusive({scanned})", "{} }"]
         return [*loops, "{ {} }" if "sections" in leaves else "{}"]
-
-    def _count_fused_loops(self) -> int:
-        clause = self._directive.find("looprange")
-        bounds = split_tokens(clause.tokens or (), ",") if clause else []
-        return min(64, max(2, sum(evaluate_integer(bound, 2) or 2 for bound in bounds)))
 
     def _write_loops(self, depth: int, letter: str) -> list[str]:
         named = [name for name in self._names.counters if not PREDEFINED.fullmatch(name)]
@@ -224,7 +219,8 @@ class _Builder:
         for level in range(depth):
             own = level >= len(named) or named[level] in named[:level]
             counter = f"layers_{letter}{level}" if own else named[level]
-            loops.append(f"for ({'int ' * own}{counter} = 0; {counter} < 64; {counter}++)")
+            declared = f"int {counter}" if own else counter
+            loops.append(f"for ({declared} = 0; {counter} < 64; {counter}++)")
         return loops
 
 

@@ -6,11 +6,15 @@ from collections.abc import Sequence
 
 from layers.compilers.harness.shapes import CONSTANT_VALUE
 from layers.openmp.directives import Directive, join_tokens, split_tokens
+from layers.openmp.entries import Role
 from layers.openmp.operands import evaluate_integer
+from layers.openmp.specification import list_associated, list_directives
 
-LOOP_LEAVES = frozenset(
-    "for do simd distribute taskloop loop tile unroll interchange reverse fuse split stripe".split()
-)
+LOOP_LEAVES = list_associated("loop") | {"fuse"}
+# Their lists may not name what is private in the enclosing context, as a function's locals are.
+NEED_STATIC = list_directives(Role.WORKSHARING) | {
+    *("loop", "distribute", "threadprivate", "groupprivate")
+}
 _DEEPEST_NEST = 64
 
 
@@ -29,6 +33,13 @@ def count_loops(directives: Sequence[Directive]) -> int:
     return min(depth, _DEEPEST_NEST)
 
 
+def count_fused_loops(directive: Directive) -> int:
+    """How many loops must follow one another in the block of a `fuse` directive."""
+    clause = directive.find("looprange")
+    bounds = split_tokens(clause.tokens or (), ",") if clause else []
+    return min(_DEEPEST_NEST, max(2, sum(evaluate_integer(bound, 2) or 2 for bound in bounds)))
+
+
 def list_scanned(directive: Directive) -> str:
     """The items of its `inscan` reductions, which a `scan` in its loop must name."""
     lists = (
@@ -44,7 +55,7 @@ def find_enclosing(directive: Directive, openmp: str) -> list[str]:
     loop = "do" if directive.fortran else "for"
     words = [clause.name for clause in directive.clauses]
     match directive.leaves:
-        case ("section",):
+        case ("section",) if not directive.boundary:
             return ["sections"]
         case ("scan",):
             items = [token for c in directive.clauses for token in (",", *(c.tokens or ()))]

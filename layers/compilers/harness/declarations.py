@@ -14,6 +14,15 @@ PREDEFINED = re.compile(
     r"|(?:sync|lock)_hint_\w+|\w+_t)|__\w+|_OPENMP|NULL"
 )
 _SHORTEST_ARRAY = 1024
+_ANY_PARAMETERS = "layers_any"
+# `f()` takes any arguments until C23, and `f(...)` is valid only since.
+ANY_PARAMETERS_LINES = (
+    "#if __STDC_VERSION__ >= 202311L",
+    f"#define {_ANY_PARAMETERS} ...",
+    "#else",
+    f"#define {_ANY_PARAMETERS}",
+    "#endif",
+)
 
 
 class Declarations:
@@ -25,6 +34,7 @@ class Declarations:
         self.types: list[str] = []  # With constants and functions.
         self.variables: dict[str, str] = {}  # Without a storage class or a semicolon.
         self.members: list[str] = []  # Of `*this`.
+        self.needs_any_parameters = False
         for name, shape in names.types.items():
             if not PREDEFINED.fullmatch(name):
                 self._place(name, self._define_type(name.rpartition("::")[2], shape, name))
@@ -48,7 +58,8 @@ class Declarations:
         elif name != last or name in names.globals:
             self._place(name, f"{self._declare(last, shape)};")
         else:
-            self.variables[name] = self._declare("&" * (name in names.references) + name, shape)
+            declarator = f"&{name}" if name in names.references else name
+            self.variables[name] = self._declare(declarator, shape)
 
     def _place(self, name: str, declaration: str) -> None:
         if "::" in name:
@@ -65,7 +76,8 @@ class Declarations:
         if name.startswith("enum "):
             return f"{name} {{ layers_enumerator_{name[5:]} }};"
         if " " in name:
-            return f"{name} {{ {'public: ' * name.startswith('class ')}{members} }};"
+            access = "public: " if name.startswith("class ") else ""
+            return f"{name} {{ {access}{members} }};"
         return f"typedef {self._declare(name, shape)};"
 
     def _list_members(self, members: dict[str, Shape]) -> str:
@@ -79,11 +91,13 @@ class Declarations:
                 members |= shape.innermost().members
         return self._list_members(members)
 
-    def _declare(self, declarator: str, shape: Shape, member: bool = False) -> str:
+    def _declare(self, declarator: str, shape: Shape, *, member: bool = False) -> str:
         if shape.result:
             if member:  # A local class can't declare a method without defining it.
                 declarator = f"(*{declarator})"
-            return self._declare(declarator + ("(...)" if self._names.cpp else "()"), shape.result)
+            self.needs_any_parameters = not self._names.cpp
+            parameters = "..." if self._names.cpp else _ANY_PARAMETERS
+            return self._declare(f"{declarator}({parameters})", shape.result)
         if shape.element and shape.pointer:
             bracket = shape.element.result or (shape.element.element and not shape.element.pointer)
             return self._declare(f"(*{declarator})" if bracket else f"*{declarator}", shape.element)

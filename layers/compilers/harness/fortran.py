@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 from layers.compilers.harness.constructs import (
+    NEED_STATIC,
+    count_fused_loops,
     count_loops,
     find_enclosing,
     find_requirement,
@@ -13,18 +15,14 @@ from layers.compilers.harness.constructs import (
 from layers.compilers.harness.files import OWN_NAME, DirectiveContext
 from layers.compilers.harness.fortran_names import CONSTANT, INTEROP, MAPPED_TYPE, FortranNames
 from layers.openmp.directives import SENTINEL, Directive, read_directive, split_tokens
+from layers.openmp.specification import list_associated
 
 _OMP = "!$omp "
 _CALL = "call layers_work()"
-_BLOCKS = frozenset(
-    "parallel target teams task taskgroup taskgraph single master masked critical sections "
-    "workshare workdistribute scope ordered assume".split()
-) | {"target data"}
-_DECLARATIVE = ("declare", "threadprivate", "groupprivate", "requires", "assumes", "allocate")
-# Their lists may not name what is private in the enclosing context, as a subroutine's locals are.
-_NEED_SAVE = frozenset(
-    "do sections single scope loop distribute threadprivate groupprivate".split()
-) | {"declare target"}
+_BLOCKS = list_associated("block") - {"section"}
+_DECLARATIVE = list_associated("declarative")
+_NEED_SAVE = NEED_STATIC | {"declare target"}
+_ONLY_ASSIGN = ("workshare", "workdistribute")  # Their blocks may hold no call.
 _REQUIRED_CLAUSES = {
     **dict.fromkeys(("tile", "stripe"), "sizes(4)"),
     "split": "counts(2, omp_fill)",
@@ -89,11 +87,12 @@ def _surround(directive: Directive, openmp: str) -> tuple[list[str], list[str], 
     elif directive.name == "end allocators":
         opener = f"{_OMP}allocators allocate(layers_a)"
         before += ["allocatable :: layers_a", opener, "allocate(layers_a)"]
-    elif not directive.name.startswith(_DECLARATIVE):
+    elif _DECLARATIVE.isdisjoint(directive.leaves):
         opening, closing = _write_region(names.directives, "i", names.counters)
         closes = [line for line in closing if line.startswith(_OMP)]
         # GCC drops an empty region, and `default(none)` would refuse a variable.
-        body = opening or ([_CALL] if closing and "workshare" not in directive.leaves else [])
+        may_call = closing and not any(leaf in _ONLY_ASSIGN for leaf in directive.leaves)
+        body = opening or ([_CALL] if may_call else [])
         if directive.boundary == "end" and body + closing:  # Else nothing can open it.
             before += [_write_opener(directive), *body, *(c for c in closing if c not in closes)]
         else:
@@ -122,7 +121,7 @@ def _open_subroutine(directive: Directive, names: FortranNames) -> tuple[list[st
     ]
     saved = not dummies and not directive.find("copyprivate")
     saved &= any(d.leaves and d.leaves[0] in _NEED_SAVE for d in names.directives)
-    declarations = names.declare(saved)
+    declarations = names.declare(saved=saved)
     words = " ".join(
         (*declarations, *(token for c in directive.clauses for token in c.tokens or ()))
     )
@@ -156,14 +155,17 @@ def _define_declared_types(directive: Directive) -> list[str]:
         if tokens and tokens[0] not in _INTRINSIC_TYPES:
             name = tokens[2] if tokens[1:2] == ("(",) and tokens[2:] else tokens[0]
             lines.append(f"type {name}")
-            lines += (f"integer :: {c}{'(1024)' * bool(rank)}" for c, rank in components.items())
+            lines += (
+                f"integer :: {component}(1024)" if rank else f"integer :: {component}"
+                for component, rank in components.items()
+            )
             lines.append("end type")
     return lines
 
 
 def _write_opener(end: Directive) -> str:
     name = " ".join(end.leaves)
-    begin = "begin " * (name == "metadirective")
+    begin = "begin " if name == "metadirective" else ""
     argument = f"({end.argument[0]})" if end.argument else ""
     return f"{_OMP}{begin}{name}{argument} {_REQUIRED_CLAUSES.get(name, '')}".rstrip()
 
@@ -173,6 +175,9 @@ def _write_region(
 ) -> tuple[list[str], list[str]]:
     """The lines that open and close what a directive, or any of its variants, governs."""
     directive = directives[0]
+    if directive.leaves == ("fuse",):
+        loops = ["do layers_i = 1, 64", "end do"] * count_fused_loops(directive)
+        return loops, [f"{_OMP}end fuse"]
     if depth := count_loops(directives):
         own = (f"layers_{letter}{level}" for level in range(depth))
         loops = [f"do {name} = 1, 64" for name in [*dict.fromkeys(counters), *own][:depth]]
@@ -191,7 +196,7 @@ def _write_region(
     if directive.name == "metadirective":
         return ["block", _CALL, "end block"], []
     standalone = directive.leaves == ("ordered",) and words & {"depend", "doacross"}
-    if not directive.leaves or directive.leaves[0] not in (*_BLOCKS, "metadirective") or standalone:
+    if not directive.leaves or directive.leaves[0] not in _BLOCKS or standalone:
         return [], []
     name = f"({directive.argument[0]})" if directive.argument else ""
     return [], [f"{_OMP}end {' '.join(directive.leaves)}{name}"]

@@ -10,8 +10,9 @@ from layers.compilers.harness.shapes import CONSTANT_VALUE, Tokens
 from layers.openmp.brackets import find_closer
 from layers.openmp.clause_parts import holds_variant, list_nested, split_clause
 from layers.openmp.directives import Clause, Directive, split_tokens
+from layers.openmp.entries import Trait
 from layers.openmp.operands import evaluate_integer
-from layers.openmp.specification import INTRINSIC_REDUCTIONS
+from layers.openmp.specification import INTRINSIC_REDUCTIONS, list_clauses, list_clauses_taking
 
 CONSTANT = "integer, parameter"
 MAPPED_TYPE = "layers_mapped"
@@ -22,8 +23,8 @@ _MEMORY_SPACE = "integer(omp_memspace_handle_kind)"
 INTEROP = "integer(omp_interop_kind)"
 _TYPES = {
     **dict.fromkeys(CONSTANT_CLAUSES, CONSTANT),
-    **dict.fromkeys(("if", "final", "holds", "novariants", "nocontext"), _LOGICAL),
-    **dict.fromkeys(("is_device_ptr", "use_device_ptr", "aligned", "adjust_args"), "type(c_ptr)"),
+    **dict.fromkeys(list_clauses_taking("condition") | {"nowait"}, _LOGICAL),
+    **dict.fromkeys(list_clauses(Trait.POINTERS) | {"aligned"}, "type(c_ptr)"),
     **dict.fromkeys(("allocator", "uses_allocators"), _ALLOCATOR),
     **dict.fromkeys(("init", "use", "destroy", "interop"), INTEROP),
     "depobj": "integer(omp_depend_kind)",
@@ -160,12 +161,12 @@ class FortranNames:
                 return entity, index
             scope, index = entity.components, index + 1
 
-    def declare(self, saved: bool) -> list[str]:
+    def declare(self, *, saved: bool) -> list[str]:
         lines = ["implicit integer (a-z)"]
         if self.mappers:
             lines += [f"type {MAPPED_TYPE}", "integer :: layers_member", "end type"]
         declarations = [
-            _declare(name, entity, saved or name in self.threadprivate, lines)
+            _declare(name, entity, lines, saved=saved or name in self.threadprivate)
             for name, entity in self.entities.items()
         ]
         lines += declarations
@@ -173,11 +174,11 @@ class FortranNames:
         return lines
 
 
-def _declare(name: str, entity: Entity, saved: bool, types: list[str]) -> str:
+def _declare(name: str, entity: Entity, types: list[str], *, saved: bool) -> str:
     """Return a declaration, and add the derived types that it needs to `types`."""
     kind = entity.type
     if entity.components:
-        components = [_declare(*pair, False, types) for pair in entity.components.items()]
+        components = [_declare(*pair, types, saved=False) for pair in entity.components.items()]
         kind = f"type(layers_type{len(types)})"
         types += [f"type layers_type{len(types)}", *components, "end type"]
     if kind == CONSTANT and not entity.rank:
@@ -188,7 +189,7 @@ def _declare(name: str, entity: Entity, saved: bool, types: list[str]) -> str:
         return f"{kind}, allocatable :: {name}"
     wide = "0:8192" if entity.rank < 3 else "0:128"
     bounds = ", ".join(entity.bounds.get(dimension, wide) for dimension in range(entity.rank))
-    attributes = kind.removesuffix(", parameter") + ", save" * saved
+    attributes = kind.removesuffix(", parameter") + (", save" if saved else "")
     return f"{attributes} :: {name}" + (f"({bounds})" if bounds else "")
 
 

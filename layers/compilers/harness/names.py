@@ -11,25 +11,24 @@ from collections.abc import Callable
 from layers.compilers.harness.shapes import Scope, Shape, Tokens
 from layers.openmp.brackets import find_closer
 from layers.openmp.directives import Directive, read_directive, split_tokens
+from layers.openmp.entries import Trait
+from layers.openmp.specification import list_clauses, list_clauses_taking
 
 MAPPED_TYPE = "struct layers_mapped"
 ALLOCATOR = "omp_allocator_handle_t"
 TRAITS = "omp_alloctrait_t"
 INTEROP = "omp_interop_t"
 
-KEYWORD_CLAUSES = frozenset(
-    "default proc_bind defaultmap order bind device_type at severity atomic_default_mem_order fail "
-    "absent contains update memscope threadset append_args".split()
-)
-CONSTANT_CLAUSES = frozenset(
-    "collapse ordered safelen simdlen sizes partial align hint permutation looprange counts depth "
-    "indirect full inbranch notinbranch nogroup untied mergeable".split()
-)
-_LIST_CLAUSES = frozenset(
-    "private firstprivate lastprivate shared copyin copyprivate nontemporal uniform inclusive "
-    "exclusive has_device_addr use_device_addr link enter local affinity".split()
-)
-_POINTER_CLAUSES = frozenset({"is_device_ptr", "use_device_ptr", "adjust_args"})
+# Their parentheses hold no name of a variable.
+KEYWORD_CLAUSES = list_clauses_taking("keyword") - {"schedule", "dist_schedule"} | {
+    *("absent", "contains", "update", "append_args")
+}
+# The condition of `nowait` and its like on tasks may be a variable.
+CONSTANT_CLAUSES = list_clauses_taking("constant") | {
+    *("full", "inbranch", "notinbranch", "nogroup", "untied", "mergeable")
+}
+_LIST_CLAUSES = list_clauses_taking("list")
+_POINTER_CLAUSES = list_clauses(Trait.POINTERS)
 _HANDLE_CLAUSES = {"detach": "omp_event_handle_t", "allocator": ALLOCATOR, "use": INTEROP}
 _LINEAR_MODIFIERS = ("val", "ref", "uval")
 _MAX_VARIANTS = 32
@@ -38,8 +37,8 @@ _MAX_VARIANTS = 32
 class Names(Scope):
     """The names of a directive, and the declarative directives that its clauses rely on."""
 
-    def __init__(self, directive: Directive, cpp: bool):
-        super().__init__(cpp)
+    def __init__(self, directive: Directive, *, cpp: bool):
+        super().__init__(cpp=cpp)
         self.threadprivate: list[str] = []
         self.reductions: list[str] = []  # User-defined identifiers.
         self.mappers: list[str] = []
@@ -245,8 +244,8 @@ class Names(Scope):
 
 
 _READERS: dict[str, Callable[[Names, list[tuple[str, ...]]], None]] = {
-    **dict.fromkeys(("reduction", "in_reduction", "task_reduction"), Names._read_reduction),
-    **dict.fromkeys(("map", "to", "from"), Names._read_mapping),
+    **dict.fromkeys(list_clauses(Trait.REDUCES), Names._read_reduction),
+    **dict.fromkeys(list_clauses(Trait.MOVES_DATA), Names._read_mapping),
     **dict.fromkeys(("depend", "doacross"), Names._read_depend),
     **dict.fromkeys(("schedule", "dist_schedule"), Names._read_schedule),
     **dict.fromkeys(("init", "destroy", "interop"), Names._read_handle),

@@ -40,7 +40,7 @@ class Shape:
     members: dict[str, Shape] = field(default_factory=dict)
     result: Shape | None = None  # It is a function.
 
-    def index(self, pointer: bool = False) -> Shape:
+    def index(self, *, pointer: bool = False) -> Shape:
         self.element = self.element or Shape()
         self.pointer |= pointer
         return self.element
@@ -52,7 +52,7 @@ class Shape:
 class Scope:
     """The names of one directive."""
 
-    def __init__(self, cpp: bool):
+    def __init__(self, *, cpp: bool):
         self.cpp = cpp
         self.shapes: dict[str, Shape] = {}  # By name; a C++ name may be qualified.
         self.types: dict[str, Shape] = {}  # By `T` or `struct T`.
@@ -162,7 +162,7 @@ class Scope:
                     shape.result = shape.result or Shape()
                     shape = shape.result
                 else:
-                    within_section = _fit_subscript(shape, inside, within_section)
+                    within_section = _fit_subscript(shape, inside, within_section=within_section)
                     shape = shape.index()
             elif token in (".", "->") and index + 1 < len(tokens):
                 shape = shape.index(pointer=True) if token == "->" else shape
@@ -174,7 +174,7 @@ class Scope:
         return shape, index
 
 
-def _fit_subscript(array: Shape, inside: Tokens, within_section: bool) -> bool:
+def _fit_subscript(array: Shape, inside: Tokens, *, within_section: bool) -> bool:
     """Size an array for a subscript or section. Say whether later dimensions are in a section."""
     parts = split_tokens(inside, ":")
     lower, length, stride = (*(evaluate_integer(part) for part in parts), None, None)[:3]
