@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from cpu_equiv.keys import KEYS
 from layers.cases import Case, Program
 from layers.layer import Context, Layer
 from layers.results import Verdict
@@ -18,11 +19,15 @@ from layers.results import Verdict
 class CpuLayer(Layer):
     name = "cpu"
     question = "Does the compiled program compute the same answer?"
-    keys = frozenset({"args", "compare", "rtol", "atol", "threads", "exit", "env"})
+    keys = KEYS
 
     def prepare(self, context: Context) -> Sequence[Path]:
         from cpu_equiv.toolchain import list_toolchain_files
 
+        if context.options.get("device") == "cuda":
+            from cpu_equiv.real_device.device import prepare_device
+
+            prepare_device(context)
         return list_toolchain_files(context.compiler)
 
     def check(self, case: Case, context: Context) -> Verdict | None:

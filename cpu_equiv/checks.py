@@ -3,36 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from cpu_equiv import LAYER
-from cpu_equiv.panel import BUILD_TIMEOUT, Lineup, Panel
+from cpu_equiv.builds import BackEndFailure, build_under_test, read_sources
+from cpu_equiv.keys import KEYS
+from cpu_equiv.observations import observe
+from cpu_equiv.observations.subject import Subject
+from cpu_equiv.panel import Lineup, Panel
 from cpu_equiv.runs import Runner
 from cpu_equiv.settings import Settings, list_settings
 from cpu_equiv.traits import Traits
 from cpu_equiv.trial import Trial
-from layers.cases import LANGUAGE_BY_SUFFIX, Program
-from layers.compilers import Compiler
+from layers.cases import Program
 from layers.errors import CompilerFailure, Rejected, UsageError
 from layers.execution.executable import Executable
-from layers.execution.lowered import build_lowered, translate_all
-from layers.execution.native import build_native, compile_objects, list_foreign_languages
+from layers.execution.lowered import translate_all
+from layers.execution.native import compile_objects, list_foreign_languages
 from layers.layer import Context
 from layers.programs.model import read_model
 from layers.programs.preprocessing import Source
-from layers.results import Finding, Verdict
-from layers.toolchains.llvm import find_llvm
+from layers.results import Finding, Outcome, Verdict
 
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?([^'\n]+)")
 # The names that a runtime adds to OpenMP's own.
 _EXTENSION = re.compile(r"_*(?:kmpc?|tgt|ompc|omp[txd]|llvm_omp|GOMP|GOACC|acc)_\w+")
-
-
-class BackEndFailure(CompilerFailure):
-    """The compiler succeeded, but what it wrote doesn't build."""
 
 
 def check_program(program: Program, context: Context) -> Verdict | None:
@@ -51,6 +48,8 @@ def check_program(program: Program, context: Context) -> Verdict | None:
     with context.workspace.scratch_folder() as folder:
         lineup = Lineup(program, sources, context, folder)
         try:
+            if lineup.traits.offloads and context.options.get("device") == "cuda":
+                return _judge_on_gpu(every_settings, lineup, folder)
             executable = build_under_test(
                 program, context.compiler, folder / "own", offload=lineup.traits.offloads
             )
@@ -58,49 +57,45 @@ def check_program(program: Program, context: Context) -> Verdict | None:
             return _judge_failed_build(lineup, failure)
         if script and script.goal == "link":
             return Verdict(notes=("the test asks only to be linked",), checked=1)
-        return _judge_each(every_settings, lineup, executable, folder)
+        return _judge_on_host(every_settings, lineup, executable, folder)
 
 
-def read_sources(program: Program, context: Context) -> list[Source]:
-    """Read each of a program's files, the first one first."""
-    units = (
-        replace(program, path=path, language=LANGUAGE_BY_SUFFIX[path.suffix])
-        for path in program.sources
-        if path.suffix in LANGUAGE_BY_SUFFIX
-    )
-    return list(map(context.read_source, (program, *units)))
+def _judge_on_host(
+    every_settings: list[Settings], lineup: Lineup, executable: Executable, folder: Path
+) -> Verdict:
+    def rebuild(place: Path, flags: Sequence[str]) -> Executable:
+        # A native compiler's target regions then run on the host, where a sanitizer sees them.
+        compiler = lineup.context.compiler
+        return build_under_test(lineup.program, compiler, place, offload=False, flags=flags)
+
+    def judge(panel: Panel) -> Verdict:
+        is_first = panel.runner.settings is every_settings[0]
+        verdict = Trial(panel, executable).judge()
+        if verdict.outcome is not Outcome.PASSED or not is_first:
+            return verdict
+        return observe(Subject(panel, executable, rebuild), verdict)
+
+    return _judge_each(every_settings, lineup, judge, folder)
 
 
-def build_under_test(
-    program: Program, compiler: Compiler, folder: Path, *, offload: bool, flags: Sequence[str] = ()
-) -> Executable:
-    """Build with the compiler under test. `flags` go to whatever makes the executable."""
-    timeout = compiler.workspace.timeout
-    if native := compiler.native_for(program):
-        return build_native(program, native, folder, timeout=timeout, flags=flags, offload=offload)
-    units = translate_all(compiler, program)
-    try:
-        return build_lowered(
-            units,
-            find_llvm(),
-            folder,
-            timeout=max(timeout, BUILD_TIMEOUT),
-            flags=(*compiler.settings.preprocessor_flags, *program.flags, *flags),
-            openmp=compiler.openmp,
-            interleave=True,
-        )
-    except CompilerFailure as failure:
-        raise BackEndFailure(failure.message, failure.diagnostics, failure.output) from None
+def _judge_on_gpu(every_settings: list[Settings], lineup: Lineup, folder: Path) -> Verdict:
+    from cpu_equiv.real_device.device import obtain_runs
+    from cpu_equiv.real_device.jobs import narrow_settings
+
+    def judge(panel: Panel) -> Verdict:
+        with lineup.context.workspace.scratch_folder() as place:
+            return Trial(panel, obtain_runs(lineup, panel.runner.settings, place)).judge()
+
+    return _judge_each(list(map(narrow_settings, every_settings)), lineup, judge, folder)
 
 
 def _judge_each(
-    every_settings: list[Settings], lineup: Lineup, executable: Executable, folder: Path
+    every_settings: list[Settings], lineup: Lineup, judge: Callable[[Panel], Verdict], folder: Path
 ) -> Verdict:
     """Judge each run that the case asks for, up to the first that fails."""
     verdicts = []
     for settings in every_settings:
-        panel = Panel(lineup, Runner(settings, folder, lineup.context.workspace.timeout))
-        verdict = Trial(panel, executable).judge()
+        verdict = judge(Panel(lineup, Runner(settings, folder, lineup.context.workspace.timeout)))
         if settings.scripted:
             line = settings.scripted.line
             located = (f if f.line else replace(f, line=line) for f in verdict.findings)
@@ -133,7 +128,7 @@ def _is_runnable(program: Program, sources: Sequence[Source]) -> bool:
     if read_model(sources[0]).has_main:
         return True
     sidecars = [file for file in map(program.sidecar, (".expected", ".stdin")) if file.exists()]
-    own = [a for a in program.annotations if a.key in LAYER.keys and a.file == program.path]
+    own = [a for a in program.annotations if a.key in KEYS and a.file == program.path]
     is_scripted = program.script and program.script.runs
     if not sidecars and not own and not is_scripted:
         return False

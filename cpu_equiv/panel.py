@@ -52,6 +52,7 @@ class Lineup:
         version = max(["5.1", *(stated or map(find_version, self.traits.directives))])
         installed = list_second_opinions(program.language, version)
         opinions = [opinion for opinion in installed if not (own and _is_same(opinion, own))]
+        self.opinions = opinions
         references = self._choose_references(opinions, installed) if own else _on_libomp(opinions)
         # The release whose runtime it shares, and so that runtime's free choices.
         self.release = own.name if own else next((found.name for found in references), "")
@@ -93,7 +94,7 @@ class Lineup:
         folder = self._folder / (f"{compiler.name}-device" if has_device else compiler.name)
 
         build = functools.partial(self.build, compiler, folder, offload=has_device)
-        identity = (compiler.tool.argv, has_device, self._identity)
+        identity = (compiler.tool.argv, has_device, self.identity)
         return Build(compiler.name, compiler.vote, has_device, _make_once(build), identity)
 
     def _plan_serial(self, compiler: NativeCompiler | None) -> Build:
@@ -105,11 +106,12 @@ class Lineup:
             folder = self._folder / "serial"
             return build_serial(program, compiler, folder, timeout=BUILD_TIMEOUT, flags=flags)
 
-        identity = (compiler and compiler.name, self._identity)
+        identity = (compiler and compiler.name, self.identity)
         return Build("a serial build", "serial", False, _make_once(build), identity)
 
     @property
-    def _identity(self) -> object:
+    def identity(self) -> object:
+        """What decides a build of the original, besides its compiler and the case's files."""
         return self.program.flags, self.context.compiler.settings.preprocessor_flags, self._date
 
     @functools.cached_property

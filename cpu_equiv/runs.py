@@ -105,7 +105,7 @@ class Runner:
 
         `extra` overrides any variable. `preload` names libraries in the runner's folder.
         """
-        env = self._make_env(executable, threads, repeat, preload) | dict(extra or {})
+        env = self.make_env(executable, threads, repeat, preload) | dict(extra or {})
         arguments = (*self.settings.arguments, *arguments)
         for _ in range(2):
             with process.scratch_folder(self.folder) as cwd:
@@ -120,7 +120,7 @@ class Runner:
                 break
         return Run(threads, repeat, ran.completed, ran.launches, files, self.settings.by_value)
 
-    def _make_env(
+    def make_env(
         self, executable: Executable, threads: int, repeat: int, preload: Sequence[str]
     ) -> dict[str, str | None]:
         own = self.settings.env

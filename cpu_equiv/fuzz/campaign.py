@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,9 +19,9 @@ from cpu_equiv import LAYER
 from cpu_equiv.fuzz.families import FAMILY, Built
 from cpu_equiv.fuzz.generation import generate
 from cpu_equiv.fuzz.packs import Symptom, is_supported, try_samples
-from cpu_equiv.fuzz.samples import write_program
+from cpu_equiv.fuzz.samples import SUFFIXES, write_program
 from cpu_equiv.fuzz.shrinking import Shrinker, Signature
-from layers.cases import Program
+from layers.cases import Language, Program
 from layers.compilers import Compiler
 from layers.errors import Unavailable
 from layers.files import write_atomically
@@ -85,7 +85,15 @@ class Tally:
 
 
 class Campaign:
-    def __init__(self, compiler: Compiler, seed: int, out: Path, announce: Callable[[Fault], None]):
+    def __init__(
+        self,
+        compiler: Compiler,
+        languages: Sequence[Language],
+        seed: int,
+        out: Path,
+        announce: Callable[[Fault], None],
+    ):
+        self._languages = languages
         self._compiler, self._seed, self._out, self._announce = compiler, seed, out, announce
         self.tally = Tally()
 
@@ -157,7 +165,7 @@ class Campaign:
     def _hunt(self, hunt: Hunt) -> Catch:
         chosen = [
             built
-            for built in generate(self._seed, hunt.indices)
+            for built in generate(self._seed, hunt.indices, self._languages)
             if is_supported(built.sample, self._compiler)
             and not any(signature.covers(built) for signature in hunt.avoided)
         ]
@@ -182,7 +190,8 @@ class Campaign:
     def _replay(self, built: Built) -> Finding | None:
         with self._compiler.workspace.scratch_folder() as folder:
             path = save_case(built, folder)
-            [judged] = judge(LAYER, [Program(path.name, path)], Context(self._compiler))
+            program = Program(path.name, path, built.sample.language)
+            [judged] = judge(LAYER, [program], Context(self._compiler))
         return next(iter(judged.verdict.findings), None) if judged.verdict else None
 
 
@@ -198,9 +207,12 @@ def describe_traits(built: Built) -> str:
 
 def save_case(built: Built, folder: Path) -> Path:
     """A case is named after its text, so a later run overwrites no other."""
-    text = f"// Found by layers fuzz. {describe_traits(built)}\n{write_program(built.sample)}"
+    comment = "!" if built.sample.language == "fortran" else "//"
+    text = (
+        f"{comment} Found by layers fuzz. {describe_traits(built)}\n{write_program(built.sample)}"
+    )
     digest = hashlib.sha256(text.encode()).hexdigest()[:8]
-    path = folder / f"{built.recipe[FAMILY].value}_{digest}.c"
+    path = folder / f"{built.recipe[FAMILY].value}_{digest}{SUFFIXES[built.sample.language]}"
     write_atomically(path.with_suffix(".expected"), built.sample.expected)
     write_atomically(path, text)
     return path

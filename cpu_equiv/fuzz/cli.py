@@ -7,10 +7,11 @@ import secrets
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import click
 
+from layers.cases import Language
 from layers.cli import options as shared
 from layers.errors import UsageError
 from layers.reports.text import format_count
@@ -33,13 +34,20 @@ DEFAULT_SECONDS = 60.0
     help="How long to search.  [default: 60, unless --count is given]",
 )
 @click.option("--count", type=click.IntRange(1), metavar="N", help="Stop after N constructs.")
+@click.option(
+    "--language",
+    "languages",
+    type=click.Choice(get_args(Language)),
+    multiple=True,
+    help="Write only this language.  [default: all that the compiler takes]",
+)
 @click.option("--seed", type=int, metavar="N", help="Which programs.  [default: random]")
 @click.option(
     "--out",
     type=shared.FOLDER,
     default="fuzz-cases",
     show_default=True,
-    help="Where to save each fault, as X.c and X.expected.",
+    help="Where to save each fault, as a program and its X.expected.",
 )
 @click.option("-j", "--jobs", type=click.IntRange(1, 1024), help="Compiles at once.")
 def fuzz(
@@ -47,6 +55,7 @@ def fuzz(
     config: Path | None,
     seconds: float | None,
     count: int | None,
+    languages: tuple[Language, ...],
     seed: int | None,
     out: Path,
     jobs: int | None,
@@ -65,9 +74,14 @@ def fuzz(
             raise UsageError(f"{subject.name} builds no programs, so it can't be fuzzed")
         subject.require()
         LAYER.prepare(Context(subject))
+        asked = [name for name in get_args(Language) if name in (languages or get_args(Language))]
+        taken = [name for name in asked if subject.takes_language(name, "cpu", whole_program=True)]
+        if not taken or (languages and taken != asked):
+            lacking = " or ".join(name for name in asked if name not in taken)
+            raise UsageError(f"{subject.name} builds no {lacking} programs")
         set_hypothesis_home_dir(subject.workspace.root / "hypothesis")
         click.echo(f"fuzzing {subject.name} with seed {seed}")
-        campaign = Campaign(subject, seed, out, _announce)
+        campaign = Campaign(subject, taken, seed, out, _announce)
         limit = seconds or (None if count else DEFAULT_SECONDS)
         tally = campaign.run(limit, count, jobs or len(os.sched_getaffinity(0)))
     _summarise(tally)

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from hypothesis import given, settings, strategies
 
-from cpu_equiv.fuzz.families import Built, build
+from cpu_equiv.fuzz.families import FAMILIES, Built, build
 from cpu_equiv.fuzz.recipes import Chooser, Value
+from layers.cases import Language
 
 _ENTROPY_BYTES = 4096
 
@@ -21,14 +22,16 @@ def _positions(count: int) -> strategies.SearchStrategy[int]:
 
 
 @strategies.composite
-def constructs(draw: strategies.DrawFn) -> Built:
+def constructs(draw: strategies.DrawFn, languages: Sequence[Language]) -> Built:
     def find_position(_name: str, options: Sequence[Value]) -> int:
         return draw(_positions(len(options)))
 
-    return build(Chooser(find_position))
+    return build(Chooser(find_position), languages)
 
 
-def generate(seed: int, indices: range) -> list[Built]:
+def generate(
+    seed: int, indices: range, languages: Sequence[Language] = tuple(FAMILIES)
+) -> list[Built]:
     """The constructs at these places in a seed's endless series.
 
     Hypothesis's own seeding mixes in constants from whichever modules are loaded, so each
@@ -37,7 +40,7 @@ def generate(seed: int, indices: range) -> list[Built]:
     made: list[Built] = []
 
     @settings(database=None, deadline=None)
-    @given(constructs())
+    @given(constructs(languages))
     def collect(built: Built) -> None:
         made.append(built)
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from cpu_equiv.checks import build_under_test
-from cpu_equiv.fuzz.samples import END_MARK, Sample, write_pack
+from cpu_equiv.builds import build_under_test
+from cpu_equiv.fuzz.samples import END_MARK, SUFFIXES, Sample, write_pack
 from cpu_equiv.runs import Runner
 from cpu_equiv.settings import THREAD_COUNTS, Settings
 from layers.cases import Program
@@ -19,31 +19,33 @@ from layers.openmp.features import find_version, list_features
 
 Symptom = Literal["wrong answer", "compiler crash", "build failure", "declined"]
 
-_PACK_NAME = "pack.c"
-_NAMED_SAMPLE = re.compile(r"(?:function|declaration) '@?sample_(\d+)")
-_NAMED_LINE = re.compile(rf"/{re.escape(_PACK_NAME)}:(\d+):\d+: (?:internal|Generating)")
+_PACK_FILE = re.compile(r"(?:^|/)pack\.\w+$")
+_NAMED_SAMPLE = re.compile(r"(?:function|declaration) '(?:@|void )?sample_(\d+)")
+_NAMED_LINE = re.compile(r"/pack\.\w+\"?:(\d+):\d+\)?:(?: internal| Generating| error|$)", re.M)
 
 
 def is_supported(sample: Sample, compiler: Compiler) -> bool:
     directives = list(map(read_directive, sample.directives))
     needed = max(sample.openmp, *map(find_version, directives), "3.0")
-    lacking = compiler.list_unsupported()
-    return needed <= compiler.openmp and not any(list_features(d) & lacking for d in directives)
+    features = {sample.language}.union(*map(list_features, directives))
+    return needed <= compiler.openmp and not compiler.find_lacking(features, sample.language)
 
 
 def try_samples(samples: Sequence[Sample], compiler: Compiler) -> dict[int, Symptom]:
     """The symptom of each sample that fails, by its index."""
     symptoms: dict[int, Symptom] = {}
-    groups = [list(range(len(samples)))] if samples else []
+    # Offloading doubles a compile's cost, so such samples get a pack of their own.
+    kinds = [(sample.language, sample.offloads) for sample in samples]
+    groups = [[n for n, own in enumerate(kinds) if own == kind] for kind in dict.fromkeys(kinds)]
     while groups:
         group = groups.pop()
         members = [samples[index] for index in group]
         text, spans = write_pack(members)
         with compiler.workspace.scratch_folder() as folder:
-            (path := folder / _PACK_NAME).write_text(text)
-            offloads = any(sample.offloads for sample in members)
+            language, offloads = kinds[group[0]]
+            (path := folder / f"pack{SUFFIXES[language]}").write_text(text)
             try:
-                program = Program(_PACK_NAME, path)
+                program = Program(path.name, path, language)
                 executable = build_under_test(program, compiler, folder / "build", offload=offloads)
             except CompilerFailure as failure:
                 if len(group) == 1:
@@ -59,12 +61,14 @@ def try_samples(samples: Sequence[Sample], compiler: Compiler) -> dict[int, Symp
 def _name_symptom(failure: CompilerFailure, compiler: Compiler) -> Symptom:
     if isinstance(failure, Declined) and compiler.declares_unsupported(failure.message):
         return "declined"
+    if compiler.find_admitted_lack(failure):
+        return "declined"
     return "compiler crash" if isinstance(failure, Crashed) else "build failure"
 
 
 def _find_suspects(failure: CompilerFailure, spans: Sequence[range]) -> set[int]:
     """The samples that the compiler's complaint points to."""
-    lines = {d.line for d in failure.diagnostics if d.file and d.file.endswith(f"/{_PACK_NAME}")}
+    lines = {d.line for d in failure.diagnostics if d.file and _PACK_FILE.search(d.file)}
     lines |= set(map(int, _NAMED_LINE.findall(failure.output)))
     named = set(map(int, _NAMED_SAMPLE.findall(failure.output)))
     return {n for n, span in enumerate(spans) if n in named or lines.intersection(span)}

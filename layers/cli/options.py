@@ -139,10 +139,14 @@ def build_request(options: dict[str, Any], default_top: str) -> Request:
         raise click.UsageError("--up-to and --only exclude each other")
     flags = [f"-I{folder}" for folder in fields.pop("includes")]
     flags += (f"-D{macro}" for macro in fields.pop("defines"))
-    device = fields.pop("device", None)
+    settings = {"device": device} if (device := fields.pop("device", None)) else {}
+    if recorded := fields.pop("judge", None):
+        if device == "host":
+            raise click.UsageError("--judge and --device host exclude each other")
+        settings = {"device": "cuda", "judge": str(recorded.absolute())}
     return Request(
         layers=(only,) if only else registry.list_up_to(up_to or default_top),
         flags=tuple(flags),
-        options={"device": device} if device else {},
+        options=settings,
         **fields,
     )

@@ -42,7 +42,7 @@ def release(out: Path | None, gpu_result: Path | None, verbose: bool, **options:
     folder = out or Path(time.strftime("release-%Y%m%d-%H%M%S"))
     if (folder / REPORT_FILES["json"]).exists():
         raise UsageError("this folder holds a finished release; name another with --out", folder)
-    settings = {"device": "cuda", "campaign": str(folder.absolute() / "campaign.json")}
+    settings = {"campaign": str(folder.absolute() / "campaign.json")}
     if gpu_result:
         if not gpu_result.is_file():
             raise UsageError("no such file", gpu_result)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
+from layers import process
 from layers.compilers import OPENMP_DATES
 from layers.errors import Unavailable
 from layers.evidence.generated import GeneratedFiles
@@ -46,6 +48,15 @@ class CudaTarget(Struct, frozen=True):
         """Clang's linker finds `nvlink` on PATH, whatever `--cuda-path` says."""
         path = env.get("PATH") or prepend_paths("PATH")
         return env | {"PATH": f"{self.cuda.prefix / 'bin'}:{path}"}
+
+
+def find_local_arch() -> str | None:
+    """The architecture of this machine's first GPU, if it has one."""
+    ran = process.run(
+        ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"], timeout=60
+    )
+    capability = re.match(r"(\d+)\.(\d)", ran.out) if ran.ok else None
+    return f"sm_{capability[1]}{capability[2]}" if capability else None
 
 
 def find_cuda_for(*installs: Llvm) -> Cuda:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -30,17 +31,21 @@ def read_launches(log: Path) -> list[Launch]:
     """Read the file that `LOG_VARIABLE` named. A program that launched nothing may leave none."""
     if not log.exists():
         return []
+    with log.open(errors="replace") as lines:
+        return parse_launches(lines)
+
+
+def parse_launches(lines: Iterable[str]) -> list[Launch]:
     kernels: dict[str, int] = {}
     distinct: dict[str, Launch] = {}  # A long log repeats a few lines.
     launches = []
-    with log.open(errors="replace") as lines:
-        for line in lines:
-            if line not in distinct:
-                try:
-                    address, teams, threads, status = line.split()
-                    kernel = kernels.setdefault(address, len(kernels))
-                    distinct[line] = Launch(kernel, int(teams), int(threads), status == "0")
-                except ValueError:  # The program wrote to a descriptor that it doesn't own.
-                    continue
-            launches.append(distinct[line])
+    for line in lines:
+        if line not in distinct:
+            try:
+                address, teams, threads, status = line.split()
+                kernel = kernels.setdefault(address, len(kernels))
+                distinct[line] = Launch(kernel, int(teams), int(threads), status == "0")
+            except ValueError:  # The program wrote to a descriptor that it doesn't own.
+                continue
+        launches.append(distinct[line])
     return launches

@@ -60,6 +60,7 @@ class Request(Struct, frozen=True, kw_only=True):
             words += ["--case", case.id]
         settings = {"compiler": self.compiler, "config": self.config, "timeout": self.timeout}
         settings["device"] = self.options.get("device") if layer in ("cpu", "gpu") else None
+        settings["judge"] = self.options.get("judge") if layer == "cpu" else None
         for option, value in settings.items():
             words += [f"--{option}", str(value)] if value else []
         words += ["--strict"] if self.strict else []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from cpu_equiv.fuzz.recipes import Chooser
@@ -12,13 +13,15 @@ _NAMES = (
     *("teams distribute parallel for", "target teams distribute parallel for"),
     *("target teams distribute", "target parallel for", "target teams loop", "target simd"),
 )
+KERNELS = ("target", "target teams distribute parallel for num_teams(2)", "target parallel for")
 _SCHEDULES = ("none", "static", "dynamic", "guided", "auto", "runtime")
 
 
 class LoopDirective:
-    def __init__(self, choose: Chooser):
+    def __init__(self, choose: Chooser, *, on_host: bool = False):
         self._choose = choose
-        self.name = choose.pick("construct", _NAMES)
+        names = [name for name in _NAMES if not (on_host and name.startswith("target"))]
+        self.name = choose.pick("construct", names)
         self.clauses: list[str] = []
         self.threads = 0  # The team's size, if a clause fixes it.
         self.static_chunk = 0
@@ -65,3 +68,14 @@ class LoopDirective:
             return [pragma(self.name, league, team, *self.clauses), *loop]
         single = [pragma("single")] if self.name == "taskloop" else []
         return [pragma("parallel", team), *single, pragma(self.name, *self.clauses), *loop]
+
+    def write_fortran(self, loop: Sequence[str]) -> list[str]:
+        opened = {"for": ["parallel"], "taskloop": ["single", "parallel"]}.get(self.name, [])
+        return [*map(to_fortran, self.write(loop)), *(f"!$omp end {name}" for name in opened)]
+
+
+def to_fortran(line: str) -> str:
+    """Respell a pragma. Any other line stays as it is."""
+    if not line.startswith("#pragma omp"):
+        return line
+    return re.sub(r"\bfor\b", "do", line.replace("#pragma omp", "!$omp"))

@@ -9,12 +9,12 @@ from __future__ import annotations
 import numpy
 
 from cpu_equiv.fuzz.arithmetic import INTEGERS, REALS, TYPES, CType, show
+from cpu_equiv.fuzz.families.directives import KERNELS
 from cpu_equiv.fuzz.recipes import Chooser
 from cpu_equiv.fuzz.samples import Sample, block, pragma
 
 _LENGTH = 6
 _MAP_TYPES = ("tofrom", "to", "from", "alloc")
-_KERNELS = ("target", "target teams distribute parallel for num_teams(2)", "target parallel for")
 
 
 class _Memories:
@@ -113,7 +113,7 @@ def _run_kernel(choose: Chooser, step: int, memories: _Memories, name: str, maps
         memory[section] = (memory[section] if reads else 0) + indices + 10
     memories.leave(kind, always)
     loop = f"for (int i = {section.start}; i < {section.stop}; i++)"
-    directive = choose.pick(f"kernel.{step}", _KERNELS)
+    directive = choose.pick(f"kernel.{step}", KERNELS)
     return [
         pragma(directive, maps.format(f"always, {kind}" if always else kind)),
         f"{loop} {name}[i] {'+=' if reads else '='} i + 10;",

@@ -136,6 +136,7 @@ LAYERS_SHUFFLES(float) LAYERS_SHUFFLES(double)
 
 #define LAYERS_ATOMIC(name, T, result)                                                            \
   LAYERS_INTRINSIC T name(T *address, T value) {                                                  \
+    layers_note_access(address, sizeof(T), LAYERS_STORE);                                         \
     T old = *(volatile T *)address, updated = (result);                                           \
     *(volatile T *)address = updated;                                                             \
     if (updated == old) layers_yield();                                                           \
@@ -146,6 +147,7 @@ LAYERS_SHUFFLES(float) LAYERS_SHUFFLES(double)
   LAYERS_ATOMIC(name, unsigned, result) LAYERS_ATOMIC(name, unsigned long long, result)
 #define LAYERS_COMPARE_AND_SWAP(T)                                                                \
   LAYERS_INTRINSIC T atomicCAS(T *address, T expected, T value) {                                 \
+    layers_note_access(address, sizeof(T), LAYERS_STORE);                                         \
     T old = *(volatile T *)address;                                                               \
     if (old == expected) *(volatile T *)address = value;                                          \
     else layers_yield();                                                                          \
@@ -173,11 +175,15 @@ LAYERS_COMPARE_AND_SWAP(unsigned long long) LAYERS_COMPARE_AND_SWAP(unsigned sho
 static inline unsigned __isLocal(const void *address) { return layers_is_local(address); }
 static inline long long clock64() { return __builtin_readcyclecounter(); }
 
-#define LAYERS_LOAD(T) static inline T __ldg(const T *address) { return *address; }
-LAYERS_LOAD(char) LAYERS_LOAD(signed char) LAYERS_LOAD(unsigned char)
-LAYERS_LOAD(short) LAYERS_LOAD(unsigned short) LAYERS_LOAD(int) LAYERS_LOAD(unsigned)
-LAYERS_LOAD(long) LAYERS_LOAD(unsigned long) LAYERS_LOAD(long long) LAYERS_LOAD(unsigned long long)
-LAYERS_LOAD(float) LAYERS_LOAD(double)
+#define LAYERS_LDG(T)                                                                             \
+  static inline T __ldg(const T *address) {                                                       \
+    layers_note_access(address, sizeof(T), LAYERS_READ_ONLY_LOAD);                                \
+    return *address;                                                                              \
+  }
+LAYERS_LDG(char) LAYERS_LDG(signed char) LAYERS_LDG(unsigned char)
+LAYERS_LDG(short) LAYERS_LDG(unsigned short) LAYERS_LDG(int) LAYERS_LDG(unsigned)
+LAYERS_LDG(long) LAYERS_LDG(unsigned long) LAYERS_LDG(long long) LAYERS_LDG(unsigned long long)
+LAYERS_LDG(float) LAYERS_LDG(double)
 
 #define LAYERS_CAST(name, From, To)                                                               \
   LAYERS_INTRINSIC To name(From value) { return layers_shim::copy_bits<To>(value); }

@@ -339,11 +339,18 @@ void layers_walk_grid(const char *kernel, int parameters, void (*thread)(void *)
 /* Another host thread may be in a kernel's entry, on its way to wait for the device. */
 static int is_on_fiber(void) { return running && pthread_equal(launch.host_thread, pthread_self()); }
 
-static inline void before_load(void) {
+void layers_note_access(const void *address, size_t size, enum layers_access access) {
+  if (layers_watch_access && is_on_fiber() && !layers_is_local(address))
+    layers_watch_access(address, size, access);
+}
+
+static inline void before_load(const char *address, size_t size) {
+  layers_note_access(address, size, LAYERS_LOAD);
   if (++launch.slice % TIME_SLICE == 0 && is_on_fiber()) layers_yield();
 }
 
-static inline void before_store(char *address) {
+static inline void before_store(const char *address, size_t size) {
+  layers_note_access(address, size, LAYERS_STORE);
   if (launch.stores_to_interrupt && is_on_fiber() && !layers_is_local(address)) {
     launch.stores_to_interrupt--;
     block->interrupted++;
@@ -353,8 +360,8 @@ static inline void before_store(char *address) {
 }
 
 #define HOOKS(kind, bytes)                                                                        \
-  void __tsan_##kind##read##bytes(void *address) { before_load(); }                               \
-  void __tsan_##kind##write##bytes(void *address) { before_store(address); }
+  void __tsan_##kind##read##bytes(void *address) { before_load(address, bytes); }                 \
+  void __tsan_##kind##write##bytes(void *address) { before_store(address, bytes); }
 
 #pragma GCC visibility push(hidden)
 HOOKS(, 1) HOOKS(, 2) HOOKS(, 4) HOOKS(, 8) HOOKS(, 16)

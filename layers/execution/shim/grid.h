@@ -5,6 +5,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#include "access.h"
 #pragma GCC visibility push(hidden)
 
 struct layers_index {
@@ -28,6 +29,9 @@ struct layers_exchange layers_warp_exchange(unsigned mask, unsigned long long va
 
 /* Whether an address is on the running thread's stack. */
 int layers_is_local(const void *address);
+
+/* Have an access judged that the compiler doesn't instrument. */
+void layers_note_access(const void *address, size_t size, enum layers_access access);
 
 /* Let other threads run. */
 void layers_yield(void);

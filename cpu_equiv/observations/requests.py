@@ -1,0 +1,174 @@
+"""Trace what the program asks of the runtimes, and compare that with a trace of the original."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from cpu_equiv.observations.devices import compare_devices
+from cpu_equiv.observations.subject import Observation, Subject
+from cpu_equiv.observations.teams import compare_teams
+from cpu_equiv.settings import THREAD_COUNTS
+from layers.errors import CompilerFailure
+from layers.execution.executable import Executable
+from layers.execution.lines import LINE_TABLES, Line, find_lines
+from layers.execution.ompt import build_tool
+from layers.execution.ompt.traces import LOG_VARIABLE, UNWATCHED_VARIABLE, Access, Trace, read_trace
+from layers.results import Finding
+from layers.toolchains.native import NativeCompiler
+
+_TEAMS, _DEVICES, _ACCESSES = "teams and schedules", "devices and copies", "kernels' accesses"
+_CONFIRMATIONS = 2
+_PLACES = 12  # Enough for `close` and `spread` to differ in any small team.
+_ACCESS_HOOKS = "-fsanitize-coverage=func,trace-loads,trace-stores"
+_ACCESS_FAULTS = {
+    "outside": "at offset {offset} of a mapped section of {size} bytes",
+    "freed": "in a section of {size} bytes that is no longer mapped",
+    "original": "at offset {offset} of the host's original of a mapped section of {size} bytes",
+}
+
+Comparison = Callable[[Trace, Trace], Sequence[Finding]]
+
+
+class Requests:
+    def __init__(self, subject: Subject, observation: Observation):
+        self._subject, self._observation, self._demands = subject, observation, subject.demands
+        self._offloads = subject.executable.offloads and subject.lineup.sees_launches
+        counts = subject.settings.threads
+        self._threads = self._demands.choose_threads(
+            (3, 4, 2) if counts == THREAD_COUNTS else counts
+        )
+        self._logs = 0
+
+    def observe(self) -> None:
+        demands, subject = self._demands, self._subject
+        facts = [_TEAMS] if demands.has_host_teams else []
+        facts += [_DEVICES] if demands.uses_devices and self._offloads else []
+        if not facts:
+            return
+        trace = self._trace(subject.executable, subject.compiler)
+        if trace and trace.access:
+            self._judge_access(trace.access)
+            return
+        if trace and subject.executable.image and not demands.shares_memory:
+            self._observation.record()
+        for fact in facts:
+            if not trace:
+                self._observation.leave(fact, "the program doesn't run under an OMPT tool")
+            elif fact == _TEAMS and self._has_only_default_teams(trace):
+                self._observation.record()
+            elif demands.depends_on_compiler:
+                self._observation.leave(fact, "the program may run other code with each compiler")
+            elif fact == _TEAMS and demands.may_fall_back:
+                self._observation.leave(fact, "a target region's teams may run on the host")
+            else:
+                compare = self._compare_teams if fact == _TEAMS else self._compare_devices
+                self._judge(fact, trace, compare)
+
+    def _has_only_default_teams(self, trace: Trace) -> bool:
+        """Whether the trace is right without a look at the original's."""
+        return not self._demands.steers_teams and {t.size for t in trace.teams} == {self._threads}
+
+    def _compare_teams(self, trace: Trace, original: Trace) -> list[Finding]:
+        if not (trace.is_whole and original.is_whole):
+            count = min(len(trace.teams), len(original.teams))
+            return list(compare_teams(trace.teams[:count], original.teams[:count], self._demands))
+        return list(compare_teams(trace.teams, original.teams, self._demands))
+
+    def _compare_devices(self, trace: Trace, original: Trace) -> list[Finding]:
+        return list(compare_devices(trace, original, self._demands))
+
+    def _judge(self, fact: str, trace: Trace, compare: Comparison) -> None:
+        """A difference counts only if it is the same in every run of both builds."""
+        original, self._demands.lines = self._kept_original
+        if not original:
+            self._observation.leave(fact, "no other compiler's build can be traced")
+            return
+        findings = compare(trace, original)
+        for _ in range(_CONFIRMATIONS if findings else 0):
+            own = self._trace(self._subject.executable, self._subject.compiler)
+            fresh, self._demands.lines = self._trace_original()
+            if not (own and fresh) or compare(own, fresh) != findings:
+                self._observation.leave(fact, "they differ from one run to the next")
+                return
+        self._observation.record(findings[:1])
+
+    def _judge_access(self, access: Access) -> None:
+        if access.fault == "read-only":
+            message = f"a kernel both writes offset {access.offset} of a mapped section of "
+            message += f"{access.block_size} bytes, and reads it with a read-only load"
+            self._observation.record([Finding("cpu.stale-load", message, construct="target")])
+            return
+        place = _ACCESS_FAULTS[access.fault].format(offset=access.offset, size=access.block_size)
+        executable = self._build_original(
+            "watched", _ACCESS_HOOKS, "-Wl,--unresolved-symbols=ignore-all"
+        )
+        original = self._trace(executable, self._reference) if executable else None
+        if not original or original.access:
+            whose = (
+                "the original does too" if original else "no other build shows whose fault it is"
+            )
+            self._observation.leave(_ACCESSES, f"a kernel {access.verb} {place}, but {whose}")
+        else:
+            message = f"a kernel {access.verb} {place}, which the original doesn't"
+            self._observation.record([Finding("cpu.stray-access", message, construct="target")])
+
+    # The original
+
+    @cached_property
+    def _reference(self) -> NativeCompiler | None:
+        """A compiler that leaves every schedule to libomp, and has a device if the subject does."""
+        fitting = (
+            opinion
+            for opinion in self._subject.lineup.opinions
+            if opinion.runtime == "libomp"
+            and ("host" in opinion.build.devices or not self._offloads)
+        )
+        return next(fitting, None)
+
+    @cached_property
+    def _kept_original(self) -> tuple[Trace | None, dict[int, Line]]:
+        lineup, reference = self._subject.lineup, self._reference
+        key = ("trace", reference and reference.tool.argv, self._offloads, lineup.identity)
+        return lineup.context.keep((*key, self._subject.settings), self._trace_original)
+
+    @cached_property
+    def _original(self) -> Executable | None:
+        return self._build_original("traced", LINE_TABLES)
+
+    def _trace_original(self) -> tuple[Trace | None, dict[int, Line]]:
+        if not self._original or not (trace := self._trace(self._original, self._reference)):
+            return None, {}
+        calls = [call for t in trace.teams for call in (t.call, *(loop.call for loop in t.loops))]
+        return trace, find_lines(self._original.path, calls)
+
+    def _build_original(self, name: str, *flags: str) -> Executable | None:
+        if not self._reference:
+            return None
+        folder = self._subject.folder / name
+        try:
+            return self._subject.lineup.build(
+                self._reference, folder, flags, offload=self._offloads
+            )
+        except CompilerFailure:
+            return None
+
+    def _trace(self, executable: Executable, compiler: NativeCompiler | None) -> Trace | None:
+        """Return None unless the run ends by itself, or at a stray access."""
+        subject = self._subject
+        self._logs += 1
+        log = subject.folder / f"trace-{self._logs}"
+        # A runtime schedule then shows as one that no compiler would choose by itself.
+        variables = {"OMP_SCHEDULE": "dynamic,5", "KMP_DYNAMIC_MODE": "thread_limit"}
+        if self._demands.binds_threads:
+            everywhere = f"{{{','.join(map(str, sorted(os.sched_getaffinity(0))))}}}"
+            variables["OMP_PLACES"] = ",".join([everywhere] * _PLACES)
+            variables["OMP_PROC_BIND"] = self._demands.choose_binding()
+        variables = {k: v for k, v in variables.items() if k not in subject.settings.env}
+        tracer = build_tool("tracer", subject.llvm, subject.folder)
+        variables[LOG_VARIABLE] = str(log)
+        if self._demands.shares_memory:
+            variables[UNWATCHED_VARIABLE] = "1"
+        run = subject.run(executable, compiler, self._threads, variables, preload=[tracer.name])
+        return read_trace(log) if run.completed.ending == "exit" else None

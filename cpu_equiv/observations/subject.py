@@ -1,0 +1,90 @@
+"""The build under test and the builds of the original, as the observations make and run them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from cpu_equiv.observations.demands import Demands
+from cpu_equiv.panel import Panel
+from cpu_equiv.runs import Run, Runner
+from layers.execution.executable import Executable
+from layers.execution.native import find_runtimes
+from layers.results import Finding
+from layers.toolchains.llvm import Llvm, find_llvm
+from layers.toolchains.native import NativeCompiler
+
+MAX_SECONDS = 15.0  # An observed run is slower, and no verdict waits long for one.
+
+Rebuild = Callable[[Path, Sequence[str]], Executable]
+
+
+class Observation:
+    """The findings of the observations, and the facts that they could and could not check."""
+
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []
+        self.notes: list[str] = []
+        self.checked = self.unchecked = 0
+
+    def record(self, findings: Sequence[Finding] = ()) -> None:
+        self.checked += 1
+        self.findings += findings
+
+    def leave(self, fact: str, reason: str) -> None:
+        self.unchecked += 1
+        self.notes.append(f"{fact} unchecked: {reason}")
+
+
+class Subject:
+    def __init__(self, panel: Panel, executable: Executable, rebuild: Rebuild):
+        """`rebuild` makes the build under test again in a folder, with further flags."""
+        self.lineup, self.executable, self.rebuild = panel.lineup, executable, rebuild
+        self.settings, self.folder = panel.runner.settings, panel.runner.folder
+        self.demands = Demands(panel.lineup.sources)
+        self.compiler = panel.lineup.context.compiler.native_for(panel.program)
+        self._runner = Runner(self.settings, self.folder, min(panel.runner.timeout, MAX_SECONDS))
+
+    @cached_property
+    def llvm(self) -> Llvm:
+        """The install whose libomp the build under test is observed on."""
+        return self.find_llvm(self.compiler)
+
+    @cached_property
+    def references(self) -> list[NativeCompiler]:
+        """One other compiler of each family, those on libomp first."""
+        by_family: dict[str, NativeCompiler] = {}
+        for opinion in sorted(self.lineup.opinions, key=lambda c: c.runtime != "libomp"):
+            by_family.setdefault(opinion.vote, opinion)
+        return list(by_family.values())
+
+    def find_llvm(self, compiler: NativeCompiler | None) -> Llvm:
+        return (find_runtimes(compiler) if compiler else None) or find_llvm()
+
+    def run(
+        self,
+        executable: Executable,
+        compiler: NativeCompiler | None,
+        threads: int,
+        variables: Mapping[str, str],
+        preload: Sequence[str] = (),
+    ) -> Run:
+        """Run a build by `compiler`, or lowered code, on libomp."""
+        if compiler and compiler.runtime == "libgomp":
+            variables = {**variables, **self._stand_in_for_libgomp(executable)}
+        return self._runner.run(executable, threads, extra=variables, preload=preload)
+
+    def _stand_in_for_libgomp(self, executable: Executable) -> dict[str, str]:
+        """libgomp has no tool interface, but libomp has most of its entry points.
+
+        A program that needs any other then doesn't start.
+        """
+        llvm, folder = find_llvm(), self.folder / "libomp"
+        if not folder.exists():
+            folder.mkdir()
+            (folder / "libgomp.so.1").symlink_to(llvm.find_library("libomp.so") or "")
+        own = executable.env.get("LD_LIBRARY_PATH") or os.environ.get("LD_LIBRARY_PATH")
+        folders = filter(None, (str(folder), str(self.folder), own))
+        return {"LD_LIBRARY_PATH": os.pathsep.join(folders), "LD_BIND_NOW": "1"}
