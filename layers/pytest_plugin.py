@@ -25,7 +25,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--layers-up-to", choices=LAYER_NAMES, help="the highest layer for your cases")
     group.addoption("--layers-only", choices=LAYER_NAMES, help="one layer, without those below")
     group.addoption("--layers-flag", action="append", metavar="FLAG", help="an -I or -D flag")
-    group.addoption("--layers-device", choices=["cuda", "host"], help="for the gpu layer")
+    group.addoption("--layers-device", choices=["cuda", "host"], help="for cpu and gpu")
+    group.addoption("--layers-strict", action="store_true", help="fail on unchecked facts")
     group.addoption("--layers-keep-going", action="store_true", help="don't block higher layers")
     group.addoption("--layers-no-cache", action="store_true", help="reuse no verdict")
 
@@ -33,15 +34,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if file_path.suffix == ".py":
         return None
+    return _open_stack(parent.config).collect(file_path, parent)
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-k` and `--deselect`.
+def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
+    """Add the suites' cases that pytest passed over, and report the lowest layer first."""
+    stack = _open_stack(session.config)
+    for collector in stack.collect_missed(session):
+        items += session.genitems(collector)
+    items.sort(key=stack.rank)
+
+
+def _open_stack(config: pytest.Config) -> Stack:
     from layers.run.pytest_items import Stack
 
-    stash = parent.config.stash
-    if _STACK not in stash:
-        stash[_STACK] = Stack(parent.config)
-    return stash[_STACK].collect(file_path, parent)
-
-
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    """Report the lowest layer first, so that `-x` stops at the stage that broke."""
-    if _STACK in config.stash:
-        items.sort(key=config.stash[_STACK].rank)
+    if _STACK not in config.stash:
+        config.stash[_STACK] = Stack(config)
+    return config.stash[_STACK]

@@ -27,6 +27,7 @@ COMMANDS = {
     "list": "layers.cli.listing:list_cases",
     "doctor": "layers.cli.doctor:doctor",
     "toolchain": "layers.cli.toolchain:toolchain",
+    "cmake": "layers.cli.cmake:cmake",
     "report": "layers.cli.report:report",
 }
 

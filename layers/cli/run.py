@@ -29,33 +29,42 @@ from layers.run.scheduler import run_stack
 @click.option("--watch", is_flag=True, help="Run again when a case or the compiler changes.")
 @click.option("--no-cache", "use_cache", flag_value=False, default=True, help="Reuse no verdict.")
 @shared.shard_option
+@click.option("--step", type=shared.LAYER, help="One layer of the run, even if it has no case.")
 @shared.report_options
 @shared.github_option
-def run(against: str | None, watch: bool, verbose: bool, github: bool, **options: Any) -> None:
+def run(
+    against: str | None, watch: bool, verbose: bool, github: bool, step: str | None, **options: Any
+) -> None:
     """Run the layers in order (by default up to cpu), on PATHS or on the shipped cases."""
     files = shared.take_report_files(options)
     request = shared.build_request(options, "cpu")
+    if step and (against or step not in request.layers):
+        raise click.UsageError("--step takes one of the run's layers, and excludes --against")
     if watch:
         from layers.run.watch import watch_and_run
 
         watch_and_run(request, [word for word in sys.argv[1:] if word != "--watch"])
-    result = _run_against(request, against, verbose) if against else _run_alone(request, verbose)
+    result = (
+        _run_against(request, against, verbose=verbose)
+        if against
+        else _run_alone(request, step, verbose=verbose)
+    )
     write_reports(result, files, github=github)
     sys.exit(result.exit_status)
 
 
-def _run_alone(request: Request, verbose: bool) -> RunResult:
+def _run_alone(request: Request, step: str | None, *, verbose: bool) -> RunResult:
     with TerminalReport(verbose) as terminal:
-        result = run_stack(request, terminal)
+        result = run_stack(request, terminal, step)
     terminal.finish_run(result)
     return result
 
 
-def _run_against(request: Request, other: str, verbose: bool) -> RunResult:
+def _run_against(request: Request, other: str, *, verbose: bool) -> RunResult:
     from layers.run.against import format_comparison, run_against
 
     with TerminalReport(verbose) as terminal:
         result = run_against(request, other, terminal)
     terminal.finish_run(result)
-    echo("\n".join(format_comparison(result.against, verbose)))
+    echo("\n".join(format_comparison(result.against, verbose=verbose)))
     return result

@@ -162,7 +162,7 @@ def normalise(text: str, own_names: set[str]) -> str:
     return "\n".join(lines)
 
 
-def format_comparison(comparison: Comparison, verbose: bool) -> Iterator[str]:
+def format_comparison(comparison: Comparison, *, verbose: bool) -> Iterator[str]:
     yield style(f"\nagainst {escape_controls(comparison.compiler)}:", bold=True)
     for change in comparison.verdicts:
         subject = " ".join(filter(None, (change.layer, change.case)))

@@ -48,36 +48,49 @@ class Judged(Struct, frozen=True):
 def judge(layer: Layer, cases: Sequence[Case], context: Context) -> list[Judged]:
     """Judge a batch of directives, or any other cases one by one. Only `Unavailable` escapes."""
     directives = [case for case in cases if isinstance(case, DirectiveCase)]
+    if len(directives) < len(cases):
+        with process.intercepted(refuse_machine_faults):
+            return [_judge_one(layer, case, context) for case in cases]
+    verdicts = screen_directives(layer, directives, context.compiler)
+    tried = [case for case in directives if case not in verdicts]
+    verdicts |= judge_directives(layer, tried, context, context.compiler)
+    return [Judged(verdicts[case]) for case in directives]
+
+
+def screen_directives(
+    layer: Layer, cases: Sequence[DirectiveCase], compiler: Compiler
+) -> dict[DirectiveCase, Verdict | None]:
+    """The verdicts on those that are unsupported."""
+    verdicts: dict[DirectiveCase, Verdict | None] = {}
     with process.intercepted(refuse_machine_faults):
-        if len(directives) == len(cases):
-            return _judge_directives(layer, directives, context)
-        return [_judge_one(layer, case, context) for case in cases]
+        _ask_about_features(cases, layer, compiler)
+        for case in cases:
+            directives = [read_directive(case.text)]
+            if reason := _explain_unsupported(case, directives, case.openmp, layer, compiler):
+                verdicts[case] = Verdict(unsupported=reason)
+    return verdicts
 
 
-def _judge_directives(layer: Layer, cases: list[DirectiveCase], context: Context) -> list[Judged]:
-    compiler = context.compiler
-    verdicts: dict[str, Verdict | None] = {}
-    _ask_about_features(cases, layer, compiler)
-    for case in cases:
-        directives = [read_directive(case.text)]
-        if reason := _explain_unsupported(case, directives, case.openmp, layer, compiler):
-            verdicts[case.id] = Verdict(unsupported=reason)
-    tried = [case for case in cases if case.id not in verdicts]
+def judge_directives(
+    layer: Layer, cases: Sequence[DirectiveCase], context: Context, compiler: Compiler
+) -> dict[DirectiveCase, Verdict | None]:
+    """`compiler` is the context's, without a recorder around it."""
     answers: Sequence[Verdict | Exception | None]
     try:
-        answers = layer.check_directives(tried, context) if tried else []
+        with process.intercepted(refuse_machine_faults):
+            answers = layer.check_directives(cases, context) if cases else []
     except Unavailable:
         raise
     except Exception as error:
-        answers = [error] * len(tried)
-    for case, answer in zip(tried, answers, strict=True):
-        verdicts[case.id] = (
-            _explain(answer, case, compiler) if isinstance(answer, Exception) else answer
-        )
-    return [Judged(_locate(verdicts[case.id], case)) for case in cases]
+        answers = [error] * len(cases)
+    verdicts = {}
+    for case, answer in zip(cases, answers, strict=True):
+        verdict = _explain(answer, case, compiler) if isinstance(answer, Exception) else answer
+        verdicts[case] = _locate(verdict, case)
+    return verdicts
 
 
-def _ask_about_features(cases: list[DirectiveCase], layer: Layer, compiler: Compiler) -> None:
+def _ask_about_features(cases: Sequence[DirectiveCase], layer: Layer, compiler: Compiler) -> None:
     """Ask about a batch's features together, since a compiler may start a process to answer."""
     claimed = compiler.openmp
     for language in {case.language for case in cases}:

@@ -38,7 +38,7 @@ class KnownFailures:
             result.notes = (verdict.unsupported, *result.notes)
         if not _can_be_known(verdict):
             return result
-        entries = self._find(layer, _spell(case_id))
+        entries = self._find(layer, case_id)
         matches = [[e for e in entries if _matches(e, finding)] for finding in verdict.findings]
         if matches and all(matches):
             result.outcome = Outcome.XFAILED
@@ -57,7 +57,6 @@ class KnownFailures:
         """Make a case's entries say what this verdict does."""
         if not _can_be_known(verdict):
             return
-        case_id = _spell(case_id)
         entries = self._find(layer, case_id)
         for entry in list(entries):
             if not entry.flaky and not any(_matches(entry, f) for f in verdict.findings):

@@ -25,7 +25,7 @@ class Resolver:
         if verdict.unsupported and history.was_given_up(case, verdict.unsupported):
             message = f"this case passed before, and now {verdict.unsupported}"
             verdict = Verdict((_make_finding("compiler.now-unsupported", message, case),))
-        if self._request.accept_failures:
+        if self._request.accept_failures and verdict.outcome is not Outcome.XFAILED:
             if any(finding.code.startswith(_REFUSALS) for finding in verdict.findings):
                 self._require_working_compiler()
             self._known.accept(layer, case.id, verdict)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import fnmatch
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -14,7 +16,7 @@ from msgspec.structs import replace
 
 from layers import registry
 from layers.cases import LANGUAGE_BY_SUFFIX, Case, DirectiveCase
-from layers.config import load_config
+from layers.config import Config, load_config
 from layers.errors import UsageError
 from layers.layer import load_layer
 from layers.reports.text import describe_layer, format_case
@@ -31,6 +33,7 @@ class Stack:
     def __init__(self, config: pytest.Config):
         self._config = config
         self._shipped: dict[str, _Index] = {}
+        self._offered: set[Path] = set()
         self._results: dict[str, tuple[LayerResult, dict[str, CaseResult]]] | UsageError = {}
 
     @cached_property
@@ -47,11 +50,13 @@ class Stack:
             compiler=option.layers_compiler,
             flags=tuple(option.layers_flag or ()),
             keep_going=option.layers_keep_going,
+            strict=option.layers_strict,
             use_cache=not option.layers_no_cache,
             options={"device": option.layers_device} if option.layers_device else {},
         )
 
     def collect(self, path: Path, parent: pytest.Collector) -> CaseFile | None:
+        self._offered.add(path)
         if path.suffix not in (*LANGUAGE_BY_SUFFIX, ".txt", ".TXT", ".toml"):
             return None
         try:
@@ -59,6 +64,36 @@ class Stack:
         except UsageError as error:
             raise pytest.UsageError(str(error)) from None
         return CaseFile.from_parent(parent, path=path, stack=self, cases=cases) if cases else None
+
+    def collect_missed(self, session: pytest.Session) -> Iterator[CaseFile]:
+        """Collect the suites' files in folders such as `build`, and outside pytest's root."""
+        try:
+            config = load_config(near=self._request.paths)
+            tops = self._list_tops(config) if config.suites else []
+            own = self._own if tops else {}
+        except UsageError as error:
+            raise pytest.UsageError(str(error)) from None
+        for path, cases in own.items():
+            is_wanted = any(map(path.is_relative_to, tops)) and config.find_suite(path)
+            if is_wanted and path not in self._offered and not self._is_ignored(path):
+                name = os.path.relpath(path, self._config.rootpath)
+                yield CaseFile.from_parent(session, path=path, nodeid=name, stack=self, cases=cases)
+
+    def _list_tops(self, config: Config) -> list[Path]:
+        """The folders whose cases were asked for. In the project's root, that is every suite."""
+        here = self._config.invocation_params.dir
+        if self._config.args_source is pytest.Config.ArgsSource.ARGS:
+            return [Path(os.path.normpath(path)) for path in self._request.paths if path.is_dir()]
+        return [Path(here.anchor) if here in (config.root, self._config.rootpath) else here]
+
+    def _is_ignored(self, path: Path) -> bool:
+        option, here = self._config.option, self._config.invocation_params.dir
+        names = [os.path.normpath(here / name) for name in option.ignore or ()]
+        globs = [os.path.normpath(here / glob) for glob in option.ignore_glob or ()]
+        places = [str(place) for place in (path, *path.parents)]
+        return any(name in places for name in names) or any(
+            fnmatch.filter(places, g) for g in globs
+        )
 
     def _find_index(self, path: Path) -> _Index:
         for name in registry.LAYER_NAMES:
@@ -147,6 +182,8 @@ class CaseItem(pytest.Item):
             pytest.xfail("; ".join(result.notes))
         if result.outcome is Outcome.UNSUPPORTED:
             pytest.skip(f"unsupported: {result.notes[0]}")
+        if layer.is_empty_pass(result):
+            pytest.skip("; ".join(["nothing was checked", *result.notes]))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         line = self.case.line - 1 if isinstance(self.case, DirectiveCase) else 0

@@ -41,9 +41,11 @@ def open_run(request: Request) -> Iterator[tuple[Config, Compiler]]:
         yield config, open_compiler(request.compiler, config, workspace)
 
 
-def run_stack(request: Request, observer: Observer | None = None) -> RunResult:
+def run_stack(
+    request: Request, observer: Observer | None = None, step: str | None = None
+) -> RunResult:
     with open_run(request) as (config, compiler):
-        return Scheduler(request, config, compiler, observer).run()
+        return Scheduler(request, config, compiler, observer).run(step=step)
 
 
 class Scheduler:
@@ -60,26 +62,30 @@ class Scheduler:
         self._groups: list[FailureGroup] = []
         self._cleanup = ExitStack()
 
-    def run(self, plan: Plan | None = None) -> RunResult:
-        """Run the request's cases, or those of a plan that was made already."""
+    def run(self, plan: Plan | None = None, *, step: str | None = None) -> RunResult:
+        """Run the request's cases, or those of a plan that was made already.
+
+        With `step`, run only that layer of it. Like a shard, it may then have no case.
+        """
         request = self._request
         plan = plan or plan_cases(request, self._config)
         applicable = [name for name in plan if name in self._compiler.layers]
         if not any(plan[name] for name in applicable or plan):
             raise UsageError("this run selects no case")
         shard = describe_shard(plan, *request.shard) if request.shard else None
+        part = {step: plan[step]} if step else plan
         try:
             self._compiler.require()
-            for name in applicable:
+            for name in filter(part.__contains__, applicable):
                 self._compiler.require_for(name, plan[name])
         except Unavailable as error:
-            return replace(self._refuse(list(plan), error), shard=shard)
-        results = self.run_layers(plan)
+            return replace(self._refuse(list(part), error), shard=shard)
+        results = self.run_layers(part)
         nothing_judged = all(result.status is Status.NOT_APPLICABLE for result in results)
         if (
             applicable
             and nothing_judged
-            and not (shard and self._find_elsewhere(plan, set(Outcome)))
+            and not ((shard or step) and self._find_elsewhere(plan, set(Outcome)))
         ):
             raise UsageError("this run selects no case: the files hold nothing for these layers")
         top = load_layer(results[-1].name)
@@ -158,7 +164,7 @@ class Scheduler:
         return plan
 
     def _find_elsewhere(self, plan: Plan, outcomes: Collection[Outcome]) -> bool:
-        """Whether any shard has such an outcome. Without one, the whole run would not pass."""
+        """Whether the whole run has such an outcome. Without one, no part of it may pass."""
         request = replace(
             self._request, shard=None, accept_failures=False, bless=False, strict=False
         )

@@ -51,8 +51,8 @@ def list_generated_headers(
 ) -> list[str]:
     """The places where a back end would look for what generated files include."""
     search = [*_list_search_folders(flags), *([str(beside)] if beside else [])]
-    contents = (text.encode(errors="replace") for text in texts)
-    names = {name.decode() for content in contents for name in _MENTION.findall(content)}
+    contents = (text.encode(errors="surrogateescape") for text in texts)
+    names = {os.fsdecode(name) for content in contents for name in _MENTION.findall(content)}
     waiting = [Path(folder, name) for folder in search for name in sorted(names)]
     found: dict[str, None] = {}
     while waiting:
@@ -66,7 +66,7 @@ def list_generated_headers(
 
 def _find_mentions(path: Path) -> Iterable[str]:
     with suppress(OSError):
-        return (name.decode(errors="replace") for name in _MENTION.findall(path.read_bytes()))
+        return (os.fsdecode(name) for name in _MENTION.findall(path.read_bytes()))
     return ()
 
 

@@ -40,6 +40,16 @@ class Recorder:
         with process.intercepted(self._see_process), self._journalling(self.journal):
             yield cast("Compiler", _StandIn(self._compiler, self))
 
+    @property
+    def is_whole(self) -> bool:
+        return None not in self.journal
+
+    def list_steps(self) -> list[Step]:
+        return list({step.token: step for step in self.journal if step and step.action}.values())
+
+    def list_watched(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(file for step in self.journal if step for file in step.watched))
+
     def ask(self, question: Question) -> Any:
         key = repr(question)
         if key in self._properties:
@@ -89,7 +99,7 @@ class Recorder:
                 self._written.remove(file)
                 with self._journalling(None):
                     watched += list_runtime_files(file, call.env, self._compiler.workspace.root)
-        self.journal.append(Step(os.fsencode("\0".join(watched)), watched=watched))
+        self.journal.append(Step(b"", watched=watched))
         return proceed()
 
     @contextmanager

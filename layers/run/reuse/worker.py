@@ -17,10 +17,10 @@ from layers.cases import Case, DirectiveCase
 from layers.compilers import Compiler
 from layers.errors import Unavailable
 from layers.layer import Context, Layer
-from layers.results import Verdict
+from layers.results import Outcome
 from layers.run.blame import refuse_machine_faults
 from layers.run.cache import Earlier, Fresh
-from layers.run.judging import judge
+from layers.run.judging import judge, judge_directives, screen_directives
 from layers.run.reuse.recorder import Recorder
 from layers.run.reuse.steps import Question, Step, retake_step, thaw
 
@@ -48,44 +48,62 @@ def judge_or_reuse(
     """`programs` are the real paths of the compiler's own files."""
     start = time.perf_counter()
     recorder = Recorder(context.compiler, programs)
-    pairs = zip(cases, earlier, strict=True)
-    olds = {case: old for case, old in pairs if old}
-    traces = {case: _decode(old.trace) for case, old in olds.items()}
-    replay = _Replay(context.compiler, recorder)
-    answers = {
-        case: Fresh(olds[case].verdict, olds[case].headers, olds[case].trace, reused=True)
-        for case in replay.find_unchanged(traces)
-    }
-    if rest := [case for case in cases if case not in answers]:
-        is_alone = not isinstance(rest[0], DirectiveCase)
-        kept = dict(traces[rest[0]].kept) if is_alone and rest[0] in traces else {}
-        with recorder.record() as stand_in:
-            watching = replace(context, compiler=stand_in, kept=kept if is_alone else None)
-            judged = judge(layer, rest, watching)
-        steps = list({step.token: step for step in recorder.journal if step}.values())
-        watched = [file for step in steps for file in step.watched]
-        shared = [step for step in steps if step.action]
-        is_whole = None not in recorder.journal
-        for case, one in zip(rest, judged, strict=True):
-            own = recorder.directives.get(case) if isinstance(case, DirectiveCase) else None
-            trace = _Trace(shared, kept, own)
-            is_usable = is_whole and _accounts_for(trace, one.verdict)
-            is_usable &= not (is_alone and recorder.directives)
-            answers[case] = Fresh(
-                one.verdict,
-                tuple(dict.fromkeys([*one.headers, *watched])),
-                _encode(trace) if is_usable else None,
-                change=replay.changes.get(case),
-            )
+    olds = {case: old for case, old in zip(cases, earlier, strict=True) if old}
+    if directives := [case for case in cases if isinstance(case, DirectiveCase)]:
+        answers = _answer_directives(layer, directives, olds, context, recorder)
+    else:
+        [case] = cases
+        answers = [_answer_case(layer, case, olds.get(case), context, recorder)]
     seconds = (time.perf_counter() - start) / len(cases)
-    return [replace(answers[case], seconds=seconds) for case in cases]
+    return [replace(answer, seconds=seconds) for answer in answers]
 
 
-def _accounts_for(trace: _Trace, verdict: Verdict | None) -> bool:
-    """A verdict that saw no output may have reached the compiler in a way that we can't see."""
-    if verdict is None or verdict.unsupported or trace.own:
-        return True
-    return any(step.outputs is not None for step in trace.steps)
+def _answer_case(
+    layer: Layer, case: Case, old: Earlier | None, context: Context, recorder: Recorder
+) -> Fresh:
+    replay = _Replay(context.compiler, recorder)
+    earlier = _decode(old.trace) if old else _Trace([], {})
+    if old and replay.find_unchanged({case: earlier}):
+        return Fresh(old.verdict, old.headers, old.trace, reused=True)
+    with recorder.record() as stand_in:
+        [judged] = judge(layer, [case], replace(context, compiler=stand_in, kept=earlier.kept))
+    steps, verdict = recorder.list_steps(), judged.verdict
+    # A verdict that saw no output may have reached the compiler in a way that we can't see.
+    is_explained = not verdict or verdict.unsupported or any(s.outputs is not None for s in steps)
+    is_usable = recorder.is_whole and is_explained and not recorder.directives
+    return Fresh(
+        verdict,
+        tuple(dict.fromkeys([*judged.headers, *recorder.list_watched()])),
+        _encode(_Trace(steps, earlier.kept)) if is_usable else None,
+        change=replay.changes.get(case),
+    )
+
+
+def _answer_directives(
+    layer: Layer,
+    cases: list[DirectiveCase],
+    olds: dict[Case, Earlier],
+    context: Context,
+    recorder: Recorder,
+) -> list[Fresh]:
+    """Only passes are reused, and screening is done anew, so a directive's trace stays small."""
+    compiler = context.compiler
+    replay = _Replay(compiler, recorder)
+    unsupported = screen_directives(layer, cases, compiler)
+    answers: dict[Case, Fresh] = {case: Fresh(verdict) for case, verdict in unsupported.items()}
+    traces = {case: _decode(old.trace) for case, old in olds.items() if case not in answers}
+    for case in replay.find_unchanged(traces):
+        answers[case] = Fresh(olds[case].verdict, olds[case].headers, olds[case].trace, reused=True)
+    rest = [case for case in cases if case not in answers]
+    with recorder.record() as stand_in:
+        verdicts = judge_directives(layer, rest, replace(context, compiler=stand_in), compiler)
+    steps, watched, is_whole = recorder.list_steps(), recorder.list_watched(), recorder.is_whole
+    for case, verdict in verdicts.items():
+        own = recorder.directives.get(case)
+        is_usable = is_whole and own and verdict and verdict.outcome is Outcome.PASSED
+        trace = _encode(_Trace(steps, {}, own)) if is_usable else None
+        answers[case] = Fresh(verdict, watched, trace, change=replay.changes.get(case))
+    return [answers[case] for case in cases]
 
 
 class _Replay:
