@@ -12,8 +12,8 @@ from pathlib import Path
 
 from cpu_equiv.keys import KEYS
 from layers.cases import Case, Program
-from layers.layer import Context, Layer
-from layers.results import Verdict
+from layers.layer import Context, Layer, Probe
+from layers.results import Finding, Verdict
 
 
 class CpuLayer(Layer):
@@ -34,6 +34,11 @@ class CpuLayer(Layer):
         from cpu_equiv.checks import check_program
 
         return check_program(case, context) if isinstance(case, Program) else None
+
+    def open_probe(self, program: Program, context: Context, finding: Finding) -> Probe | None:
+        from cpu_equiv.probe import open_probe
+
+        return open_probe(program, context, finding)
 
 
 LAYER = CpuLayer()

@@ -17,6 +17,8 @@ COMMANDS = {
     "init": "layers.cli.init:init",
     "run": "layers.cli.run:run",
     "diff": "layers.cli.diff:diff",
+    "reduce": "layers.cli.reduce:reduce",
+    "bisect": "layers.cli.bisect:bisect",
     "release": "layers.cli.release:release",
     "check": "lowering_tests.cli:check",
     "bench": "gpu_bench.cli:bench",

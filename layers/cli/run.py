@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -24,6 +25,9 @@ from layers.run.scheduler import run_stack
 @click.option("--known", "group_known", is_flag=True, help="List the known failures by group.")
 @click.option("--accept-failures", is_flag=True, help="Record failures in known-failures.toml.")
 @click.option("--against", metavar="C", help="Show what differs from this other compiler.")
+@click.option(
+    "--keep", type=shared.FOLDER, metavar="DIR", help="Keep each failure, with a repro.sh."
+)
 @click.option("--failed", "only_failed", is_flag=True, help="Only the cases that failed last.")
 @click.option("--bless", is_flag=True, help="Write snapshots and baselines.")
 @click.option("--watch", is_flag=True, help="Run again when a case or the compiler changes.")
@@ -33,7 +37,13 @@ from layers.run.scheduler import run_stack
 @shared.report_options
 @shared.github_option
 def run(
-    against: str | None, watch: bool, verbose: bool, github: bool, step: str | None, **options: Any
+    against: str | None,
+    keep: Path | None,
+    watch: bool,
+    verbose: bool,
+    github: bool,
+    step: str | None,
+    **options: Any,
 ) -> None:
     """Run the layers in order (by default up to cpu), on PATHS or on the shipped cases."""
     files = shared.take_report_files(options)
@@ -49,6 +59,11 @@ def run(
         if against
         else _run_alone(request, step, verbose=verbose)
     )
+    if keep:
+        from layers.triage.keeping.folders import keep_failures
+
+        for line in keep_failures(request, result, keep):
+            echo(line)
     write_reports(result, files, github=github)
     sys.exit(result.exit_status)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Sequence
@@ -21,7 +22,11 @@ from layers.triage.keeping.retrial import Retrial, retry
 
 PROGRAM = "./program"
 _SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH")
-_NEEDLESS = ("-w", "-Wl,--as-needed")
+# Flags that only make a compiler's messages easy to read.
+_NEEDLESS = re.compile(
+    r"-w|-Wl,--as-needed|-Wno-error=.*|-Qunused-arguments|-f(?:error-limit|max-errors)=0"
+    r"|-f(?:no-)?(?:caret-|color-|crash-)?diagnostics.*"
+)
 
 
 @dataclass
@@ -51,7 +56,7 @@ def find_commands(specimen: Specimen, context: Context) -> Commands:
     if native and specimen.fault.layer == "cpu":
         _add_build(commands, program, native, context)
     elif not retrial.showing:
-        _add_steps(commands, program, retrial, context)
+        _add_last_step(commands, program, retrial, context)
     if showing := retrial.showing:
         own = {name: value for name, value in showing.env.items() if value is not None}
         commands.run_env |= {"OMP_NUM_THREADS": str(showing.threads), **own}
@@ -78,23 +83,33 @@ def _add_build(
     words = [*flags, *(file.name for file in files), *linking, *libraries, "-o", PROGRAM]
     commands.folders["LIBRARY_PATH"] = [w[2:] for w in recipe.openmp if w.startswith("-L")]
     plain = [
-        w for w in words if w not in _NEEDLESS and not (w.startswith("-L") and w in recipe.openmp)
+        w
+        for w in words
+        if not _NEEDLESS.fullmatch(w) and not (w.startswith("-L") and w in recipe.openmp)
     ]
     _add_command(commands, [*native.tool.argv, *plain], native.tool.env)
     commands.run_env |= device.env if device else {}
 
 
-def _add_steps(commands: Commands, program: Program, retrial: Retrial, context: Context) -> None:
-    """Take the recorded steps that read the case itself, and nothing that layers made."""
-    folder = f"{program.path.parent}/"
-    steps = retrial.steps[-1:] if retrial.fails_to_build else retrial.steps
-    for step in steps:
-        if any(word.startswith(folder) for word in step.call.argv) and step.completed.command:
-            words = [
-                w.replace(f"{step.call.cwd}/", "").removeprefix(folder) for w in step.call.argv
-            ]
-            search = {n: v for n, v in step.call.env.items() if n in _SEARCH_PATHS and v}
-            _add_command(commands, words, {**context.compiler.settings.env, **search})
+def _add_last_step(
+    commands: Commands, program: Program, retrial: Retrial, context: Context
+) -> None:
+    """Take the step that failed or gave the evidence, and aim it at the case and not at a copy."""
+    if not retrial.steps:
+        return
+    step, folder = retrial.steps[-1], f"{program.path.parent}/"
+    words = [word.replace(f"{step.call.cwd}/", "").removeprefix(folder) for word in step.call.argv]
+    copies = {path.name for path in step.given if path.suffix in LANGUAGE_BY_SUFFIX}
+    made = {path.name for earlier in retrial.steps[:-1] for path in earlier.written}
+    if made.intersection(words):
+        return
+    words = [program.path.name if word in copies else word for word in words]
+    words = [program.language if word.endswith("cpp-output") else word for word in words]
+    search = {
+        name: value for name, value in step.call.env.items() if name in _SEARCH_PATHS and value
+    }
+    plain = [word for word in words if not _NEEDLESS.fullmatch(word)]
+    _add_command(commands, plain, {**context.compiler.settings.env, **search})
 
 
 def _add_command(commands: Commands, argv: Sequence[str], env: dict[str, str]) -> None:

@@ -48,15 +48,18 @@ def _lay_out_fortran(text: str) -> Iterator[str]:
 
 
 def _lay_out_c(text: str) -> Iterator[str]:
-    depth = hanging = 0
+    openers: list[int] = []  # The level of each line whose brace is still open.
+    hanging = 0  # Under so many heads without a brace.
     for line, code in _join_statements(text):
         if code.startswith("#"):
             joined = re.sub(r"\s*\\\n\s*", " ", line)
             yield joined if len(joined) <= _WIDTH else line
             continue
-        hanging = 0 if code.startswith("{") else hanging
-        yield _INDENT * max(depth + hanging - int(code.startswith("}")), 0) + line
-        depth += [0, *measure_depths(code, "{}")][-1]
+        level = openers[-1] + 1 if openers else 0
+        level += -1 if code.startswith("}") else max(hanging - int(code.startswith("{")), 0)
+        yield _INDENT * level + line
+        opened = [0, *measure_depths(code, "{}")][-1]
+        openers = [*openers, *[level] * opened] if opened >= 0 else openers[:opened]
         hanging = hanging + 1 if _CONTROL.match(code) else 0
 
 
@@ -67,7 +70,8 @@ def _join_statements(text: str) -> Iterator[tuple[str, str]]:
         is_open = re.search(r"[^;{}:>]$", last_code) and last_line.endswith(last_code[-1])
         is_open = is_open and not last_code.startswith("#") and not code.startswith("#")
         is_head = last_code.endswith(")") or _CONTROL.match(last_code)
-        continues = is_open and code and (code == "{" or not is_head)
+        is_empty_block = last_code.endswith("{") and code == "}" and last_line.endswith("{")
+        continues = is_empty_block or (is_open and code and (code == "{" or not is_head))
         if continues and len(last_line + line) < _WIDTH:
             last_line, last_code = f"{last_line} {line}", f"{last_code} {code}"
         else:

@@ -11,6 +11,7 @@ from layers.triage.reduction.inlining import list_inlinings
 from layers.triage.reduction.outline import Item, Kind, Outline
 
 _INTEGER = re.compile(r"(?<![\w.])[1-9]\d*(?=[uUlL]*\b(?!\.))")
+_LOOP_HEAD = re.compile(r"\b(?:for *\([^;]*;[^;]*;|do\b.*=.*)")
 _SMALL_BOUNDS = (2, 16)
 
 
@@ -53,7 +54,10 @@ def _lower_bounds(code: str) -> Iterator[Edit]:
     places: dict[int, list[Span]] = defaultdict(list)
     for match in _INTEGER.finditer(code):
         places[int(match[0])].append(Span(*match.span()))
+    loop_heads = [set(map(int, _INTEGER.findall(head))) for head in _LOOP_HEAD.findall(code)]
     for number in sorted(places, reverse=True):
+        heads = (head for head in loop_heads if number in head)
+        start = max((other for head in heads for other in head if other < number), default=0)
         for lower in (*_SMALL_BOUNDS, *([number // 10] if number >= 1000 else [])):
-            if 2 * lower <= number:
+            if start < lower <= number // 2:  # No loop is left empty.
                 yield Edit(tuple(Change(span, str(lower)) for span in places[number]))
