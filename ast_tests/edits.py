@@ -1,4 +1,4 @@
-"""Find a statement that an unparser changed in one operator or one number, and in nothing else.
+"""Find a statement that an unparser changed in one operator, number or `static`, and nothing else.
 
 Unparsers respell freely, but none of their respellings has this form: such a statement computes
 something else.
@@ -26,6 +26,7 @@ _FAMILIES = (
     {"&&", "||"},
 )
 _FLOAT_PRECISION = 1e-7
+_ROUNDING = 1e-5  # C++ streams print six digits unless they are told otherwise.
 
 
 class Piece(NamedTuple):
@@ -52,6 +53,26 @@ def find_sure_edit(source: Source, unparsed: Source) -> tuple[Piece, Piece] | No
             for old, new in zip(ours[start:stop], theirs[first:last], strict=True):
                 if _changes_meaning(old.words, new.words):
                     return old, new
+    return _find_rounding(ours, theirs)
+
+
+def _find_rounding(ours: list[Piece], theirs: list[Piece]) -> tuple[Piece, Piece] | None:
+    """A constant that is printed with too few digits, in a statement that is also respelled."""
+    written, printed = (
+        {
+            number: (token, piece)
+            for piece in side
+            for token in piece.tokens
+            if isinstance(number := _read_number(token), float)
+        }
+        for side in (ours, theirs)
+    )
+    new = sorted(printed.keys() - written.keys())
+    for number in sorted(written.keys() - printed.keys()):
+        token, piece = written[number]
+        near = [printed[other] for other in new if math.isclose(number, other, rel_tol=_ROUNDING)]
+        if near and all(_differ_in_value(token, other) for other, _ in near):
+            return piece, near[0][1]
     return None
 
 
@@ -77,6 +98,8 @@ def _changes_meaning(old: Sequence[str], new: Sequence[str]) -> bool:
             return is_swap or _differ_in_value(before, after)
         case [([], ["+" | "-", term])] | [(["+" | "-", term], [])]:
             return bool(_read_number(term))
+        case [(["static"], [])]:  # A function's later declarations need not repeat the word.
+            return "=" in old
     return False
 
 

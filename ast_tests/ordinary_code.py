@@ -27,6 +27,7 @@ from layers.toolchains import Tool
 _CODE = "ast.code-changed"
 _SAME_PLACE = (f"-D__LINE__={ANY_LINE}", '-D__FILE__="file"')
 _LABEL = re.compile(r"\.L\w+|(?<=\w)\.\d+\b")
+_EXPORT = re.compile(r"(?m)^\s*\.globl\s+(\S+)")
 _CLOCK = re.compile(r"(?i)time\w*\s*\(|clock\w*\s*\(|rdtsc|getrusage")
 _RUN_SECONDS = 10.0
 _SURE_SLOWDOWN = 50  # A run that times out has hung only if the original is this much quicker.
@@ -44,12 +45,15 @@ def check_ordinary_code(program: Program, stand_in: Program, context: Context) -
         except CompilerFailure as failure:
             return _leave_unchecked(f"the system's compiler fails on the original: {failure}")
         try:
-            if _compile(builder, stand_in) == original:
-                return Verdict(checked=1)
+            unparsed = _compile(builder, stand_in)
         except Rejected as failure:
             message = f"the unparsed source no longer compiles: {failure}"
             return Verdict((Finding(_CODE, message, detail=failure.output),), checked=1)
-        if finding := _find_edit(program, stand_in, context):
+        if unparsed == original:
+            return Verdict(checked=1)
+        if finding := _find_edit(program, stand_in, context) or _compare_exports(
+            original, unparsed
+        ):
             return Verdict((finding,), checked=1)
         return _compare_runs(builder, source, program, stand_in)
 
@@ -91,6 +95,16 @@ def _find_edit(program: Program, stand_in: Program, context: Context) -> Finding
             message = "the unparsed source changes what this statement computes"
             return Finding(_CODE, message, old.file, old.line, expected=str(old), found=str(new))
     return None
+
+
+def _compare_exports(original: str, unparsed: str) -> Finding | None:
+    """Other files link against these names, and may have private ones of the same spelling."""
+    before, after = (set(_EXPORT.findall(assembly)) for assembly in (original, unparsed))
+    if before == after:
+        return None
+    name = min(before ^ after)
+    change = "no longer exports" if name in before else "also exports"
+    return Finding(_CODE, f"the unparsed source {change} '{name}'")
 
 
 def _compare_runs(builder: Builder, source: Source, program: Program, stand_in: Program) -> Verdict:
