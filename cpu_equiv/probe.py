@@ -8,7 +8,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from cpu_equiv.checks import build_under_test, check_program, read_sources
+from cpu_equiv.builds import build_under_test, read_sources
+from cpu_equiv.checks import check_program
 from cpu_equiv.expected_output import ExpectedOutput
 from cpu_equiv.findings import CODES
 from cpu_equiv.own_checks import find_failed_check

@@ -109,6 +109,11 @@ class Demands:
                     directions.discard("to")
         return directions
 
+    def has_league(self, *, with_targets: bool) -> bool:
+        """Whether it has a `teams` construct on the host, or with target regions anywhere."""
+        constructs = self.constructs if with_targets else self._on_host
+        return any("teams" in construct.directive.leaves for construct in constructs)
+
     def choose_binding(self) -> str:
         """A default policy that the fewest clauses name, so that a lost clause shows."""
         clauses = (clause for c in self._on_host for clause in c.directive.find_all("proc_bind"))

@@ -50,6 +50,8 @@ def _sanitize_own(subject: Subject) -> tuple[Executable, list[Race]]:
 
 def _require_original_free(subject: Subject) -> str:
     """Name a compiler whose build of the original has no race, if none of them has one."""
+    if subject.demands.has_league(with_targets=subject.compiler is not None):
+        raise _Unobservable("a race is reported, but Archer doesn't see what orders a league")
     free = []
     for compiler in subject.references:
         flags, folder = (

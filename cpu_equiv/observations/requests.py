@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 
 from cpu_equiv.observations.devices import compare_devices
 from cpu_equiv.observations.subject import Observation, Subject
@@ -21,7 +22,14 @@ from layers.toolchains.native import NativeCompiler
 _TEAMS, _DEVICES, _ACCESSES = "teams and schedules", "devices and copies", "kernels' accesses"
 _CONFIRMATIONS = 2
 _PLACES = 12  # Enough for `close` and `spread` to differ in any small team.
-_ACCESS_HOOKS = "-fsanitize-coverage=func,trace-loads,trace-stores"
+_FLAGS = {
+    "traced": (LINE_TABLES,),
+    # The tracer supplies the hooks when it is preloaded.
+    "watched": (
+        *("-fsanitize-coverage=func,trace-loads,trace-stores", "-fno-sanitize-link-runtime"),
+        *("-Wl,--unresolved-symbols=ignore-all", "-Xoffload-linker", "-zundefs"),
+    ),
+}
 _ACCESS_FAULTS = {
     "outside": "at offset {offset} of a mapped section of {size} bytes",
     "freed": "in a section of {size} bytes that is no longer mapped",
@@ -40,6 +48,7 @@ class Requests:
             (3, 4, 2) if counts == THREAD_COUNTS else counts
         )
         self._logs = 0
+        self._builds: dict[Path, Executable | None] = {}
 
     def observe(self) -> None:
         demands, subject = self._demands, self._subject
@@ -55,7 +64,7 @@ class Requests:
             self._observation.record()
         for fact in facts:
             if not trace:
-                self._observation.leave(fact, "the program doesn't run under an OMPT tool")
+                self._observation.leave(fact, "the program doesn't run under the tracer")
             elif fact == _TEAMS and self._has_only_default_teams(trace):
                 self._observation.record()
             elif demands.depends_on_compiler:
@@ -81,14 +90,14 @@ class Requests:
 
     def _judge(self, fact: str, trace: Trace, compare: Comparison) -> None:
         """A difference counts only if it is the same in every run of both builds."""
-        original, self._demands.lines = self._kept_original
-        if not original:
-            self._observation.leave(fact, "no other compiler's build can be traced")
+        compiler, original, self._demands.lines = self._original
+        if not (compiler and original):
+            self._observation.leave(fact, "no other compiler's build runs rightly under the tracer")
             return
         findings = compare(trace, original)
         for _ in range(_CONFIRMATIONS if findings else 0):
             own = self._trace(self._subject.executable, self._subject.compiler)
-            fresh, self._demands.lines = self._trace_original()
+            fresh, self._demands.lines = self._trace_original(compiler)
             if not (own and fresh) or compare(own, fresh) != findings:
                 self._observation.leave(fact, "they differ from one run to the next")
                 return
@@ -101,10 +110,9 @@ class Requests:
             self._observation.record([Finding("cpu.stale-load", message, construct="target")])
             return
         place = _ACCESS_FAULTS[access.fault].format(offset=access.offset, size=access.block_size)
-        executable = self._build_original(
-            "watched", _ACCESS_HOOKS, "-Wl,--unresolved-symbols=ignore-all"
-        )
-        original = self._trace(executable, self._reference) if executable else None
+        compiler = self._original[0]
+        executable = self._build_original(compiler, "watched") if compiler else None
+        original = self._trace(executable, compiler) if executable else None
         if not original or original.access:
             whose = (
                 "the original does too" if original else "no other build shows whose fault it is"
@@ -117,45 +125,41 @@ class Requests:
     # The original
 
     @cached_property
-    def _reference(self) -> NativeCompiler | None:
-        """A compiler that leaves every schedule to libomp, and has a device if the subject does."""
-        fitting = (
-            opinion
-            for opinion in self._subject.lineup.opinions
-            if opinion.runtime == "libomp"
-            and ("host" in opinion.build.devices or not self._offloads)
-        )
-        return next(fitting, None)
+    def _original(self) -> tuple[NativeCompiler | None, Trace | None, dict[int, Line]]:
+        """The first trace of the original by a compiler that leaves every schedule to libomp."""
+        lineup = self._subject.lineup
+        for compiler in lineup.opinions:
+            has_device = "host" in compiler.build.devices
+            if compiler.runtime == "libomp" and (has_device or not self._offloads):
+                key = ("trace", compiler.tool.argv, self._offloads, lineup.identity)
+                take = partial(self._trace_original, compiler)
+                trace, lines = lineup.context.keep((*key, self._subject.settings), take)
+                if trace:
+                    return compiler, trace, lines
+        return None, None, {}
 
-    @cached_property
-    def _kept_original(self) -> tuple[Trace | None, dict[int, Line]]:
-        lineup, reference = self._subject.lineup, self._reference
-        key = ("trace", reference and reference.tool.argv, self._offloads, lineup.identity)
-        return lineup.context.keep((*key, self._subject.settings), self._trace_original)
-
-    @cached_property
-    def _original(self) -> Executable | None:
-        return self._build_original("traced", LINE_TABLES)
-
-    def _trace_original(self) -> tuple[Trace | None, dict[int, Line]]:
-        if not self._original or not (trace := self._trace(self._original, self._reference)):
+    def _trace_original(self, compiler: NativeCompiler) -> tuple[Trace | None, dict[int, Line]]:
+        executable = self._build_original(compiler, "traced")
+        if not executable or not (trace := self._trace(executable, compiler, as_reference=True)):
             return None, {}
         calls = [call for t in trace.teams for call in (t.call, *(loop.call for loop in t.loops))]
-        return trace, find_lines(self._original.path, calls)
+        return trace, find_lines(executable.path, calls)
 
-    def _build_original(self, name: str, *flags: str) -> Executable | None:
-        if not self._reference:
-            return None
-        folder = self._subject.folder / name
-        try:
-            return self._subject.lineup.build(
-                self._reference, folder, flags, offload=self._offloads
-            )
-        except CompilerFailure:
-            return None
+    def _build_original(self, compiler: NativeCompiler, purpose: str) -> Executable | None:
+        folder = self._subject.folder / f"{purpose}-{compiler.name}"
+        if folder not in self._builds:
+            try:
+                self._builds[folder] = self._subject.lineup.build(
+                    compiler, folder, _FLAGS[purpose], offload=self._offloads
+                )
+            except CompilerFailure:
+                self._builds[folder] = None
+        return self._builds[folder]
 
-    def _trace(self, executable: Executable, compiler: NativeCompiler | None) -> Trace | None:
-        """Return None unless the run ends by itself, or at a stray access."""
+    def _trace(
+        self, executable: Executable, compiler: NativeCompiler | None, *, as_reference: bool = False
+    ) -> Trace | None:
+        """Return None if the run fails. A reference must also give the right answer."""
         subject = self._subject
         self._logs += 1
         log = subject.folder / f"trace-{self._logs}"
@@ -171,4 +175,5 @@ class Requests:
         if self._demands.shares_memory:
             variables[UNWATCHED_VARIABLE] = "1"
         run = subject.run(executable, compiler, self._threads, variables, preload=[tracer.name])
-        return read_trace(log) if run.completed.ending == "exit" else None
+        is_sound = subject.is_right(run) if as_reference else run.completed.ending == "exit"
+        return read_trace(log) if is_sound else None

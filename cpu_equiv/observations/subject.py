@@ -7,7 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from cpu_equiv.expected_output import ExpectedOutput
 from cpu_equiv.observations.demands import Demands
+from cpu_equiv.own_checks import find_failed_check
 from cpu_equiv.panel import Panel
 from cpu_equiv.runs import Run, Runner
 from layers.execution.executable import Executable
@@ -43,6 +45,7 @@ class Subject:
         """`rebuild` makes the build under test again in a folder, with further flags."""
         self.lineup, self.executable, self.rebuild = panel.lineup, executable, rebuild
         self.settings, self.folder = panel.runner.settings, panel.runner.folder
+        self._panel = panel
         self.demands = Demands(panel.lineup.sources)
         self.compiler = panel.lineup.context.compiler.native_for(panel.program)
         self._runner = Runner(self.settings, self.folder, min(panel.runner.timeout, MAX_SECONDS))
@@ -59,6 +62,13 @@ class Subject:
         for opinion in sorted(self.lineup.opinions, key=lambda c: c.runtime != "libomp"):
             by_family.setdefault(opinion.vote, opinion)
         return list(by_family.values())
+
+    def is_right(self, run: Run) -> bool:
+        """Whether a run passes the test's own checks, and gives its `X.expected`."""
+        if find_failed_check(run, self.settings):
+            return False
+        expected = self.settings.expected
+        return expected is None or ExpectedOutput(expected, self._panel, []).matches(run)
 
     def find_llvm(self, compiler: NativeCompiler | None) -> Llvm:
         return (find_runtimes(compiler) if compiler else None) or find_llvm()

@@ -14,7 +14,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { SLOT_BITS = 20, SLOTS = 1 << 16, POISON = 0xA5, MAX_ORIGINALS = 64 };
+enum { SLOT_BITS = 20, SLOTS = 1 << 16, POISON = 0xA5, MAX_ORIGINALS = 64, WORD = 4 };
 enum { WRITTEN = 1, READ_ONLY = 2, FLAG_BITS = 2, MAX_LAUNCHES = 1 << (16 - FLAG_BITS) };
 #define SLOT_BYTES ((size_t)1 << SLOT_BITS)
 
@@ -122,8 +122,10 @@ void layers_watch_access(const void *address, size_t size, enum layers_access ac
   if (!block) return;
   long offset = byte - block->start;
   if (block->is_freed) report("freed", access, offset, block->size);
-  if (offset < 0 || offset + size > block->size) report("outside", access, offset, block->size);
-  note_use(block, offset, size, access);
+  /* A GPU makes an atomic update of one or two bytes on the word around them. */
+  size_t limit = size == WORD ? (block->size + WORD - 1) / WORD * WORD : block->size;
+  if (offset < 0 || offset + size > limit) report("outside", access, offset, block->size);
+  if (offset + size <= block->size) note_use(block, offset, size, access);
 }
 
 /* The hooks of -fsanitize-coverage=trace-loads,trace-stores, with which a native build shows
