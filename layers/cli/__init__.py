@@ -24,6 +24,7 @@ COMMANDS = {
     "bench": "gpu_bench.cli:bench",
     "sweep": "gpu_bench.sweep.cli:sweep",
     "compare": "gpu_bench.campaigns.cli:compare",
+    "bundle": "cpu_equiv.real_device.cli:bundle",
     "fuzz": "cpu_equiv.fuzz.cli:fuzz",
     "calibrate": "layers.calibration.cli:calibrate",
     "list": "layers.cli.listing:list_cases",

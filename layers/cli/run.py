@@ -21,6 +21,7 @@ from layers.run.scheduler import run_stack
 @shared.selection_options
 @shared.compiler_options
 @click.option("--device", type=click.Choice(["cuda", "host"]), help="For the cpu and gpu layers.")
+@click.option("--judge", type=shared.FILE, help="Judge the cpu layer by a bundle's result.")
 @click.option("--strict", is_flag=True, help="Fail on an unchecked fact or an unsupported case.")
 @click.option("--known", "group_known", is_flag=True, help="List the known failures by group.")
 @click.option("--accept-failures", is_flag=True, help="Record failures in known-failures.toml.")
