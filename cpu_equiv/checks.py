@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -129,16 +130,23 @@ def _is_runnable(program: Program, sources: Sequence[Source]) -> bool:
         return True
     sidecars = [file for file in map(program.sidecar, (".expected", ".stdin")) if file.exists()]
     own = [a for a in program.annotations if a.key in KEYS and a.file == program.path]
-    is_scripted = program.script and program.script.runs
-    if not sidecars and not own and not is_scripted:
-        return False
-    if any(read_model(source).has_main for source in sources[1:]):
+    # A suite may list all of a program's files, and then the one with `main` stands for them.
+    is_part = not sidecars and not own and _is_among_sources(program)
+    if not is_part and any(read_model(source).has_main for source in sources[1:]):
         return True
-    if not sidecars and not own:  # Its script says that it runs, so the linker shall judge.
-        return True
+    if not sidecars and not own:  # If its script says that it runs, the linker shall judge.
+        return bool(program.script and program.script.runs)
     what = sidecars[0].name if sidecars else f"'{own[0].key}'"
     line = None if sidecars else own[0].line
     raise UsageError(f"{what} is never evaluated: the program has no main", program.path, line)
+
+
+def _is_among_sources(program: Program) -> bool:
+    return any(
+        (annotation.file.parent / name).resolve() == program.path.resolve()
+        for annotation in program.find_all("sources")
+        for name in shlex.split(annotation.value)
+    )
 
 
 def _judge_failed_build(lineup: Lineup, failure: CompilerFailure) -> Verdict:
@@ -156,6 +164,8 @@ def _judge_failed_build(lineup: Lineup, failure: CompilerFailure) -> Verdict:
         advice = "name its other files in 'sources', or a library in 'flags'"
         raise UsageError(f"no compiler links it: '{own[0]}' is undefined; {advice}")
     if isinstance(failure, Rejected):
+        if missing and not failure.diagnostics:
+            raise Rejected(f"it doesn't link: '{missing[0]}' is undefined", (), failure.output)
         raise failure
     message = f"the generated code doesn't build: {failure}"
     return Verdict((Finding("cpu.build-failed", message, detail=failure.output),))

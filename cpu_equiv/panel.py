@@ -51,7 +51,8 @@ class Lineup:
         stated = [annotation.value for annotation in program.find_all("openmp")][-1:]
         version = max(["5.1", *(stated or map(find_version, self.traits.directives))])
         installed = list_second_opinions(program.language, version)
-        opinions = [opinion for opinion in installed if not (own and _is_same(opinion, own))]
+        plain = context.compiler.native_in(program.language)
+        opinions = [opinion for opinion in installed if not (plain and _is_same(opinion, plain))]
         self.opinions = opinions
         references = self._choose_references(opinions, installed) if own else _on_libomp(opinions)
         # The release whose runtime it shares, and so that runtime's free choices.

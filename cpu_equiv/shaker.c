@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { POISON = 0xA5, EARLY_CALLS = 16, MAX_DELAYS = 40, FIXED_DATE = 1700000000 };
+enum { POISON = 0xA5, EARLY_CALLS = 16, MAX_DELAYS = 40, MAX_RAISES = 8, FIXED_DATE = 1700000000 };
 #define ABSURD_SIZE ((size_t)1 << 46) /* A program that asks for this much expects a refusal. */
 
 struct range {
@@ -291,6 +292,18 @@ static void *require_memory(void *memory, size_t size) {
 void *malloc(size_t size) {
   void *memory = require_memory(__libc_malloc(size), size);
   return memory && CALLED_FROM(libomptarget) ? memset(memory, POISON, size) : memory;
+}
+
+/* The stacks of threads count against the limit, but a team of a thousand is no runaway. */
+int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restrict attributes,
+                   void *(*body)(void *), void *restrict data) {
+  FIND_REAL(pthread_create);
+  static int raises;
+  struct rlimit limit;
+  int error = real(thread, attributes, body, data);
+  if (error != EAGAIN || raises++ >= MAX_RAISES || getrlimit(RLIMIT_DATA, &limit)) return error;
+  limit.rlim_cur += limit.rlim_cur == RLIM_INFINITY ? 0 : (rlim_t)4 << 30;
+  return setrlimit(RLIMIT_DATA, &limit) ? error : real(thread, attributes, body, data);
 }
 
 void *calloc(size_t count, size_t each) {

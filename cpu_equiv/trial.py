@@ -153,7 +153,12 @@ class Trial:
             return Verdict(unsupported=reason)
         if witness := next((w for w in self._list_answering(run) if w.passes(run.threads)), None):
             others = f"the build by {witness.name} passes"
-        elif names := " and ".join(w.name for w in self._list_answering(run)):
+        elif self._may_lack_device(run, failed):
+            reason = "it fails without a device, as another family's build does, and no compiler "
+            return Verdict(
+                unsupported=f"{reason}here has a device for {self._panel.program.language}"
+            )
+        elif names := ", ".join(w.name for w in self._list_answering(run)):
             others = f"no build passes (also tried: {names}), so the case may be at fault"
         else:
             others = "no other compiler builds it, so the case may be at fault"
@@ -172,6 +177,14 @@ class Trial:
             need = "it needs a device with memory of its own, which the compiler lacks"
             return f"{need}: the build by {witness.name} passes only with one"
         return None
+
+    def _may_lack_device(self, run: Run, failed: FailedCheck) -> bool:
+        """Whether its maps may need a device, in a language for which no compiler has one."""
+        lineup = self._panel.lineup
+        if not self._traits.offloads or lineup.has_device or lineup.with_device:
+            return False
+        others = (witness.family != lineup.family for witness in self._list_answering(run))
+        return failed.code == "cpu.wrong-status" and any(others)
 
     def _is_right(self, run: Run) -> bool:
         is_sound = not find_failed_check(run, self._settings)

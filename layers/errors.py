@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-_ERROR_LINE = r"(?m)^(.+?):(\d+):(?:(\d+):)? (?:fatal error|error|sorry, unimplemented): (.*)"
+_ERROR_LINE = r"(?m)^(.+?):(\d+):(?:(\d+):)? (?i:fatal error|error|sorry, unimplemented): (.*)"
 
 
 class UsageError(Exception):

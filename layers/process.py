@@ -260,7 +260,9 @@ def _set_limits(pid: int, memory_limit: int | None) -> None:
         limits[resource.RLIMIT_DATA] = memory_limit
     for kind, limit in limits.items():
         with suppress(OSError, ValueError):  # It has ended already, or has a lower limit.
-            resource.prlimit(pid, kind, (limit, limit))
+            # The cpu layer lifts the limit on memory for the stacks of a very large team.
+            hard = resource.getrlimit(kind)[1] if kind == resource.RLIMIT_DATA else limit
+            resource.prlimit(pid, kind, (limit, hard))
 
 
 def _collect(

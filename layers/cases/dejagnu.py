@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from layers.cases import Language
 from layers.cases.conditions import list_processor_features
 from layers.cases.flags import sort_flags
+from layers.cases.folders import find_testsuite
 from layers.cases.scripts import Condition, OutputCheck, Script, ScriptedRun, ScriptLine
 from layers.errors import UsageError
 from layers.openmp.brackets import find_closer
@@ -43,13 +44,16 @@ class _NotUnderstood(Exception):
 
 
 def read_dejagnu(text: str, path: Path, language: Language) -> list[Script]:
-    """Read the test's script, or none if it has no directive."""
+    """Read the test's script, or none if it has no directive and lies in no DejaGnu suite."""
     reader = _Directives(path, language)
     lines = enumerate(text.split("\n"), 1)
     found = [(number, match) for number, line in lines if (match := _DIRECTIVE.search(line))]
     for number, match in found:
         reader.read(match[1], match[2].strip(), ScriptLine(number, match[0][:200]))
-    return [reader.finish()] if found else []
+    script, suite = reader.finish(), find_testsuite(path.parent)
+    if suite and language != "fortran":  # A library's tests include its private headers.
+        script = replace(script, flags=(*script.flags, f"-idirafter{suite.parent}"))
+    return [script] if found or suite else []
 
 
 class _Directives:

@@ -18,6 +18,7 @@ from layers.cases.directive_lists import read_directive_list
 from layers.cases.flags import anchor_flags
 from layers.cases.folders import (
     BENCHMARK_FILE,
+    find_testsuite,
     refuse_misnamed_sidecars,
     refuse_undecodable,
     walk_folder,
@@ -161,7 +162,7 @@ def _read_scripts(text: str, program: Program) -> list[Script]:
         from layers.cases.lit import read_lit
 
         scripts = read_lit(text, program.path)
-    if "dg-" in text and not scripts:
+    if not scripts and ("dg-" in text or find_testsuite(program.path.parent)):
         from layers.cases.dejagnu import read_dejagnu
 
         scripts = read_dejagnu(text, program.path, program.language)

@@ -53,6 +53,13 @@ def refuse_misnamed_sidecars(program: Path, is_excluded: Callable[[Path], bool])
                 raise UsageError(message, program.with_name(name))
 
 
+@functools.lru_cache(maxsize=64)
+def find_testsuite(folder: Path) -> Path | None:
+    """Find the root of the DejaGnu suite that a folder lies in."""
+    roots = (root for root in (folder, *folder.parents) if root.name == "testsuite")
+    return next((root for root in roots if any(root.glob("lib/*.exp"))), None)
+
+
 def refuse_undecodable(path: Path) -> None:
     """Refuse a case whose path can't be written in a report, or in a list of known failures."""
     shown = os.fsencode(path).decode(errors="backslashreplace")

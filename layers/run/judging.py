@@ -29,6 +29,7 @@ from layers.programs.preprocessing import require_valid
 from layers.results import DECLINED, INTERNAL_ERROR, INVALID_CASE, Finding, Outcome, Verdict
 from layers.run.blame import attach_source, find_machine_fault, name_subject, refuse_machine_faults
 from layers.run.cache.headers import list_headers
+from layers.run.extensions import explain_extension
 from layers.run.scripts import ScriptedCase
 from layers.run.sources import merge_verdicts, split_program
 
@@ -137,8 +138,10 @@ def _check_files(layer: Layer, case: Case, context: Context) -> Verdict | None:
 def _check(layer: Layer, case: Case, context: Context) -> Verdict | None:
     try:
         return layer.check(case, context)
-    except (Rejected, Declined):
+    except (Rejected, Declined) as refusal:
         if isinstance(case, Program):
+            if reason := explain_extension(case, context.compiler, refusal):
+                return Verdict(unsupported=reason)
             tool = context.compiler.preprocessor(case.language)
             require_valid(case, tool, context.workspace.timeout)
         raise

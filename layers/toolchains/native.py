@@ -113,7 +113,8 @@ def write_gcc_recipe(language: Language, command: Sequence[str] = ()) -> Recipe:
         "fortran": ("-lgfortran",),
     }
     return Recipe(
-        lenient=("-w", *list_lenient_gcc_flags(language, command)),
+        # Without the caret, gfortran too gives each error on one line.
+        lenient=("-w", "-fno-diagnostics-show-caret", *list_lenient_gcc_flags(language, command)),
         libraries=(*libraries.pop(language), *_USUAL_LIBRARIES),
         serial=("-fno-openmp", "-lgomp"),
         other_languages=libraries,

@@ -52,6 +52,11 @@ CASES = {
         "passed",
         None,
     ),
+    "large_team": (
+        program("#pragma omp parallel num_threads(600) reduction(+: sum)\nsum++;", "threads = 1"),
+        "passed",
+        None,
+    ),
     "wrong_file": (program(WRITES.format("OWN(0, sum)")), "failed", "cpu.wrong-file"),
     "lost_file": (
         program(f"if (OWN(0, 1)) {{ {WRITES.format('sum')} }}"),
@@ -147,11 +152,26 @@ def test_a_correct_clang_is_not_blamed(tmp_path):
         "tile.c": TILE,
         "stack.c": STACK,
         "stack.expected": "240\n",
+        "nested_function.c": "int main(void) { int f(void) { return 0; } return f(); }\n",
     }
     write_files(tmp_path, files)
     ran = run_layers("run", ".", "--only", "cpu", "-j1", "--compiler=clang:clang-22", cwd=tmp_path)
-    assert set(ran.outcomes("cpu").values()) == {"passed"}
-    assert all(case["checked"] and not case["unchecked"] for case in ran.layer("cpu")["cases"])
+    outcomes = ran.outcomes("cpu")
+    assert outcomes.pop("nested_function.c") == "unsupported"
+    assert set(outcomes.values()) == {"passed"}
+    assert not any("stdout unchecked" in n for c in ran.layer("cpu")["cases"] for n in c["notes"])
+
+
+def test_main_may_be_in_a_suites_sources(tmp_path):
+    files = {
+        "layers.toml": '[[suite]]\nsources = ["driver.c", "part.c"]\nexit = 3\nenv = {N = 1}\n',
+        "driver.c": "int work(void), part(void);\nint main(void) { return work() + part(); }\n",
+        "part.c": '#include <stdlib.h>\nint part(void) { return atoi(getenv("N")); }\n',
+        "work.c": "int work(void) { return 2; }\n",
+    }
+    write_files(tmp_path, files)
+    ran = run_layers("run", "work.c", "part.c", "--only", "cpu", "--compiler=gcc", cwd=tmp_path)
+    assert ran.outcomes("cpu") == {"work.c": "passed"}
 
 
 def test_without_a_second_opinion_the_output_is_unchecked(tmp_path):
