@@ -2,48 +2,67 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from layers.evidence.facts import Basis
-from layers.openmp.sharing import UNLISTED, Expectation
-from layers.programs.model import Variable
+from layers.openmp.constructs import Variable
+from layers.openmp.entries import Role
+from layers.openmp.expectations import UNLISTED, Expectation
+from layers.openmp.specification import list_directives, list_takers
 from semantic_tests.review import Review, describe
 
+# The leaves that give an attribute to every variable that they use.
+_DECIDING_LEAVES = list_directives(Role.TEAM | Role.TASK) | {"target"}
+_LAST_VALUES = frozenset({"lastprivate", "linear"})
+_LAST_VALUE_TAKERS = list_takers(*_LAST_VALUES)
+# A compiler that hides one of these writes the attribute as silence, and any other in words.
+_SAID_BY_SILENCE = (Basis.LOOP_VARIABLE, Basis.THREADPRIVATE, Basis.STATIC_SHARED)
 
-def check_attributes(review: Review) -> None:
-    for part in review.parts:
-        for name, attributes in review.list_stated(part).items():
-            _check_stated(review, name, attributes, part.leaves)
+
+def check_attributes(review: Review, words: Container[str]) -> None:
+    """`words` are those of the construct's text, which tell a variable from a temporary."""
+    for leaves, stated in review.stated.items():
+        for name, attributes in stated.items():
+            if review.find_outer(name) or review.find_inner(name):
+                _check_stated(review, name, attributes, leaves)
+            elif name in words:
+                review.leave_unchecked(name, f"'{name}', which the checks' own reading lacks")
     for variable in review.rules.list_variables():
         for leaf in range(len(review.leaves)):
             for expectation in review.rules.expect(variable, leaf):
                 _check_present(review, expectation, leaf)
     if review.construct.doubt:
         review.note(f"implicit attributes, because {review.construct.doubt}")
-    elif review.construct.directive.fortran and review.construct.statement:
-        review.note("implicit attributes of module, common and implicitly typed variables")
+        if not review.unchecked:
+            review.unchecked.add("its variables")
 
 
 def _check_stated(review: Review, name: str, stated: set[str], leaves: range) -> None:
     """Whatever the compiler states must be something that the rules allow."""
-    expectations = [review.rules.expect_inner(inner) for inner in review.find_inner(name)]
-    allowed: set[str] = set()
-    if variable := review.find_outer(name):
-        own = [found for leaf in leaves for found in review.rules.expect(variable, leaf)]
-        expectations = own + expectations
-        allowed = _list_written(review, variable, leaves)
-    elif review.construct.doubt:
+    outer = review.find_outer(name)
+    expectations = [found for v in outer for n in leaves for found in review.rules.expect(v, n)]
+    expectations += map(review.rules.expect_inner, review.find_inner(name))
+    if review.construct.doubt and not outer:
         return
-    if not expectations or any(expectation.is_unknown for expectation in expectations):
+    if unknown := next((found for found in expectations if found.is_unknown), None):
+        _leave_unknown(review, unknown)
         return
-    review.compared = True
-    allowed = allowed.union(*(found.accepted | found.companions for found in expectations))
+    review.checked.add(name)
+    allowed = {word for found in expectations for word in found.accepted | found.companions}
+    for variable in outer:
+        allowed |= _list_written(review, variable, leaves)
+        allowed -= _list_misplaced(review, variable, leaves)
     if (wrong := stated - allowed) and name not in review.faulty:
         is_map = any(attribute.startswith("map:") for attribute in wrong)
-        nearest = min(expectations, key=lambda found: _rank(found, stated, is_map))
+        nearest = min(expectations, key=lambda found: _rank(found, stated, is_map=is_map))
         _report_wrong(review, nearest, wrong, " ".join(review.leaves[leaves.start : leaves.stop]))
 
 
 def _list_written(review: Review, variable: Variable, leaves: range) -> set[str]:
-    """What a clause or a loop gives it anywhere in these leaves' groups, unless that is shared."""
+    """What a clause or a loop gives it anywhere in these leaves' groups, unless that is shared.
+
+    A private copy does the same job on any leaf of a group, so compilers place it freely there.
+    """
     written: set[str] = set()
     for member in review.find_groups(leaves):
         for found in review.rules.expect(variable, member):
@@ -52,7 +71,21 @@ def _list_written(review: Review, variable: Variable, leaves: range) -> set[str]
     return written
 
 
-def _rank(expectation: Expectation, stated: set[str], is_map: bool) -> tuple[bool, ...]:
+def _list_misplaced(review: Review, variable: Variable, leaves: range) -> frozenset[str]:
+    """Only a loop or `sections` has a last value, and a copy made further out would swallow it."""
+    names = review.leaves[leaves.start : leaves.stop]
+    if len(names) == len(review.leaves) or not _LAST_VALUE_TAKERS.isdisjoint(names):
+        return frozenset()
+    if _returns_last_value(review, variable) and "target" not in names:
+        return _LAST_VALUES | {"private", "firstprivate"}
+    return _LAST_VALUES
+
+
+def _returns_last_value(review: Review, variable: Variable) -> bool:
+    return any(review.rules.list_items(variable, clause) for clause in _LAST_VALUES)
+
+
+def _rank(expectation: Expectation, stated: set[str], *, is_map: bool) -> tuple[bool, ...]:
     """Among the leaves of a whole compound construct, blame the one that was likely meant."""
     attribute = expectation.attribute or ""
     is_met = not attribute or bool(stated & expectation.accepted)
@@ -61,39 +94,74 @@ def _rank(expectation: Expectation, stated: set[str], is_map: bool) -> tuple[boo
 
 def _check_present(review: Review, expectation: Expectation, leaf: int) -> None:
     """Whatever the rules demand must be stated, unless the compiler can't show it."""
-    name, where = expectation.variable.name, review.leaves[leaf]
-    if expectation.is_unknown and not review.construct.doubt:
+    variable, where = expectation.variable, review.leaves[leaf]
+    name = variable.name
+    if expectation.is_unknown and where in _DECIDING_LEAVES:
+        _leave_unknown(review, expectation)
+    elif where == "target" and name in review.deferred:
+        note = f"how '{name}' reaches the device, which the lowering layer judges"
+        review.leave_unchecked(name, note)
+    elif variable.is_member and expectation.basis is Basis.IMPLICIT_MAP:
+        _check_member_mapped(review, expectation)
+    elif expectation.required and name not in review.faulty:
+        _check_demanded(review, expectation, leaf)
+
+
+def _leave_unknown(review: Review, expectation: Expectation) -> None:
+    name = expectation.variable.name
+    review.unchecked.add(name)
+    if not review.construct.doubt:
         review.note(f"'{name}', because {expectation.reason}")
-    if not expectation.required or name in review.faulty:
+
+
+def _check_member_mapped(review: Review, expectation: Expectation) -> None:
+    """A member is mapped by itself or with its object."""
+    name = expectation.variable.name
+    if name == "this" or not review.rules.references.get(expectation.variable):
         return
-    if where == "target" and name in review.deferred:
-        review.note(f"how '{name}' reaches the device, which the lowering layer judges")
-        return
+    if review.find_stated(name, [0]) or review.find_stated("this", [0]):
+        review.checked.add(name)
+    else:
+        review.leave_unchecked(name, f"'{name}', a member whose map the compiler doesn't show")
+
+
+def _check_demanded(review: Review, expectation: Expectation, leaf: int) -> None:
+    name, where = expectation.variable.name, review.leaves[leaf]
     if expectation.attribute == UNLISTED:
-        review.faulty.add(name)
-        message = (
-            f"{expectation.reason} demands a clause for '{name}', but the compiler accepted it"
-        )
-        review.report("semantic.error-missed", message, "an error", "none")
+        demand = f"{expectation.reason} demands a clause for '{name}'"
+        message = f"{demand}, but the compiler accepted it"
+        _report(review, name, "semantic.error-missed", message, "an error", "none")
         return
-    stated = review.find_stated(name, review.find_group(leaf))
-    if stated & expectation.accepted or review.excuses(expectation.basis):
+    stated = review.find_stated(name, _list_bearers(review, expectation, leaf))
+    if stated & expectation.accepted or (stated and review.is_passed_on(expectation, leaf)):
         return
-    if review.construct.in_template and expectation.basis is not Basis.CLAUSE:
-        review.note("whether implicit attributes are stated, because it is in a template")
-        return
-    if stated and review.is_passed_on(expectation, leaf):
-        return
-    if stated - _list_explained(review, expectation):
+    if review.excuses(expectation.basis):
+        if expectation.basis not in _SAID_BY_SILENCE:
+            review.unchecked.add(name)
+    elif review.construct.in_template and expectation.basis is not Basis.CLAUSE:
+        if expectation.basis not in _SAID_BY_SILENCE:
+            note = "whether implicit attributes are stated, because it is in a template"
+            review.leave_unchecked(name, note)
+    elif stated - _list_explained(review, expectation):
         _report_wrong(review, expectation, stated, where)
-        return
-    review.faulty.add(name)
-    message = (
-        f"the compiler doesn't state that '{name}' is {expectation.attribute} on '{where}'; "
-        f"it must be, because {expectation.reason}"
-    )
-    wanted = f"{name}: {expectation.attribute}"
-    review.report("semantic.fact-missing", message, wanted, f"{name}: {describe(stated)}")
+    else:
+        message = (
+            f"the compiler doesn't state that '{name}' is {expectation.attribute} on '{where}'; "
+            f"it must be, because {expectation.reason}"
+        )
+        wanted, found = f"{name}: {expectation.attribute}", f"{name}: {describe(stated)}"
+        _report(review, name, "semantic.fact-missing", message, wanted, found)
+
+
+def _list_bearers(review: Review, expectation: Expectation, leaf: int) -> list[int]:
+    """The leaves on which an attribute does the job that it has on this one."""
+    if expectation.attribute == "shared":
+        return [leaf]
+    group = review.find_group(leaf)
+    needs_loop = review.leaves[leaf] == "simd" and expectation.basis is Basis.CLAUSE
+    if needs_loop or _returns_last_value(review, expectation.variable):
+        return [n for n in group if n == leaf or review.leaves[n] in _LAST_VALUE_TAKERS]
+    return list(group)
 
 
 def _list_explained(review: Review, missing: Expectation) -> set[str]:
@@ -105,12 +173,19 @@ def _list_explained(review: Review, missing: Expectation) -> set[str]:
 
 def _report_wrong(review: Review, expectation: Expectation, stated: set[str], where: str) -> None:
     name, attribute = expectation.variable.name, expectation.attribute
-    review.faulty.add(name)
     is_map = any(word.startswith("map:") for word in (attribute or "", *stated))
     demand = f"must be {attribute}" if attribute else "can't be"
-    review.report(
+    _report(
+        review,
+        name,
         "semantic.map-wrong" if is_map else "semantic.sharing-wrong",
         f"'{name}' is {describe(stated)} on '{where}', but {demand}, because {expectation.reason}",
         f"{name}: {attribute or 'no attribute of its own'}",
         f"{name}: {describe(stated)}",
     )
+
+
+def _report(review: Review, name: str, code: str, message: str, expected: str, found: str) -> None:
+    review.faulty.add(name)
+    review.checked.add(name)
+    review.report(code, message, expected, found)

@@ -11,10 +11,11 @@ from layers.cases import Annotation, Program
 from layers.errors import UsageError, suggest
 from layers.evidence.facts import ATTRIBUTES, Basis, Schedule
 from layers.files import read_text
+from layers.openmp.constructs import Construct, Model
 from layers.openmp.directives import Clause, read_directive, split_tokens, tokenise
-from layers.openmp.sharing import Expectation
+from layers.openmp.expectations import Expectation
+from layers.openmp.specification import SCHEDULE_KINDS
 from layers.programs.matching import Places
-from layers.programs.model import Construct, Model, Variable
 from semantic_tests import schedules
 from semantic_tests.review import Review, describe
 
@@ -106,7 +107,7 @@ def _read_clause(
         if not schedules.has_schedule(review.leaves):
             raise _refuse("only a worksharing loop has a schedule", annotation)
         schedule = schedules.read_schedule(clause)
-        require(schedule.kind, schedules.KINDS, "schedule")
+        require(schedule.kind, SCHEDULE_KINDS, "schedule")
         for modifier in schedule.modifiers:
             require(modifier, schedules.MODIFIERS, "modifier")
         yield schedule
@@ -128,12 +129,8 @@ def _require_variable(name: str, annotation: Annotation, review: Review) -> None
     construct = review.construct
     known = {variable.name for variable in review.rules.list_variables()}
     known |= {variable.name for inner in construct.walk() for variable in inner.declared}
-    if construct.directive.fortran:
-        lines = read_text(annotation.file).split("\n")[construct.line - 1 : construct.last_line]
-        code = (re.sub(r"!(?!\$).*", "", line) for line in lines)
-        known.update(re.findall(r"\w+", " ".join(code).lower()))
     if name not in known:
-        hint = f"; {suggest(name, known)}" if known and not construct.directive.fortran else ""
+        hint = f"; {suggest(name, known)}" if known else ""
         raise _refuse(f"the construct uses no variable '{name}'{hint}", annotation)
 
 
@@ -143,18 +140,20 @@ def check_expected(review: Review, expected: Expected) -> None:
             wanted = schedules.describe_schedule(expected.fact)
             found = schedules.describe_schedule(review.find_schedule())
             message = f"the case expects the schedule ({wanted})"
-            review.report("semantic.unexpected", message, wanted, found, expected.annotation.line)
+            review.report(
+                "semantic.unexpected", message, wanted, found, line=expected.annotation.line
+            )
         return
     name, attribute = expected.fact
     group = review.find_groups(expected.leaves)
     stated, ruled = review.find_stated(name, group), _apply_rules(review, name, expected.leaves)
     agreeing = [found for found in ruled if found.attribute == attribute]
     if attribute in stated or any(stated & found.accepted for found in agreeing):
-        review.compared = True
+        review.checked.add(name)
         return
     if agreeing:  # The rules have demanded it already, unless the compiler need not state it.
         if not any(found.required for found in agreeing):
-            review.note(f"'{name}', of which a compiler need state nothing")
+            review.leave_unchecked(name, f"'{name}', of which a compiler need state nothing")
         return
     bases = _BASES.get(attribute.partition(":")[0], ())
     if not stated and any(f.is_unknown for f in ruled) and any(map(review.excuses, bases)):
@@ -167,14 +166,13 @@ def check_expected(review: Review, expected: Expected) -> None:
         message,
         f"{name}: {attribute}",
         f"{name}: {describe(stated)}",
-        expected.annotation.line,
+        line=expected.annotation.line,
     )
 
 
 def _apply_rules(review: Review, name: str, leaves: range) -> list[Expectation]:
     ruled = [review.rules.expect_inner(inner) for inner in review.find_inner(name)]
-    variable = review.find_outer(name)
-    if variable in review.rules.list_variables() or not ruled:
-        variable = variable or Variable(name)
-        return [found for leaf in leaves for found in review.rules.expect(variable, leaf)]
+    outer = review.find_outer(name)
+    if not ruled or any(variable in review.rules.list_variables() for variable in outer):
+        return [found for v in outer for leaf in leaves for found in review.rules.expect(v, leaf)]
     return ruled

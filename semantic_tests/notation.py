@@ -20,7 +20,7 @@ def defer_mapped_copies(review: Review) -> None:
     if not review.construct.is_target_region or not review.parts:
         return
     spellings = _list_spellings(review.construct.directive)
-    for name, attributes in review.list_stated(review.parts[0]).items():
+    for name, attributes in review.stated[review.parts[0].leaves].items():
         if attributes & spellings and _gets_copy(review, name, attributes):
             attributes -= spellings
             review.deferred.add(name)
@@ -37,7 +37,7 @@ def _list_spellings(directive: Directive) -> set[str]:
 
 
 def _gets_copy(review: Review, name: str, stated: set[str]) -> bool:
-    if not (variable := review.find_outer(name)):
+    if not (variable := next(iter(review.find_outer(name)), None)):
         return False
     expectations = review.rules.expect(variable, 0)
     if any(e.basis is Basis.CLAUSE and e.attribute not in _COPIES for e in expectations):

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from layers.evidence.facts import Basis, ConstructFacts, Schedule
-from layers.openmp.directives import tokenise
-from layers.openmp.lists import find_base
-from layers.openmp.sharing import Expectation, find_rules
+from layers.openmp.constructs import Construct, Variable
+from layers.openmp.directives import Directive, read_directive, tokenise
+from layers.openmp.entries import Role
+from layers.openmp.expectations import Expectation
+from layers.openmp.lists import find_key, read_list
+from layers.openmp.sharing import find_rules
+from layers.openmp.specification import list_directives
 from layers.programs.matching import Part
-from layers.programs.model import Construct, Variable
 from layers.results import Finding
 
-_GROUP_STARTS = ("teams", "parallel", "taskloop")
+Stated = dict[str, set[str]]  # The attributes of each name.
+
+_GROUP_STARTS = list_directives(Role.TEAM | Role.TASK)
 
 
 class Review:
@@ -29,16 +35,44 @@ class Review:
         self.excused: set[Basis] = set()
         self.faulty: set[str] = set()  # Variables that have a finding, and need no second one.
         self.deferred: set[str] = set()  # Variables whose attribute on `target` lowering shows.
-        self.compared = False
+        # Each holds names of variables, and words for other facts. Unchecked wins over checked.
+        self.checked: set[str] = set()
+        self.unchecked: set[str] = set()
         unshown = [part.report.hidden for part in parts]
         self._hidden = hidden | frozenset.intersection(*unshown) if unshown else hidden
-        self._stated = {part.leaves: _index_attributes(part.report) for part in parts}
+        self.stated: dict[range, Stated] = {part.leaves: {} for part in parts}  # By their leaves.
+        for part in parts:
+            for leaves, name, attribute in self._place_facts(part):
+                self.stated.setdefault(leaves, {}).setdefault(name, set()).add(attribute)
+
+    @cached_property
+    def printed(self) -> list[Directive]:
+        """Its parts after analysis, if the compiler prints them all."""
+        texts = [part.report.printed or "" for part in self.parts]
+        return list(map(read_directive, texts)) if all(texts) else []
+
+    def name_base(self, item: Sequence[str]) -> str:
+        """The name of the variable that a list item is part of, even if `use` renames it."""
+        key = find_key(item) or ""
+        variable = self.construct.visible.get(key) if self.construct.directive.fortran else None
+        return variable.name if variable else key.rpartition(":")[2]
+
+    def _place_facts(self, part: Part[ConstructFacts]) -> Iterator[tuple[range, str, str]]:
+        """A fact is about all leaves of its part, unless it is printed as `shared(teams: x)`."""
+        places: dict[tuple[str, str], list[range]] = defaultdict(list)
+        is_compound = part.report.printed and len(part.leaves) > 1
+        for clause in read_directive(part.report.printed or "").clauses if is_compound else ():
+            for item in read_list(clause):
+                named = [i for i in part.leaves if self.leaves[i] in item.modifiers]
+                leaves = range(named[0], named[-1] + 1) if named else part.leaves
+                places[self.name_base(item.tokens), clause.name].append(leaves)
+        for fact in part.report.variables:
+            name = self.name_base(tokenise(fact.name))
+            for leaves in places.get((name, fact.attribute), [part.leaves]):
+                yield leaves, name, fact.attribute
 
     def find_group(self, leaf: int) -> range:
-        """The leaves that run on the same threads as this one, such as `parallel` and `for`.
-
-        A private copy does the same job on any of them, so compilers place clauses freely there.
-        """
+        """The leaves that run on the same threads as this one, such as `parallel` and `for`."""
         starts = [i for i, name in enumerate(self.leaves) if name in _GROUP_STARTS or i == 0]
         starts += [1] if self.leaves[0] == "target" else []
         first = max(start for start in starts if start <= leaf)
@@ -56,34 +90,28 @@ class Review:
         is_implicit = expectation.basis is not Basis.CLAUSE
         return is_inner and is_implicit and expectation.attribute == "shared"
 
-    def list_stated(self, part: Part[ConstructFacts]) -> dict[str, set[str]]:
-        return self._stated[part.leaves]
-
     def find_stated(self, name: str, leaves: Iterable[int]) -> set[str]:
         chosen = set(leaves)
-        parts = (stated for own, stated in self._stated.items() if chosen.intersection(own))
+        parts = (stated for own, stated in self.stated.items() if chosen.intersection(own))
         return {attribute for stated in parts for attribute in stated.get(name, ())}
 
     def find_schedule(self) -> Schedule | None:
         return next((part.report.schedule for part in self.parts if part.report.schedule), None)
 
-    def find_outer(self, name: str) -> Variable | None:
-        return self._used.get(name) or self.construct.visible.get(name)
+    def find_outer(self, name: str) -> list[Variable]:
+        """The variables from outside that have a name. In C++, `a::x` and `b::x` are both `x`."""
+        return self._used.get(name) or list(filter(None, [self.construct.visible.get(name)]))
 
     def find_inner(self, name: str) -> list[Variable]:
         return self._declared.get(name, [])
 
     @cached_property
-    def _used(self) -> dict[str, Variable]:
-        return {variable.name: variable for variable in self.rules.list_variables()}
+    def _used(self) -> dict[str, list[Variable]]:
+        return _index_by_name(self.rules.list_variables())
 
     @cached_property
     def _declared(self) -> dict[str, list[Variable]]:
-        declared: dict[str, list[Variable]] = {}
-        for inner in self.construct.walk():
-            for variable in inner.declared:
-                declared.setdefault(variable.name, []).append(variable)
-        return declared
+        return _index_by_name(found for inner in self.construct.walk() for found in inner.declared)
 
     def excuses(self, basis: Basis | None) -> bool:
         """Whether the compiler can't show such facts. The verdict then says so."""
@@ -91,22 +119,43 @@ class Review:
             self.excused.add(basis)
         return basis in self._hidden
 
+    def leave_unchecked(self, fact: str, note: str) -> None:
+        self.unchecked.add(fact)
+        self.note(note)
+
     def note(self, text: str) -> None:
         self.notes[text] = None
 
     def report(
-        self, code: str, message: str, expected: str, found: str, line: int | None = None
+        self,
+        code: str,
+        message: str,
+        expected: str,
+        found: str,
+        *,
+        line: int | None = None,
+        clause: str | None = None,
     ) -> None:
-        file, line = self.construct.file, line or self.construct.line
-        self.findings.append(Finding(code, message, file, line, expected=expected, found=found))
+        construct = self.construct
+        finding = Finding(
+            code,
+            message,
+            construct.file,
+            line or construct.line,
+            expected=expected,
+            found=found,
+            construct=construct.directive.name,
+            clause=clause,
+        )
+        self.findings.append(finding)
 
 
 def describe(attributes: Iterable[str]) -> str:
     return " and ".join(sorted(attributes)) or "nothing"
 
 
-def _index_attributes(facts: ConstructFacts) -> dict[str, set[str]]:
-    stated: dict[str, set[str]] = {}
-    for fact in facts.variables:
-        stated.setdefault(find_base(tokenise(fact.name)) or fact.name, set()).add(fact.attribute)
-    return stated
+def _index_by_name(variables: Iterable[Variable]) -> dict[str, list[Variable]]:
+    index: dict[str, list[Variable]] = {}
+    for variable in variables:
+        index.setdefault(variable.name, []).append(variable)
+    return index

@@ -8,7 +8,7 @@ from layers.openmp.directives import Clause, join_tokens, split_tokens, tokenise
 from layers.openmp.operands import spell_operand
 from semantic_tests.review import Review
 
-KINDS = ("static", "dynamic", "guided", "auto", "runtime")
+_FACT = "the schedule"
 MODIFIERS = ("monotonic", "nonmonotonic", "simd")
 
 
@@ -42,6 +42,7 @@ def check_schedule(review: Review, profile: Profile) -> None:
             f"the schedule must be ({describe_schedule(expected)}), because {reason}",
             describe_schedule(expected),
             describe_schedule(found),
+            clause="schedule",
         )
 
 
@@ -52,8 +53,10 @@ def meets(review: Review, expected: Schedule) -> bool:
     if found is None:
         if written and written.kind != expected.kind:
             return False
-        return review.excuses(Basis.SCHEDULE if written else Basis.SCHEDULE_DEFAULT)
-    review.compared = True
+        is_excused = review.excuses(Basis.SCHEDULE if written else Basis.SCHEDULE_DEFAULT)
+        (review.unchecked if is_excused else review.checked).add(_FACT)
+        return is_excused
+    review.checked.add(_FACT)
     modifiers = set(expected.modifiers)
     if written and modifiers.isdisjoint(("monotonic", "nonmonotonic")):
         in_order = expected.kind == "static" or review.construct.directive.find("ordered")
@@ -67,11 +70,11 @@ def meets(review: Review, expected: Schedule) -> bool:
     if found.chunk is None or expected.chunk is None:
         return found.chunk == expected.chunk
     if found.chunk == HIDDEN:
-        review.note("the chunk size, which the compiler doesn't show")
+        review.leave_unchecked(_FACT, "the chunk size, which the compiler doesn't show")
         return True
     fortran = review.construct.directive.fortran
     chunks = (chunk.lower() if fortran else chunk for chunk in (expected.chunk, found.chunk))
-    return len({spell_operand(tuple(tokenise(chunk)), fortran) for chunk in chunks}) == 1
+    return len({spell_operand(tuple(tokenise(chunk)), fortran=fortran) for chunk in chunks}) == 1
 
 
 def describe_schedule(schedule: Schedule | None) -> str:

@@ -41,6 +41,8 @@ class Profile(Struct, frozen=True):
     absent_schedule: str | None = None  # The kind that a loop without `schedule` must get.
     # Its analysis lists in a target region's maps the variables that the region gets a copy of.
     maps_copies: bool = False
+    # The clauses that its analysis adds to a combined target construct without such a clause.
+    launch_sizes: frozenset[str] = frozenset()
 
 
 class VariableFact(Struct, frozen=True):
@@ -76,3 +78,4 @@ class Facts(Struct, frozen=True):
     constructs: tuple[ConstructFacts, ...]  # In source order; a template's only once.
     hidden: frozenset[Basis] = frozenset()  # What the compiler doesn't always state.
     limits: tuple[str, ...] = ()  # Remarks that the verdict repeats. They excuse nothing.
+    lists_every_directive: bool = False  # Then one that is left out was lost.

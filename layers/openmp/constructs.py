@@ -14,6 +14,7 @@ from typing import Literal
 from layers.errors import UsageError
 from layers.evidence.tree import Statement
 from layers.openmp.directives import Directive
+from layers.openmp.lists import ListItem
 
 MAX_NESTING = 64
 
@@ -63,7 +64,8 @@ class Construct:
     last_line: int = 0  # Of its statement, or else its own.
     parent: Construct | None = field(default=None, repr=False)
     children: list[Construct] = field(default_factory=list, repr=False)
-    # The names in scope at the directive. One that is no variable maps to None.
+    # The names in scope at the directive; in C++, only those that it spells. One that is no
+    # variable maps to None.
     visible: ChainMap[str, Variable | None] = field(default_factory=ChainMap, repr=False)
     declared: list[Variable] = field(default_factory=list, repr=False)  # Not in its children.
     # What its statement refers to, outside its children's statements. False marks a reference
@@ -75,12 +77,20 @@ class Construct:
     sequential_counters: set[Variable] = field(default_factory=set, repr=False)
     inner_counters: set[Variable] = field(default_factory=set, repr=False)
     in_template: bool = False
+    is_apart: bool = False  # It is in a lambda, and so may run anywhere but in its parent.
     readable: bool = True  # False if a syntax error leaves its statement and nesting unsure.
     doubt: str | None = None  # Why only its clauses tell its variables' attributes.
 
     @property
     def is_target_region(self) -> bool:
         return self.directive.leaves[:1] == ("target",)
+
+    def find_listed(self, item: ListItem) -> list[Variable]:
+        """The variable that a list item is part of, or all those of a common block."""
+        key = item.key or ""
+        if key.startswith("/"):
+            return [found for found in self.visible.values() if found and found.block == key]
+        return list(filter(None, [self.visible.get(key)]))
 
     def walk(self) -> Iterator[Construct]:
         """Itself and every construct in it, in source order."""

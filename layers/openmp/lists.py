@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from layers.openmp.entries import Trait
 from layers.openmp.specification import LIST_CLAUSES, list_clauses
 
 _LIST_BEFORE_COLON = LIST_CLAUSES & list_clauses(Trait.MODIFIERS_LAST)
+_KEY = re.compile(r"(?:this -> )?((?:: : )?(?:\w+ (?:<[^<>]*> )?: : )*(?!\d)[\w$]+)")
 
 
 class ListItem(NamedTuple):
@@ -20,7 +22,12 @@ class ListItem(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        return len(self.tokens) == 1
+        return self.key is not None and "".join(self.tokens).removeprefix("this->") == self.key
+
+    @property
+    def key(self) -> str | None:
+        """What to look its base up by: `a`, `ns::a`, `this`, or the common block `/name/`."""
+        return find_key(self.tokens)
 
     @property
     def is_member(self) -> bool:
@@ -46,6 +53,14 @@ def find_base(item: Sequence[str]) -> str | None:
     if tokens[:1] == ["/"]:  # A common block.
         return None
     return None if name == "this" or ":" in tokens or "::" in tokens else name
+
+
+def find_key(item: Sequence[str]) -> str | None:
+    """The base of a list item as it is written. That of `this->a` is the member `a`."""
+    if item and item[0] == "/":
+        return "".join(item)
+    found = _KEY.search(" ".join(_drop_subscripts(item)))
+    return found[1].replace(" ", "") if found else None
 
 
 def _drop_subscripts(tokens: Sequence[str]) -> list[str]:

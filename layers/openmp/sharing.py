@@ -8,60 +8,45 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from layers.evidence.facts import ATTRIBUTES, Basis
+from layers.evidence.facts import Basis
 from layers.openmp.associations import LOOP_LEAVES
 from layers.openmp.constructs import Construct, Variable
-from layers.openmp.directives import split_tokens
+from layers.openmp.entries import Role, Trait
+from layers.openmp.expectations import (
+    MAPS,
+    UNLISTED,
+    Expectation,
+    expect_anything,
+    expect_error,
+    expect_one_of,
+)
+from layers.openmp.implicit_maps import (
+    UNKNOWN_CATEGORY,
+    expect_map,
+    find_behaviour,
+    list_map_companions,
+)
 from layers.openmp.lists import ListItem, read_list
-from layers.openmp.specification import DEFAULT_MAP_TYPES
+from layers.openmp.specification import (
+    DEFAULT_MAP_TYPES,
+    list_clauses,
+    list_directives,
+    list_takers,
+)
 
-ANYTHING = frozenset(ATTRIBUTES)
-UNLISTED = "unlisted"  # In place of an attribute: `default(none)` or the like forbids the use.
+__all__ = ["UNLISTED", "Expectation", "Rules", "expect_attributes", "find_rules"]
 
-_MAPS = frozenset(attribute for attribute in ATTRIBUTES if attribute.startswith("map:"))
-_PRIVATE_COPIES = {"private", "firstprivate", "lastprivate", "linear", "reduction", "in_reduction"}
-_COUNTER_COPIES = frozenset({"private", "firstprivate", "lastprivate", "linear"})
-_TASKS = {"task", "taskloop"}
-_TEAMS = {"parallel", "teams"}
-_WORKSHARING = {"for", "do", "sections"}
-_CATEGORIES = {"array": "aggregate", "struct": "aggregate"}
+_PRIVATE_COPIES = list_clauses(Trait.PRIVATISES)
+_COUNTER_COPIES = _PRIVATE_COPIES - list_clauses(Trait.REDUCES)
+_TASKS = list_directives(Role.TASK)
+_TEAMS = list_directives(Role.TEAM)
 # The leaves on which each clause gives its list items an attribute.
 _CLAUSE_LEAVES = {
-    "shared": {*_TEAMS, *_TASKS},
-    "private": {*_TEAMS, *_TASKS, *LOOP_LEAVES, "target", "sections", "single", "scope"},
-    "firstprivate": {*_TEAMS, *_TASKS, *_WORKSHARING, "target", "distribute", "single", "scope"},
-    "lastprivate": {*LOOP_LEAVES, "sections"},
-    "linear": {"for", "do", "simd"},
-    "reduction": {*_TEAMS, *_WORKSHARING, "simd", "loop", "taskloop", "scope"},
-    "in_reduction": {*_TASKS, "target"},
-    "task_reduction": {"taskgroup"},
-    "is_device_ptr": {"target", "dispatch"},
-    "has_device_addr": {"target", "dispatch"},
-    "map": {"target", "target data", *DEFAULT_MAP_TYPES},
+    clause: list_takers(clause) - {"declare simd", "declare mapper"}
+    for clause in list_clauses(Trait.ATTRIBUTE)
 }
-
-
-@dataclass(frozen=True)
-class Expectation:
-    """An attribute that one leaf construct gives one variable."""
-
-    variable: Variable
-    attribute: str | None  # One of `ATTRIBUTES`, or `UNLISTED`. None if it has none, or unknown.
-    basis: Basis | None
-    reason: str  # Completes "because".
-    required: bool = True  # False if a compiler may leave it unsaid, or not pass it to a kernel.
-    equivalents: frozenset[str] = frozenset()  # What a compiler may state in its place.
-    companions: frozenset[str] = frozenset()  # What a compiler may state beside it.
-
-    @property
-    def accepted(self) -> frozenset[str]:
-        return self.equivalents | {self.attribute} if self.attribute else self.equivalents
-
-    @property
-    def is_unknown(self) -> bool:
-        return self.attribute is None and self.equivalents == ANYTHING
 
 
 def expect_attributes(construct: Construct, leaf: int = 0) -> list[Expectation]:
@@ -86,15 +71,24 @@ class Rules:
         self._construct = construct
         self._leaves = construct.directive.leaves
         self._listed: dict[Variable, list[tuple[str, ListItem]]] = {}
-        strangers: dict[str, Variable] = {}  # Members, and variables of system headers.
+        self._strangers: dict[str, Variable] = {}  # Listed, but unknown to the reader.
         for clause in construct.directive.clauses:
             for item in read_list(clause) if clause.name in _CLAUSE_LEAVES else ():
-                if item.name:
-                    variable = construct.visible.get(item.name)
-                    variable = variable or strangers.setdefault(item.name, Variable(item.name))
+                for variable in construct.find_listed(item) or self._find_strangers(item):
                     self._listed.setdefault(variable, []).append((clause.name, item))
         self._references: dict[Variable, bool] | None = None
         self._expected: dict[tuple[Variable, int], list[Expectation]] = {}
+
+    def _find_strangers(self, item: ListItem) -> list[Variable]:
+        name = (item.key or "").rpartition(":")[2]
+        if not name.isidentifier():
+            return []
+        stranger = Variable(name, doubt="the checks can't find its declaration")
+        return [self._strangers.setdefault(name, stranger)]
+
+    def list_items(self, variable: Variable, clause: str) -> list[ListItem]:
+        """The items of such clauses that are, or are part of, a variable."""
+        return [item for name, item in self._listed.get(variable, ()) if name == clause]
 
     def list_variables(self) -> list[Variable]:
         """The variables from outside the construct that it lists or uses."""
@@ -134,18 +128,20 @@ class Rules:
 
     def expect_inner(self, variable: Variable) -> Expectation:
         """For a variable that is declared inside the construct, on any leaf."""
+        if variable.doubt:
+            return expect_anything(variable, variable.doubt)
         if variable.static:
             others = frozenset({"threadprivate"} if variable.threadprivate else ())
-            others |= _MAPS | {"firstprivate"} if self._construct.is_target_region else set()
+            others |= MAPS | {"firstprivate"} if self._construct.is_target_region else set()
             reason = "it is static, and declared inside the construct"
-            return Expectation(variable, "shared", None, reason, False, others)
+            return Expectation(variable, "shared", None, reason, required=False, equivalents=others)
         counts = variable in (
             *self._construct.loop_variables,
             *self._construct.possible_loop_variables,
         )
         others = frozenset({"linear", "lastprivate"} if counts else ())
         reason = "it is declared inside the construct"
-        return Expectation(variable, "private", None, reason, False, others)
+        return Expectation(variable, "private", None, reason, required=False, equivalents=others)
 
     def _find_clauses(self, variable: Variable) -> set[str]:
         return {clause for clause, _ in self._listed.get(variable, ())}
@@ -161,6 +157,7 @@ class Rules:
             hidden = "private" in clauses or variable in self._construct.loop_variables
             copied = not clauses.isdisjoint(_PRIVATE_COPIES - {"private"})
             used = self.references.get(variable, False) and not self._construct.doubt
+            used &= not self._construct.is_apart
             if "private" in (self._find_default(variable), self._find_defaultmap(variable)):
                 hidden = not clauses
             yield variable, used and (copied or not hidden)
@@ -176,12 +173,13 @@ class Rules:
             if clause == "map":
                 attribute = f"map:{self._find_map_type(item)}"
                 if item.is_member:
-                    companions = _MAPS | {"firstprivate"}
+                    companions = MAPS | {"firstprivate"}
                 elif not item.is_whole and variable.shape in ("pointer", "unknown"):
                     companions = frozenset({"firstprivate", "map:pointer", "map:alloc"})
+                companions |= list_map_companions(variable)
             elif self._leaves[leaf] == "target":
                 companions = (
-                    _MAPS | {"firstprivate"} if clause not in _PRIVATE_COPIES else companions
+                    MAPS | {"firstprivate"} if clause not in _PRIVATE_COPIES else companions
                 )
                 companions |= {"map:tofrom"} if clause == "in_reduction" else set()
             elif clause.endswith("reduction") and not item.is_whole:
@@ -200,10 +198,10 @@ class Rules:
 
     def _matters(self, variable: Variable, clause: str) -> bool:
         """A compiler may drop a clause's item that the construct never uses."""
-        if self._construct.directive.fortran:
-            return True
-        if variable is not self._construct.visible.get(variable.name):
+        if variable is self._strangers.get(variable.name):
             return False
+        if self._construct.directive.fortran:
+            return variable.block is None or self.references.get(variable, False)
         moves_data = clause == "map" and not self._construct.is_target_region
         return moves_data or self.references.get(variable, False)
 
@@ -233,7 +231,7 @@ class Rules:
         return not (clause == "reduction" and name == "teams" and "loop" in takers)
 
     def _find_map_type(self, item: ListItem) -> str:
-        written = (word for word in item.modifiers if f"map:{word}" in _MAPS)
+        written = (word for word in item.modifiers if f"map:{word}" in MAPS)
         default = "alloc" if "storage" in item.modifiers else DEFAULT_MAP_TYPES.get(self._leaves[0])
         return next(written, default or "tofrom")
 
@@ -244,18 +242,24 @@ class Rules:
         if variable in construct.loop_variables:
             return self._expect_counter(variable, leaf)
         if construct.doubt:
-            return _unknown(variable, construct.doubt)
+            return expect_anything(variable, construct.doubt)
         if variable in construct.inner_counters:
             return self._expect_fortran_counter(variable, leaf)
+        if variable.doubt:
+            return expect_anything(variable, variable.doubt)
+        if variable.name == "this" and variable.is_member and name != "target":
+            return expect_one_of(variable, "it is only a pointer", ("shared", "firstprivate"))
         if variable in construct.possible_loop_variables:
-            return _unknown(variable, "it may be the variable of an associated loop")
+            return expect_anything(variable, "it may be the variable of an associated loop")
         if name == "task" and self._names(variable, "detach"):
             reason = "it is the event of a detach clause"
-            return Expectation(variable, "firstprivate", Basis.IMPLICIT_PRIVATE, reason, False)
+            return Expectation(
+                variable, "firstprivate", Basis.IMPLICIT_PRIVATE, reason, required=False
+            )
         if self._names(variable, "uses_allocators"):
-            return _unknown(variable, "compilers differ on allocators and their traits")
+            return expect_anything(variable, "compilers differ on allocators and their traits")
         if variable.threadprivate and name == "target":
-            return _unknown(variable, "it is threadprivate, and in a target region")
+            return expect_anything(variable, "it is threadprivate, and in a target region")
         if variable.threadprivate:
             found = Expectation(variable, "threadprivate", Basis.THREADPRIVATE, "it is declared so")
             is_demanded = name in _TEAMS | _TASKS and not variable.thread_local
@@ -271,10 +275,12 @@ class Rules:
             inherited = {a for expectation in outer for a in expectation.accepted} | {"shared"}
             inherited |= set() if outer or variable.static else {"private"}
             reason = f"'{name}' only inherits it"
-            return Expectation(variable, None, None, reason, False, frozenset(inherited))
+            return expect_one_of(variable, reason, inherited)
         # Compilers fold constants, and so never see them used.
         folded = variable.const and variable.shape not in ("array", "struct", "pointer")
-        certain = self.references.get(variable, False) and not folded
+        # They reach a member through `this`, and a captured variable through its closure.
+        is_indirect = variable.is_member or variable.is_captured
+        certain = self.references.get(variable, False) and not folded and not is_indirect
         if name == "target" and self._find_default(variable) == "private":
             certain &= bool(self._find_clauses(variable))  # An inner leaf's copy hides its uses.
         if name == "taskloop" and not certain:  # Bounds may be copied before the tasks exist.
@@ -289,11 +295,13 @@ class Rules:
                 return self._expect_map(variable)
             outer = frozenset({"shared"})
             if name in _TEAMS and "lastprivate" in self._find_clauses(variable):
-                return Expectation(variable, "shared", None, "it gets the last value", False)
+                return Expectation(
+                    variable, "shared", None, "it gets the last value", required=False
+                )
             if name == "target":  # `simd` and `loop` make it lastprivate, and so may map it.
                 outer = self._expect_map(variable).accepted
                 outer |= {"map:tofrom"} if self._leaves[-1] in ("simd", "loop") else set()
-            return Expectation(variable, None, None, reason, False, _COUNTER_COPIES | outer)
+            return expect_one_of(variable, reason, _COUNTER_COPIES | outer)
         attribute, equivalents = "private", set()
         if name == "simd":  # OpenMP 6.0 makes the linear one lastprivate too.
             attribute = "linear" if len(self._construct.loop_variables) == 1 else "lastprivate"
@@ -318,19 +326,28 @@ class Rules:
             return Expectation(variable, "private", Basis.LOOP_VARIABLE, reason)
         # Around the construct that makes it private, compilers give it what they find handy.
         handy = _COUNTER_COPIES | {"shared", "map:tofrom"}
-        return Expectation(variable, None, None, reason, False, handy)
+        return expect_one_of(variable, reason, handy)
 
     def _expect_sharing(self, variable: Variable, leaf: int) -> Expectation:
         name, default = self._leaves[leaf], self._find_default(variable)
         shared = Basis.STATIC_SHARED if variable.static else Basis.IMPLICIT_SHARED
         if self._find_clauses(variable) - {"map", "is_device_ptr", "has_device_addr"}:
             return Expectation(variable, "shared", shared, "an inner leaf has its clause")
-        if default == "?":
-            return _unknown(variable, "its type is unknown")
+        if variable.is_assumed_size:  # A compiler may copy its address.
+            reason, address = "it is an assumed-size array", frozenset({"firstprivate"})
+            return Expectation(variable, "shared", shared, reason, equivalents=address)
+        if variable.is_member or variable.is_static_member or variable.is_captured:
+            if default in ("private", "firstprivate"):
+                return expect_anything(
+                    variable, "compilers differ on members and captures under 'default'"
+                )
+            default = None if default == "none" else default
+        if default == UNKNOWN_CATEGORY:
+            return expect_anything(variable, "its type is unknown")
         if variable.static and variable.owner and default:
-            return _unknown(variable, "compilers differ on static variables under 'default'")
+            return expect_anything(variable, "compilers differ on static variables under 'default'")
         if default == "none":
-            return _unlisted(variable, "default(none)")
+            return expect_error(variable, "default(none)")
         if default:
             basis = shared if default == "shared" else Basis.IMPLICIT_PRIVATE
             return Expectation(variable, default, basis, f"of default({default})")
@@ -340,7 +357,7 @@ class Rules:
         if is_shared is None:
             reason = "compilers differ on whether the team shares it"
             either = frozenset({"shared", "firstprivate"})
-            return Expectation(variable, None, None, reason, False, either)
+            return expect_one_of(variable, reason, either)
         if is_shared:
             return Expectation(variable, "shared", shared, "the whole team shares it")
         reason = "it isn't shared by the whole team"
@@ -350,7 +367,7 @@ class Rules:
         """The leaves around a leaf that the variable comes through, innermost first."""
         yield from ((self, index) for index in reversed(range(leaf)))
         parent = self._construct.parent
-        if parent and variable.owner is not parent:
+        if parent and variable.owner is not parent and not self._construct.is_apart:
             yield from find_rules(parent)._walk_outwards(variable, len(parent.directive.leaves))
 
     def _find_outer(self, variable: Variable, leaf: int) -> list[Expectation]:
@@ -375,64 +392,15 @@ class Rules:
                 return True
             if name in _TASKS and "shared" not in attributes:
                 return None
-        return None if variable.may_be_automatic else variable.static
+        if variable.may_be_automatic or variable.is_captured:
+            return None
+        return variable.static or variable.is_member
 
     def _expect_map(self, variable: Variable) -> Expectation:
-        def mapped(attribute: str, reason: str, *equivalents: str) -> Expectation:
-            if attribute == "map:tofrom" and variable.const:
-                equivalents += ("map:to",)  # Nothing can be copied back to it.
-            basis = Basis.IMPLICIT_MAP if attribute in _MAPS else Basis.IMPLICIT_PRIVATE
-            return Expectation(variable, attribute, basis, reason, True, frozenset(equivalents))
-
-        if variable.declare_target == "enter":
-            reason = "it is a declare target variable"
-            return Expectation(variable, None, None, reason, False, frozenset({"map:tofrom"}))
-        for clause, item in self._listed.get(variable, ()):
-            if clause in ("reduction", "lastprivate", "linear"):
-                found = mapped("map:tofrom", f"a combined target construct lists it in {clause}")
-                pointers = frozenset(() if item.is_whole else ("map:pointer", "firstprivate"))
-                return replace(found, companions=pointers)
-        if variable.declare_target == "link":
-            return mapped("map:tofrom", "a link clause lists it")
-        behaviour = self._find_defaultmap(variable)
-        if behaviour == "none":
-            return _unlisted(variable, "defaultmap(none)")
-        if behaviour in ("firstprivate", "private"):
-            return mapped(behaviour, f"of defaultmap({behaviour})")
-        if behaviour in ("present", "storage"):  # 5.1 says alloc for present, and 6.0 storage.
-            section = ("map:pointer",) if variable.shape == "pointer" else ()
-            return mapped("map:alloc", f"of defaultmap({behaviour})", "map:tofrom", *section)
-        if f"map:{behaviour}" in _MAPS:
-            return mapped(f"map:{behaviour}", f"of defaultmap({behaviour})")
-        if variable.shape == "unknown" or behaviour not in (None, "default"):
-            return _unknown(variable, "the checks can't tell the map of its type")
-        if variable.shape == "scalar":
-            return mapped("firstprivate", "it is a scalar that no clause maps")
-        if variable.shape == "pointer":  # The base pointer of such a section is firstprivate.
-            return mapped("map:pointer", "it is a pointer that no clause maps", "firstprivate")
-        return mapped("map:tofrom", "it is an array or a struct that no clause maps")
+        return expect_map(self._construct, variable, self._listed.get(variable, ()))
 
     def _find_default(self, variable: Variable) -> str | None:
-        return self._find_behaviour("default", variable)
+        return find_behaviour(self._construct.directive, "default", variable)
 
     def _find_defaultmap(self, variable: Variable) -> str | None:
-        return self._find_behaviour("defaultmap", variable)
-
-    def _find_behaviour(self, clause_name: str, variable: Variable) -> str | None:
-        """What the clause for the variable's category says, or `?` if that is unknown."""
-        for clause in self._construct.directive.find_all(clause_name):
-            behaviour, *category = ("".join(p) for p in split_tokens(clause.tokens or (), ":"))
-            if category in ([], ["all"], [_CATEGORIES.get(variable.shape, variable.shape)]):
-                return behaviour
-            if variable.shape == "unknown":
-                return "?"
-        return None
-
-
-def _unknown(variable: Variable, reason: str) -> Expectation:
-    return Expectation(variable, None, None, reason, False, ANYTHING)
-
-
-def _unlisted(variable: Variable, clause: str) -> Expectation:
-    # Before OpenMP 4.0 a const variable was predetermined shared, and compilers still differ.
-    return Expectation(variable, UNLISTED, None, clause, not variable.const, ANYTHING)
+        return find_behaviour(self._construct.directive, "defaultmap", variable)

@@ -1,4 +1,4 @@
-"""Build the model of a C or C++ program from its syntax tree: scopes, constructs and references.
+"""Build the model of a C program from its syntax tree: scopes, constructs and references.
 
 The walk keeps its own stack, since generated code nests deeper than Python may recurse. A visitor
 is a generator of the nodes to visit next, and resumes once they are done. Function bodies
@@ -23,12 +23,13 @@ from layers.openmp.associations import (
     find_association,
 )
 from layers.openmp.constructs import Construct, Model, Variable
-from layers.openmp.directives import Clause
-from layers.openmp.lists import read_list
+from layers.openmp.directives import tokenise
+from layers.openmp.operands import evaluate_integer
 from layers.programs import c_syntax, c_types
 from layers.programs.c_syntax import STATEMENT_KINDS, holds_directive
-from layers.programs.c_text import MARKER, MarkedText, read_node
+from layers.programs.c_text import MARKER, TYPE_OF, MarkedText, read_node
 from layers.programs.c_types import Type
+from layers.programs.declarative import mark_listed, step_device_blocks
 from layers.programs.source import Source
 
 
@@ -36,6 +37,7 @@ from layers.programs.source import Source
 class _Scope:
     names: dict[str, Variable | None] = field(default_factory=dict)
     types: dict[str, Type] = field(default_factory=dict)
+    constants: dict[str, int | None] = field(default_factory=dict)  # Its enumerators.
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,6 @@ class _Place:
     function: str | None = None
     construct: Construct | None = None
     evaluated: bool = True
-    in_template: bool = False
     readable: bool = True
     doubt: str | None = None
 
@@ -57,7 +58,6 @@ def read_c_model(source: Source) -> Model:
 class _Reader:
     def __init__(self, source: Source):
         self._text = MarkedText(source)
-        self._cplusplus = source.language != "c"
         self._system_types = c_types.SystemTypes(source)
         self._constructs = [
             Construct(active.directive, active.text, active.file, active.line)
@@ -66,18 +66,13 @@ class _Reader:
         self._unplaced = set(self._constructs)
         self._has_main = False
         self._scopes = [_Scope()]
-        self._named_scopes: dict[str, _Scope] = {}  # Of namespaces and classes.
         self._place = _Place()
-        self._declare_target_depth = 0
+        self._device_blocks = 0
         self._counters: dict[int, Variable] = {}  # By the id of their loop's node.
         self._visitors: dict[str, Callable[[Node], Iterable[Node]]] = {
             "identifier": self._visit_identifier,
             "type_identifier": self._visit_identifier,
-            "qualified_identifier": lambda node: (),
             "function_definition": self._visit_function,
-            "lambda_expression": self._visit_lambda,
-            "template_declaration": self._visit_template,
-            "namespace_definition": self._visit_namespace,
             "while_statement": self._visit_while,
             "expression_statement": self._visit_expression_statement,
             "cast_expression": self._visit_cast,
@@ -85,17 +80,15 @@ class _Reader:
             "conditional_expression": self._visit_choice,
             "if_statement": self._visit_choice,
             "for_statement": self._visit_for,
-            "for_range_loop": self._visit_for,
-            "enumerator": self._visit_enumerator,
+            "enumerator_list": self._visit_enumerators,
+            "type_definition": self._visit_typedef,
+            "call_expression": self._visit_call,
         }
         for kinds, visitor in (
-            ("compound_statement switch_statement catch_clause", self._visit_scope),
-            ("struct_specifier union_specifier class_specifier", self._visit_class),
-            ("declaration field_declaration", self._visit_declaration),
-            ("parameter_declaration optional_parameter_declaration", self._visit_declaration),
-            ("type_definition alias_declaration", self._visit_typedef),
-            ("sizeof_expression decltype generic_expression", self._visit_unevaluated),
-            ("alignof_expression gnu_asm_expression", self._visit_unevaluated),
+            ("compound_statement switch_statement", self._visit_scope),
+            ("declaration parameter_declaration field_declaration", self._visit_declaration),
+            ("sizeof_expression alignof_expression", self._visit_unevaluated),
+            ("generic_expression gnu_asm_expression", self._visit_unevaluated),
         ):
             self._visitors.update(dict.fromkeys(kinds.split(), visitor))
 
@@ -116,8 +109,8 @@ class _Reader:
     # Scopes and names
 
     @contextmanager
-    def _scope(self, scope: _Scope | None = None) -> Iterator[None]:
-        self._scopes.append(scope or _Scope())
+    def _scope(self) -> Iterator[None]:
+        self._scopes.append(_Scope())
         yield
         self._scopes.pop()
 
@@ -134,6 +127,9 @@ class _Reader:
         return None
 
     def _find_type(self, name: str) -> Type:
+        if name.startswith(TYPE_OF):
+            variable = self._find_variable(name.removeprefix(TYPE_OF))
+            return Type(variable.shape, variable.const) if variable else Type()
         for scope in reversed(self._scopes):
             if name in scope.types:
                 return scope.types[name]
@@ -144,9 +140,25 @@ class _Reader:
             construct.uses[variable] = certain or construct.uses.get(variable, False)
 
     def _visit_identifier(self, node: Node) -> Iterable[Node]:
-        # The grammar takes some variables for types, as in `sizeof(x)` and `T copy(x);`.
-        self._use(read_node(node), self._place.evaluated and node.type == "identifier")
+        if not self._place.construct:
+            return ()
+        name = read_node(node)
+        if node.type == "identifier" and not any(name in scope.names for scope in self._scopes):
+            self._declare_system_variable(name)
+        # The grammar takes some variables for types, as in `sizeof(x)`.
+        self._use(name, self._place.evaluated and node.type == "identifier")
         return ()
+
+    def _declare_system_variable(self, name: str) -> None:
+        self._scopes[0].names[name] = None
+        if (found := self._system_types.find_variable(name)) and found.shape != "function":
+            self._scopes[0].names[name] = Variable(name, found.shape, found.const, static=True)
+
+    def _visit_call(self, node: Node) -> Iterable[Node]:
+        """Spare the search of system headers for the name of a function."""
+        callee, *rest = node.named_children
+        is_function = callee.type == "identifier" and not self._find_variable(read_node(callee))
+        return rest if is_function else node.named_children
 
     def _visit_scope(self, node: Node) -> Iterator[Node]:
         with self._scope():
@@ -173,42 +185,26 @@ class _Reader:
             else:
                 yield from node.named_children
 
-    def _visit_namespace(self, node: Node) -> Iterator[Node]:
-        name = node.child_by_field_name("name")
-        scope = self._named_scopes.setdefault(read_node(name), _Scope()) if name else None
-        with self._scope(scope or self._scopes[-1]):
-            yield from node.children_by_field_name("body")
-
-    def _visit_template(self, node: Node) -> Iterator[Node]:
-        with self._scope(), self._moved(in_template=True):
-            for parameters in node.children_by_field_name("parameters"):
-                for word in read_node(parameters).replace(",", " ").strip("<>").split():
-                    self._scopes[-1].types[word], self._scopes[-1].names[word] = Type(), None
-            yield from node.named_children[1:]
-
-    def _visit_class(self, node: Node) -> Iterator[Node]:
-        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        if body is None:
-            return
-        scope = _Scope()
-        if name is not None and self._cplusplus:
-            self._scopes[-1].types[read_node(name)] = Type("struct")
-            self._named_scopes[read_node(name)] = scope
-        if not self._cplusplus and not holds_directive(body):
-            return
-        with self._scope(scope):
-            # Members hide outer variables in every method, wherever they are declared.
-            for member in body.named_children:
-                for declarator in member.children_by_field_name("declarator"):
-                    if declared := c_types.read_declarator(declarator, Type()).name:
-                        scope.names[read_node(declared)] = None
-            yield body
-
     # Declarations
 
-    def _visit_enumerator(self, node: Node) -> Iterable[Node]:
-        self._scopes[-1].names[read_node(node.named_children[0])] = None
+    def _visit_enumerators(self, node: Node) -> Iterable[Node]:
+        value: int | None = -1
+        for enumerator in (child for child in node.named_children if child.type == "enumerator"):
+            if written := enumerator.child_by_field_name("value"):
+                value = self._evaluate(read_node(written))
+            elif value is not None:
+                value += 1
+            name = read_node(enumerator.named_children[0])
+            self._scopes[-1].names[name], self._scopes[-1].constants[name] = None, value
         return ()
+
+    def _evaluate(self, expression: str) -> int | None:
+        """The value of an expression of literals and enumerators."""
+        constants = ChainMap(*(scope.constants for scope in reversed(self._scopes)))
+        tokens = tokenise(expression)
+        if any(map(self._find_variable, tokens)):
+            return None
+        return evaluate_integer([str(constants.get(token, token)) for token in tokens])
 
     def _read_specifiers(self, node: Node) -> Type:
         base = c_types.read_specifiers(node, self._find_type)
@@ -217,15 +213,13 @@ class _Reader:
     def _visit_typedef(self, node: Node) -> Iterator[Node]:
         yield from node.children_by_field_name("type")
         base = self._read_specifiers(node)
-        aliases = [(name, Type()) for name in node.children_by_field_name("name")]
         for declarator in node.children_by_field_name("declarator"):
             name, declared, _ = c_types.read_declarator(declarator, base)
-            aliases += [(name, declared)] if name else []
-        for name, declared in aliases:
-            self._scopes[-1].types[read_node(name)] = declared
-            self._scopes[-1].names[read_node(name)] = None
+            if name is not None:
+                self._scopes[-1].types[read_node(name)] = declared
+                self._scopes[-1].names[read_node(name)] = None
 
-    def _visit_declaration(self, node: Node, is_parameter: bool = False) -> Iterator[Node]:
+    def _visit_declaration(self, node: Node, *, is_parameter: bool = False) -> Iterator[Node]:
         declarators = node.children_by_field_name("declarator")
         specifier = node.child_by_field_name("type")
         if declarators and (construct := self._find_marked(declarators[0])):
@@ -242,29 +236,18 @@ class _Reader:
         base = self._read_specifiers(node)
         storage = c_types.list_storage_classes(node)
         for declarator in declarators:
-            name, declared, parameters = c_types.read_declarator(declarator, base)
-            if parameters is not None and self._holds_arguments(parameters):
-                declared = Type()
+            name, declared, _ = c_types.read_declarator(declarator, base)
             if is_parameter and declared.shape in ("array", "function"):
-                declared = Type("unknown" if b"&" in (declarator.text or b"") else "pointer")
-            if name is not None and name.type == "structured_binding_declarator":
-                self._scopes[-1].names.update(dict.fromkeys(map(read_node, name.named_children)))
-            elif name is not None:
-                self._declare(read_node(name), declared, storage)
+                declared = Type("pointer")
+            if name is not None:
+                self._declare(read_node(name), declared, storage, self._scopes[-1])
             if self._place.construct:
                 with self._scope():  # For the parameters of a prototype.
                     yield declarator
-            else:  # Outside constructs, only a lambda's directives matter in an initialiser.
+            else:  # Outside constructs, only the directives of a statement expression matter.
                 yield from filter(holds_directive, declarator.children_by_field_name("value"))
-        yield from node.children_by_field_name("value")
 
-    def _holds_arguments(self, parameters: Node) -> bool:
-        """Tell the object `T x(y);` from a prototype."""
-        types = (child.child_by_field_name("type") for child in parameters.named_children)
-        return any(node is not None and self._find_variable(read_node(node)) for node in types)
-
-    def _declare(self, name: str, declared: Type, storage: set[str]) -> None:
-        scope = self._scopes[-1]
+    def _declare(self, name: str, declared: Type, storage: set[str], scope: _Scope) -> None:
         if declared.shape == "function":
             scope.names[name] = None
             return
@@ -272,10 +255,11 @@ class _Reader:
         home = self._scopes[0] if "extern" in storage and self._place.function else scope
         variable = (home.names.get(name) if is_global else None) or Variable(name)
         variable.shape, variable.const = declared.shape, declared.const
+        variable.extents = tuple(map(self._evaluate, declared.bounds))
         variable.thread_local |= "thread_local" in storage
         variable.threadprivate |= variable.thread_local
         variable.static = is_global or "static" in storage or variable.threadprivate
-        if variable.static and self._declare_target_depth:
+        if variable.static and self._device_blocks:
             variable.declare_target = "enter"
         if self._place.construct and not is_global:
             variable.owner = self._place.construct
@@ -288,16 +272,14 @@ class _Reader:
             yield from node.named_children
             return
         name_node, _, parameters = c_types.read_declarator(declarator, Type())
-        # Old C may leave out the type, and then `f(x)` reads as the type `f` and a declarator.
-        name_node = name_node if parameters else node.child_by_field_name("type") or name_node
-        *owners, name = read_node(name_node or declarator).split("::")
-        self._has_main |= len(self._scopes) == 1 and name == "main" and not owners
+        name = read_node(name_node or declarator)
+        self._scopes[-1].names[name] = None
+        self._has_main |= len(self._scopes) == 1 and name == "main"
         if not holds_directive(body):
             return
-        owner = self._named_scopes.get(owners[-1].partition("<")[0]) if owners else None
-        doubt = "its function can't be parsed" if node.has_error else self._place.doubt
+        is_broken = c_syntax.breaks_declarations(node)
+        doubt = "its function can't be parsed" if is_broken else self._place.doubt
         with (
-            self._scope(owner),
             self._scope(),
             self._moved(function=name, doubt=doubt, readable=not c_syntax.breaks_statements(body)),
         ):
@@ -307,20 +289,12 @@ class _Reader:
     def _visit_parameters(self, parameters: Node | None, definition: Node) -> Iterator[Node]:
         for parameter in parameters.named_children if parameters else ():
             if parameter.type == "identifier":  # Old style: an int, unless declared below.
-                self._declare(read_node(parameter), Type("scalar"), set())
+                self._declare(read_node(parameter), Type("scalar"), set(), self._scopes[-1])
             else:
                 yield from self._visit_declaration(parameter, is_parameter=True)
         for child in definition.named_children:
             if child.type == "declaration":
                 yield from self._visit_declaration(child, is_parameter=True)
-
-    def _visit_lambda(self, node: Node) -> Iterator[Node]:
-        function = self._place.function or "operator()"
-        with (
-            self._scope(),
-            self._moved(function=function, evaluated=False, doubt="it is in a lambda"),
-        ):
-            yield from node.named_children
 
     # Statements
 
@@ -330,17 +304,15 @@ class _Reader:
         early = construct is not None and "taskloop" in construct.directive.leaves
         with self._scope():
             with self._moved(evaluated=self._place.evaluated and not early):
-                if node.type == "for_range_loop":
-                    yield from node.children_by_field_name("right")
-                    yield from self._visit_declaration(node)
-                else:
-                    yield from (child for child in node.named_children if child != body)
+                yield from (child for child in node.named_children if child != body)
             if counter := self._find_variable(c_syntax.find_counter(node)):
                 self._counters[node.id] = counter
             yield from node.children_by_field_name("body")
 
     def _visit_expression_statement(self, node: Node) -> Iterable[Node]:
         children = node.named_children
+        if node.has_error:  # The grammar lacks some expressions, such as `a[f(), 0]`.
+            return self._visit_unevaluated(node)
         if not children or children[0].type != "identifier":
             return children
         if construct := self._find_marked(children[0]):
@@ -411,7 +383,7 @@ class _Reader:
         place, directive = self._place, construct.directive
         self._unplaced.discard(construct)
         construct.nest_in(place.construct)
-        construct.function, construct.in_template = place.function, place.in_template
+        construct.function = place.function
         construct.readable, construct.doubt = place.readable, place.doubt
         construct.last_line = max(self._text.find_last_line(node), construct.line)
         local = {name: found for scope in self._scopes[1:] for name, found in scope.names.items()}
@@ -419,23 +391,5 @@ class _Reader:
         for clause in directive.clauses:
             for token in clause.tokens or ():
                 self._use(token, False)
-        if directive.name == "threadprivate":
-            for variable in self._find_listed(Clause("threadprivate", directive.argument)):
-                variable.threadprivate = True
-        elif directive.leaves == ("declare target",):
-            self._declare_target(construct)
-
-    def _declare_target(self, construct: Construct) -> None:
-        directive = construct.directive
-        lists = [Clause("enter", directive.argument)] if directive.argument else []
-        lists += [c for c in directive.clauses if c.name in ("to", "enter", "link", "local")]
-        if directive.boundary == "end":
-            self._declare_target_depth = max(self._declare_target_depth - 1, 0)
-        elif not lists:
-            self._declare_target_depth += 1
-        for clause in lists:
-            for variable in self._find_listed(clause):
-                variable.declare_target = "link" if clause.name == "link" else "enter"
-
-    def _find_listed(self, clause: Clause) -> Iterator[Variable]:
-        return filter(None, (self._find_variable(item.name or "") for item in read_list(clause)))
+        mark_listed(construct)
+        self._device_blocks = step_device_blocks(self._device_blocks, directive)

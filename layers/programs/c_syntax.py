@@ -1,4 +1,4 @@
-"""Questions about pieces of a C or C++ syntax tree that need no walk of the whole program."""
+"""Questions about pieces of a C syntax tree that need no walk of the whole program."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from layers.programs.c_types import Type
 STATEMENT_KINDS: dict[str, StatementKind] = {
     "compound_statement": "block",
     "for_statement": "for",
-    "for_range_loop": "for",
     "while_statement": "while",
     "do_statement": "do",
     "if_statement": "if",
@@ -69,11 +68,19 @@ def find_counter(loop: Node) -> str:
 
 def breaks_statements(body: Node) -> bool:
     """Whether a syntax error reaches beyond a single expression or declaration."""
-    stack = [body]
+    return _has_error_outside(body, ("expression_statement", "declaration", "return_statement"))
+
+
+def breaks_declarations(function: Node) -> bool:
+    """Whether a syntax error reaches beyond a single expression."""
+    return _has_error_outside(function, ("expression_statement", "return_statement"))
+
+
+def _has_error_outside(root: Node, kinds: tuple[str, ...]) -> bool:
+    stack = [root]
     while stack:
         node = stack.pop()
-        simple = node.type in ("expression_statement", "declaration", "return_statement")
-        if simple and not holds_directive(node) and not node.children[-1].is_missing:
+        if node.type in kinds and not holds_directive(node) and not node.children[-1].is_missing:
             continue
         if node.is_error or node.is_missing:
             return True

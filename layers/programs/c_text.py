@@ -1,4 +1,4 @@
-"""Turn preprocessed C or C++ into text that tree-sitter parses with its directives in place.
+"""Turn preprocessed C into text that tree-sitter parses with its directives in place.
 
 Each directive becomes a marker. One that governs a statement becomes `while (MARKER)`, so the
 grammar itself finds that statement, under an unbraced `if` too. System headers are left out.
@@ -18,6 +18,7 @@ from layers.programs.source import Source
 
 MARKER = "__layers_directive_"
 UNKNOWN_TYPE = "__layers_unknown_type"
+TYPE_OF = "__layers_type_of_"  # Before a name, it stands for `typeof(name)`.
 VECTOR = re.compile(r"vector_size|ext_vector_type")
 
 _FORMS = {
@@ -51,6 +52,14 @@ _STATEMENTS = (  # Ranges of cases, computed jumps, the addresses of labels, and
     ("goto", re.compile(r"\bgoto[ \t]*\*"), "*"),
     ("goto", re.compile(r"([=,{(]\s*)&&\w+"), r"\g<1>0"),
 )
+_TYPE_OF_NAME = re.compile(r"\b_*typeof_*[ \t]*\([ \t]*(\w+)[ \t]*\)")
+# Old C may leave out `int`: in `main() {`, in `f(a) long a; {` and in `register i;`.
+_IMPLICIT_INT = re.compile(
+    r"((?:\A|[;{}])\s*)(?:((?:static|register|extern|auto)\s+)(?=\w+\s*[=;,(\[](?!\*))"
+    r"|(?=[A-Za-z_]\w*\s*\([^;{}()]*\)\s*[{\w]))"
+    r"(?!(?:if|for|while|switch|return|else|do|case|sizeof|void|char|short|int|long|unsigned"
+    r"|float|double)\b)"
+)
 _EXTENSION = re.compile(
     rf"{LITERAL}|\b(?:(?P<call>{'|'.join(_CALLS)})\s*(?=\()|(?P<word>{'|'.join(_WORDS)})\b)"
 )
@@ -63,7 +72,7 @@ class MarkedText:
         self._places: list[tuple[str, int]] = []
         text = "\n".join(self._mark_lines(source))
         self._vector_rows = {text.count("\n", 0, found.start()) for found in VECTOR.finditer(text)}
-        self.root = parse(text, source.language)
+        self.root = parse(text)
 
     def locate(self, node: Node) -> tuple[str, int]:
         return self._places[min(node.start_point[0], len(self._places) - 1)]
@@ -94,8 +103,8 @@ class MarkedText:
                     yield ""
 
 
-def parse(text: str, language: str) -> Node:
-    return load_parser(language).parse(_replace_extensions(text).encode(errors="replace")).root_node
+def parse(text: str) -> Node:
+    return load_parser("c").parse(_replace_extensions(text).encode(errors="replace")).root_node
 
 
 def read_node(node: Node) -> str:
@@ -115,6 +124,7 @@ def load_parser(language: str) -> Parser:
 
 def _replace_extensions(text: str) -> str:
     """Keep every line break, so that rows still name their lines."""
+    text = _TYPE_OF_NAME.sub(rf"{TYPE_OF}\1", text) if "typeof" in text else text
     pieces = []
     position = 0
     for match in _EXTENSION.finditer(text):
@@ -128,7 +138,7 @@ def _replace_extensions(text: str) -> str:
     text = "".join(pieces) + text[position:]
     for clue, form, stand_in in _STATEMENTS:
         text = form.sub(stand_in, text) if clue in text else text
-    return text
+    return _IMPLICIT_INT.sub(r"\1\2int ", text)
 
 
 def _skip_parentheses(text: str, start: int) -> int:

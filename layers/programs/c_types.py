@@ -1,4 +1,4 @@
-"""Read C and C++ declarators, as far as OpenMP's rules care: scalar, pointer, array or struct."""
+"""Read C declarators, as far as OpenMP's rules care: scalar, pointer, array or struct."""
 
 from __future__ import annotations
 
@@ -18,19 +18,15 @@ _SPECIFIERS: dict[str, Shape] = {
     "enum_specifier": "scalar",
     "struct_specifier": "struct",
     "union_specifier": "struct",
-    "class_specifier": "struct",
 }
-_NAMES = {
-    *("identifier", "type_identifier", "field_identifier", "primitive_type"),
-    *("qualified_identifier", "operator_name", "destructor_name", "template_function"),
-    "structured_binding_declarator",
-}
+_NAMES = ("identifier", "type_identifier", "field_identifier", "primitive_type")
 _LONGEST_TYPEDEF = 4000
 
 
 class Type(NamedTuple):
     shape: Shape | Literal["function"] = "unknown"
     const: bool = False
+    bounds: tuple[str, ...] = ()  # An array's, as written and outermost first.
 
 
 class Declarator(NamedTuple):
@@ -47,7 +43,7 @@ def read_specifiers(declaration: Node, find_type: Callable[[str], Type]) -> Type
         base = find_type(read_node(specifier))
     else:
         base = Type(_SPECIFIERS.get(specifier.type, "unknown"))
-    return Type(base.shape, base.const or _is_const(declaration))
+    return base._replace(const=base.const or _is_const(declaration))
 
 
 def read_declarator(declarator: Node, base: Type) -> Declarator:
@@ -58,14 +54,24 @@ def read_declarator(declarator: Node, base: Type) -> Declarator:
         if node.type.endswith("pointer_declarator"):
             base = Type("pointer", _is_const(node))
         elif node.type.endswith("array_declarator"):
-            base = Type("array", base.const)
+            base = Type("array", base.const, (_read_bound(node, declarator), *base.bounds))
         elif node.type.endswith("function_declarator"):
             base, parameters = Type("function"), node.child_by_field_name("parameters")
         inner = node.child_by_field_name("declarator")
-        if inner is None and node.type.startswith(("parenthesized", "reference", "attributed")):
+        if inner is None and node.type.startswith(("parenthesized", "attributed")):
             inner = next(iter(node.named_children), None)
         node = inner
     return Declarator(node, base, parameters if base.shape == "function" else None)
+
+
+def _read_bound(array: Node, declarator: Node) -> str:
+    """The size in its brackets, or else the length of a plain initialiser."""
+    if size := array.child_by_field_name("size"):
+        return read_node(size)
+    value = declarator.child_by_field_name("value")
+    items = value.named_children if value and value.type == "initializer_list" else []
+    is_plain = items and all(item.type.endswith(("_literal", "unary_expression")) for item in items)
+    return str(len(items)) if is_plain and array.parent == declarator else ""
 
 
 def list_storage_classes(declaration: Node) -> set[str]:
@@ -79,7 +85,7 @@ def _is_const(node: Node) -> bool:
 
 
 class SystemTypes:
-    """The typedefs of system headers. Parsing those whole would cost more than all the rest."""
+    """The typedefs and variables of system headers, which would cost too much to parse whole."""
 
     def __init__(self, source: Source):
         self._segments = source.segments
@@ -92,22 +98,25 @@ class SystemTypes:
             self._known[name] = next(self._search(name), Type())
         return self._known[name]
 
-    def _search(self, name: str) -> Iterator[Type]:
+    def find_variable(self, name: str) -> Type | None:
+        return next(self._search(name, "extern"), None)
+
+    def _search(self, name: str, keyword: str = "typedef") -> Iterator[Type]:
         if self._text is None:
             self._text = "".join(segment.text for segment in self._segments if segment.system)
         for match in re.finditer(rf"{re.escape(name)}\s*(?:[;\[)]|__attribute__)", self._text):
             start = self._text.rfind(
-                "typedef", max(match.start() - _LONGEST_TYPEDEF, 0), match.start()
+                keyword, max(match.start() - _LONGEST_TYPEDEF, 0), match.start()
             )
             if start < 0:
                 continue
             text = self._text[start : self._text.find(";", match.start()) + 1]
             if VECTOR.search(text):
                 continue
-            typedef = next(iter(parse(text, "c").children), None)
-            if typedef is None or typedef.type != "type_definition" or typedef.has_error:
+            declaration = next(iter(parse(text).children), None)
+            if declaration is None or declaration.has_error:
                 continue
-            for node in typedef.children_by_field_name("declarator"):
+            for node in declaration.children_by_field_name("declarator"):
                 declared = read_declarator(node, Type()).name
                 if declared is not None and read_node(declared) == name:
-                    yield read_declarator(node, read_specifiers(typedef, self.find)).type
+                    yield read_declarator(node, read_specifiers(declaration, self.find)).type

@@ -84,14 +84,16 @@ def join_lines(segments: tuple[Segment, ...], fixed: bool) -> list[LogicalLine]:
 def _split(segment: Segment, fixed: bool) -> Iterator[tuple[int, _Piece]]:
     is_open = False
     for number, line in enumerate(segment.text.split("\n"), segment.line):
-        piece = _read_fixed(line) if fixed else _read_free(line, is_open)
+        piece = _read_fixed(line) if fixed else _read_free(line, continues=is_open)
         if piece and piece.text.strip():
             is_open = not fixed and piece.text.rstrip().endswith("&")
             yield number, piece._replace(text=piece.text.rstrip()[:-1]) if is_open else piece
 
 
-def _read_free(line: str, continues: bool) -> _Piece:
+def _read_free(line: str, *, continues: bool) -> _Piece:
     sentinel = _FREE_SENTINEL.match(line)
+    if sentinel and not continues and line[sentinel.end()] == "&":
+        sentinel = None  # It continues nothing, and so is a comment.
     code = _drop_comment(line[sentinel.end() :] if sentinel else re.sub(r"^\s*!\$ ", "", line))
     return _Piece(re.sub(r"^\s*&", "", code), sentinel is not None, continues)
 

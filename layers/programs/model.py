@@ -26,6 +26,10 @@ def read_model(source: Source) -> Model:
         from layers.programs.fortran_model import read_fortran_model
 
         return read_fortran_model(source)
+    if source.language == "c++":
+        from layers.programs.cpp_model import read_cpp_model
+
+        return read_cpp_model(source)
     from layers.programs.c_model import read_c_model
 
     return read_c_model(source)

@@ -69,7 +69,8 @@ def test_an_untidy_file_reads_as_a_clean_one(read):
         ("union { int a; } v", "map:tofrom"),
         ("size_t v", "firstprivate"),
         ("div_t v", "map:tofrom"),
-        ("int w; __typeof__(w) v", None),
+        ("int w; __typeof__(w) v", "firstprivate"),
+        ("int w; __typeof__(w + 1) v", None),
         ("typedef float four __attribute__((vector_size(16))); four v", None),
     ],
 )
@@ -195,11 +196,12 @@ end module
     [
         (
             "!$omp target\ntable(n) = scalar + both%kept + link + joint + x\n!$omp end target",
-            {"table": "map:tofrom", "both": "map:tofrom", "scalar": "firstprivate"},
+            {"table": "map:tofrom", "both": "map:tofrom", "scalar": "firstprivate"}
+            | {"link": "map:tofrom", "joint": "firstprivate", "x": "firstprivate"},
         ),
         (
             "!$omp task\ntotal = given + kept + rest(1)\nprint *, 'table'\n!$omp end task",
-            {"total": "shared", "kept": "shared", "given": "firstprivate"},
+            {"total": "shared", "kept": "shared", "given": "firstprivate", "rest": "shared"},
         ),
         (
             "!$omp parallel do\ndo i = 1, n\ndo j = 1, n\ntable(i) = j\nend do\nend do",

@@ -156,7 +156,7 @@ def test_a_hidden_basis_excuses_silence_but_no_wrong_fact(judge):
 
 
 def test_an_unknown_type_is_noted(judge):
-    verdict = judge(source="void f(int w) { __typeof__(w) v;\n#pragma omp target\nv = 1; }")
+    verdict = judge(source="void f(int w) { __typeof__(w + 1) v;\n#pragma omp target\nv = 1; }")
     assert not verdict.findings
     assert "not checked at line 2: 'v', because" in verdict.notes[0]
 

@@ -28,7 +28,11 @@ if TYPE_CHECKING:
 
 class Rex(Compiler):
     default_command = "rose-compiler"
-    profile = Profile(absent_schedule="static", maps_copies=True)
+    profile = Profile(
+        launch_sizes=frozenset({"num_teams(256)", "num_threads(128)"}),
+        absent_schedule="static",
+        maps_copies=True,
+    )
 
     @cached_property
     def _probes(self) -> Probes:

@@ -48,8 +48,8 @@ def analyse(rex: Compiler, probes: Probes, program: Program) -> Facts:
     in_headers = (a.directive for a in printed.directives if a.file != str(printed.path))
     if any(not directive.name.startswith(("declare", "begin", "end")) for directive in in_headers):
         limit = "REX doesn't unparse headers, so it can't show what it added to their directives"
-        return Facts(constructs, frozenset(Basis) - _WRITTEN, (limit,))
-    return Facts(constructs, _NEVER_SHOWN)
+        return Facts(constructs, frozenset(Basis) - _WRITTEN, (limit,), lists_every_directive=True)
+    return Facts(constructs, _NEVER_SHOWN, lists_every_directive=True)
 
 
 def _read_construct(construct: Construct) -> ConstructFacts:
@@ -68,8 +68,8 @@ def _read_variables(directive: Directive) -> Iterator[VariableFact]:
         if clause.name == "map" or clause.name in ATTRIBUTES:
             for item in read_list(clause):
                 attribute = _name_map(item, directive) if clause.name == "map" else clause.name
-                if item.name:
-                    yield VariableFact(item.name, attribute)
+                if item.key:
+                    yield VariableFact(item.key, attribute)
 
 
 def _name_map(item: ListItem, directive: Directive) -> str:
