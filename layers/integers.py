@@ -30,6 +30,10 @@ def apply_operator(symbol: str, left: int, right: int) -> int | None:
     return int(_OPERATORS[symbol](left, right))
 
 
+def round_up(number: int, multiple: int) -> int:
+    return -(-number // multiple) * multiple
+
+
 def _divide(left: int, right: int) -> int:
     """Round towards zero, as C and Fortran do."""
     quotient = abs(left) // abs(right)

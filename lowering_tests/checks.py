@@ -9,6 +9,7 @@ from layers.errors import UsageError
 from layers.evidence.offload import Place
 from layers.layer import Context
 from layers.results import Verdict
+from lowering_tests.determinism import check_determinism
 from lowering_tests.invariants import apply_invariants
 from lowering_tests.original import Original
 from lowering_tests.review import Review
@@ -28,14 +29,22 @@ def check_case(case: Case, context: Context) -> Verdict | None:
         return None
     offloads = any(original.offloads for original in originals)
     reviews = [
-        apply_invariants(context.compiler.model_offload(unit), original, offloads)
+        apply_invariants(context.compiler.model_offload(unit), original, others_offload=offloads)
         for unit, original in zip(units, originals, strict=True)
     ]
     _check_program(reviews, pin)
-    findings = tuple(finding for review in reviews for finding in review.findings)
-    if not (findings or pin or offloads or reviews[0].model.shows_host_calls):
-        return None  # The output shows nothing of host constructs, so nothing was judged.
-    return Verdict(findings, tuple(note for review in reviews for note in review.notes))
+    if context.compiler.native is None:
+        for unit, review in zip(units, reviews, strict=True):
+            review.count()
+            review.findings += check_determinism(unit, context.compiler)
+    verdict = Verdict(
+        findings=tuple(finding for review in reviews for finding in review.findings),
+        notes=tuple(note for review in reviews for note in review.notes),
+        checked=sum(review.checked for review in reviews),
+        unchecked=sum(review.unchecked for review in reviews),
+    )
+    # A directive such as `simd` or `declare variant` leaves nothing for this layer to judge.
+    return verdict if verdict != Verdict() else None
 
 
 def _check_program(reviews: list[Review], pin: Annotation | None) -> None:
@@ -45,6 +54,6 @@ def _check_program(reviews: list[Review], pin: Annotation | None) -> None:
             if owners.setdefault(name, review) is not review:
                 review.report("id-shared", f"another file also defines '{name}'", place)
     count = sum(len(review.model.entries) for review in reviews)
-    if pin and count != int(pin.value):
+    if pin and reviews[0].is_broken(count == int(pin.value), "", Place(str(pin.file))):
         message = "the program doesn't have as many kernels as the case says"
         reviews[0].report("kernel-count", message, Place(str(pin.file), pin.line), pin.value, count)

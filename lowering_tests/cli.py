@@ -15,14 +15,14 @@ from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.cli.options import FILE, report_options, take_report_files
 from layers.errors import NoEvidence, UsageError
 from layers.evidence.generated import GeneratedFiles
-from layers.evidence.offload import INIT, Call, DataCall, Launch, OffloadModel
+from layers.evidence.offload import Call, DataCall, Launch, OffloadModel
 from layers.files import read_text
 from layers.programs.preprocessing import Source, preprocess
 from layers.reports import write_reports
 from layers.reports.text import escape_controls, format_count, format_finding
 from layers.results import SCHEMA, Finding
 from layers.rex_output import read_generated_files
-from layers.rex_output.dialects import DIALECTS, recognise_compiler, recognise_files
+from layers.rex_output.dialects import DIALECTS, INIT, recognise_compiler, recognise_files
 from layers.rex_output.units import HOST_HELPER, StandIns
 from layers.toolchains import Tool, find_c_compiler
 from lowering_tests.invariants import NEED_THE_DEVICE_FILE, NEED_THE_SOURCE, apply_invariants
@@ -41,6 +41,8 @@ class CheckResult(Struct, kw_only=True):
     findings: list[Finding]
     left_out: list[str]  # Invariants that need a file that was not given.
     notes: list[str]  # What the files given don't decide.
+    checked: int = 0
+    unchecked: int = 0
 
 
 @click.command()
@@ -88,6 +90,7 @@ def check_files(
     if dialect:
         model = replace(model, dialect=DIALECTS[dialect])
     original = Original(_read_source(source, flags, tool)) if source else None
+    _require_lowered_code(model, original, host)
     review = apply_invariants(model, original)
     left_out = [f"left out without --source: {name}" for name in NEED_THE_SOURCE if not source]
     if model.kernels is None:
@@ -98,6 +101,8 @@ def check_files(
         findings=[_quote_source(finding, original) for finding in review.findings],
         left_out=left_out,
         notes=review.notes,
+        checked=review.checked,
+        unchecked=review.unchecked,
     )
 
 
@@ -118,11 +123,6 @@ def _read_model(host: Path, device: Path | None, flags: list[str], tool: Tool) -
         first = error.diagnostics[0]
         raise UsageError(error.message, first.file, first.line) from None
     events = model.list_events()
-    called = {event.name for event in events if isinstance(event, Call)}
-    offloads = any(isinstance(event, Launch | DataCall) for event in events) or model.ids
-    if not (offloads or INIT in called or any(name.startswith("__kmpc_") for name in called)):
-        problem = "it has no offload code that can be recognised: no entry, launch or runtime call"
-        raise UsageError(problem, host)
     dialect = recognise_files(events)
     header = host.with_name(HOST_HELPER)
     if header.is_file() and not any(isinstance(event, Launch) for event in events):
@@ -136,6 +136,19 @@ def _read_model(host: Path, device: Path | None, flags: list[str], tool: Tool) -
         kernels=model.kernels if device or not model.entries else None,
         shows_outlined=bool(outlined) or forked <= model.functions.keys(),
     )
+
+
+def _require_lowered_code(model: OffloadModel, original: Original | None, host: Path) -> None:
+    """Refuse a file that is no compiler's output. That of a `simd` loop has no runtime call."""
+    events = model.list_events()
+    called = {event.name for event in events if isinstance(event, Call)}
+    offloads = any(isinstance(event, Launch | DataCall) for event in events) or model.ids
+    if offloads or INIT in called or any(name.startswith(("__kmpc_", "XOMP_")) for name in called):
+        return
+    names = {c.directive.name for c in original.model.constructs} if original else set()
+    if names != {"simd"}:
+        problem = "it has no offload code that can be recognised: no entry, launch or runtime call"
+        raise UsageError(problem, host)
 
 
 def _read_source(path: Path, flags: list[str], tool: Tool) -> Source:

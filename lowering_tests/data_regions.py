@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from layers.evidence.offload import Argument, Call, DataCall, Event, MapBits
 from layers.programs.model import Construct
-from lowering_tests.flow import Timelines, find_escape, find_index, run_together
+from lowering_tests.flow import Timelines, find_escape, find_index, find_timeline, run_together
 from lowering_tests.matching import ACTIONS, Matching
-from lowering_tests.original import Boundary, Original, Region, is_on_device
+from lowering_tests.original import Boundary, Original, is_on_device
 from lowering_tests.reach import explain_reach
+from lowering_tests.regions import Region
 from lowering_tests.review import Review
 
 _CODES = {"begin": "data-begin-missing", "end": "data-end-missing", "update": "data-call-missing"}
@@ -46,6 +47,7 @@ def check_data_regions(
         calls = {a: matching.data_calls.get((region, a)) for a in ACTIONS[region.name]}
         if not any(calls.values()) and (region.may_vanish or matching.is_optional(region)):
             continue
+        review.count(len(calls))
         for action, call in calls.items():
             if not call or (call.dead and not region.may_vanish):
                 code = _CODES[action if len(calls) == 2 else "update"]
@@ -68,6 +70,7 @@ def check_data_regions(
 def _check_pair(review: Review, begin: DataCall, end: DataCall) -> bool:
     events = review.model.functions[begin.function].events
     line = begin.place.line
+    review.count()
     if end.function != begin.function or find_index(events, end) < find_index(events, begin):
         review.report(
             "data-extent", f"this end doesn't follow its begin, of line {line}", end.place
@@ -79,10 +82,14 @@ def _check_pair(review: Review, begin: DataCall, end: DataCall) -> bool:
     if jump := find_escape(events, begin, end):
         message = f"this '{jump.keyword}' leaves the data region of line {line} without its end"
         review.report(_CODES["end"], message, jump.place)
-    elif end.dead != begin.dead or not run_together(begin.guards, end.guards):
+    elif review.model.shows_host_calls and not _run_together(begin, end):
         message = f"this end doesn't run exactly when its begin, of line {line}, does"
         review.report("data-conditional", message, end.place)
     return True
+
+
+def _run_together(begin: DataCall, end: DataCall) -> bool:
+    return end.dead == begin.dead and run_together(begin.guards, end.guards)
 
 
 def _explain_difference(begin: DataCall, end: DataCall) -> str | None:
@@ -111,7 +118,7 @@ def _check_extent(
     review: Review, original: Original, matching: Matching, timelines: Timelines, region: Region
 ) -> None:
     begin, end = (matching.data_calls[region, action] for action in ("begin", "end"))
-    events = next(own for own in timelines.values() if any(event is begin for event in own))
+    events = find_timeline(timelines, begin)
     positions = {id(event): index for index, event in enumerate(events)}
     for what, event, enclosed in _list_landmarks(original, matching, region, events):
         if id(event) not in positions or event is begin or event is end:

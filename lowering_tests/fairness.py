@@ -8,17 +8,21 @@ from __future__ import annotations
 
 from layers.evidence.offload import Launch
 from layers.evidence.values import ONE, Value, combine, smaller
-from lowering_tests.formulas import Scope, agree
-from lowering_tests.matching import find_scope
-from lowering_tests.original import Original, Region
+from layers.openmp.entries import Role
+from layers.openmp.specification import list_directives
+from lowering_tests.formulas import Scope, agree_with_any
+from lowering_tests.original import Original
+from lowering_tests.regions import Region
 from lowering_tests.review import Review
+
+_TEAMS = list_directives(Role.TEAM)
 
 
 def check_fairness(review: Review, original: Original, region: Region, launch: Launch) -> None:
-    scope = find_scope(region, launch)
+    scope = region.locate_scope(launch)
     nest = _list_nest(original, region)
     sizes = {name: value for own in reversed(nest) for name, value in own.sizes.items()}
-    inner = [own for c in region.construct.walk() if (own := original.regions.get(c))]
+    inner = [original.regions[construct] for construct in region.construct.walk()]
     if any("num_threads" in own.sizes for own in inner if own not in nest):
         review.leave_undecided("a num_threads that the kernel itself applies", region.place)
     teams = [sizes["num_teams"]] if "num_teams" in sizes else []
@@ -35,12 +39,13 @@ def check_fairness(review: Review, original: Original, region: Region, launch: L
         ("num_teams", teams_kept, teams, launch.teams),
         (clause, threads_kept, threads, launch.threads),
     ):
-        if kept is None:
-            review.leave_undecided(f"{name}, whose value can't be worked out", launch.place)
-        elif not kept:
+        what = f"{name}, whose value can't be worked out"
+        if wanted and review.is_broken(kept, what, launch.place):
             message = f"the {name} of {region} doesn't reach the launch unchanged"
             code = f"{name.replace('_', '-')}-changed"
-            review.report(code, message, launch.place, scope.show(wanted[0]), scope.show(given))
+            review.report(
+                code, message, launch.place, scope.show(wanted[0]), scope.show(given), name
+            )
     has_teams = any("teams" in own.construct.directive.leaves for own in inner)
     if not has_teams and (launch.teams.constant or 1) > 1 and not _may_hide_teams(region):
         message = f"{region} has no 'teams', so every further team repeats its work"
@@ -52,8 +57,10 @@ def _list_nest(original: Original, region: Region) -> list[Region]:
     nest = [region]
     while "parallel" not in nest[-1].construct.directive.leaves:
         children = nest[-1].construct.children
-        inner = original.regions.get(children[0]) if len(children) == 1 else None
-        if not inner or not (inner.fills_parent or inner.name.startswith("teams")):
+        inner = original.regions[children[0]] if len(children) == 1 else None
+        if not inner or _TEAMS.isdisjoint(inner.construct.directive.leaves):
+            break
+        if not (inner.fills_parent or inner.name.startswith("teams")):
             break
         if "distribute" in nest[-1].construct.directive.leaves:
             break
@@ -83,8 +90,7 @@ def _list_thread_counts(
 
 
 def _fits(choices: list[Value], given: Value, scope: Scope) -> bool | None:
-    verdicts = {agree(choice, given, scope) for choice in choices}
-    return True if not choices or True in verdicts else None if None in verdicts else False
+    return agree_with_any(choices, given, scope) if choices else True
 
 
 def _is_swapped(teams: list[Value], threads: list[Value], launch: Launch, scope: Scope) -> bool:

@@ -32,8 +32,12 @@ def build_timelines(model: OffloadModel) -> Timelines:
     return timelines | {name: list(expand(name)) for name in model.functions if name not in placed}
 
 
+def find_timeline(timelines: Timelines, event: Event) -> list[Event]:
+    return next(events for events in timelines.values() if any(own is event for own in events))
+
+
 def find_index(events: Sequence[Event], event: Event) -> int:
-    """By identity: two events of one line may be equal."""
+    """Find it by identity, since two events of one line may be equal."""
     return next(index for index, other in enumerate(events) if other is event)
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from layers.evidence.offload import Argument
 from layers.evidence.values import Value, combine
@@ -17,6 +18,10 @@ class Scope(Struct, frozen=True):
     constants: frozenset[str] = frozenset()  # Those that a compiler may fold.
     copied: frozenset[str] = frozenset()  # Privatised around it, so the copy may have any name.
     moved: bool = False  # The code now lies in another function, where names may not be traced.
+    cplusplus: bool = False
+
+    def move(self) -> Scope:
+        return replace(self, moved=True)
 
     def show(self, value: Value) -> str:
         spelled, number = value.resolve(self.variables), value.constant
@@ -24,9 +29,14 @@ class Scope(Struct, frozen=True):
 
 
 def agree(expected: Value, found: Value, scope: Scope) -> bool | None:
-    """None if that can't be decided."""
+    """Say whether the two compute the same, or return None if that can't be decided."""
     verdict = _compare(expected, found, scope)
     return verdict if verdict or scope.copied.isdisjoint(expected.list_variables()) else None
+
+
+def agree_with_any(choices: Sequence[Value], found: Value, scope: Scope) -> bool | None:
+    verdicts = {agree(choice, found, scope) for choice in choices}
+    return True if True in verdicts else None if None in verdicts else False
 
 
 def _compare(expected: Value, found: Value, scope: Scope) -> bool | None:
@@ -38,10 +48,10 @@ def _compare(expected: Value, found: Value, scope: Scope) -> bool | None:
     changing = scope.variables - scope.constants
     if expected.resolve(changing).equals(found.resolve(changing)):
         return True
-    if _list_names(wanted, "missing") != _list_names(given, "missing") or wanted.holds("unknown"):
+    if list_names(wanted, "missing") != list_names(given, "missing") or wanted.holds("unknown"):
         return None
     strangers = given.holds("unknown") or set(given.list_variables()) - scope.variables
-    return None if strangers and scope.moved else False
+    return None if strangers and (scope.moved or scope.cplusplus) else False
 
 
 def find_variable(argument: Argument, variables: Container[str]) -> str | None:
@@ -49,9 +59,19 @@ def find_variable(argument: Argument, variables: Container[str]) -> str | None:
     if argument.variable:
         return argument.variable
     for value in (argument.begin, argument.base):
-        if names := [n for n in value.resolve(variables).list_variables() if n in variables]:
-            return names[0]
+        for name in _list_carried(value.resolve(variables)):
+            if name in variables:
+                return name
     return None
+
+
+def _list_carried(value: Value) -> Iterator[str]:
+    """Yield its variables, but not the arguments of a call such as `malloc`."""
+    if value.op == "address":
+        yield value.name
+    elif value.op != "call":
+        for operand in value.operands:
+            yield from _list_carried(operand)
 
 
 def _is_overwritten(expected: Value, found: Value, spelled: Value) -> bool:
@@ -63,7 +83,7 @@ def _is_overwritten(expected: Value, found: Value, spelled: Value) -> bool:
         or given.holds("unknown", "missing")
     ):
         return False
-    is_vaguer = _list_names(given, "address") - _list_names(wanted, "address")
+    is_vaguer = list_names(given, "address") - list_names(wanted, "address")
     return not is_vaguer and not wanted.equals(given)
 
 
@@ -77,5 +97,5 @@ def _name_unknowns(value: Value) -> Value:
     return combine(value.op, *operands, number=value.number, name=value.name)
 
 
-def _list_names(value: Value, op: str) -> set[str]:
+def list_names(value: Value, op: str) -> set[str]:
     return {part.name for part in value.walk() if part.op == op}

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
 from layers.evidence.offload import Call, Function, Jump
+from layers.evidence.values import Value
 from lowering_tests.flow import find_escape, find_index, run_together
 from lowering_tests.review import Review
-
-FORK = "fork_call"
+from lowering_tests.runtime_calls import FORK, find_outlined, name_call
 
 # The call that closes each. Those of the first line are made only by the thread that was chosen.
 _CHOSEN = {"single": "end_single", "master": "end_master", "masked": "end_masked"}
@@ -21,26 +19,6 @@ _CLOSERS = _CHOSEN | {
     "atomic_start": "atomic_end",
     "omp_task_begin_if0": "omp_task_complete_if0",
 }
-# Functions of the helper header that stand for a runtime call.
-_WRAPPERS = {
-    "rex_create_task": "omp_task_alloc",
-    "rex_broadcast": "copyprivate",
-    "rex_is_team_cancelled": "cancel_barrier",
-}
-_VARIANT = re.compile(r"_[48]u?$|_with_hint$")
-
-
-def name_call(call: Call) -> str | None:
-    """A runtime call's name, without its prefix and its variant."""
-    if not call.name.startswith("__kmpc_"):
-        return _WRAPPERS.get(call.name)
-    return _VARIANT.sub("", call.name.removeprefix("__kmpc_"))
-
-
-def find_outlined(start: Call) -> str | None:
-    """The function that a fork or a task runs. The first argument is only a location."""
-    names = (argument.resolve().name for argument in start.arguments[2:])
-    return next((name for name in names if name in start.references), None)
 
 
 def check_host_calls(review: Review) -> None:
@@ -71,7 +49,9 @@ def _check_fork(review: Review, fork: Call) -> None:
         return
     stated, passed = fork.arguments[1].constant, len(fork.arguments) - 3
     taken = outlined.parameter_count - 2  # After the two thread ids.
-    if stated not in (None, passed) or taken > passed or taken < 0:
+    review.count()
+    # The runtime reads no more than the count says, so a further argument does no harm.
+    if not 0 <= taken <= (passed if stated is None else stated) <= passed:
         message = f"the fork counts {stated} arguments and passes {passed}; '{name}' takes {taken}"
         review.report("fork-arguments", message, fork.place)
 
@@ -81,6 +61,7 @@ def _check_pairs(review: Review, function: Function, calls: list[Call]) -> None:
     for call in calls:
         name = name_call(call)
         if name in _CLOSERS:
+            review.count()
             opened.append(call)
         elif name in _CLOSERS.values():
             fitting = [other for other in opened if _CLOSERS[name_call(other) or ""] == name]
@@ -113,13 +94,18 @@ def _explain_pair(function: Function, opener: Call, closer: Call) -> str | None:
     if not run_together(opener.guards, guards):
         return f"doesn't run exactly when {partner} does"
     if name_call(opener) == "critical":
-        locks = [call.arguments[2].resolve() for call in (opener, closer) if call.arguments[2:]]
+        locks = [_find_lock(call) for call in (opener, closer) if call.arguments]
         if locks and not locks[0].equals(locks[-1]):
             return f"releases another lock than {partner} took"
     jump = find_escape(function.events, opener, closer)
     if jump and not _is_closed_before(function, jump, closer):
         return f"is passed over by the '{jump.keyword}' of line {jump.place.line}"
     return None
+
+
+def _find_lock(call: Call) -> Value:
+    """libomp takes a location and a thread first."""
+    return call.arguments[:3][-1].resolve()
 
 
 def _is_closed_before(function: Function, jump: Jump, closer: Call) -> bool:

@@ -1,78 +1,56 @@
-"""Host constructs against the source: outlined functions, runtime calls and barriers.
+"""Pair the host constructs of the source with the runtime calls in generated text, by their order.
 
-A frame is the code of one generated function: a function of the source, or a parallel region's
-body. Its constructs are compared with that function's runtime calls, in order.
+A frame is the code of one generated function: a function of the source, or the body of a parallel
+region or a task. Its constructs are compared with that function's runtime calls.
 """
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
-from typing import NamedTuple
+from itertools import zip_longest
 
-from layers.evidence.offload import Call, Event, Function, Place, Statement
+from layers.evidence.offload import Call, Function, Place, Store
 from layers.openmp.directives import read_directive
-from layers.programs.model import Construct
+from lowering_tests import host_clauses
+from lowering_tests.atomics import check_atomics
+from lowering_tests.barriers import check_barriers
+from lowering_tests.dependences import check_dependences
 from lowering_tests.flow import find_index
-from lowering_tests.host_calls import FORK, find_outlined, name_call
+from lowering_tests.leaves import (
+    NEEDED_CALLS,
+    OPENERS,
+    OUTLINING,
+    Leaf,
+    flatten_frame,
+    list_leaves,
+    may_add_calls,
+)
 from lowering_tests.original import Original
+from lowering_tests.private_copies import check_private_copies
 from lowering_tests.reach import explain_reach
 from lowering_tests.review import Review
-
-_DECIMAL = re.compile(r"[1-9]\d{0,8}")
-_LOOP_OPENERS = ("for_static_init", "dispatch_init")
-_OPENERS = {"for": _LOOP_OPENERS, "sections": _LOOP_OPENERS, "single": ("single",)}
-_CLOSERS = ("for_static_fini", "dispatch_next", "end_single")
-_BARRIERS = ("barrier", "cancel_barrier", "copyprivate", "reduce")
-# The runtime calls, one of which each of these leaves needs.
-_CALLS = {
-    "for": _LOOP_OPENERS,
-    "single": ("single",),
-    "master": ("master", "masked"),
-    "masked": ("master", "masked"),
-    "critical": ("critical",),
-    "taskwait": ("omp_taskwait", "omp_wait_deps", "omp_taskwait_deps_51"),
-    "task": ("omp_task_alloc",),
-}
-_OTHER_FRAMES = ("task", "taskloop", "teams")
-_NEED_LOWERING = {*_CALLS, *_OPENERS, *_OTHER_FRAMES, "parallel", "atomic", "ordered", "barrier"}
-_XOMP_FRAME = ("XOMP_init", "XOMP_terminate")
-_OPEN_ENDED = (
-    *("metadirective", "loop", "distribute", "scan", "scope", "unroll", "teams"),
-    *("cancel", "cancellation point"),
+from lowering_tests.runtime_calls import (
+    FORK,
+    LOOP_OPENERS,
+    TASK,
+    find_outlined,
+    is_call,
+    is_foreign,
+    name_call,
 )
-_SYNCHRONISING = ("reduction", "lastprivate", "linear", "copyprivate", "firstprivate", "ordered")
 
-
-class Leaf(NamedTuple):
-    construct: Construct
-    depth: int  # Its position in a compound directive.
-
-    @property
-    def name(self) -> str:
-        return self.construct.directive.leaves[self.depth]
-
-    @property
-    def place(self) -> Place:
-        return Place(self.construct.file, self.construct.line)
-
-    def list_inner(self) -> list[Leaf]:
-        if self.depth + 1 < len(self.construct.directive.leaves):
-            return [Leaf(self.construct, self.depth + 1)]
-        return _list_leaves(self.construct.children)
-
-    def has(self, *clauses: str) -> bool:
-        return any(clause.name in clauses for clause in self.construct.directive.clauses)
-
-    def __str__(self) -> str:
-        return f"the '{self.name}' of line {self.construct.line}"
+_TASKS_AND_TEAMS = OUTLINING - {"parallel", "target"}
+_NEED_LOWERING = {*NEEDED_CALLS, *OPENERS, *OUTLINING, "do", "atomic", "ordered", "barrier"}
 
 
 def check_host_constructs(review: Review, original: Original) -> None:
     reported = len(review.findings)
-    _check_functions(review, original)
+    for name in dict.fromkeys(construct.function for construct in original.model.roots):
+        leaves = list_leaves([c for c in original.model.roots if c.function == name])
+        if function := review.model.functions.get(name or ""):
+            _Frame(review, original, leaves, function, original.list_stores(name or "")).check()
+        elif name and any(leaf.name in (*NEEDED_CALLS, "parallel") for leaf in leaves):
+            review.leave_undecided("a function that the host file doesn't define", leaves[0].place)
     if len(review.findings) == reported:
         _check_copied_pragmas(review)
 
@@ -86,192 +64,179 @@ def _check_copied_pragmas(review: Review) -> None:
                 review.report("call-missing", message, Place(file.name, pragma.line))
 
 
-def _check_functions(review: Review, original: Original) -> None:
-    for name in dict.fromkeys(construct.function for construct in original.model.roots):
-        roots = [construct for construct in original.model.roots if construct.function == name]
-        if function := review.model.functions.get(name or ""):
-            _check_frame(review, original, _list_leaves(roots), function)
-        elif name and any(leaf.name in (*_CALLS, "parallel") for leaf in _list_leaves(roots)):
-            place = Place(roots[0].file, roots[0].line)
-            review.leave_undecided("a function that the host file doesn't define", place)
+class _Frame:
+    def __init__(
+        self,
+        review: Review,
+        original: Original,
+        outermost: list[Leaf],
+        function: Function,
+        stores: list[Store],
+    ):
+        """`stores` are those that the source has in the frame's code."""
+        self._review, self._original = review, original
+        self._function, self._stores = function, stores
+        self._leaves = list(flatten_frame(outermost))
+        self._calls = [event for event in function.events if isinstance(event, Call)]
 
+    def check(self) -> None:
+        review = self._review
+        if any(map(is_foreign, self._calls)):
+            review.leave_undecided("host constructs that call XOMP", self._function.place)
+            return
+        self._check_forks()
+        self._check_tasks()
+        if self._check_calls() and not review.has_reported("call-unpaired"):
+            check_barriers(review, self._original, self._leaves, self._function)
+            self._check_worksharing()
+            self._check_taskwaits()
+        self._check_atomics()
 
-def _list_leaves(constructs: Sequence[Construct]) -> list[Leaf]:
-    return [Leaf(construct, 0) for construct in constructs if construct.directive.leaves]
+    def _list_starts(self, *names: str) -> list[Call]:
+        """The forks or tasks, without those of a target region's copy for the host."""
+        targets = [self._original.regions[leaf.construct] for leaf in self._find("target")]
+        own = {leaf.construct.line for leaf in self._leaves if leaf.name != "target"}
+        starts = []
+        for call in self._calls:
+            if is_call(call, *names):
+                origin = self._review.model.origins.get(find_outlined(call) or "")
+                line = origin.line if origin and origin.line not in own else None
+                if not any(line in target.lines for target in targets):
+                    starts.append(call)
+        return starts
 
+    def _find(self, *names: str) -> list[Leaf]:
+        return [leaf for leaf in self._leaves if leaf.name in names]
 
-def _flatten(leaves: list[Leaf]) -> Iterator[Leaf]:
-    """The leaves that run in this frame, with those that start another."""
-    for leaf in leaves:
-        yield leaf
-        if leaf.name not in ("parallel", "target", *_OTHER_FRAMES):
-            yield from _flatten(leaf.list_inner())
-
-
-def _check_frame(
-    review: Review, original: Original, outermost: list[Leaf], function: Function
-) -> None:
-    leaves = list(_flatten(outermost))
-    calls = [event for event in function.events if isinstance(event, Call)]
-    if any(call.name.startswith("XOMP_") and call.name not in _XOMP_FRAME for call in calls):
-        review.leave_undecided("host constructs that call XOMP, and not __kmpc", function.place)
-        return
-    _check_forks(review, original, leaves, calls, function)
-    _check_tasks(review, original, leaves, calls)
-    paired = all(finding.code != "lowering.call-unpaired" for finding in review.findings)
-    if _check_calls(review, leaves, calls, function) and paired:
-        _check_barriers(review, original, leaves, function)
-
-
-def _check_forks(
-    review: Review, original: Original, leaves: list[Leaf], calls: list[Call], function: Function
-) -> None:
-    regions = [leaf for leaf in leaves if leaf.name == "parallel"]
-    forks = [call for call in calls if name_call(call) == FORK]
-    names = [find_outlined(fork) for fork in forks]
-    if len(set(names)) < len(regions):
-        message = f"'{function.name}' forks fewer outlined functions than it has parallel regions"
-        place = forks[-1].place if len(forks) >= len(regions) else regions[len(forks)].place
-        review.report("outlined-missing", message, place, len(regions), len(set(names)))
-    elif len(forks) == len(regions):
-        for region, name, fork in zip(regions, names, forks, strict=True):
-            if fork.dead and not (region.has("if") or _is_dead(original, region)):
-                review.report("outlined-missing", f"the fork for {region} never runs", fork.place)
-            elif not region.depth and (problem := explain_reach(original, region.construct, fork)):
-                review.report("outlined-missing", f"the fork for {region} {problem}", fork.place)
-            _check_num_threads(review, region, fork, calls)
-            if outlined := review.model.functions.get(name or ""):
-                _check_frame(review, original, region.list_inner(), outlined)
-    elif _may_add_calls(leaves):
-        review.leave_undecided("parallel regions beside a region's host copy", function.place)
-    else:
-        message = f"'{function.name}' forks more often than it has parallel regions"
-        review.report("fork-unexpected", message, forks[-1].place, len(regions), len(forks))
-
-
-def _check_num_threads(review: Review, region: Leaf, fork: Call, calls: list[Call]) -> None:
-    """A request holds for the next fork only, so it must come after the one before."""
-    clauses = region.construct.directive.clauses
-    written = next((clause.argument for clause in clauses if clause.name == "num_threads"), None)
-    if not written or fork.dead:
-        return
-    earlier = reversed(calls[: find_index(calls, fork)])
-    own = takewhile(lambda call: name_call(call) != FORK, earlier)
-    request = next((c for c in own if (name_call(c) or "").startswith("push_num_threads")), None)
-    message = f"the num_threads of {region} doesn't reach the runtime unchanged"
-    if not request:
-        review.report("num-threads-changed", message, fork.place, written, "no request")
-    elif _DECIMAL.fullmatch(written) and len(request.arguments) == 3:
-        given = request.arguments[2].constant
-        if given not in (None, int(written)):
-            review.report("num-threads-changed", message, request.place, written, given)
-
-
-def _check_tasks(review: Review, original: Original, leaves: list[Leaf], calls: list[Call]) -> None:
-    tasks = [leaf for leaf in leaves if leaf.name in _OTHER_FRAMES and leaf.list_inner()]
-    starts = [c for c in calls if name_call(c) in ("omp_task_alloc", "fork_teams")]
-    started = [leaf for leaf in leaves if leaf.name in _OTHER_FRAMES]
-    for task in tasks:
-        name = find_outlined(starts[started.index(task)]) if len(starts) == len(started) else None
-        if outlined := review.model.functions.get(name or ""):
-            _check_frame(review, original, task.list_inner(), outlined)
+    def _check_forks(self) -> None:
+        review, name = self._review, self._function.name
+        leaves, forks = self._find("parallel"), self._list_starts(FORK)
+        outlined = set(map(find_outlined, forks))
+        if len(outlined) < len(leaves):
+            review.count()
+            message = f"'{name}' forks fewer outlined functions than it has parallel regions"
+            place = forks[-1].place if len(forks) >= len(leaves) else leaves[len(forks)].place
+            review.report("outlined-missing", message, place, len(leaves), len(outlined))
+        elif len(forks) == len(leaves):
+            for leaf, fork in zip(leaves, forks, strict=True):
+                with review.about(leaf.construct):
+                    self._check_fork(leaf, fork)
+        elif may_add_calls(self._leaves):
+            what = "parallel regions beside a region's host copy"
+            review.leave_undecided(what, self._function.place)
         else:
-            review.leave_undecided(f"the constructs inside a '{task.name}'", task.place)
+            review.count()
+            message = f"'{name}' forks more often than it has parallel regions"
+            review.report("fork-unexpected", message, forks[-1].place, len(leaves), len(forks))
 
+    def _check_fork(self, leaf: Leaf, fork: Call) -> None:
+        review, region = self._review, self._original.regions[leaf.construct]
+        review.count()
+        if fork.dead and not (leaf.has("if") or region.dead):
+            review.report("outlined-missing", f"the fork for {leaf} never runs", fork.place)
+        elif not leaf.depth and (problem := explain_reach(self._original, leaf.construct, fork)):
+            review.report("outlined-missing", f"the fork for {leaf} {problem}", fork.place)
+        if not region.dead:
+            host_clauses.check_parallel(review, region, fork, self._function)
+        self._enter(leaf, fork)
 
-def _may_add_calls(leaves: list[Leaf]) -> bool:
-    """Whether the frame may hold runtime calls that its own leaves don't account for."""
-    return any(
-        leaf.name in _OPEN_ENDED
-        or (leaf.name == "target" and (leaf.list_inner() or leaf.has("reduction")))
-        for leaf in leaves
-    )
+    def _enter(self, leaf: Leaf, start: Call) -> None:
+        """Check the frame that a fork or a task runs."""
+        review, region = self._review, self._original.regions[leaf.construct]
+        if not (outlined := review.model.functions.get(find_outlined(start) or "")):
+            return
+        others = OUTLINING.intersection(leaf.construct.directive.leaves) - {leaf.name}
+        if leaf.name in ("parallel", "teams") and not others:
+            check_private_copies(review, region, start, outlined.events, ())
+        elif not leaf.depth and region.reductions:
+            review.leave_undecided("a reduction across tasks or nested teams", region.place)
+        _Frame(review, self._original, leaf.list_inner(), outlined, region.stores or []).check()
 
+    def _check_tasks(self) -> None:
+        leaves, starts = self._find(*_TASKS_AND_TEAMS), self._list_starts(TASK, "fork_teams")
+        if len(starts) != len(leaves):
+            for leaf in leaves:
+                what = f"a '{leaf.name}' that can't be paired with its call"
+                self._review.leave_undecided(what, leaf.place)
+            return
+        for leaf, start in zip(leaves, starts, strict=True):
+            region = self._original.regions[leaf.construct]
+            with self._review.about(leaf.construct):
+                if leaf.name == "task" and not region.dead:
+                    host_clauses.check_task(self._review, region, start, self._function)
+                self._enter(leaf, start)
 
-def _check_calls(review: Review, leaves: list[Leaf], calls: list[Call], function: Function) -> bool:
-    made = Counter(map(name_call, calls))
-    complete = True
-    for names in dict.fromkeys(_CALLS.values()):
-        own = [leaf for leaf in leaves if _CALLS.get(leaf.name) == names]
-        count = sum(made[name] for name in names)
-        if count < len(own):
-            message = f"'{function.name}' lacks a __kmpc_{names[0]} call for a '{own[0].name}'"
-            review.report("call-missing", message, own[count].place, len(own), count)
-            complete = False
-    return complete
+    def _check_calls(self) -> bool:
+        made = Counter(map(name_call, self._calls))
+        complete = True
+        for names in dict.fromkeys(NEEDED_CALLS.values()):
+            own = [leaf for leaf in self._leaves if NEEDED_CALLS.get(leaf.name) == names]
+            count = sum(made[name] for name in names)
+            self._review.count(len(own))
+            if count < len(own):
+                leaf, function = own[count], self._function.name
+                message = f"'{function}' lacks a __kmpc_{names[0]} call for a '{leaf.name}'"
+                with self._review.about(leaf.construct):
+                    self._review.report("call-missing", message, leaf.place, len(own), count)
+                complete = False
+        return complete
 
+    def _check_worksharing(self) -> None:
+        """Judge each construct's schedule, and its copies up to where the next one starts."""
+        review, events = self._review, self._function.events
+        leaves = self._find(*OPENERS)
+        openers = [call for call in self._calls if is_call(call, *LOOP_OPENERS, "single")]
+        if len(openers) != len(leaves):
+            for leaf in leaves:
+                if leaf.has("schedule", "reduction", "private", "firstprivate", "lastprivate"):
+                    review.leave_undecided("the clauses of a loop among other calls", leaf.place)
+            return
+        bounds = [*(find_index(events, opener) for opener in openers), len(events)]
+        for leaf, opener, first, last in zip(leaves, openers, bounds, bounds[1:], strict=False):
+            region = self._original.regions[leaf.construct]
+            with review.about(leaf.construct):
+                if leaf.name == "for":
+                    host_clauses.check_schedule(review, region, opener)
+                if not leaf.depth:
+                    own = set(map(id, region.stores or ()))
+                    others = [store for store in self._stores if id(store) not in own]
+                    check_private_copies(review, region, opener, events[first:last], others)
 
-def _check_barriers(
-    review: Review, original: Original, leaves: list[Leaf], function: Function
-) -> None:
-    """Cut the frame at each worksharing construct, and count the barriers between the cuts."""
-    leaves = [leaf for leaf in leaves if not _is_dead(original, leaf)]
-    shared = [leaf for leaf in leaves if leaf.name in _OPENERS]
-    events = [event for event in function.events if not event.dead]
-    openers = [i for i, event in enumerate(events) if _is_call(event, *_LOOP_OPENERS, "single")]
-    if len(openers) != len(shared):
-        needed = sum(leaf.name == "barrier" or _ends_with_barrier(leaf) for leaf in leaves)
-        found = sum(_is_call(event, *_BARRIERS) for event in events)
-        if found < needed:
-            message = f"'{function.name}' has fewer barriers than its constructs need"
-            review.report("barrier-missing", message, function.place, needed, found)
-        elif needed:
-            review.leave_undecided("where the barriers stand; they were counted", function.place)
-        return
-    cuts = [0, *(leaves.index(leaf) for leaf in shared), len(leaves)]
-    bounds = [0, *openers, len(events)]
-    for index, leaf in enumerate([None, *shared]):
-        written = [own for own in leaves[cuts[index] : cuts[index + 1]] if own.name == "barrier"]
-        stretch = events[bounds[index] : bounds[index + 1]]
-        barriers = [event for event in stretch if _is_call(event, *_BARRIERS)]
-        if leaf and _ends_with_barrier(leaf):
-            if not _check_implied_barrier(review, leaf, stretch):
+    def _check_taskwaits(self) -> None:
+        """One with `depend` may also wait for all tasks."""
+        leaves = self._find("taskwait")
+        runtime = [call for call in self._calls if name_call(call)]
+        waits = [
+            call
+            for call, following in zip_longest(runtime, runtime[1:])
+            if is_call(call, *NEEDED_CALLS["taskwait"])
+            and not (following and is_call(following, "omp_task_begin_if0"))
+        ]
+        if len(waits) > len(leaves):  # A device construct waits for its own dependences.
+            leaves = [
+                leaf
+                for leaf in self._leaves
+                if leaf in leaves or (leaf.name.startswith("target") and leaf.has("depend"))
+            ]
+        for index, leaf in enumerate(leaves):
+            region = self._original.regions[leaf.construct]
+            if leaf.name != "taskwait" or not region.dependences:
                 continue
-            barriers = barriers[1:]
-        if len(barriers) == len(written):
-            for own, barrier in zip(written, barriers, strict=True):
-                if problem := explain_reach(original, own.construct, barrier):
-                    review.report("barrier-missing", f"{own} {problem}", barrier.place)
-        elif len(barriers) < len(written):
-            review.report("barrier-missing", f"{written[-1]} was dropped", written[-1].place)
-        elif leaf and leaf.has("nowait"):
-            explained = any(own.has(*_SYNCHRONISING) for own in shared[index - 1 : index + 1])
-            if not explained and not _may_add_calls(leaves):
-                message = f"{leaf} has nowait, but a barrier follows it"
-                review.report("barrier-unexpected", message, barriers[0].place)
+            if len(waits) == len(leaves):
+                with self._review.about(leaf.construct):
+                    check_dependences(self._review, region, waits[index], [waits[index]])
+            else:
+                self._review.leave_undecided("a taskwait among other waits", leaf.place)
 
-
-def _check_implied_barrier(review: Review, leaf: Leaf, stretch: Sequence[Event]) -> bool:
-    """`stretch` starts at the construct's opening call. Every thread must reach the barrier."""
-    opener = stretch[0]
-    closed = max((i for i, event in enumerate(stretch) if _is_call(event, *_CLOSERS)), default=0)
-    late = False
-    for event in stretch[closed + 1 :]:
-        outside = event.guards == opener.guards[: len(event.guards)]
-        if _is_call(event, *_BARRIERS) and outside and not late:
-            return True
-        # After a plain construct nothing but the user's next statement can come between.
-        is_code = isinstance(event, Statement) or (
-            isinstance(event, Call) and not event.name.startswith(("__kmpc_", "rex_"))
-        )
-        in_dispatch = len(event.guards) > len(opener.guards) or _is_call(
-            stretch[closed], "dispatch_next"
-        )
-        late |= is_code and not in_dispatch and not leaf.has(*_SYNCHRONISING)
-    message = f"no barrier that every thread reaches ends {leaf}, which lacks nowait"
-    review.report("barrier-missing", message, stretch[closed].place)
-    return False
-
-
-def _is_dead(original: Original, leaf: Leaf) -> bool:
-    start = original.starts.get(leaf.construct)
-    return start is not None and start.dead
-
-
-def _ends_with_barrier(leaf: Leaf) -> bool:
-    """In a compound directive the end of the parallel region is the barrier."""
-    return leaf.name in _OPENERS and leaf.depth == 0 and not leaf.has("nowait")
-
-
-def _is_call(event: Event, *names: str) -> bool:
-    return isinstance(event, Call) and name_call(event) in names
+    def _check_atomics(self) -> None:
+        regions = [self._original.regions[leaf.construct] for leaf in self._find("atomic")]
+        if regions := [region for region in regions if not region.dead]:
+            updates = (region for region in regions if len(region.stores or ()) == 1)
+            atomic = {
+                id(store)
+                for region in updates
+                if not region.construct.directive.find("read")
+                for store in region.stores or ()
+            }
+            plain = [store for store in self._stores if id(store) not in atomic]
+            check_atomics(self._review, regions, self._function.events, plain)

@@ -17,6 +17,7 @@ def check_entries(review: Review) -> None:
     by_id: dict[str, Entry] = {}
     by_kernel: dict[str, Entry] = {}
     for entry in model.entries:
+        review.count()
         _check_entry(review, entry)
         if entry.id and (first := by_id.setdefault(entry.id, entry)) is not entry:
             review.report("id-shared", f"'{first.name}' also holds '{entry.id}'", entry.place)
@@ -72,6 +73,9 @@ def _check_kernels(review: Review) -> None:
         if named and not named[0].c_linkage:
             message = 'the kernel is static or outside extern "C", so its name won\'t be found'
             review.report("kernel-linkage", message, named[0].place)
+        if named and named[0].has_mode is False:
+            message = f"the runtime finds no '{entry.kernel}_exec_mode' beside the kernel"
+            review.report("kernel-mode-missing", message, named[0].place)
 
 
 def check_launch_ids(review: Review, timelines: Timelines) -> list[Launch]:
@@ -148,6 +152,7 @@ def check_regions(review: Review, original: Original, matching: Matching) -> Non
             if matching.is_optional(region) or region.may_vanish:
                 review.leave_undecided("a region that never runs, and has no kernel", region.place)
             else:
+                review.count()
                 review.report("region-missing", f"{region} has no id and no entry", region.place)
         elif region.may_vanish or not all(launch.dead for launch in launches):
             continue

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from layers.evidence.offload import DataCall, Launch, OffloadModel
 from lowering_tests import data_regions, identity, packet, preservation
+from lowering_tests.conditions import check_offload_clauses
+from lowering_tests.dependences import check_offload_dependences
 from lowering_tests.fairness import check_fairness
-from lowering_tests.flow import build_timelines
+from lowering_tests.flow import Timelines, build_timelines
 from lowering_tests.host_calls import check_host_calls
 from lowering_tests.host_constructs import check_host_constructs
+from lowering_tests.host_lines import check_host_lines
+from lowering_tests.kernels import check_kernel
 from lowering_tests.lifecycle import check_lifecycle
 from lowering_tests.maps import check_maps
 from lowering_tests.matching import Matching
 from lowering_tests.original import Original
+from lowering_tests.regions import Region
 from lowering_tests.review import Review
 
 NEED_THE_SOURCE = (
@@ -19,6 +24,8 @@ NEED_THE_SOURCE = (
     "maps against the clauses",
     "what each data region encloses",
     "fairness of teams and threads",
+    "if, device, depend, proc_bind and schedule",
+    "private copies, reductions and atomic constructs",
     "comments and inactive code",
     "outlined functions and barriers for each host construct",
 )
@@ -26,7 +33,7 @@ NEED_THE_DEVICE_FILE = ("each entry's kernel", "the kernels' parameters", "the d
 
 
 def apply_invariants(
-    model: OffloadModel, original: Original | None, others_offload: bool = False
+    model: OffloadModel, original: Original | None, *, others_offload: bool = False
 ) -> Review:
     """`others_offload` says that another file of the program does, so `main` must prepare."""
     review = Review(model)
@@ -44,13 +51,10 @@ def apply_invariants(
     for call in calls:
         packet.check_arrays(review, call)
     for launch in launches:
-        packet.check_launch(review, launch, with_kernel=entries_hold)
+        kernel = packet.find_kernel(model, launch) if entries_hold else None
+        packet.check_launch(review, launch, kernel)
     if original and matching:
-        for region, launch in matching.list_own_launches():
-            check_maps(review, region, launch)
-            check_fairness(review, original, region, launch)
-        for (region, _), call in matching.data_calls.items():
-            check_maps(review, region, call)
+        _check_clauses(review, original, matching, timelines, with_kernels=entries_hold)
         data_regions.check_data_regions(review, original, matching, timelines)
     else:
         data_regions.check_data_pairs(review)
@@ -62,8 +66,32 @@ def apply_invariants(
         check_host_calls(review)
         if original:
             check_host_constructs(review, original)
+    elif original and model.emitted_lines is not None:
+        check_host_lines(review, original)
     for file in model.files or ():
         preservation.check_text(review, file)
     if original and matching and model.files:
         preservation.check_preservation(review, original, matching, model.files)
     return review
+
+
+def _check_clauses(
+    review: Review,
+    original: Original,
+    matching: Matching,
+    timelines: Timelines,
+    *,
+    with_kernels: bool,
+) -> None:
+    """Judge each launch and data call by the clauses of its directive."""
+    data_calls = ((region, call) for (region, _), call in matching.data_calls.items())
+    pairs: list[tuple[Region, Launch | DataCall]] = [*matching.list_own_launches(), *data_calls]
+    for region, event in pairs:
+        with review.about(region.construct):
+            check_maps(review, original, region, event, timelines)
+            check_offload_clauses(review, original, region, event)
+            check_offload_dependences(review, region, event, timelines)
+            if isinstance(event, Launch):
+                check_fairness(review, original, region, event)
+                if with_kernels and (kernel := packet.find_kernel(review.model, event)):
+                    check_kernel(review, original, region, event, kernel)

@@ -5,8 +5,9 @@ Registering the device image takes a fifth of a second. If it comes late, a time
 
 from __future__ import annotations
 
-from layers.evidence.offload import FINI, INIT, Call, DataCall, Event, Function, Jump, Launch
+from layers.evidence.offload import Call, DataCall, Event, Function, Jump, Launch, Store
 from layers.evidence.offload import Statement as Code
+from layers.rex_output.dialects import FINI, INIT
 from lowering_tests.flow import find_index
 from lowering_tests.original import Original
 from lowering_tests.review import Review
@@ -24,6 +25,7 @@ def check_lifecycle(review: Review, original: Original | None, program_offloads:
             where = f"'{call.function}'" if call.name == INIT else f"'{call.name}'"
             review.report("init-outside-main", f"{INIT}() is called by {where}", call.place)
     if main and model.dialect.calls_init:
+        review.count(int(program_offloads))
         if not inits and program_offloads:
             review.report("init-missing", f"main never calls {INIT}()", main.place)
         if own := [call for call in inits if call.function == "main" and call.name == INIT]:
@@ -61,6 +63,8 @@ def _check_init(review: Review, main: Function, calls: list[Call]) -> None:
 def _find_user_code(events: tuple[Event, ...]) -> Event | None:
     after_prelude = False
     for event in events:
+        if isinstance(event, Store):  # Its statement follows.
+            continue
         is_prelude = isinstance(event, Call) and event.name in _PRELUDE
         stores_result = after_prelude and isinstance(event, Code)
         if not (event.dead or is_prelude or stores_result):

@@ -7,49 +7,21 @@ for a member's parent or a pointer's attachment, so a need is met if any row of 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from layers.evidence.offload import Argument, DataCall, Dialect, Launch, MapBits
+from layers.evidence.offload import Argument, DataCall, Launch, MapBits
 from layers.evidence.values import ZERO, Value, combine, missing
-from layers.openmp.directives import join_tokens
 from layers.openmp.lists import read_list
-from layers.openmp.sharing import Expectation, expect_attributes
+from lowering_tests.flow import Timelines
 from lowering_tests.formulas import Scope, agree, find_variable
-from lowering_tests.matching import find_scope
-from lowering_tests.original import Item, Region, Storage
+from lowering_tests.needs import DIRECTION, MODIFIERS, NONE, TO, Need, list_needs
+from lowering_tests.original import Original
+from lowering_tests.reduction_buffers import check_buffer
+from lowering_tests.regions import Region
 from lowering_tests.review import Review
 
-NONE, TO, FROM = MapBits(0), MapBits.TO, MapBits.FROM
-DIRECTION = TO | FROM
-LITERAL_BYTES = 8
-
-_TYPES = {"to": TO, "from": FROM, "tofrom": DIRECTION}
-_TYPES |= dict.fromkeys(("alloc", "release", "delete", "storage"), NONE)
-_DEFAULT_TYPES = {"target enter data": TO, "target exit data": FROM}
-_MODIFIERS = {
-    "always": MapBits.ALWAYS,
-    "close": MapBits.CLOSE,
-    "present": MapBits.PRESENT,
-    "delete": MapBits.DELETE,
-}
-_POINTER_ATTRIBUTES = ("map:pointer", "firstprivate", "is_device_ptr")
-_SHARING = ("firstprivate", "lastprivate", "reduction", "linear", "in_reduction", "is_device_ptr")
-_UNKNOWN = Storage(missing("its address"), missing("its size"))
-
-
-@dataclass(frozen=True)
-class Need:
-    variable: str
-    text: str
-    reason: str  # Completes "because".
-    storage: Storage
-    directions: tuple[MapBits, ...]
-    required: bool = True
-    literal: bool | None = False  # None: either way.
-    implicit: bool | None = False
-    private: bool = False  # Unless it is a literal, it needs a private copy.
-    modifiers: MapBits | None = NONE
+# A row's bits, its start and its size.
+_FACTS_PER_ROW = 3
 
 
 class Problem(NamedTuple):
@@ -59,10 +31,16 @@ class Problem(NamedTuple):
     found: str = ""
 
 
-def check_maps(review: Review, region: Region, event: Launch | DataCall) -> None:
+def check_maps(
+    review: Review,
+    original: Original,
+    region: Region,
+    event: Launch | DataCall,
+    timelines: Timelines,
+) -> None:
     if event.arrays.arguments is None:
         return
-    scope = find_scope(region, event)
+    scope = region.locate_scope(event)
     rows: dict[str | None, list[Argument]] = {}
     for row in event.arrays.arguments:
         if not row.bits & MapBits.ATTACH:
@@ -70,14 +48,23 @@ def check_maps(review: Review, region: Region, event: Launch | DataCall) -> None
                 row = _assume_offloading(row, region, scope)
             rows.setdefault(find_variable(row, scope.variables), []).append(row)
     all_traced = not region.construct.doubt
-    for need in _list_needs(review, region, event):
+    untraced = rows.get(None, [])
+    for need in list_needs(review, original, region, event):
+        reduced = next((i for i in region.reductions if i.listed.name == need.variable), None)
+        if (
+            reduced
+            and isinstance(event, Launch)
+            and check_buffer(review, region, reduced, event, untraced, timelines)
+        ):
+            continue
         if need.variable in rows:
             verdicts = (list(_judge(need, row, scope)) for row in rows[need.variable])
             _report(review, event, min(verdicts, key=_weigh))
-        elif need.required and (need.variable in scope.copied or (scope.moved and None in rows)):
+        elif need.required and _may_be_untraced(need, scope, untraced):
             all_traced = False
             review.leave_undecided("rows whose variable can't be traced", event.place)
         elif need.required:
+            review.count()
             message = f"no argument carries '{need.text}' for {region}, though {need.reason}"
             review.report("map-missing", message, event.place)
     known = {item.name for c in region.construct.directive.clauses for item in read_list(c)}
@@ -87,6 +74,10 @@ def check_maps(review: Review, region: Region, event: Launch | DataCall) -> None
         if any(row.bits & DIRECTION for row in rows[name]) and all_traced:
             message = f"'{name}' is copied, but {region} neither lists nor uses it"
             review.report("map-unexpected", message, event.arrays.types_place or event.place)
+
+
+def _may_be_untraced(need: Need, scope: Scope, untraced: list[Argument]) -> bool:
+    return need.variable in scope.copied or (bool(untraced) and (scope.moved or scope.cplusplus))
 
 
 def _assume_offloading(row: Argument, region: Region, scope: Scope) -> Argument:
@@ -113,6 +104,7 @@ def _weigh(problems: list[Problem]) -> tuple[int, int]:
 
 
 def _report(review: Review, event: Launch | DataCall, problems: list[Problem]) -> None:
+    review.count(max(_FACTS_PER_ROW - sum(not problem.code for problem in problems), 1))
     for code, message, expected, found in problems:
         arrays = event.arrays
         place = {"map-size": arrays.sizes_place, "map-address": None}.get(
@@ -122,113 +114,6 @@ def _report(review: Review, event: Launch | DataCall, problems: list[Problem]) -
             review.report(code, message, place or event.place, expected, found)
         else:
             review.leave_undecided(message, event.place)
-
-
-# What the source needs
-
-
-def _list_needs(review: Review, region: Region, event: Launch | DataCall) -> Iterator[Need]:
-    is_launch = isinstance(event, Launch)
-    expectations = expect_attributes(region.construct) if is_launch else []
-    used = {e.variable.name for e in expectations if e.required}
-    listed = [item for item in region.items if item.clause != "reduction"]
-    for item in listed:
-        if not item.listed.name or "iterator" in item.listed.modifiers:
-            review.leave_undecided("a list item with an iterator or no variable", region.place)
-            continue
-        need = _need_item(region, item, listed)
-        if is_launch:
-            # REX passes a scalar by value unless it must come back.
-            by_value = _is_small_scalar(item.storage) is not False and item.listed.is_whole
-            literal = None if by_value and not need.directions[0] & FROM else False
-            need = replace(need, required=need.variable in used, literal=literal)
-        elif isinstance(event, DataCall) and region.name == "target data":
-            # Each of the two calls ignores what is meant for the other.
-            ignored = FROM if event.action == "begin" else TO
-            others = tuple(bits & ~ignored for bits in need.directions)
-            modifiers = None if event.action == "end" else need.modifiers
-            need = replace(need, directions=need.directions + others, modifiers=modifiers)
-        yield need
-    for expectation in expectations:
-        if all(item.listed.name != expectation.variable.name for item in listed):
-            if expectation.is_unknown:
-                review.leave_undecided(f"a variable's map: {expectation.reason}", region.place)
-            elif implied := _need_variable(region, expectation, review.model.dialect):
-                yield implied
-
-
-def _need_item(region: Region, item: Item, listed: list[Item]) -> Need:
-    name = item.listed.name or ""
-    direction = merged = _find_direction(region, item)
-    storage = item.storage
-    words = set(item.listed.modifiers)
-    modifiers: MapBits | None = MapBits(sum(_MODIFIERS.get(word, 0) for word in words))
-    for other in listed:
-        if other is not item and other.listed.tokens == item.listed.tokens:
-            merged, modifiers = merged | _find_direction(region, other), None
-        elif other is not item and other.listed.name == name and storage.kind == "record":
-            storage = _UNKNOWN  # A struct that is mapped with its own members goes in pieces.
-    directions: tuple[MapBits, ...] = (direction, merged)
-    if (variable := region.construct.visible.get(name)) and variable.const:
-        directions += (direction & ~FROM,) if variable.shape != "pointer" else ()
-    reason = f"a {item.clause} clause lists it"
-    text = join_tokens(item.listed.tokens)
-    return Need(name, text, reason, storage, directions, modifiers=modifiers)
-
-
-def _find_direction(region: Region, item: Item) -> MapBits:
-    if item.clause != "map":
-        return _TYPES[item.clause]
-    written = (_TYPES[word] for word in item.listed.modifiers if word in _TYPES)
-    return next(written, _DEFAULT_TYPES.get(region.name, DIRECTION))
-
-
-def _need_variable(region: Region, expectation: Expectation, dialect: Dialect) -> Need | None:
-    variable, attribute = expectation.variable, expectation.attribute or ""
-    storage = region.variables[variable.name]
-    clauses = region.construct.directive.clauses
-    named = any(
-        variable.name in (clause.tokens or ()) for clause in clauses if clause.name in _SHARING
-    )
-    implicit = None if named or not dialect.marks_arguments else True
-    need = Need(variable.name, variable.name, expectation.reason, storage, (NONE, TO))
-    need = replace(need, required=expectation.required, implicit=implicit)
-    if attribute in _POINTER_ATTRIBUTES and variable.shape == "pointer":
-        begin = storage.content or missing(variable.name)
-        if attribute != "map:pointer" or not dialect.marks_arguments:
-            return replace(need, storage=Storage(begin, ZERO, "any size", base=begin), literal=None)
-        return replace(need, storage=Storage(begin, ZERO, base=begin), directions=(NONE,))
-    if attribute == "firstprivate":
-        if not dialect.marks_arguments:
-            return replace(need, literal=None)
-        return replace(need, literal=_is_small_scalar(storage), private=True)
-    if attribute.startswith("map:"):
-        accepted = (a.removeprefix("map:") for a in (attribute, *expectation.equivalents))
-        directions = tuple(_TYPES[word] for word in accepted if word in _TYPES)
-        if not dialect.marks_arguments and not named:
-            directions += (TO,)  # These dialects map an unlisted array `to`.
-        for item in region.items:
-            if item.listed.name == variable.name and not item.listed.is_whole:
-                storage = _UNKNOWN  # A reduction's section, or all of its array, may be mapped.
-        by_default = any(clause.name == "defaultmap" for clause in clauses)
-        literal = (
-            None if _is_small_scalar(storage) is not False and not directions[0] & FROM else False
-        )
-        modifiers = None if by_default else NONE
-        return replace(
-            need, storage=storage, directions=directions, literal=literal, modifiers=modifiers
-        )
-    return None
-
-
-def _is_small_scalar(storage: Storage) -> bool | None:
-    size = storage.size.constant
-    if storage.kind in ("array", "record", "pointer") or (size or 0) > LITERAL_BYTES:
-        return False
-    return True if size and storage.kind in ("integer", "real") else None
-
-
-# Whether a row meets a need
 
 
 def _judge(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]:
@@ -243,6 +128,11 @@ def _judge(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]:
         wanted = (bits ^ MapBits.LITERAL) & ~DIRECTION | need.directions[0]
         yield Problem("map-literal", message, _show(wanted), _show(bits))
         return
+    if need.keeps_pointer and not is_literal and row.size.constant not in (0, None):
+        message = f"{about} must reach the kernel unchanged, because {need.reason}"
+        wanted = bits & ~DIRECTION | MapBits.LITERAL
+        yield Problem("map-literal", message, _show(wanted), f"a copy of {row.size.constant} bytes")
+        return
     if not is_literal and bits & DIRECTION not in need.directions:
         message = f"{about} is copied in the wrong direction; {need.reason}"
         wanted = bits & ~DIRECTION | need.directions[0]
@@ -251,11 +141,10 @@ def _judge(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]:
         message = f"{about} needs an initialised private copy, because {need.reason}"
         yield Problem("map-modifier", message, _show(bits | MapBits.PRIVATE | TO), _show(bits))
     if need.implicit not in (None, MapBits.IMPLICIT in bits):
-        message = (
-            f"{about} must {'have' if need.implicit else 'lack'} the implicit bit: {need.reason}"
-        )
+        verb = "have" if need.implicit else "lack"
+        message = f"{about} must {verb} the implicit bit: {need.reason}"
         yield Problem("map-implicit", message, _show(bits ^ MapBits.IMPLICIT), _show(bits))
-    judged = MapBits(sum(_MODIFIERS.values())) | (NONE if need.private else MapBits.PRIVATE)
+    judged = MapBits(sum(MODIFIERS.values())) | (MapBits.PRIVATE if need.private is False else NONE)
     if need.modifiers is not None and not is_literal and bits & judged != need.modifiers:
         message = f"the modifier bits of {about} are not those of the source"
         yield Problem("map-modifier", message, _show(bits & ~judged | need.modifiers), _show(bits))
@@ -268,13 +157,13 @@ def _judge_storage(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]
         return
     storage = need.storage
     begin, base = storage.begin, storage.base
-    if row.bits & MapBits.LITERAL and storage.kind != "any size":
+    if row.bits & MapBits.LITERAL and not need.any_size:
         begin = base = storage.content or missing(need.text)
     pairs = [
         ("map-address", "start", begin, row.begin),
         ("map-size", "size", storage.size, row.size),
     ]
-    if storage.kind == "any size":
+    if need.any_size:
         del pairs[1]
     if base and not row.bits & MapBits.PTR_AND_OBJ:
         pairs.append(("map-address", "base", base, row.base))
@@ -282,6 +171,8 @@ def _judge_storage(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]
         verdict = agree(wanted, given, scope)
         if verdict is False and code == "map-size":  # No valid section has a negative length.
             verdict = agree(_at_least_zero(wanted), _at_least_zero(given), scope)
+        elif verdict is False and storage.scalar and storage.scalar.name == "_Bool":
+            verdict = agree(combine("!=", wanted, ZERO), given, scope)
         if verdict is None:
             yield Problem(None, f"an item's {what}, which can't be worked out")
         elif not verdict:

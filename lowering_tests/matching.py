@@ -6,12 +6,11 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
-from layers.evidence.offload import DataCall, Event, Launch, OffloadModel
+from layers.evidence.offload import DataCall, Launch, OffloadModel
 from lowering_tests.flow import Timelines
-from lowering_tests.formulas import Scope, find_variable
-from lowering_tests.original import Original, Region
+from lowering_tests.formulas import find_variable
+from lowering_tests.original import Original
+from lowering_tests.regions import Region
 
 ACTIONS = {
     "target data": ("begin", "end"),
@@ -34,10 +33,8 @@ class Matching:
 
     def is_optional(self, region: Region) -> bool:
         """Whether the output may hold nothing for it."""
-        if not self._model.dialect.omits_unused_code:
-            return False
-        emitted = region.construct.function in self._model.functions
-        return region.may_vanish or region.construct.in_template or not emitted
+        omits = self._model.dialect.omits_unused_code
+        return (omits and region.may_vanish) or self._original.may_be_omitted(region, self._model)
 
     def list_own_launches(self) -> list[tuple[Region, Launch]]:
         """Those that use their region's id. What the others pass can't be judged."""
@@ -115,10 +112,6 @@ class Matching:
             if on_line:
                 taken.append(next((r for r in on_line if r not in taken), on_line[-1]))
                 yield taken[-1], call
-
-
-def find_scope(region: Region, event: Event) -> Scope:
-    return replace(region.scope, moved=event.function != region.construct.function)
 
 
 def _order_of_ending(region: Region) -> tuple[int, int]:

@@ -8,89 +8,40 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
 from layers.errors import NoEvidence, UsageError
-from layers.evidence.offload import Call, Event, Function, Place
-from layers.evidence.values import ONE, ZERO, Value, combine, missing
+from layers.evidence.offload import Call, Event, Function, OffloadModel, Store
+from layers.evidence.values import ONE, ZERO, combine, missing
 from layers.openmp.associations import find_association
+from layers.openmp.brackets import find_closer
+from layers.openmp.constructs import Construct
 from layers.openmp.directives import Clause, split_tokens
-from layers.openmp.lists import ListItem, find_base, read_list
-from layers.openmp.sharing import Rules
-from layers.programs.model import Construct, read_model
+from layers.openmp.entries import Trait
+from layers.openmp.lists import find_base, read_list
+from layers.openmp.sharing import find_rules
+from layers.openmp.specification import list_clauses
+from layers.programs.model import read_model
 from layers.programs.preprocessing import Segment, Source
 from layers.rex_output.c_types import INT
 from layers.rex_output.expressions import Lvalue, Typed, child
-from layers.rex_output.memory import Memory
 from layers.rex_output.statements import Walker
 from layers.rex_output.units import Unit, text_of
 from lowering_tests.formulas import Scope
+from lowering_tests.regions import UNKNOWN_STORAGE, Item, Region, Storage
 
 DATA_DIRECTIVES = ("target data", "target enter data", "target exit data", "target update")
 
 _MARKER = "__layers_construct_"
 _MARKED = re.compile(rf"\(?{_MARKER}(\d+)[);]")
 _FORMS = {"block": "while ({})", "loop": "while ({})", "standalone": "{};", "declarative": ""}
-_LIST_CLAUSES = ("map", "to", "from", "reduction")
-_COPYING_CLAUSES = (
-    *("private", "firstprivate", "lastprivate", "linear", "reduction", "in_reduction"),
-    *("use_device_ptr", "use_device_addr"),
-)
-_SIZE_CLAUSES = ("num_teams", "num_threads", "thread_limit")
-
-
-@dataclass(frozen=True)
-class Storage:
-    """Where a list item or a variable starts, and its size in bytes."""
-
-    begin: Value
-    size: Value
-    kind: str = "unknown"  # That of its `CType`, if it is no array section.
-    content: Value | None = None  # What a literal carries in place of the address.
-    base: Value | None = None  # What the kernel's pointer stands for, if it is a plain variable.
-
-
-@dataclass(frozen=True)
-class Item:
-    clause: str
-    listed: ListItem
-    storage: Storage
-
-
-@dataclass(eq=False)
-class Region:
-    """An offload construct, or a `teams` or `parallel` in one."""
-
-    construct: Construct
-    scope: Scope
-    items: list[Item] = field(default_factory=list)
-    variables: dict[str, Storage] = field(default_factory=dict)
-    sizes: dict[str, Value] = field(default_factory=dict)  # By their clause's name.
-    conditions: dict[str, Value] = field(default_factory=dict)  # By the `if` clause's modifier.
-    dead: bool = False  # It can never run.
-    fills_parent: bool = False  # It is all that the construct around it governs.
-
-    @property
-    def place(self) -> Place:
-        return Place(self.construct.file, self.construct.line)
-
-    @property
-    def name(self) -> str:
-        return self.construct.directive.name
-
-    @property
-    def may_vanish(self) -> bool:
-        """Whether a compiler may leave its calls out."""
-        own = (
-            value for leaf, value in self.conditions.items() if leaf in ("", "target", self.name)
-        )
-        return self.dead or any(value.constant == 0 for value in own)
-
-    def __str__(self) -> str:
-        return f"the '{self.name}' of line {self.construct.line}"
+_MOVING_CLAUSES = ("map", "to", "from", "reduction")
+_PLAIN_COPIES = ("private", "firstprivate", "lastprivate")
+_COPYING_CLAUSES = list_clauses(Trait.PRIVATISES) | {"use_device_ptr", "use_device_addr"}
+_SIZE_CLAUSES = list_clauses(Trait.LAUNCH_SIZE)
+_NOTED_CALLS = ("rex_offload_", "omp_set_default_device")
 
 
 class Boundary(Event, frozen=True, kw_only=True):
@@ -111,7 +62,7 @@ class Original:
         self.regions: dict[Construct, Region] = reader.regions
         events = (event for function in self.functions.values() for event in function.events)
         self.starts = {e.construct: e for e in events if isinstance(e, Boundary) and e.opens}
-        ordered = [self.regions[c] for c in self.model.constructs if c in self.regions]
+        ordered = [self.regions[c] for c in self.model.constructs]
         outermost = [region for region in ordered if not is_on_device(region.construct.parent)]
         self.targets = [region for region in outermost if region.construct.is_target_region]
         self.data = [region for region in outermost if region.name in DATA_DIRECTIVES]
@@ -119,6 +70,27 @@ class Original:
     @property
     def offloads(self) -> bool:
         return bool(self.targets or self.data)
+
+    @property
+    def sets_default_device(self) -> bool:
+        return self.count_calls("omp_set_default_device") > 0
+
+    def list_stores(self, function: str) -> list[Store]:
+        events = self.functions[function].events if function in self.functions else ()
+        return [event for event in events if isinstance(event, Store)]
+
+    def may_be_omitted(self, region: Region, model: OffloadModel) -> bool:
+        """Whether the compiler may have found that a construct can never run."""
+        if not model.dialect.omits_unused_code:
+            return False
+        if region.dead:
+            return True
+        if model.emitted_lines and not model.emitted_lines.isdisjoint(region.lines):
+            return False
+        # We don't work out every constant that a compiler does, so any branch may be dead.
+        start = self.starts.get(region.construct)
+        is_emitted = self.source.language == "c" and region.construct.function in model.functions
+        return not (is_emitted and start) or bool(start and start.guards)
 
     def count_calls(self, name: str) -> int:
         events = (event for function in self.functions.values() for event in function.events)
@@ -133,7 +105,8 @@ def _read(source: Source, constructs: Sequence[Construct]) -> _Reader:
     # The walker knows C's types only. Without them, a C++ file's sizes stay undecided.
     segments = _mark(source, constructs) if source.language == "c" else ()
     try:
-        reader = _Reader(Unit(str(source.path), str(source.path), segments), constructs)
+        unit = Unit(str(source.path), str(source.path), segments)
+        reader = _Reader(unit, constructs, source.language)
         reader.read_functions()
     except NoEvidence as error:
         first = error.diagnostics[0]
@@ -156,7 +129,8 @@ def _mark(source: Source, constructs: Sequence[Construct]) -> Iterator[Segment]:
 
 
 class _Reader(Walker):
-    def __init__(self, unit: Unit, constructs: Sequence[Construct]):
+    def __init__(self, unit: Unit, constructs: Sequence[Construct], language: str):
+        self._language = language
         self._constructs = constructs
         self._unsure: set[int] = set()
         self.regions: dict[Construct, Region] = {}
@@ -166,11 +140,11 @@ class _Reader(Walker):
     def read_functions(self) -> None:
         for name, node in self.definitions.items():
             text = text_of(node)
-            if _MARKER in text or "rex_offload_" in text:
+            if _MARKER in text or any(name in text for name in _NOTED_CALLS):
                 self.functions[name] = self.walk_function(name)
-        self.memory = Memory()  # For a construct that the walk missed, no name has a meaning.
+        self.memory.names.clear()  # For a construct that the walk missed, no name has a meaning.
         for construct in self._constructs:
-            if construct not in self.regions and _concerns_offload(construct):
+            if construct not in self.regions:
                 self.regions[construct] = self._describe(construct)
 
     def needs_values(self, events: Sequence[Event]) -> bool:
@@ -180,12 +154,13 @@ class _Reader(Walker):
         if not (construct := self._find_marked(statement)):
             super().run(statement)
             return
-        if _concerns_offload(construct):
-            region = self.regions[construct] = self._describe(construct)
-            region.dead, region.fills_parent = not self.reachable, self._fills_parent(statement)
+        region = self.regions[construct] = self._describe(construct)
+        region.dead, region.fills_parent = not self.reachable, self._fills_parent(statement)
+        first_event = len(self.events)
         self.events.append(Boundary(construct=construct, opens=True, **self.context(statement)))
         first_write = len(self.memory.written)
         self.run(child(statement, "body"))
+        region.stores = [event for event in self.events[first_event:] if isinstance(event, Store)]
         # Whether a construct's stores outlive it depends on its clauses.
         self._distrust(first_write)
         self.events.append(Boundary(construct=construct, opens=False, **self.context(statement)))
@@ -205,7 +180,7 @@ class _Reader(Walker):
         self._distrust(first_write)
 
     def forget(self, serials: set[int]) -> None:
-        """A value without a name is compared with nothing. See `formulas`."""
+        """Also drop the name of what a construct may have stored, lest it be compared."""
         super().forget(serials)
         for serial in serials & self._unsure:
             self.memory.contents[serial] = self.memory.make_unknown()
@@ -225,62 +200,79 @@ class _Reader(Walker):
     def _describe(self, construct: Construct) -> Region:
         visible = {name: variable for name, variable in construct.visible.items() if variable}
         constants = frozenset(name for name, variable in visible.items() if variable.const)
-        region = Region(construct, Scope(frozenset(visible), constants, _list_copied(construct)))
+        copied, cplusplus = _list_copied(construct), self._language == "c++"
+        region = Region(
+            construct, Scope(frozenset(visible), constants, copied, cplusplus=cplusplus)
+        )
         self._apply_side_effects(construct)
-        self.unevaluated += 1
+        self.expressions.unevaluated += 1
         for clause in construct.directive.clauses:
             self._read_clause(clause, region)
-        for name in (variable.name for variable in Rules(construct).list_variables()):
-            region.variables[name] = self._locate_item((name,))
-        self.unevaluated -= 1
+        if construct.is_target_region:
+            for variable in find_rules(construct).list_variables():
+                region.variables[variable.name] = self._locate_item((variable.name,))
+        self.expressions.unevaluated -= 1
         return region
 
     def _read_clause(self, clause: Clause, region: Region) -> None:
         *modifiers, last = split_tokens(clause.tokens or (), ":")
-        if clause.name in _LIST_CLAUSES:
-            for listed in read_list(clause):
-                region.items.append(Item(clause.name, listed, self._locate_item(listed.tokens)))
+        if clause.name in _MOVING_CLAUSES:
+            region.items += self._read_items(clause)
+        elif clause.name in _PLAIN_COPIES:
+            region.copies += self._read_items(clause)
+        elif clause.name == "depend" and region.name != "ordered":
+            region.dependences += self._read_items(clause)
+        elif clause.name == "device":
+            is_ancestor = ("ancestor",) in modifiers
+            region.device = missing("ancestor") if is_ancestor else self._compute(last).value
+        elif clause.name == "schedule" and (chunk := split_tokens(last, ",")[1:]):
+            region.chunk = self._compute(chunk[0]).value
         elif clause.name in _SIZE_CLAUSES:
             region.sizes[clause.name] = self._compute(split_tokens(last, ",")[0]).value
         elif clause.name == "if":
             region.conditions[" ".join(sum(modifiers, ()))] = self._compute(last).value
 
-    def _compute(self, tokens: Sequence[str]) -> Typed:
-        node = self.parse_expression(" ".join(tokens) or "0")
-        return Typed(missing(" ".join(tokens)), INT) if node.has_error else self.evaluate(node)
+    def _read_items(self, clause: Clause) -> list[Item]:
+        return [
+            Item(clause.name, item, self._locate_item(item.tokens)) for item in read_list(clause)
+        ]
 
-    def _measure(self, place: Lvalue, is_variable: bool) -> Storage:
-        content, base = self.load(place).value, place.address if is_variable else None
-        return Storage(place.address, place.type.size, place.type.kind, content, base)
+    def _compute(self, tokens: Sequence[str]) -> Typed:
+        node = self.expressions.parse_expression(" ".join(tokens) or "0")
+        return (
+            Typed(missing(" ".join(tokens)), INT)
+            if node.has_error
+            else self.expressions.evaluate(node)
+        )
+
+    def _measure(self, place: Lvalue, *, is_variable: bool) -> Storage:
+        content, base = self.expressions.load(place).value, place.address if is_variable else None
+        return Storage(
+            place.address, place.type.size, place.type.kind, content, base, place.type.scalar
+        )
 
     def _locate_item(self, tokens: Sequence[str]) -> Storage:
-        unknown = Storage(missing("".join(tokens)), missing("".join(tokens)))
         base, subscripts = _split_sections(tokens)
-        node = self.parse_expression(" ".join(base))
+        node = self.expressions.parse_expression(" ".join(base))
         if node.has_error or any(len(parts) > 2 for parts in subscripts):
-            return unknown
-        place: Lvalue = self.locate(node)
+            return UNKNOWN_STORAGE
+        place: Lvalue = self.expressions.locate(node)
         if find_base(base) not in self.memory.names:
-            return unknown
+            return UNKNOWN_STORAGE
         if not subscripts:
-            return self._measure(place, len(base) == 1)
-        count, start = ONE, self.load(place).value if len(base) == 1 else None
+            return self._measure(place, is_variable=len(base) == 1)
+        count, start = ONE, self.expressions.load(place).value if len(base) == 1 else None
         for depth, parts in enumerate(subscripts):
             if place.type.kind != "array" and (depth or place.type.kind != "pointer"):
-                return unknown  # Through an array of pointers, the storage is not one piece.
+                return (
+                    UNKNOWN_STORAGE  # Through an array of pointers, the storage is not one piece.
+                )
             lower = self._compute(parts[0]) if parts[0] else Typed(ZERO, INT)
             if len(parts) == 2:
                 rest = combine("-", place.type.length or missing("length"), lower.value)
                 count = combine("*", count, self._compute(parts[1]).value if parts[1] else rest)
-            place = self.index(self.load(place), lower)
+            place = self.expressions.index(self.expressions.load(place), lower)
         return Storage(place.address, combine("*", count, place.type.size), base=start)
-
-
-def _concerns_offload(construct: Construct) -> bool:
-    directive = construct.directive
-    if directive.name in DATA_DIRECTIVES or construct.is_target_region:
-        return True
-    return is_on_device(construct) and not {"teams", "parallel"}.isdisjoint(directive.leaves)
 
 
 def _list_copied(construct: Construct) -> frozenset[str]:
@@ -294,17 +286,16 @@ def _list_copied(construct: Construct) -> frozenset[str]:
 
 def _split_sections(tokens: Sequence[str]) -> tuple[Sequence[str], list[list[tuple[str, ...]]]]:
     """Part `s.a[i][0:n][:]` into `s.a[i]` and the subscripts from its first section on."""
-    base: Sequence[str] = tokens
-    subscripts: list[list[tuple[str, ...]]] = []
-    kept = depth = 0
-    end = len(tokens)
-    for index in reversed(range(len(tokens))):
-        depth += (tokens[index] == "]") - (tokens[index] == "[")
-        if depth == 0 and tokens[index] != "[":
-            break
-        if depth == 0:
-            subscripts.insert(0, split_tokens(tokens[index + 1 : end - 1], ":"))
-            end = index
-            if len(subscripts[0]) > 1:
-                base, kept = tokens[:index], len(subscripts)
-    return base, subscripts[len(subscripts) - kept :]
+    groups: list[tuple[int, list[tuple[str, ...]]]] = []  # The subscripts at its end.
+    index = 0
+    while index < len(tokens):
+        end = find_closer(tokens, index) if tokens[index] in ("[", "(") else index
+        if tokens[index] == "[":
+            groups.append((index, split_tokens(tokens[index + 1 : end], ":")))
+        else:
+            groups.clear()
+        index = end + 1
+    for position, (start, parts) in enumerate(groups):
+        if len(parts) > 1:
+            return tokens[:start], [parts for _, parts in groups[position:]]
+    return tokens, []

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from layers.evidence.offload import Argument, DataCall, Kernel, Launch, MapBits
+from layers.evidence.offload import Argument, DataCall, Kernel, Launch, MapBits, OffloadModel
 from lowering_tests.formulas import find_variable
 from lowering_tests.review import Review
 
-PACKET_VERSION = 3
 WIDEST_BLOCK = 1024
 
 _FLAG_BITS = (1 << 48) - 1  # Those above mark the members of structs.
@@ -25,7 +24,7 @@ def check_arrays(review: Review, event: Launch | DataCall) -> None:
     elif arrays.arguments is None:
         review.leave_undecided("the arrays, whose contents can't be traced", event.place)
     for position, argument in enumerate(arrays.arguments or (), 1):
-        if problem := _explain_row(argument, isinstance(event, Launch)):
+        if problem := _explain_row(argument, in_launch=isinstance(event, Launch)):
             place = arrays.types_place or event.place
             review.report("map-invalid", f"argument {position} {problem}", place)
 
@@ -36,7 +35,7 @@ def check_widths(review: Review) -> None:
         review.report("width-wrong", message, width.place, width.needed, width.given)
 
 
-def _explain_row(argument: Argument, in_launch: bool) -> str | None:
+def _explain_row(argument: Argument, *, in_launch: bool) -> str | None:
     bits = argument.bits
     if bits < 0 or bits & _FLAG_BITS & ~sum(MapBits):
         return f"has the type {bits}, with a bit that means nothing"
@@ -49,20 +48,24 @@ def _explain_row(argument: Argument, in_launch: bool) -> str | None:
     return None
 
 
-def check_launch(review: Review, launch: Launch, with_kernel: bool) -> None:
+def find_kernel(model: OffloadModel, launch: Launch) -> Kernel | None:
+    names = {entry.kernel for entry in model.entries if entry.id == launch.id}
+    return next((kernel for kernel in model.kernels or () if {kernel.name} == names), None)
+
+
+def check_launch(review: Review, launch: Launch, kernel: Kernel | None) -> None:
     model = review.model
     if bool(launch.packet) != model.dialect.launch_packet and launch.arrays.count is not None:
         message = f"this launch call doesn't belong to the {model.dialect.name} dialect"
         review.report("launch-malformed", message, launch.place)
-    if launch.packet and launch.packet.version not in (PACKET_VERSION, None):
+    review.count()
+    version = model.dialect.packet_version
+    if launch.packet and launch.packet.version not in (version, None):
         message = "the runtime reads a packet of this version with another layout"
-        review.report(
-            "launch-malformed", message, launch.place, PACKET_VERSION, launch.packet.version
-        )
-    names = {entry.kernel for entry in model.entries if entry.id == launch.id and with_kernel}
-    kernel = next((kernel for kernel in model.kernels or () if {kernel.name} == names), None)
+        review.report("launch-malformed", message, launch.place, version, launch.packet.version)
     _check_geometry(review, launch, kernel)
     if kernel:
+        review.count()
         _check_parameters(review, launch, kernel)
 
 

@@ -16,11 +16,12 @@ from layers.evidence.offload import Branch, Event, Place, TextFile
 from layers.openmp.directives import read_directive
 from layers.programs.model import Construct
 from layers.rex_output.text import Outline, read_outline
+from lowering_tests.leaves import OUTLINING
 from lowering_tests.matching import Matching
-from lowering_tests.original import Original, Region
+from lowering_tests.original import Original
+from lowering_tests.regions import Region
 from lowering_tests.review import Review
 
-_OUTLINED = {"target", "parallel", "task", "taskloop", "teams"}
 _OFFLOAD = ("target", "declare target", "distribute")
 _SHOWN_CHARACTERS = 60
 
@@ -106,10 +107,11 @@ class _Comparison:
         self._outlined = [
             construct
             for construct in original.model.constructs
-            if construct.file == self._path and not _OUTLINED.isdisjoint(construct.directive.leaves)
+            if construct.file == self._path and not OUTLINING.isdisjoint(construct.directive.leaves)
         ]
 
     def compare(self, wanted: list[Piece], written: list[Piece], files: list[list[Piece]]) -> None:
+        self._review.count(len(wanted))
         groups: dict[Construct | None, list[Piece]] = defaultdict(list)
         for piece in wanted:
             around = (c for c in reversed(self._outlined) if c.line <= piece.line <= c.last_line)
@@ -173,9 +175,7 @@ class _Comparison:
 
     def check_places(self, matching: Matching) -> None:
         """Each piece stays on its side of the launches and data calls of its function."""
-        if any(
-            f.code.startswith(("lowering.data", "lowering.launch")) for f in self._review.findings
-        ):
+        if self._review.has_reported("data", "launch"):
             return
         marks = [mark for mark in self._list_marks(matching) if mark[2].place.file == self._host]
         for piece, copy in self._kept:

@@ -13,9 +13,9 @@ class GeneratedFiles(Struct, frozen=True):
     # By file name, with any helper files that it wrote. The bytes are the compiler's own, read as
     # UTF-8 with `surrogateescape`, since they get built.
     files: dict[str, str]
-    host: str  # `rose_X.c`
-    device: str | None = None  # `rex_lib_X.cu`
-    outlined: str | None = None  # `rex_lib_X.c`
+    host: str  # The source, with its directives lowered.
+    device: str | None = None  # The kernels.
+    outlined: str | None = None  # Outlined host functions, if they have a file of their own.
     helpers: Path | None = None  # Where the helper files are, if it didn't write them.
 
     def read_texts(self) -> dict[str, str]:

@@ -6,13 +6,22 @@ can't show is None, and the checks that need it are left out.
 
 from __future__ import annotations
 
+import importlib
 from enum import IntFlag
+from typing import TypedDict
 
 from msgspec import Struct
 
 from layers.evidence.values import Value
 
-INIT, FINI = "rex_offload_init", "rex_offload_fini"
+ARRAY_ROLES = ("bases", "addresses", "sizes", "types")
+
+
+def __getattr__(name: str) -> object:
+    """Keep the names that an earlier release had here, and that belong to one compiler."""
+    if name in ("INIT", "FINI"):
+        return getattr(importlib.import_module("layers.rex_output.dialects"), name)
+    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
 
 
 class MapBits(IntFlag):
@@ -49,6 +58,9 @@ class Dialect(Struct, frozen=True):
     keeps_inactive_code: bool = True
     keeps_comments: bool = True
     omits_unused_code: bool = False  # It emits nothing for what can never run.
+    marks_aggregates: bool = True  # Arrays and structs carry the implicit and private bits too.
+    packet_version: int | None = 3
+    fixed_device: int | None = None  # The device that it uses in place of the default one.
 
 
 class Place(Struct, frozen=True):
@@ -75,11 +87,21 @@ class Entry(Struct, frozen=True):
     size: int | None = 0  # More makes the runtime look for a variable.
 
 
+class Scalar(Struct, frozen=True):
+    """An arithmetic type, as far as it decides what some bytes mean."""
+
+    name: str
+    real: bool
+    width: int | None  # None for a whole word, from which any integer may be converted.
+    signed: bool | None = None  # None where the compiler may choose.
+
+
 class Parameter(Struct, frozen=True):
     name: str
     pointer: bool | None
     hidden: bool = False  # It looks like the runtime's launch environment.
     variable: str | None = None  # The source's variable that its name suggests.
+    read_as: Scalar | None = None  # The type as which the kernel reads a literal's bytes.
 
 
 class Kernel(Struct, frozen=True):
@@ -88,6 +110,8 @@ class Kernel(Struct, frozen=True):
     parameters: tuple[Parameter, ...]
     c_linkage: bool = True
     max_threads: int | None = None  # From `__launch_bounds__`.
+    has_mode: bool | None = None  # Whether a symbol beside it tells the runtime how to run it.
+    events: tuple[Event, ...] | None = None  # Of its body, and of the functions that it calls.
 
 
 class Guard(Struct, frozen=True):
@@ -107,14 +131,41 @@ class Event(Struct, frozen=True, kw_only=True):
     source_line: int | None = None  # Of its construct, where the output records that.
 
 
+class EventContext(TypedDict, total=False):
+    """The fields that all events share, as keyword arguments."""
+
+    place: Place
+    function: str
+    guards: tuple[Guard, ...]
+    dead: bool
+    source_line: int | None
+
+
+class Dependence(Struct, frozen=True):
+    """One element of the list of dependences that libomp gets."""
+
+    address: Value
+    flags: int | None
+
+
 class Call(Event, frozen=True, kw_only=True):
     name: str
     arguments: tuple[Value, ...] = ()
     references: tuple[str, ...] = ()  # The functions whose address it passes.
+    dependences: tuple[Dependence, ...] | None = None  # If it passes some, and they can be read.
 
 
 class Statement(Event, frozen=True, kw_only=True):
     """Code that runs and is more than a call: an assignment, a test, a computed initialiser."""
+
+
+class Store(Event, frozen=True, kw_only=True):
+    """An assignment, an increment or a decrement."""
+
+    address: Value
+    value: Value
+    local: bool = False  # It changes an automatic variable of its own function.
+    volatile: bool = False
 
 
 class Jump(Event, frozen=True, kw_only=True):
@@ -157,6 +208,7 @@ class Launch(Event, frozen=True, kw_only=True):
     packet: Packet | None = None
     malformed: bool = False  # The call has the wrong number of arguments, so nothing else is read.
     names_swapped: bool = False  # Its teams come from a variable named for threads, and vice versa.
+    device: Value | None = None
 
 
 class DataCall(Event, frozen=True, kw_only=True):
@@ -225,12 +277,15 @@ class OffloadModel(Struct, frozen=True, kw_only=True):
     entries: tuple[Entry, ...]
     ids: dict[str, Place]  # The variables that are defined to identify kernels.
     repeated_ids: dict[str, Place] = {}  # Where one of them is initialised a second time.
-    origins: dict[str, Origin]  # By the name of an id or a kernel.
+    origins: dict[str, Origin]  # By the name of an id, a kernel or an outlined function.
     kernels: tuple[Kernel, ...] | None
     files: tuple[TextFile, ...] | None = None  # The host file comes first.
     wrong_widths: tuple[Width, ...] = ()
     shows_host_calls: bool = False  # Its events include the lifecycle and worksharing calls.
     shows_outlined: bool = True  # False if a file of outlined functions may be absent.
+    # Where the output has debug information: each line of the source that has code.
+    emitted_lines: frozenset[int] | None = None
+    shows_offload: bool = True  # False if its entries, launches and data calls were not read.
 
     def list_events(self) -> list[Event]:
         return [event for function in self.functions.values() for event in function.events]

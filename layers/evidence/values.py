@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 import zlib
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,6 +19,7 @@ MAX_WEIGHT = 400
 
 # The largest value that a variable takes in each trial: a clamp shows at one end or the other.
 _CEILINGS = (3, 7, 40, 200, 900, 5000, 100_000, 3_000_000) * 2
+_POOL_TRIALS = 96
 
 
 class Value(Struct, frozen=True):
@@ -72,27 +73,52 @@ class Value(Struct, frozen=True):
         """The names whose address or content it uses, from left to right."""
         return [part.name for part in self.walk() if part.op == "address"]
 
+    def find_root(self) -> tuple[str, int] | None:
+        """The variable that an address is computed from, and through how many pointers."""
+        part, depth = self, 0
+        while part.op in ("+", "-", "load"):
+            if part.op == "load":
+                depth += 1
+            part = part.operands[0]
+        return (part.name, depth) if part.op == "address" else None
+
+    def substitute(self, find: Callable[[Value], Value | None]) -> Value:
+        """Replace each outermost part for which `find` has an answer."""
+        if (found := find(self)) is not None:
+            return found
+        if not self.operands:
+            return self
+        operands = (operand.substitute(find) for operand in self.operands)
+        return combine(self.op, *operands, number=self.number, name=self.name)
+
     def equals(self, other: Value) -> bool:
         return self == other or sample(self) == sample(other)
 
 
 @functools.lru_cache(maxsize=4096)
-def sample(value: Value) -> tuple[int, ...]:
-    """Evaluate it in each trial, with values for its variables that depend only on their names."""
+def sample(value: Value, pool: tuple[int, ...] = ()) -> tuple[int, ...]:
+    """Evaluate it in each trial, with values for its variables that depend only on their names.
+
+    They are positive, as sizes are, unless `pool` gives the numbers to draw them from.
+    """
+    trials = range(_POOL_TRIALS if pool else len(_CEILINGS))
     if value.op == "constant":
-        return (value.number,) * len(_CEILINGS)
+        return (value.number,) * len(trials)
     if value.op == "variable":
-        return sample(value.operands[0])
-    columns = [sample(operand) for operand in value.operands]
+        return sample(value.operands[0], pool)
+    columns = [sample(operand, pool) for operand in value.operands]
     results = []
-    for trial, ceiling in enumerate(_CEILINGS):
+    for trial in trials:
         numbers = [column[trial] for column in columns]
         if (result := _apply(value.op, numbers, value.number)) is None:
             identity = value.number if value.op == "unknown" else 0
             seed = f"{value.op}{value.name}{identity}{numbers}{trial}".encode("unicode_escape")
             # A checksum alone keeps too much of its input's pattern.
             noise = zlib.crc32(seed) * 2654435761 >> 13
-            result = noise << 32 if value.op == "address" else 1 + noise % ceiling
+            if value.op == "address":
+                result = noise << 32
+            else:
+                result = pool[noise % len(pool)] if pool else 1 + noise % _CEILINGS[trial]
         results.append(result)
     return tuple(results)
 
@@ -128,6 +154,10 @@ def combine(op: str, *operands: Value, number: int = 0, name: str = "") -> Value
     return Value(op, operands, number, name, weight)
 
 
+def negate(value: Value) -> Value:
+    return combine("==", value, ZERO)
+
+
 def smaller(left: Value, right: Value) -> Value:
     return combine("?:", combine("<", left, right), left, right)
 
@@ -147,8 +177,8 @@ def _apply(op: str, numbers: list[int], bits: int) -> int | None:
     return apply_operator(op, *numbers) if len(numbers) == 2 else None
 
 
-def _show(value: Value, nested: bool = False) -> str:
-    parts = [_show(operand, value.op != "call") for operand in value.operands]
+def _show(value: Value, *, nested: bool = False) -> str:
+    parts = [_show(operand, nested=value.op != "call") for operand in value.operands]
     match value.op:
         case "constant":
             return str(value.number)
@@ -163,7 +193,8 @@ def _show(value: Value, nested: bool = False) -> str:
         case "call":
             return f"{value.name}({', '.join(parts)})"
         case "narrow":
-            return f"({'u' * (value.number > 0)}int{abs(value.number)}_t){parts[0]}"
+            type_ = f"uint{value.number}_t" if value.number > 0 else f"int{-value.number}_t"
+            return f"({type_}){parts[0]}"
         case "list":
             return f"{{{', '.join(parts)}}}"
         case "unknown":

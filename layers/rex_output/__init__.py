@@ -24,13 +24,13 @@ from layers.evidence.offload import (
     Width,
 )
 from layers.files import read_text
-from layers.rex_output.device import read_kernels
+from layers.rex_output.device import DeviceReader
 from layers.rex_output.dialects import recognise_compiler
 from layers.rex_output.host import HostReader
 from layers.rex_output.units import DEVICE_HELPER, HOST_HELPER, Unit, read_unit
 from layers.toolchains import Tool, find_c_compiler
 
-_ORIGIN = re.compile(r"OUT__\d+__[^\W_]+__(\w+?)__(\d+)__(?:id|kernel)__")
+_ORIGIN = re.compile(r"OUT__\d+__[^\W_]+__(\w+?)__(\d+)__(?:(?:id|kernel)__)?")
 _RUNTIME_NAME = re.compile(rb"\b(?:__tgt_|__kmpc_|rex_offload_|rex_pack_)")
 
 
@@ -51,20 +51,21 @@ def read_generated_files(
     repeated: set[str] = set()
     wrong_widths: list[Width] = []
     files = []
+    reader = None
     for name in filter(None, (generated.host, generated.outlined)):
         unit = read_unit(name, generated.files, flags, tool, timeout)
-        reader = HostReader(unit)
+        reader = HostReader(unit, reader)
         functions = reader.read_functions() | functions
         entries += reader.read_entries()
         wrong_widths += reader.wrong_widths
         defined = (s for s in reader.list_globals() if s.defined and s.type.kind != "function")
         variables |= {symbol.name: symbol.place for symbol in defined}
-        repeated.update(symbol.name for symbol in reader.redefined)
+        repeated.update(symbol.name for symbol in reader.declarations.redefined)
         files.append(_describe(unit, generated, HOST_HELPER, unit.find_first(_RUNTIME_NAME)))
     kernels: tuple[Kernel, ...] = ()
     if generated.device:
         unit = read_unit(generated.device, generated.files, flags, tool, timeout, cuda=True)
-        kernels = read_kernels(unit)
+        kernels = DeviceReader(unit).read_kernels()
         lines = [kernel.place.line for kernel in kernels if kernel.place.file == unit.name]
         files.append(_describe(unit, generated, DEVICE_HELPER, next(iter(lines), None)))
     # An entry with a size registers a `declare target` variable, unless it names a kernel.
@@ -72,7 +73,7 @@ def read_generated_files(
     entries = [e for e in entries if e.size == 0 or e.kernel in names or _read_origin(e.kernel)]
     held = {entry.id for entry in entries}
     ids = {name: place for name, place in variables.items() if name in held or _is_id(name)}
-    names |= {*ids, *(entry.kernel or "" for entry in entries)}
+    names |= {*ids, *functions, *(entry.kernel or "" for entry in entries)}
     events = [event for function in functions.values() for event in function.events]
     return OffloadModel(
         dialect=recognise_compiler(events, _read_helper_header(generated)),

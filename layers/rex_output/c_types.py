@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from layers.evidence.offload import Scalar
 from layers.evidence.values import ZERO, Value, combine, constant, missing
+from layers.integers import round_up
 
 
 @dataclass(eq=False)
@@ -37,6 +39,14 @@ class CType:
         """How many subscripts it takes."""
         return 1 + self.element.depth if self.is_address else 0
 
+    @property
+    def scalar(self) -> Scalar | None:
+        if self.kind not in ("integer", "real") or not self.width:
+            return None
+        # Each platform decides whether these are signed.
+        signed = None if self.name in ("char", "enum") else self.signed
+        return Scalar(self.name, self.kind == "real", self.width, signed)
+
     def find_member(self, name: str) -> tuple[tuple[int, ...], Value, CType] | None:
         """Its position, offset and type. It may lie in an unnamed struct or union."""
         for index, member in enumerate(self.members):
@@ -49,7 +59,7 @@ class CType:
                 return (index, *inner[0]), combine("+", offset, inner[1]), inner[2]
         return None
 
-    def lay_out(self, union: bool, natural: bool) -> None:
+    def lay_out(self, *, union: bool, natural: bool) -> None:
         """Place the members. Bit-fields and alignment attributes leave the layout unknown."""
         end = 0
         for member in self.members:
@@ -70,19 +80,17 @@ class Member:
     offset: int | None = None
 
 
-def round_up(number: int, multiple: int) -> int:
-    return -(-number // multiple) * multiple
-
-
 def pointer_to(target: CType) -> CType:
-    return CType("pointer", f"{target.name} *", 8, 8, False, target)
+    return CType("pointer", f"{target.name} *", 8, 8, signed=False, target=target)
 
 
 def array_of(element: CType, length: Value | None) -> CType:
-    return CType("array", f"{element.name}[]", None, element.alignment, True, element, length)
+    return CType(
+        "array", f"{element.name}[]", None, element.alignment, target=element, length=length
+    )
 
 
-def _integer(name: str, width: int, signed: bool = True) -> CType:
+def _integer(name: str, width: int, *, signed: bool = True) -> CType:
     return CType("integer", name, width, width, signed)
 
 
@@ -93,6 +101,7 @@ def _record(name: str, members: dict[str, CType]) -> CType:
 
 
 INT, LONG, CHAR = _integer("int", 4), _integer("long", 8), _integer("char", 1)
+ENUM = _integer("enum", 4)
 VOID = CType("void", "void", 1)
 DOUBLE = CType("real", "double", 8, 8)
 UNKNOWN = CType("unknown", "?")
@@ -116,10 +125,13 @@ KNOWN_TYPES = {
     **{t.name: t for t in (INT, LONG, CHAR, VOID, DOUBLE, ENTRY, PACKET)},
     **{t.name.removeprefix("struct "): t for t in (ENTRY, PACKET)},
     **{f"int{bits}_t": _integer(f"int{bits}_t", bits // 8) for bits in (8, 16, 32, 64)},
-    **{f"uint{bits}_t": _integer(f"uint{bits}_t", bits // 8, False) for bits in (8, 16, 32, 64)},
-    **{name: _integer(name, 8, False) for name in ("size_t", "uintptr_t", "uintmax_t")},
+    **{
+        f"uint{bits}_t": _integer(f"uint{bits}_t", bits // 8, signed=False)
+        for bits in (8, 16, 32, 64)
+    },
+    **{name: _integer(name, 8, signed=False) for name in ("size_t", "uintptr_t", "uintmax_t")},
     **dict.fromkeys(("ssize_t", "ptrdiff_t", "intptr_t", "intmax_t", "clock_t", "time_t"), LONG),
-    **dict.fromkeys(("bool", "_Bool"), _integer("_Bool", 1, False)),
+    **dict.fromkeys(("bool", "_Bool"), _integer("_Bool", 1, signed=False)),
     "float": CType("real", "float", 4, 4),
     "long double": CType("real", "long double", 16, 16),
     "__int128": _integer("__int128", 16),
@@ -135,4 +147,4 @@ def name_basic_type(words: list[str]) -> CType:
         return KNOWN_TYPES["long double"]
     widths = {"char": 1, "short": 2, "long": 8, "__int128": 16}
     width = next((widths[word] for word in words if word in widths), 4)
-    return _integer(" ".join(words), width, "unsigned" not in words)
+    return _integer(" ".join(words), width, signed="unsigned" not in words)

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from layers.evidence.values import ONE, ZERO, Value, combine, constant
 from layers.rex_output.c_types import (
+    ENUM,
     INT,
     UNKNOWN,
     CType,
@@ -18,16 +19,20 @@ from layers.rex_output.c_types import (
 )
 from layers.rex_output.expressions import Expressions, child, convert
 from layers.rex_output.memory import MAX_TRACKED_PARTS, UNSET, Symbol, set_part
-from layers.rex_output.units import Unit, text_of
+from layers.rex_output.units import text_of
 
 _NAMES = ("identifier", "field_identifier", "type_identifier", "primitive_type")
 _QUALIFIERS = ("type_qualifier", "storage_class_specifier")
 _LAYOUT_ATTRIBUTE = re.compile("packed|align|Align|vector_size")
 
 
-class Declarations(Expressions):
-    def __init__(self, unit: Unit):
-        super().__init__(unit)
+class Declarations:
+    def __init__(self, expressions: Expressions):
+        self.unit, self.memory, self._expressions = (
+            expressions.unit,
+            expressions.memory,
+            expressions,
+        )
         self.redefined: list[Symbol] = []  # Globals that a second initialised definition hides.
 
     def read_type(self, descriptor: Node) -> CType:
@@ -45,7 +50,7 @@ class Declarations(Expressions):
                 return self.read_enum(node)
         name = text_of(node)
         if name in self.unit.typeofs:
-            return self.find_typeof(name)
+            return self._expressions.find_typeof(name)
         known = self.memory.names.get(name)
         return known if isinstance(known, CType) else CType("unknown", name)
 
@@ -57,7 +62,9 @@ class Declarations(Expressions):
                     type_ = pointer_to(type_)
                 case "array_declarator":
                     size = node.child_by_field_name("size")
-                    type_ = array_of(type_, self.evaluate(size).value if size else None)
+                    type_ = array_of(
+                        type_, self._expressions.evaluate(size).value if size else None
+                    )
                 case "function_declarator":
                     type_ = CType("function", "function", target=type_)
                 case "parenthesized_declarator" | "reference_declarator" | "attributed_declarator":
@@ -85,16 +92,16 @@ class Declarations(Expressions):
                 members = [self.read_declarator(d, base) for d in declarators] or [("", base)]
                 record.members += (Member(*member) for member in members)
                 natural &= all(part.type != "bitfield_clause" for part in field.children)
-        record.lay_out(node.type == "union_specifier", natural and not body.has_error)
+        record.lay_out(union=node.type == "union_specifier", natural=natural and not body.has_error)
         return record
 
     def read_enum(self, node: Node) -> CType:
         value = constant(-1)
         for enumerator in child(node, "body").named_children:
             given = enumerator.child_by_field_name("value")
-            value = self.evaluate(given).value if given else combine("+", value, ONE)
+            value = self._expressions.evaluate(given).value if given else combine("+", value, ONE)
             self.memory.names[text_of(child(enumerator, "name"))] = value
-        return INT
+        return ENUM
 
     def define_types(self, node: Node) -> None:
         base = self.read_specifier(node)
@@ -119,6 +126,7 @@ class Declarations(Expressions):
                 continue
             symbol = self.memory.declare(name, type_, self.unit.place(declarator))
             symbol.defined = bool(initialiser) or "extern" not in words
+            symbol.automatic &= words.isdisjoint(("static", "extern"))
             symbol.read_only = "const" in words and type_.kind != "pointer"
             end = declarator.next_sibling.end_byte if declarator.next_sibling else node.end_byte
             symbol.attributes = f"{shared} {self.unit.attributes(declarator.start_byte, end)}"
@@ -129,7 +137,7 @@ class Declarations(Expressions):
             computed += [type_.length] if type_.length else []
             if initialiser:
                 if text_of(child(node, "type")) in ("__auto_type", "auto"):
-                    symbol.type = self.find_type(initialiser)
+                    symbol.type = self._expressions.find_type(initialiser)
                 computed.append(self.initialise(initialiser, symbol.type))
                 self.memory.write(symbol, (), computed[-1])
         return computed
@@ -141,7 +149,7 @@ class Declarations(Expressions):
 
     def initialise(self, node: Node, type_: CType) -> Value:
         if node.type != "initializer_list":
-            return convert(self.evaluate(node), type_).value
+            return convert(self._expressions.evaluate(node), type_).value
         if type_.kind in ("integer", "real", "pointer"):
             return self.initialise(node.named_children[0], type_) if node.named_children else ZERO
         value = Value("list")
@@ -167,7 +175,7 @@ class Declarations(Expressions):
         path: list[int] = []
         for designator in pair.children_by_field_name("designator"):
             if designator.type.startswith("subscript"):
-                index = self.evaluate(designator.named_children[-1]).value.constant
+                index = self._expressions.evaluate(designator.named_children[-1]).value.constant
                 path.append(MAX_TRACKED_PARTS if index is None else index)
             else:
                 member = _find_part_type(type_, path).find_member(text_of(designator).strip(". "))

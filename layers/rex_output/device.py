@@ -3,43 +3,139 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from layers.evidence.offload import Kernel, Parameter
-from layers.rex_output.c_types import CType
-from layers.rex_output.expressions import child
+from layers.evidence.offload import Call, Event, Function, Kernel, Parameter, Scalar
+from layers.evidence.values import Value
+from layers.openmp.brackets import find_closer
+from layers.openmp.directives import split_tokens, tokenise
+from layers.rex_output.c_types import UNKNOWN, CType
+from layers.rex_output.expressions import Typed, child, strip_parentheses
+from layers.rex_output.memory import Symbol
 from layers.rex_output.statements import Walker, list_items
 from layers.rex_output.units import Unit, text_of
 
-_BOUNDS = re.compile(r"__launch_bounds__\s*\(((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+)")
 _DECORATION = re.compile(r"^_dev_|p__\d*$")
+# libomptarget looks for one of these after a kernel's name.
+_MODE_SUFFIXES = ("_exec_mode", "_kernel_environment")
+_WORD_BYTES = 8
+_COPIES = ("memcpy", "__builtin_memcpy")
 
 
-def read_kernels(unit: Unit) -> tuple[Kernel, ...]:
-    walker = Walker(unit)
-    declared_in_c: set[str] = set()
-    kernels = []
-    for node in list_items(unit.root):
-        if node.type not in ("function_definition", "declaration"):
-            continue
-        name, _ = walker.read_declarator(child(node, "declarator"), CType("unknown"))
-        if _is_in_extern_c(node):
-            declared_in_c.add(name)
-        attributes = unit.attributes(_find_start(node), child(node, "body").start_byte)
-        if node.type == "function_definition" and "__global__" in attributes:
-            with walker.memory.scope():
-                listed = walker.list_parameters(node)
-            used = set(re.findall(r"\w+", text_of(child(node, "body"))))
-            parameters = tuple(_describe(*parameter, used) for parameter in listed)
-            bounds = _BOUNDS.search(attributes)
-            limit = walker.evaluate(walker.parse_expression(bounds[1])).value if bounds else None
-            visible = name in declared_in_c and not text_of(node).startswith("static")
-            place = unit.place(child(node, "declarator"))
-            kernels.append(
-                Kernel(name, place, parameters, visible, limit.constant if limit else None)
+class DeviceReader(Walker):
+    def __init__(self, unit: Unit):
+        self._functions: dict[str, Function] = {}
+        self._read_as: dict[str, Scalar | None] = {}  # By the name of a parameter.
+        super().__init__(unit)
+
+    def read_kernels(self) -> tuple[Kernel, ...]:
+        declared_in_c: set[str] = set()
+        kernels = []
+        for node in list_items(self.unit.root):
+            if node.type not in ("function_definition", "declaration"):
+                continue
+            name, _ = self.declarations.read_declarator(child(node, "declarator"), UNKNOWN)
+            if _is_in_extern_c(node):
+                declared_in_c.add(name)
+            attributes = self.unit.attributes(_find_start(node), child(node, "body").start_byte)
+            if node.type == "function_definition" and "__global__" in attributes:
+                events = self._follow_kernel(name)
+                kernel = Kernel(
+                    name,
+                    self.unit.place(child(node, "declarator")),
+                    self._describe_parameters(node, events),
+                    c_linkage=name in declared_in_c and not text_of(node).startswith("static"),
+                    max_threads=self._read_bound(attributes),
+                    has_mode=any(self._is_exported(name + suffix) for suffix in _MODE_SUFFIXES),
+                    events=None if node.has_error else events,
+                )
+                kernels.append(kernel)
+        return tuple(kernels)
+
+    def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
+        if name in _COPIES and len(arguments) == 3:
+            target, source = (self.memory.find_target(typed.value) for typed in arguments[:2])
+            if target and source and (scalar := target.type.scalar) and scalar.width:
+                # The bytes that are not copied keep whatever they held.
+                width = min(scalar.width, arguments[2].value.constant or scalar.width)
+                read = Scalar(scalar.name, scalar.real, width, scalar.signed)
+                self._read_as.setdefault(source.name, read)
+        return super().call(name, arguments, node)
+
+    def read_type(self, descriptor: Node) -> CType:
+        """Note a cast such as `(float *)&parameter`."""
+        type_ = super().read_type(descriptor)
+        if descriptor.parent and (scalar := type_.element.scalar):
+            operand = strip_parentheses(child(descriptor.parent, "value"))
+            if operand.type == "pointer_expression" and operand.children[0].type == "&":
+                self._read_as.setdefault(text_of(child(operand, "argument")), scalar)
+        return type_
+
+    def _follow_kernel(self, name: str) -> tuple[Event, ...]:
+        self._read_as = {}
+        own = self.walk_function(name).events
+        read_as, self._read_as = self._read_as, {}
+        events = (*own, *self._list_called_events(own, {name}))
+        self._read_as = read_as
+        return events
+
+    def _list_called_events(self, events: Sequence[Event], seen: set[str]) -> Iterator[Event]:
+        for event in events:
+            for name in (event.name, *event.references) if isinstance(event, Call) else ():
+                if name in self.definitions and name not in seen:
+                    seen.add(name)
+                    if name not in self._functions:
+                        self._functions[name] = self.walk_function(name)
+                    yield from self._functions[name].events
+                    yield from self._list_called_events(self._functions[name].events, seen)
+
+    def _describe_parameters(
+        self, definition: Node, events: Sequence[Event]
+    ) -> tuple[Parameter, ...]:
+        with self.memory.scope():
+            listed = self.declarations.list_parameters(definition)
+        body = text_of(child(definition, "body"))
+        used = set(re.findall(r"\w+", body))
+        addressed = set(re.findall(r"&[\s(]*(\w+)", body))
+        passed = {
+            part.name
+            for event in events
+            if isinstance(event, Call)
+            for argument in event.arguments
+            for part in argument.walk()
+        }
+        # A helper or a union may give a word's bytes any type.
+        plain = set() if "union" in used else used - addressed
+        parameters = []
+        for name, type_ in listed:
+            untyped = type_.kind == "pointer" and type_.element.kind == "void"
+            own_type = type_.scalar if name in plain else None
+            if own_type and type_.kind == "integer" and type_.width == _WORD_BYTES:
+                own_type = None if name in passed else Scalar(own_type.name, real=False, width=None)
+            parameter = Parameter(
+                name,
+                pointer=None if type_.kind == "unknown" else type_.kind == "pointer",
+                hidden=untyped and ("launch_env" in name or name not in used),
+                variable=_DECORATION.sub("", name),
+                read_as=self._read_as.get(name) if name in addressed else own_type,
             )
-    return tuple(kernels)
+            parameters.append(parameter)
+        return tuple(parameters)
+
+    def _read_bound(self, attributes: str) -> int | None:
+        tokens = tokenise(attributes)
+        if "__launch_bounds__" not in tokens:
+            return None
+        opener = tokens.index("__launch_bounds__") + 1
+        threads = split_tokens(tokens[opener + 1 : find_closer(tokens, opener)], ",")[0]
+        expression = self.expressions.parse_expression(" ".join(threads) or "0")
+        return self.expressions.evaluate(expression).value.constant
+
+    def _is_exported(self, name: str) -> bool:
+        symbol = self.memory.names.get(name)
+        return isinstance(symbol, Symbol) and symbol.defined
 
 
 def _find_start(node: Node) -> int:
@@ -53,10 +149,3 @@ def _is_in_extern_c(node: Node) -> bool:
     while outer and outer.type != "linkage_specification":
         outer = outer.parent
     return outer is not None and text_of(child(outer, "value")) == '"C"'
-
-
-def _describe(name: str, type_: CType, used: set[str]) -> Parameter:
-    untyped = type_.kind == "pointer" and type_.element.kind == "void"
-    hidden = untyped and ("launch_env" in name or name not in used)
-    pointer = None if type_.kind == "unknown" else type_.kind == "pointer"
-    return Parameter(name, pointer, hidden, _DECORATION.sub("", name))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from layers.evidence.offload import FINI, INIT, Call, DataCall, Dialect, Event, Launch
+from layers.evidence.offload import Call, DataCall, Dialect, Event, Launch
+
+INIT, FINI = "rex_offload_init", "rex_offload_fini"
 
 LEGACY = Dialect(
     "legacy",
@@ -12,6 +14,8 @@ LEGACY = Dialect(
     marks_arguments=False,
     keeps_inactive_code=False,
     keeps_comments=False,
+    marks_aggregates=False,
+    fixed_device=0,
 )
 MARCH = Dialect(
     "march-2026",
@@ -20,8 +24,10 @@ MARCH = Dialect(
     launch_packet=False,
     marks_arguments=False,
     keeps_inactive_code=False,
+    marks_aggregates=False,
+    fixed_device=0,
 )
-CURRENT = Dialect("current", calls_init=True, hidden_parameters=1)
+CURRENT = Dialect("current", calls_init=True, hidden_parameters=1, marks_aggregates=False)
 DIALECTS = {dialect.name: dialect for dialect in (LEGACY, MARCH, CURRENT)}
 
 

@@ -5,11 +5,20 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from tree_sitter import Node
 
-from layers.evidence.values import ONE, ZERO, Value, combine, constant, missing, read_variable
+from layers.evidence.values import (
+    ONE,
+    ZERO,
+    Value,
+    combine,
+    constant,
+    missing,
+    negate,
+    read_variable,
+)
 from layers.integers import read_integer
 from layers.rex_output.c_types import CHAR, DOUBLE, INT, LONG, UNKNOWN, CType, pointer_to
 from layers.rex_output.memory import Memory, Symbol
@@ -41,30 +50,30 @@ def strip_parentheses(node: Node) -> Node:
     return node
 
 
-class Expressions:
-    """Subclasses add declarations and statements, which expressions can hold in turn."""
+class Surroundings(Protocol):
+    """What an expression can hold or do that is more than an expression."""
 
-    def __init__(self, unit: Unit):
-        self.unit = unit
-        self.memory = Memory()
-        self.follows_pointers = False  # Whether `*p` reads the variable that `p` points at.
-        self.unevaluated = 0  # How many `sizeof` operands enclose this point.
+    def read_type(self, descriptor: Node) -> CType: ...
 
-    def read_type(self, descriptor: Node) -> CType:
-        raise NotImplementedError
+    def initialise(self, node: Node, type_: CType) -> Value: ...
 
-    def initialise(self, node: Node, type_: CType) -> Value:
-        raise NotImplementedError
-
-    def run(self, statement: Node) -> None:
-        raise NotImplementedError
+    def run(self, statement: Node) -> None: ...
 
     def branch(self, condition: Value, *arms: Callable[[], object]) -> None:
         """Follow the arm for a true condition, and then any for a false one."""
-        raise NotImplementedError
 
-    def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
-        raise NotImplementedError
+    def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value: ...
+
+    def note_store(self, place: Lvalue, value: Value, node: Node) -> None: ...
+
+
+class Expressions:
+    def __init__(self, unit: Unit, memory: Memory, surroundings: Surroundings):
+        self.unit = unit
+        self.memory = memory
+        self.follows_pointers = False  # Whether `*p` reads the variable that `p` points at.
+        self.unevaluated = 0  # How many `sizeof` operands enclose this point.
+        self._surroundings = surroundings
 
     def parse_expression(self, text: str) -> Node:
         return strip_parentheses(parse(f"({text});".encode()).named_children[0].named_children[0])
@@ -90,7 +99,7 @@ class Expressions:
             case "call_expression":
                 return self._evaluate_call(node)
             case "cast_expression":
-                type_ = self.read_type(child(node, "type"))
+                type_ = self._surroundings.read_type(child(node, "type"))
                 return convert(self.evaluate(child(node, "value")), type_)
             case "sizeof_expression":
                 return Typed(self.find_type(node.named_children[-1]).size, LONG)
@@ -110,7 +119,7 @@ class Expressions:
             case "alignof_expression" | "offsetof_expression":
                 return Typed(missing(text_of(node)), LONG)
             case "compound_statement":
-                self.run(node)
+                self._surroundings.run(node)
             case _:
                 for part in node.named_children:
                     self.evaluate(part)
@@ -119,7 +128,7 @@ class Expressions:
     def find_type(self, node: Node) -> CType:
         """The type of a type's name or of an expression, which is not run."""
         if node.type == "type_descriptor":
-            return self.read_type(node)
+            return self._surroundings.read_type(node)
         if named := self._find_named_type(node):
             return named
         self.unevaluated += 1
@@ -150,8 +159,8 @@ class Expressions:
                     whole = self.locate(argument)
                 return select_member(whole, text_of(child(node, "field")))
             case "compound_literal_expression":
-                type_ = self.read_type(child(node, "type"))
-                value = self.initialise(child(node, "value"), type_)
+                type_ = self._surroundings.read_type(child(node, "type"))
+                value = self._surroundings.initialise(child(node, "value"), type_)
                 literal = self.memory.declare("(literal)", type_, self.unit.place(node))
                 self.memory.write(literal, (), value)
                 return Lvalue(literal.address, type_, literal)
@@ -171,6 +180,8 @@ class Expressions:
         return Lvalue(address, element, whole.symbol, (*whole.path, position))
 
     def load(self, place: Lvalue) -> Typed:
+        if place.symbol and place.path == () and (outer := self.memory.find_referent(place.symbol)):
+            return Typed(outer.address, place.type)
         if place.type.kind in ("array", "function"):
             return Typed(place.address, place.type)
         if place.symbol and place.path is not None:
@@ -231,7 +242,7 @@ class Expressions:
         if operator == "*":
             return self.load(self._dereference(operand))
         if operator == "!":
-            return Typed(combine("==", operand.value, ZERO), INT)
+            return Typed(negate(operand.value), INT)
         if operator == "+":
             return operand
         minuend = ZERO if operator == "-" else constant(-1)
@@ -245,9 +256,9 @@ class Expressions:
         first = self.evaluate(left)
         if operator not in ("&&", "||"):
             return calculate(operator, first, self.evaluate(right))
-        needed = first.value if operator == "&&" else combine("==", first.value, ZERO)
+        needed = first.value if operator == "&&" else negate(first.value)
         results = [Typed(ONE, INT)]
-        self.branch(needed, lambda: results.append(self.evaluate(right)))
+        self._surroundings.branch(needed, lambda: results.append(self.evaluate(right)))
         if needed == ZERO:
             return Typed(constant(operator == "||"), INT)
         return Typed(combine(operator, first.value, results[-1].value), INT)
@@ -256,7 +267,7 @@ class Expressions:
         condition = self.evaluate(child(node, "condition"))
         consequence = node.child_by_field_name("consequence")
         arms: list[Typed] = []
-        self.branch(
+        self._surroundings.branch(
             condition.value,
             lambda: arms.append(self.evaluate(consequence) if consequence else condition),
             lambda: arms.append(self.evaluate(child(node, "alternative"))),
@@ -274,7 +285,7 @@ class Expressions:
             resolved = resolved.operands[0]
         name = resolved.name if resolved.op in ("address", "missing") else text_of(callee)
         result = function.type.element if function.type.kind == "function" else UNKNOWN
-        return Typed(self.call(name, arguments, node), result)
+        return Typed(self._surroundings.call(name, arguments, node), result)
 
     def _assign(self, node: Node) -> Typed:
         operator = child(node, "operator").type
@@ -290,7 +301,10 @@ class Expressions:
             before = self.load(place)
             operand = calculate(operator[:-1], before, operand)
             result = before if node.children[-1].type in ("++", "--") else operand
-        if place.symbol and not self.unevaluated:
+        if self.unevaluated:
+            return result
+        self._surroundings.note_store(place, operand.value, node)
+        if place.symbol:
             if place.path is None:
                 self.memory.forget(place.symbol.serial)
             else:

@@ -10,9 +10,12 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from layers.evidence.offload import (
+    ARRAY_ROLES,
     Argument,
     Arrays,
+    Call,
     DataCall,
+    Dependence,
     Entry,
     Event,
     Function,
@@ -21,18 +24,21 @@ from layers.evidence.offload import (
     Place,
     Width,
 )
+from layers.evidence.runtime import DEPENDENCE_COUNTS, FORKS
 from layers.evidence.values import ONE, ZERO, Value, combine, missing
 from layers.rex_output.c_types import ENTRY, PACKET
 from layers.rex_output.expressions import Lvalue, Typed
-from layers.rex_output.memory import UNSET, Symbol
+from layers.rex_output.memory import UNSET, Memory, Symbol
 from layers.rex_output.statements import RUNTIME_PREFIXES, Walker
 from layers.rex_output.units import Unit
 
-ARRAY_ROLES = ("bases", "addresses", "sizes", "types")
 _ELEMENT_BYTES = 8
 
 _RUNTIME_CALL = re.compile(r"(?:rex_(?:direct_)?)?__tgt_target(?:_(kernel|teams|data_\w+))?")
 _EXTREMES = {"rex_min": "<", "rex_lower_address": "<", "rex_max": ">", "rex_higher_address": ">"}
+# Helpers that stand for a routine of OpenMP, or for their only argument.
+_ROUTINES = {"rex_host_device": "omp_get_initial_device"}
+_IDENTITIES = ("rex_choose_device", "rex_resolve_device")
 _SECTION = re.compile(r'\b_*section_*\s*\(((?:\s*"[^"]*")+)')
 _UNREADABLE = Arrays(None, dict.fromkeys(ARRAY_ROLES), None)
 
@@ -45,11 +51,11 @@ class Outlining(NamedTuple):
 
 
 class HostReader(Walker):
-    def __init__(self, unit: Unit):
-        self._outlinings: dict[str, Outlining] = {}
-        self._outer: dict[str, Symbol] = {}  # The variables around the function being read.
+    def __init__(self, unit: Unit, callers: HostReader | None = None):
+        """`callers` has read the file that hands this one's functions to the runtime."""
+        self._outlinings: dict[str, Outlining] = dict(callers._outlinings) if callers else {}
         self.wrong_widths: list[Width] = []
-        super().__init__(unit)
+        super().__init__(unit, Memory(callers.memory if callers else None))
 
     def read_functions(self) -> dict[str, Function]:
         """Read an outlined function after its caller, which says what its parameters point at."""
@@ -59,33 +65,23 @@ class HostReader(Walker):
             ready = (n for n in waiting if n in self._outlinings or not n.startswith("OUT__"))
             waiting.remove(name := next(ready, waiting[0]))
             known = set(self._outlinings)
-            arguments, self._outer = self._outlinings.get(name, ([], {}))
+            arguments, self.memory.outer = self._outlinings.get(name, ([], {}))
             functions[name] = self.walk_function(name, arguments)
             waiting += (n for n in self._outlinings if n not in known and n in functions)
         return {name: functions[name] for name in self.definitions}
 
-    def load(self, place: Lvalue) -> Typed:
-        if place.symbol and place.path == () and (outer := self._find_referent(place.symbol)):
-            return Typed(outer.address, place.type)
-        return super().load(place)
-
-    def _find_referent(self, symbol: Symbol) -> Symbol | None:
-        """Outlined code reaches a shared `int n` through an `int *n` of the same name."""
-        outer = self._outer.get(symbol.name)
-        if outer and symbol.type.kind == "pointer" and symbol.type.depth == outer.type.depth + 1:
-            return outer if symbol.block else None
-        return None
-
     def _note_outlining(self, name: str, values: list[Value]) -> None:
-        for function in filter(self.definitions.__contains__, map(self.find_function, values)):
-            visible = (s for s in self.memory.names.values() if isinstance(s, Symbol))
-            variables = self._outer | {s.name: self._find_referent(s) or s for s in visible}
-            passed = values[3:] if name == "__kmpc_fork_call" else []
-            self._outlinings.setdefault(function or "", Outlining([None, None, *passed], variables))
+        memory = self.memory
+        for function in filter(None, map(self.find_function, values)):
+            if function in self.definitions or function.startswith("OUT__"):
+                visible = (s for s in memory.names.values() if isinstance(s, Symbol))
+                variables = memory.outer | {s.name: memory.find_referent(s) or s for s in visible}
+                passed = values[3:] if name in FORKS else []
+                self._outlinings.setdefault(function, Outlining([None, None, *passed], variables))
 
     def read_entries(self) -> list[Entry]:
         entries = []
-        for symbol in (*self.redefined, *self.list_globals()):
+        for symbol in (*self.declarations.redefined, *self.list_globals()):
             contents = self.initial_contents.get(symbol.serial, ZERO)
             if symbol.type is ENTRY and symbol.defined:
                 entries.append(self._read_entry(symbol, contents))
@@ -108,7 +104,11 @@ class HostReader(Walker):
         )
 
     def needs_values(self, events: Sequence[Event]) -> bool:
-        return any(isinstance(event, Launch | DataCall) for event in events)
+        return any(
+            isinstance(event, Launch | DataCall)
+            or (isinstance(event, Call) and event.name.startswith("__kmpc_"))
+            for event in events
+        )
 
     def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
         values = [argument.value for argument in arguments]
@@ -117,25 +117,52 @@ class HostReader(Walker):
             return self._pack(values[0])
         if name in _EXTREMES and len(values) == 2:
             return combine("?:", combine(_EXTREMES[name], *values), *values)
+        if name in _IDENTITIES and len(values) == 1:
+            return values[0]
+        name = _ROUTINES.get(name, name)
+        if name in DEPENDENCE_COUNTS and not self.expressions.unevaluated:
+            dependences = self._read_dependences(values[DEPENDENCE_COUNTS[name] :])
+            result = super().call(name, arguments, node)
+            self.events[-1] = replace(self.events[-1], dependences=dependences)
+            return result
         if name in ("memcpy", "__builtin_memcpy") and len(values) == 3:
             target, source = map(self.memory.find_target, values[:2])
             if target and source and not target.type.is_address and not source.type.is_address:
-                super().call(name, (), node)
+                self.events.append(Call(name=name, arguments=(*values,), **self.context(node)))
                 self.memory.write(target, (), self._pack(values[1]))
                 return values[0]
         if name.startswith(RUNTIME_PREFIXES):
             self._note_outlining(name, values)
-        if self.unevaluated or not (kind := _RUNTIME_CALL.fullmatch(name)):
+        if self.expressions.unevaluated or not (kind := _RUNTIME_CALL.fullmatch(name)):
             return super().call(name, arguments, node)
         if kind[1] == "kernel":
             self.events.append(self._read_kernel_call(values, node))
         elif kind[1] in ("data_begin", "data_end", "data_update"):
             self.events.append(self._read_data_call(kind[1].removeprefix("data_"), values, node))
-        elif kind[1] in ("teams", None):
-            self.events.append(self._read_teams_call(values + [ONE, ONE] * (not kind[1]), node))
+        elif kind[1] == "teams":
+            self.events.append(self._read_teams_call(values, node))
+        elif not kind[1]:
+            self.events.append(self._read_teams_call([*values, ONE, ONE], node))
         else:
             return super().call(name, arguments, node)
         return self.memory.make_unknown(name)
+
+    def _read_dependences(self, values: list[Value]) -> tuple[Dependence, ...] | None:
+        """`values` are a count and a list, and then the same for those that alias nothing."""
+        dependences = []
+        for count, pointer in zip(values[0:4:2], values[1:4:2], strict=False):
+            symbol = self.memory.find_target(pointer)
+            listed = self.memory.read(symbol) if symbol else None
+            parts = listed.operands if listed and listed.op == "list" else ()
+            if count.constant is None or count.constant > len(parts):
+                return None
+            for stored in parts[: count.constant]:
+                part = stored.operands[1] if stored.op == "variable" else stored  # A literal.
+                if part.op != "list" or len(part.operands) != 3:
+                    return None
+                address, _, flags = part.operands
+                dependences.append(Dependence(address, flags.constant))
+        return tuple(dependences)
 
     def _note_packed_width(self, pointer: Value, size: Value, node: Node) -> None:
         symbol = self.memory.find_target(pointer)
@@ -155,16 +182,17 @@ class HostReader(Walker):
         """What a literal argument carries: the bytes at `pointer`."""
         symbol = self.memory.find_target(pointer)
         place = Lvalue(symbol.address, symbol.type, symbol) if symbol else Lvalue(pointer, PACKET)
-        return self.load(place).value
+        return self.expressions.load(place).value
 
     def _read_kernel_call(self, values: list[Value], node: Node) -> Launch:
         if len(values) not in (5, 6):  # With six, the first is the runtime's location argument.
             return self._make_malformed(node)
-        _, teams, threads, host_pointer, pointer = values[-5:]
+        device, teams, threads, host_pointer, pointer = values[-5:]
+        launch = self._make_launch(device, host_pointer, teams, threads, node)
         symbol = self.memory.find_target(pointer)
         fields = self.memory.read(symbol) if symbol else None
         if not fields or fields.op != "list" or len(fields.operands) < len(PACKET.members) - 1:
-            return self._make_launch(host_pointer, _UNREADABLE, teams, threads, node)
+            return launch
         version, count, *pointers = fields.operands[:6]
         grid = [
             (part.operands or (ZERO,))[0] if part.op == "list" else part
@@ -172,30 +200,28 @@ class HostReader(Walker):
         ]
         if len(grid) > 3:  # The inner braces are left out.
             grid = [grid[0], grid[3]]
-        launch = self._make_launch(
-            host_pointer, self._read_arrays(count, pointers), teams, threads, node
-        )
-        return replace(launch, packet=Packet(version.constant, grid[0], grid[1]))
+        packet = Packet(version.constant, grid[0], grid[1])
+        return replace(launch, arrays=self._read_arrays(count, pointers), packet=packet)
 
     def _read_teams_call(self, values: list[Value], node: Node) -> Launch:
         if len(values) != 9:
             return self._make_malformed(node)
-        _, host_pointer, count, *pointers, teams, threads = values
-        return self._make_launch(
-            host_pointer, self._read_arrays(count, pointers), teams, threads, node
-        )
+        device, host_pointer, count, *pointers, teams, threads = values
+        launch = self._make_launch(device, host_pointer, teams, threads, node)
+        return replace(launch, arrays=self._read_arrays(count, pointers))
 
     def _make_malformed(self, node: Node) -> Launch:
         unread = missing("an argument")
-        return replace(self._make_launch(unread, _UNREADABLE, unread, unread, node), malformed=True)
+        return replace(self._make_launch(unread, unread, unread, unread, node), malformed=True)
 
     def _make_launch(
-        self, host_pointer: Value, arrays: Arrays, teams: Value, threads: Value, node: Node
+        self, device: Value, host_pointer: Value, teams: Value, threads: Value, node: Node
     ) -> Launch:
         target = host_pointer.resolve()
         return Launch(
             id=target.name if target.op == "address" else None,
-            arrays=arrays,
+            arrays=_UNREADABLE,
+            device=device,
             teams=teams,
             threads=threads,
             names_swapped=(teams.name, threads.name) == ("_threads_per_block_", "_num_blocks_"),

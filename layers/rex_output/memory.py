@@ -28,6 +28,7 @@ class Symbol:
     defined: bool = True
     read_only: bool = False
     attributes: str = ""
+    automatic: bool = False  # Each call of its function has its own.
 
     @property
     def address(self) -> Value:
@@ -35,14 +36,16 @@ class Symbol:
 
 
 class Memory:
-    def __init__(self) -> None:
+    def __init__(self, sibling: Memory | None = None):
+        """`sibling` is that of another file of the program, whose variables may be pointed at."""
         # A name stands for a variable or function, a type, or an enumerator.
         self.names: ChainMap[str, Symbol | CType | Value] = ChainMap(dict(KNOWN_TYPES))
-        self.symbols: dict[int, Symbol] = {}
+        self.symbols: dict[int, Symbol] = sibling.symbols if sibling else {}
         self.contents: Contents = {}
         self.written: list[int] = []
         self.blocks = [0]
-        self._serials = itertools.count(1)
+        self.outer: dict[str, Symbol] = {}  # The variables around outlined code that is followed.
+        self._serials: Iterator[int] = sibling._serials if sibling else itertools.count(1)
 
     def next_serial(self) -> int:
         return next(self._serials)
@@ -63,6 +66,7 @@ class Memory:
 
     def declare(self, name: str, type_: CType, place: Place) -> Symbol:
         symbol = Symbol(name, type_, self.next_serial(), place, self.blocks[-1])
+        symbol.automatic = bool(symbol.block)
         self.names[name] = self.symbols[symbol.serial] = symbol
         return symbol
 
@@ -70,6 +74,13 @@ class Memory:
         """The variable that a pointer is known to point at."""
         resolved = pointer.resolve()
         return self.symbols.get(resolved.number) if resolved.op == "address" else None
+
+    def find_referent(self, symbol: Symbol) -> Symbol | None:
+        """Outlined code reaches a shared `int n` through an `int *n` of the same name."""
+        outer = self.outer.get(symbol.name)
+        if outer and symbol.type.kind == "pointer" and symbol.type.depth == outer.type.depth + 1:
+            return outer if symbol.block else None
+        return None
 
     def read(self, symbol: Symbol, path: tuple[int, ...] = ()) -> Value | None:
         if symbol.serial not in self.contents:

@@ -7,16 +7,26 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypedDict
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from layers.evidence.offload import Call, Event, Function, Guard, Jump, Place, Statement
-from layers.evidence.values import ONE, ZERO, Value, combine, missing
+from layers.evidence.offload import (
+    Call,
+    Event,
+    EventContext,
+    Function,
+    Guard,
+    Jump,
+    Statement,
+    Store,
+)
+from layers.evidence.values import ONE, ZERO, Value, combine, missing, negate
+from layers.rex_output.c_types import CType
 from layers.rex_output.declarations import Declarations
-from layers.rex_output.expressions import Typed, child, strip_parentheses
-from layers.rex_output.memory import UNSET, Symbol
+from layers.rex_output.expressions import Expressions, Lvalue, Typed, child, strip_parentheses
+from layers.rex_output.memory import UNSET, Memory, Symbol
 from layers.rex_output.units import Unit, text_of, unreadable
 
 RUNTIME_PREFIXES = ("__tgt_", "__kmpc_", "rex_", "XOMP_")
@@ -28,16 +38,14 @@ _LOOPS = ("for_statement", "while_statement", "do_statement", "for_range_loop")
 _CONTAINERS = ("linkage_specification", "declaration_list", "namespace_definition", "ERROR")
 
 
-class Context(TypedDict):
-    place: Place
-    function: str
-    guards: tuple[Guard, ...]
-    dead: bool
+class Walker:
+    """Follows one file. A subclass gives calls or statements a meaning of its own."""
 
-
-class Walker(Declarations):
-    def __init__(self, unit: Unit):
-        super().__init__(unit)
+    def __init__(self, unit: Unit, memory: Memory | None = None):
+        self.unit = unit
+        self.memory = memory or Memory()
+        self.expressions = Expressions(unit, self.memory, self)
+        self.declarations = Declarations(self.expressions)
         self.definitions: dict[str, Node] = {}
         self.events: list[Event] = []
         self.reachable = True
@@ -46,9 +54,10 @@ class Walker(Declarations):
         self._switches: list[tuple[bool, int]] = []  # Whether each is reached, and its first write.
         self._jumps: dict[int, str] = {}  # Where each jump that has not yet landed wants to go.
         self._labels: dict[str, int] = {}
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-        for node in list_items(unit.root):
-            self._read_item(node)
+        self._first_serial = 0  # Of the function's own variables.
+        with self._nest_deeply(unit.root):
+            for node in list_items(unit.root):
+                self._read_item(node)
         # Any function may have changed a global scalar. Reserved names are the compiler's own.
         for symbol in self.list_globals():
             changes = symbol.type.kind in ("integer", "real") and not symbol.read_only
@@ -56,8 +65,37 @@ class Walker(Declarations):
                 self.memory.forget(symbol.serial)
         self.initial_contents = dict(self.memory.contents)
 
-    def context(self, node: Node) -> Context:
-        return Context(
+    @contextmanager
+    def _nest_deeply(self, node: Node) -> Iterator[None]:
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+        try:
+            yield
+        except RecursionError:
+            place = self.unit.place(node)
+            raise unreadable("it is nested too deeply", place.file, place.line) from None
+        finally:
+            sys.setrecursionlimit(limit)
+
+    def read_type(self, descriptor: Node) -> CType:
+        return self.declarations.read_type(descriptor)
+
+    def initialise(self, node: Node, type_: CType) -> Value:
+        return self.declarations.initialise(node, type_)
+
+    def note_store(self, place: Lvalue, value: Value, node: Node) -> None:
+        symbol = place.symbol
+        store = Store(
+            address=place.address,
+            value=value,
+            local=symbol is not None and symbol.automatic and symbol.serial > self._first_serial,
+            volatile="volatile" in text_of(node.child_by_field_name("left")),
+            **self.context(node),
+        )
+        self.events.append(store)
+
+    def context(self, node: Node) -> EventContext:
+        return EventContext(
             place=self.unit.place(node),
             function=self._function,
             guards=self._guards,
@@ -66,7 +104,9 @@ class Walker(Declarations):
 
     def _read_item(self, node: Node) -> None:
         if node.type == "function_definition":
-            name, type_ = self.read_declarator(child(node, "declarator"), self.read_specifier(node))
+            name, type_ = self.declarations.read_declarator(
+                child(node, "declarator"), self.declarations.read_specifier(node)
+            )
             self.memory.declare(name, type_, self.unit.place(node))
             self.definitions[name] = node
         elif node.type != "compound_statement":
@@ -77,18 +117,15 @@ class Walker(Declarations):
         node = self.definitions[name]
         self._function, self.events, self.reachable = name, [], True
         self._jumps, self._labels = {}, {}
-        self.follows_pointers = bool(arguments)
+        self.expressions.follows_pointers = bool(arguments)
         self.memory.contents = dict(self.initial_contents)
-        with self.memory.scope():
-            parameters = self.list_parameters(node)
+        self._first_serial = self.memory.next_serial()
+        with self.memory.scope(), self._nest_deeply(node):
+            parameters = self.declarations.list_parameters(node)
             for (parameter, _), value in zip(parameters, arguments, strict=False):
                 if value and isinstance(symbol := self.memory.names[parameter], Symbol):
                     self.memory.write(symbol, (), value)
-            try:
-                self.run(child(node, "body"))
-            except RecursionError:
-                place = self.unit.place(node)
-                raise unreadable("it is nested too deeply", place.file, place.line) from None
+            self.run(child(node, "body"))
         for label, position in self._labels.items():
             self._land(label, 0, position)
         return Function(name, self.unit.place(node), len(parameters), tuple(self.events))
@@ -99,14 +136,14 @@ class Walker(Declarations):
                 with self.memory.scope():
                     self.run_all(statement.named_children)
             case "declaration":
-                if not all(map(_is_constant, self.declare(statement))):
+                if not all(map(_is_constant, self.declarations.declare(statement))):
                     self._note_code(statement)
             case "type_definition":
-                self.define_types(statement)
+                self.declarations.define_types(statement)
             case "struct_specifier" | "union_specifier":
-                self.read_record(statement)
+                self.declarations.read_record(statement)
             case "enum_specifier":
-                self.read_enum(statement)
+                self.declarations.read_enum(statement)
             case "expression_statement":
                 self._run_expression(statement)
             case "if_statement":
@@ -125,7 +162,7 @@ class Walker(Declarations):
             case "else_clause" | "attributed_statement" | "ERROR" | "try_statement":
                 self.run_all(statement.named_children)
             case kind if kind.endswith("_expression"):
-                self.evaluate(statement)
+                self.expressions.evaluate(statement)
 
     def run_all(self, statements: Sequence[Node]) -> None:
         for statement in statements:
@@ -135,7 +172,7 @@ class Walker(Declarations):
         if name.startswith(_CONSTANT_BUILTINS):
             return missing(text_of(node))
         values = tuple(argument.value for argument in arguments)
-        if not self.unevaluated:
+        if not self.expressions.unevaluated:
             references = tuple(filter(None, map(self.find_function, values)))
             context = self.context(node)
             self.events.append(Call(name=name, arguments=values, references=references, **context))
@@ -157,7 +194,7 @@ class Walker(Declarations):
         outer, reachable = self._guards, self.reachable
         before, first_write = self.memory.contents, len(self.memory.written)
         ends = []
-        tests = condition, combine("==", condition, ZERO)
+        tests = condition, negate(condition)
         for index, test in enumerate(tests):
             self.memory.contents, self.reachable = dict(before), reachable and test != ZERO
             if not decided or test == ZERO:
@@ -174,20 +211,20 @@ class Walker(Declarations):
             self.memory.contents = if_true
 
     def _note_code(self, node: Node) -> None:
-        if not self.unevaluated:
+        if not self.expressions.unevaluated:
             self.events.append(Statement(**self.context(node)))
 
     def _run_expression(self, statement: Node) -> None:
         for expression in statement.named_children:
             writes = len(self.memory.written)
-            self.evaluate(expression)
+            self.expressions.evaluate(expression)
             kind = strip_parentheses(expression).type
             stores = kind in ("assignment_expression", "update_expression", "gnu_asm_expression")
             if stores or (len(self.memory.written) > writes and kind != "call_expression"):
                 self._note_code(statement)
 
     def _test(self, node: Node | None) -> Value:
-        value = self.evaluate(node).value if node else ONE
+        value = self.expressions.evaluate(node).value if node else ONE
         if node and value.op != "constant":
             self._note_code(node)
         return value

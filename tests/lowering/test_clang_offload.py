@@ -34,9 +34,7 @@ def compile_program(name, path):
     def judge(pattern="^", replacement=""):
         edited, count = re.subn(pattern, replacement, text)
         assert count
-        model = offload.read_ir(
-            edited, str(path), set(re.findall(r"[a-zA-Z]\w*", path.read_text()))
-        )
+        model = offload.read_ir(edited, str(path), {path.name})
         review = apply_invariants(model, original)
         return {finding.code.removeprefix("lowering.") for finding in review.findings}, review.notes
 

@@ -100,6 +100,7 @@ LOOK_ALIKES = {
     "a row that is empty when its `if` is false": [
         ("(int64_t)(n * sizeof(float))", "!!(n > 9) ? n * sizeof(float) : 0"),
         ("source", "v[0 : n])\n", "v[0 : n]) if(n > 9)\n"),
+        ("-1;\n    void *__args_base", "n > 9 ? -1 : rex_host_device();\n    void *__args_base"),
     ],
     "a break that stays inside the data region": [(DAMP, f"for (;;) {{ {DAMP} break; }}\n")],
     "clauses through macros and variables": [

@@ -1,0 +1,136 @@
+"""Pair the host constructs of the source with runtime calls that name their source line.
+
+That is how a native compiler's output is read. It may copy a construct, as for each instance of
+a template, so every copy is judged.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+
+from layers.evidence.offload import Call, Function
+from lowering_tests import host_clauses
+from lowering_tests.atomics import name_access
+from lowering_tests.conditions import check_condition
+from lowering_tests.dependences import check_dependences
+from lowering_tests.leaves import NEEDED_CALLS, Leaf
+from lowering_tests.original import Original, is_on_device
+from lowering_tests.regions import Region
+from lowering_tests.review import Review
+from lowering_tests.runtime_calls import BARRIERS, FORK, LOOP_OPENERS, TASK, is_call
+
+_REDUCTIONS = ("reduce", "reduce_nowait")
+_DISTRIBUTE_SCHEDULES = (91, 92)
+
+_Calls = list[tuple[Call, Function]]
+
+
+def check_host_lines(review: Review, original: Original) -> None:
+    by_line: dict[int, _Calls] = defaultdict(list)
+    for function in review.model.functions.values():
+        for event in function.events:
+            if isinstance(event, Call) and event.source_line:
+                by_line[event.source_line].append((event, function))
+    sharers = Counter(construct.line for construct in original.model.constructs)
+    for construct in original.model.constructs:
+        region = original.regions[construct]
+        leaves = [Leaf(construct, depth) for depth in range(len(construct.directive.leaves))]
+        leaves = [leaf for leaf in leaves if _is_judged(leaf)]
+        if is_on_device(construct) or not leaves or region.dead:
+            continue
+        calls = [pair for line in region.lines for pair in by_line.get(line, ())]
+        if sharers[construct.line] > 1:
+            review.leave_undecided("host constructs that share a line number", region.place)
+        elif not calls and original.may_be_omitted(region, review.model):
+            review.leave_undecided("a construct for which no code was emitted", region.place)
+        else:
+            with review.about(construct):
+                for leaf in leaves:
+                    _check_leaf(review, region, leaf, calls)
+
+
+def _is_judged(leaf: Leaf) -> bool:
+    return leaf.name in (*NEEDED_CALLS, "parallel", "barrier", "atomic", "sections")
+
+
+def _check_leaf(review: Review, region: Region, leaf: Leaf, within: _Calls) -> None:
+    """`within` are the calls from the directive's line to the last line of its statement."""
+    inner = [child.line for child in leaf.construct.children]
+    own = [(call, function) for call, function in within if call.source_line == region.lines[0]]
+    review.count()
+    if leaf.name == "atomic":
+        if not any(call.name.startswith(("__atomic", "__kmpc_critical")) for call, _ in within):
+            message = f"{region} became a plain {name_access(region)}"
+            review.report("atomic-lost", message, region.place)
+    elif leaf.name == "parallel":
+        _check_parallel(review, region, own)
+    elif leaf.name == "barrier":
+        if not any(is_call(call, *BARRIERS) for call, _ in own):
+            review.report("barrier-missing", f"{leaf} was dropped", leaf.place)
+    elif starts := _find_starts(leaf, own):
+        for call, function in starts:
+            _check_start(review, region, leaf, call, function)
+        ends = (call for call, _ in within if call.source_line not in inner)
+        if leaf.ends_with_barrier and not any(is_call(call, *BARRIERS) for call in ends):
+            message = f"no barrier ends {leaf}, which lacks nowait"
+            review.report("barrier-missing", message, leaf.place)
+    elif leaf.name in ("for", "sections"):
+        _report_missing_loop(review, region, leaf)
+        return
+    else:
+        message = f"{leaf} has no __kmpc_{NEEDED_CALLS[leaf.name][0]} call"
+        review.report("call-missing", message, leaf.place)
+    if leaf.depth == 0 and leaf.name in ("parallel", "for", "sections"):
+        _check_reductions(review, region, within)
+
+
+def _find_starts(leaf: Leaf, calls: _Calls) -> _Calls:
+    names = NEEDED_CALLS.get(leaf.name, LOOP_OPENERS)
+    starts = [(call, function) for call, function in calls if is_call(call, *names)]
+    if names is not LOOP_OPENERS:
+        return starts
+    return [pair for pair in starts if pair[0].arguments[2].constant not in _DISTRIBUTE_SCHEDULES]
+
+
+def _report_missing_loop(review: Review, region: Region, leaf: Leaf) -> None:
+    """A loop that is known to be empty needs no call, and has no code for its last statement."""
+    last = region.stores[-1].place.line if region.stores else None
+    if last in (review.model.emitted_lines or ()):
+        review.report("call-missing", f"{leaf} has no call that shares its work", leaf.place)
+    else:
+        review.leave_undecided("a loop for which no code was emitted", leaf.place)
+
+
+def _check_start(
+    review: Review, region: Region, leaf: Leaf, call: Call, function: Function
+) -> None:
+    if leaf.name == "for":
+        host_clauses.check_schedule(review, region, call)
+    elif is_call(call, TASK):
+        host_clauses.check_task(review, region, call, function)
+    elif leaf.name == "taskwait" and region.dependences:
+        check_dependences(review, region, call, [call])
+
+
+def _check_parallel(review: Review, region: Region, calls: _Calls) -> None:
+    forks = [(call, function) for call, function in calls if is_call(call, FORK)]
+    for fork, function in forks:
+        host_clauses.check_parallel(review, region, fork, function)
+    if forks:
+        return
+    condition = region.find_condition("parallel")
+    if condition and any(is_call(call, "serialized_parallel") for call, _ in calls):
+        never = Call(name=FORK, place=region.place, function="", dead=True)
+        check_condition(review, region, condition, never)
+    else:
+        review.report("outlined-missing", f"{region} forks no function", region.place)
+
+
+def _check_reductions(review: Review, region: Region, calls: _Calls) -> None:
+    plain = (i for i in region.reductions if {"task", "inscan"}.isdisjoint(i.listed.modifiers))
+    leaves = region.construct.directive.leaves
+    if any(plain) and "taskloop" not in leaves:
+        review.count()
+        if not any(is_call(call, *_REDUCTIONS) for call, _ in calls):
+            message = f"the runtime is never asked to combine the reduction of {region}"
+            review.report("reduction-unlocked", message, region.place, clause="reduction")

@@ -1,0 +1,149 @@
+"""What a kernel's body must do with its arguments: read literals rightly, and update safely.
+
+Device code has helpers of any shape, so only two things count as wrong: a plain store where
+threads would race, and the lack of any call that could stand for the operation.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from layers.evidence.offload import Call, Event, Kernel, Launch, MapBits, Scalar, Store
+from layers.evidence.values import Value
+from layers.openmp.entries import Role
+from layers.openmp.specification import list_directives
+from lowering_tests.accesses import find_root
+from lowering_tests.atomics import name_access
+from lowering_tests.formulas import find_variable
+from lowering_tests.original import Original
+from lowering_tests.regions import Region
+from lowering_tests.review import Review
+
+_TEAMS = list_directives(Role.TEAM)
+_LOCKING = re.compile(r"(?i)(?<!b)lock|acquire|critical")
+_INDIVISIBLE = re.compile(r"(?i)atomic|reduc|combine")
+
+
+def check_kernel(
+    review: Review, original: Original, region: Region, launch: Launch, kernel: Kernel
+) -> None:
+    if kernel.has_mode is None:  # The kernel's body is not in evidence.
+        return
+    _check_literals(review, region, launch, kernel)
+    if launch.teams.constant == 1 and launch.threads.constant == 1:
+        return
+    inner = [original.regions[construct] for construct in region.construct.walk()]
+    for own in inner:
+        outer = (own.construct, *own.construct.list_enclosing())
+        on_device = outer[: outer.index(region.construct) + 1]
+        if own.dead or all(_TEAMS.isdisjoint(c.directive.leaves) for c in on_device):
+            continue
+        with review.about(own.construct):
+            if own.name == "atomic" and name_access(own) == "update":
+                _check_atomic(review, own, inner, kernel)
+            for item in own.reductions:
+                _check_reduction(review, region, own, item.listed.name or "", kernel)
+
+
+def _check_literals(review: Review, region: Region, launch: Launch, kernel: Kernel) -> None:
+    rows = [row for row in launch.arrays.arguments or () if row.bits & MapBits.TARGET_PARAM]
+    parameters = kernel.parameters[review.model.dialect.hidden_parameters :]
+    if len(rows) != len(parameters) or review.has_reported("kernel-parameters", "map-"):
+        return
+    for row, parameter in zip(rows, parameters, strict=True):
+        name = find_variable(row, region.scope.variables) or ""
+        storage = region.variables.get(name)
+        if not row.bits & MapBits.LITERAL or not storage or not storage.scalar:
+            continue
+        if parameter.variable != name and any(p.variable == name for p in parameters):
+            continue  # A literal of the compiler's own, which is computed from that variable.
+        read = parameter.read_as
+        holds = _is_same_type(storage.scalar, read) if read else None
+        if review.is_broken(holds, "the type as which a kernel reads a literal", kernel.place):
+            message = f"the kernel reads the bytes of '{name}' as another type"
+            types = (_describe(scalar) for scalar in (storage.scalar, read) if scalar)
+            review.report("literal-type", message, kernel.place, *types)
+
+
+def _is_same_type(written: Scalar, read: Scalar) -> bool:
+    signs = {written.signed, read.signed} - {None}
+    return written.real == read.real and read.width in (None, written.width) and len(signs) < 2
+
+
+def _describe(scalar: Scalar) -> str:
+    return f"{scalar.name} ({scalar.width} bytes)" if scalar.width else scalar.name
+
+
+def _check_atomic(review: Review, atomic: Region, inner: list[Region], kernel: Kernel) -> None:
+    if kernel.events is None or atomic.stores is None:
+        review.leave_undecided("an atomic update in a kernel that can't be read", atomic.place)
+        return
+    protected = {id(s) for own in inner if own.name == "atomic" for s in own.stores or ()}
+    plain = [store for store in inner[0].stores or () if id(store) not in protected]
+    names = _list_changed(atomic.stores, atomic)
+    racy = None
+    if len(names) == 1 and names.isdisjoint(_list_changed(plain, atomic)):
+        racy = next(_list_racy_stores(kernel, names.pop()), None)
+    calls = [event.name for event in kernel.events if isinstance(event, Call)]
+    review.count()
+    if racy or not any(_INDIVISIBLE.search(name) or _LOCKING.search(name) for name in calls):
+        message = f"{atomic} became a plain update, without a lock or an atomic operation"
+        review.report("atomic-lost", message, racy.place if racy else kernel.place)
+
+
+def _check_reduction(
+    review: Review, target: Region, region: Region, name: str, kernel: Kernel
+) -> None:
+    carriers = _list_carriers(kernel, name)
+    if not carriers or name in region.scope.copied - target.scope.copied:
+        return  # It has a buffer of its own, or is reduced into another private copy.
+    within = {id(store) for store in region.stores or ()}
+    outside = [store for store in target.stores or () if id(store) not in within]
+    if kernel.events is None or name in _list_changed(outside, region):
+        review.leave_undecided("a reduction whose variable the kernel also sets", region.place)
+        return
+    passed = any(
+        isinstance(event, Call) and any(_is_rooted(value, carriers) for value in event.arguments)
+        for event in kernel.events
+    )
+    stores = list(_list_stores(kernel.events, carriers))
+    # Under a condition, one thread alone may be meant.
+    racy = [s for s in _list_racy_stores(kernel, name) if not any(g.condition for g in s.guards)]
+    review.count()
+    if racy and passed:
+        message = f"each thread changes the shared '{name}' here, and not its own copy"
+        review.report("reduction-shared", message, racy[0].place, clause="reduction")
+    elif racy:
+        message = f"each thread updates '{name}' here without a lock or an atomic operation"
+        review.report("reduction-unlocked", message, racy[0].place, clause="reduction")
+    elif not passed and not stores and name in _list_changed(region.stores or (), region):
+        message = f"the partial results of '{name}' never reach the original"
+        review.report("result-lost", message, kernel.place, clause="reduction")
+
+
+def _list_changed(stores: Sequence[Store], region: Region) -> set[str]:
+    roots = (find_root(store.address, region.scope) for store in stores)
+    return {root[0] if root else "" for root in roots}
+
+
+def _list_carriers(kernel: Kernel, name: str) -> frozenset[str]:
+    """The parameters that point at a variable of the source."""
+    return frozenset(p.name for p in kernel.parameters if p.variable == name and p.pointer)
+
+
+def _list_racy_stores(kernel: Kernel, name: str) -> Iterator[Store]:
+    """Yield the plain stores to a variable that come before the kernel takes any lock."""
+    events = kernel.events or ()
+    locks = (i for i, e in enumerate(events) if isinstance(e, Call) and _LOCKING.search(e.name))
+    return _list_stores(events[: next(locks, None)], _list_carriers(kernel, name))
+
+
+def _list_stores(events: Sequence[Event], carriers: frozenset[str]) -> Iterator[Store]:
+    stores = (event for event in events if isinstance(event, Store) and not event.dead)
+    return (store for store in stores if not store.local and _is_rooted(store.address, carriers))
+
+
+def _is_rooted(address: Value, carriers: frozenset[str]) -> bool:
+    root = address.resolve(carriers).find_root()
+    return root is not None and root[0] in carriers

@@ -1,0 +1,140 @@
+"""Private copies on the host: threads work on their own, and only the result reaches the original.
+
+The generated code's stores are traced to the variable that each one changes. A store to the
+original is allowed as often as the source has one outside the construct.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from layers.evidence.offload import Call, Event, Store
+from layers.evidence.values import Value, combine
+from layers.openmp.directives import join_tokens
+from lowering_tests.accesses import Access, Root, find_root, list_accesses
+from lowering_tests.formulas import Scope
+from lowering_tests.regions import Item, Region
+from lowering_tests.review import Review
+
+# The operator that combines two partial results. Those of `-` are added.
+_COMBINERS = {"+": "+", "-": "+", "*": "*", "&": "&", "|": "|", "^": "^", "&&": "&&", "||": "||"}
+
+
+def check_private_copies(
+    review: Review, region: Region, start: Event, code: Sequence[Event], others: Sequence[Store]
+) -> None:
+    """`code` is what was generated for the construct, from its `start` on.
+
+    `others` are the source's stores outside the construct, which may lie in `code` too.
+    """
+    if not (region.copies or region.reductions) or region.dead:
+        return
+    scope = region.scope
+    accesses = list(list_accesses(code, scope))
+    written = [find_root(store.address, scope) for store in region.stores or ()]
+    allowed = [find_root(store.address, scope) for store in others]
+    for item in (*region.copies, *region.reductions):
+        root = find_root(item.storage.begin, scope)
+        if not root or region.stores is None or _is_untraced(region, item, root, accesses):
+            review.leave_undecided(f"the copies of a {item.clause} item", region.place)
+            continue
+        own = [access for access in accesses if access.root == root]
+        review.count()
+        if item.clause == "reduction":
+            _check_reduction(review, region, item, own, allowed.count(root), root in written)
+            continue
+        stores = [access.event for access in own if isinstance(access.event, Store)]
+        is_last = any(
+            other.clause == "lastprivate" and other.listed.name == item.listed.name
+            for other in region.copies
+        )
+        if is_last:
+            stores = [s for s in stores if _is_in_loop(s, start) and not _is_copy(s, scope)]
+        if len(stores) > allowed.count(root):
+            message = f"this changes the original of {_quote(item)}, which {region} privatises"
+            review.report("private-shared", message, stores[0].place, clause=item.clause)
+        elif item.clause == "lastprivate" and not own and root in written:
+            message = f"the last value of {_quote(item)} never reaches the original"
+            review.report("result-lost", message, start.place, clause=item.clause)
+
+
+def check_combiner(review: Review, item: Item, store: Store, scope: Scope) -> None:
+    """Judge the operator of a store such as `sum = sum + partial`."""
+    wanted = _COMBINERS.get(item.listed.modifiers[-1] if item.listed.modifiers else "")
+    value = store.value.resolve(scope.variables)
+    old = combine("load", store.address.resolve(scope.variables))
+    is_combination = value.op in (*_COMBINERS, "/") and any(map(old.equals, value.operands))
+    # For truth values a bitwise operator serves as well as the logical one.
+    if wanted and is_combination and value.op[0] != wanted[0]:
+        message = f"the partial results of {_quote(item)} are combined with another operator"
+        review.report("reduction-operator", message, store.place, wanted, value.op, "reduction")
+
+
+def _check_reduction(
+    review: Review, region: Region, item: Item, own: list[Access], allowed: int, is_written: bool
+) -> None:
+    racy = [access for access in own if access.is_racy_store]
+    safe = [access for access in own if access.exclusive and access.kind != "atomic load"]
+    if len(racy) > allowed and (safe or len(racy) > allowed + 1):
+        message = f"each thread changes the shared {_quote(item)} here, and not its own copy"
+        review.report("reduction-shared", message, racy[0].event.place, clause="reduction")
+    elif len(racy) > allowed:
+        message = f"each thread updates {_quote(item)} here without a lock or an atomic operation"
+        review.report("reduction-unlocked", message, racy[-1].event.place, clause="reduction")
+    elif not own and is_written and not _is_combined_elsewhere(review, item, region.scope):
+        message = f"the partial results of {_quote(item)} never reach the original"
+        review.report("result-lost", message, region.place, clause="reduction")
+    elif not allowed:
+        for access in safe:
+            if isinstance(access.event, Store):
+                check_combiner(review, item, access.event, region.scope)
+
+
+def _is_combined_elsewhere(review: Review, item: Item, scope: Scope) -> bool:
+    """Threads may leave their results in an array of the compiler's, to be added after the join."""
+    root = find_root(item.storage.begin, scope)
+    stores = (event for event in review.model.list_events() if isinstance(event, Store))
+    values = (store.value for store in stores if find_root(store.address, scope) == root)
+    return any(_is_own_element(part, scope) for value in values for part in value.walk())
+
+
+def _is_own_element(value: Value, scope: Scope) -> bool:
+    if value.op != "load" or value.operands[0].op == "address":
+        return False
+    root = find_root(value, scope)
+    return not root or root[0] not in scope.variables
+
+
+def _is_untraced(region: Region, item: Item, root: Root, accesses: list[Access]) -> bool:
+    """Whether the original may appear under another name, or behind another pointer."""
+    name, depth = root
+    if name in region.scope.copied or not {"task", "inscan"}.isdisjoint(item.listed.modifiers):
+        return True
+    if item.clause not in ("reduction", "lastprivate"):
+        return False
+    if any(access.root == root for access in accesses):
+        return False
+    is_class = region.scope.cplusplus and item.storage.kind not in ("integer", "real", "pointer")
+    return is_class or any(
+        access.root == (name, depth + 1) or (not access.root and access.kind != "call")
+        for access in accesses
+        if access.exclusive or isinstance(access.event, Call) or item.clause == "lastprivate"
+    )
+
+
+def _is_in_loop(event: Event, start: Event) -> bool:
+    loops = (guard for guard in event.guards if not guard.condition)
+    return any(guard not in start.guards for guard in loops)
+
+
+def _is_copy(store: Store, scope: Scope) -> bool:
+    """Whether it copies a private array's element, or a private variable under a condition."""
+    value = store.value
+    if value.op == "variable":
+        is_own = value.name not in scope.variables or value.name == store.address.name
+        return is_own and store.guards[-1].condition is not None
+    return _is_own_element(value, scope)
+
+
+def _quote(item: Item) -> str:
+    return f"'{join_tokens(item.listed.tokens)}'"

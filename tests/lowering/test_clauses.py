@@ -1,0 +1,179 @@
+"""Faults in what refc writes for plain programs: clauses, private copies and atomic updates."""
+
+import re
+
+import pytest
+from msgspec.structs import replace
+
+from layers.cases import Program
+from layers.compilers import open_compiler
+from layers.config import load_config
+from layers.rex_output import read_generated_files
+from layers.workspace import open_workspace
+from lowering_tests.invariants import apply_invariants
+from lowering_tests.original import Original
+
+SOURCES = {
+    "parallel": """void f(int n, int *a) {
+#pragma omp parallel if(n > 3 && a) num_threads(n + 1) proc_bind(close)
+  {
+#pragma omp for schedule(dynamic, n)
+    for (int i = 0; i < n; i++) a[i] = i;
+#pragma omp flush
+  }
+}""",
+    "tasks": """void f(int n, int *a) {
+  int x = 0;
+#pragma omp task depend(out : x) depend(in : a[1 : n]) if(n) shared(x)
+  x = a[1];
+#pragma omp target update from(a[0 : n]) depend(in : x)
+#pragma omp taskwait depend(in : x)
+}""",
+    "offload": """void f(int n, int d, float q, float *a) {
+#pragma omp target data map(a[0 : n]) if(n != 77) device(d)
+#pragma omp target if(n > 1) device(d + 1)
+  a[0] = q + n;
+}""",
+    "copies": """int f(int n) {
+  int sum = 0, last, scratch, hits = 0;
+#pragma omp parallel for reduction(+ : sum) lastprivate(last) private(scratch)
+  for (int i = 0; i < n; i++) {
+    scratch = i;
+    sum += scratch;
+    last = scratch;
+#pragma omp atomic
+    hits += 2;
+  }
+  return sum + last + hits;
+}""",
+    "kernel": """int f(int n, int *h) {
+  int sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum) map(h[0 : 4])
+  for (int i = 0; i < n; i++) {
+    sum += i;
+#pragma omp atomic
+    h[i % 4] += 1;
+  }
+  return sum;
+}""",
+}
+
+# The compiler reads another directive than the source has.
+MISREADINGS = [
+    ("if-changed", "parallel", "if(n > 3 && a)", ""),
+    ("if-changed", "parallel", "if(n > 3 && a)", "if(!(n > 3 && a))"),
+    ("if-changed", "parallel", "n > 3 && a", "n > 3"),
+    ("if-changed", "parallel", "n > 3", "n >= 3"),
+    ("if-changed", "parallel", "n > 3 && a", "0"),
+    ("num-threads-changed", "parallel", "n + 1", "n"),
+    ("proc-bind-changed", "parallel", "proc_bind(close)", ""),
+    ("proc-bind-changed", "parallel", "close", "spread"),
+    ("schedule-changed", "parallel", "dynamic", "guided"),
+    ("schedule-changed", "parallel", "dynamic, n", "dynamic"),
+    ("schedule-changed", "parallel", "schedule(dynamic, n)", ""),
+    ("call-missing", "parallel", "#pragma omp flush", ""),
+    ("barrier-missing", "parallel", "dynamic, n)", "dynamic, n) nowait"),
+    ("if-changed", "tasks", "if(n)", ""),
+    ("if-changed", "tasks", "if(n)", "if(!n)"),
+    ("depend-changed", "tasks", "depend(out : x)", ""),
+    ("depend-changed", "tasks", "out : x", "in : x"),
+    ("depend-changed", "tasks", "a[1 : n]", "a[0 : n]"),
+    ("depend-changed", "tasks", "depend(out : x) depend(in : a[1 : n])", ""),
+    ("depend-changed", "tasks", "taskwait depend(in : x)", "taskwait depend(in : n)"),
+    ("depend-changed", "tasks", "n]) depend(in : x)", "n])"),
+    ("if-changed", "offload", "if(n != 77)", ""),
+    ("if-changed", "offload", "n != 77", "n == 77"),
+    ("if-changed", "offload", "if(n > 1)", ""),
+    ("if-changed", "offload", "n > 1", "n <= 1"),
+    ("device-changed", "offload", "device(d)", ""),
+    ("device-changed", "offload", "d + 1", "d"),
+    ("reduction-unlocked", "copies", "reduction(+ : sum)", ""),
+    ("atomic-lost", "copies", "#pragma omp atomic", ""),
+]
+# Only generated text shows these.
+MISREADINGS_OF_STORES = [
+    ("private-shared", "copies", "private(scratch)", ""),
+    ("private-shared", "copies", "lastprivate(last)", ""),
+    ("result-lost", "copies", "lastprivate(last)", "private(last)"),
+    ("result-lost", "copies", "reduction(+ : sum)", "private(sum)"),
+    ("reduction-operator", "copies", "reduction(+", "reduction(*"),
+    ("reduction-unlocked", "kernel", "reduction(+ : sum)", "map(sum)"),
+    ("atomic-lost", "kernel", "#pragma omp atomic", ""),
+]
+# The specification allows a compiler to read these so.
+LIBERTIES = [
+    ("parallel", "n > 3 && a", "!(n <= 3 || !a)"),
+    ("parallel", "dynamic", "monotonic : dynamic"),
+    ("tasks", "if(n)", "if(0)"),
+    ("tasks", "in : a", "inout : a"),
+    ("tasks", "taskwait depend(in : x)", "taskwait"),
+    ("offload", "n > 1", "2 <= n"),
+]
+EDITS = [
+    ("reduction-unlocked", "copies", r".*__kmpc_(end_)?critical.*", ""),
+    ("reduction-shared", "copies", r"__sum_\d+ \+=", "*sum +="),
+    ("atomic-lost", "copies", r"(?s)do \{.*?_SEQ_CST\)\);", "*hits += 2;"),
+    ("literal-type", "offload", r"float q__rex_value", "int q__rex_value"),
+    ("literal-type", "offload", r"int n__rex_value", "unsigned n__rex_value"),
+    ("literal-type", "offload", r"int n__rex_value", "short n__rex_value"),
+    ("literal-type", "offload", r"__builtin_memcpy.*&q,.*", "q__rex_value = (float)q;"),
+    ("literal-type", "offload", r"__builtin_memcpy.*&q,.*", "q__rex_value = *(int *)&q;"),
+    ("kernel-mode-missing", "offload", r".*_exec_mode.*", ""),
+    (None, "offload", r"__builtin_memcpy.*&q,.*", "q__rex_value = *(float *)&q;"),
+    (None, "offload", r"__builtin_memcpy.*&n,.*", "n__rex_value = (int)n;"),
+    (None, "copies", r"(?s)do \{.*?_SEQ_CST\)\);", "__sync_fetch_and_add(hits, 2);"),
+]
+
+
+@pytest.fixture
+def judge(tmp_path):
+    """Judge what a compiler makes of one text, or an edit of its files, against another text."""
+
+    def judge(compiler_name, name, old="", new="", edit=None):
+        written, read = tmp_path / "written" / "f.c", tmp_path / "read" / "f.c"
+        assert old in SOURCES[name]
+        for path, text in ((written, SOURCES[name]), (read, SOURCES[name].replace(old, new, 1))):
+            path.parent.mkdir()
+            path.write_text(text + "\n")
+        with open_workspace() as workspace:
+            compiler = open_compiler(compiler_name, load_config(None, (written,)), workspace)
+            original = Original(compiler.read_source(Program("f.c", written)))
+            if edit:
+                generated = compiler.translate(Program("f.c", read))
+                files = {file: re.sub(*edit, text) for file, text in generated.files.items()}
+                assert files != generated.files
+                model = read_generated_files(replace(generated, files=files))
+            else:
+                model = compiler.model_offload(Program("f.c", read))
+        review = apply_invariants(model, original)
+        assert review.checked
+        return {finding.code.removeprefix("lowering.") for finding in review.findings}, review.notes
+
+    return judge
+
+
+@pytest.mark.parametrize("compiler", ["refc", "clang:clang-22"])
+@pytest.mark.parametrize("name", SOURCES)
+def test_right_code_passes_with_every_fact_checked(judge, compiler, name):
+    assert judge(compiler, name) == (set(), [])
+
+
+@pytest.mark.parametrize(("code", "name", "old", "new"), MISREADINGS + MISREADINGS_OF_STORES)
+def test_a_misread_clause_is_found_in_text(judge, code, name, old, new):
+    assert judge("refc", name, old, new)[0] == {code}
+
+
+@pytest.mark.parametrize(("code", "name", "old", "new"), MISREADINGS)
+def test_a_misread_clause_is_found_in_ir(judge, code, name, old, new):
+    assert judge("clang:clang-22", name, old, new)[0] == {code}
+
+
+@pytest.mark.parametrize("compiler", ["refc", "clang:clang-22"])
+@pytest.mark.parametrize(("name", "old", "new"), LIBERTIES)
+def test_what_the_specification_allows_passes(judge, compiler, name, old, new):
+    assert judge(compiler, name, old, new)[0] == set()
+
+
+@pytest.mark.parametrize(("code", "name", "pattern", "replacement"), EDITS)
+def test_an_edit_of_the_output_is_judged(judge, code, name, pattern, replacement):
+    assert judge("refc", name, edit=(pattern, replacement))[0] == {code} - {None}
