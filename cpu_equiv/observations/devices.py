@@ -23,7 +23,7 @@ def compare_devices(found: Trace, original: Trace, demands: Demands) -> Iterator
     own, right = Counter(found.kernels), Counter(original.kernels)
     # One region may take several kernels, unless a clause decides whether it is offloaded.
     if own.keys() != right.keys() or (demands.chooses_devices and own != right):
-        message = f"the program launched {_describe(own)}, but must launch {_describe(right)}"
+        message = f"the kernels that ran were {_describe(own)}, but must be {_describe(right)}"
         yield Finding("cpu.wrong-device", message, construct="target", clause="device")
         return
     for device in sorted({copy.device for copy in (*found.copies, *original.copies)}):
@@ -58,4 +58,4 @@ def _find_uncovered(copies: Sequence[Copy], others: Sequence[Copy]) -> list[int]
 
 def _describe(kernels: Counter[int]) -> str:
     parts = (f"{count} on device {device}" for device, count in sorted(kernels.items()))
-    return f"kernels as follows: {', '.join(parts)}" if kernels else "no kernel"
+    return ", ".join(parts) or "none"

@@ -22,14 +22,7 @@ from layers.toolchains.native import NativeCompiler
 _TEAMS, _DEVICES, _ACCESSES = "teams and schedules", "devices and copies", "kernels' accesses"
 _CONFIRMATIONS = 2
 _PLACES = 12  # Enough for `close` and `spread` to differ in any small team.
-_FLAGS = {
-    "traced": (LINE_TABLES,),
-    # The tracer supplies the hooks when it is preloaded.
-    "watched": (
-        *("-fsanitize-coverage=func,trace-loads,trace-stores", "-fno-sanitize-link-runtime"),
-        *("-Wl,--unresolved-symbols=ignore-all", "-Xoffload-linker", "-zundefs"),
-    ),
-}
+_ACCESS_HOOKS = ("-fsanitize-coverage=func,trace-loads,trace-stores", "-fno-sanitize-link-runtime")
 _ACCESS_FAULTS = {
     "outside": "at offset {offset} of a mapped section of {size} bytes",
     "freed": "in a section of {size} bytes that is no longer mapped",
@@ -111,7 +104,9 @@ class Requests:
             return
         place = _ACCESS_FAULTS[access.fault].format(offset=access.offset, size=access.block_size)
         compiler = self._original[0]
-        executable = self._build_original(compiler, "watched") if compiler else None
+        # The tracer supplies the hooks, to the host code and to the image.
+        flags = (*_ACCESS_HOOKS, str(self._tracer), "-Xoffload-linker", str(self._tracer))
+        executable = self._build_original(compiler, "watched", flags) if compiler else None
         original = self._trace(executable, compiler) if executable else None
         if not original or original.access:
             whose = (
@@ -139,22 +134,28 @@ class Requests:
         return None, None, {}
 
     def _trace_original(self, compiler: NativeCompiler) -> tuple[Trace | None, dict[int, Line]]:
-        executable = self._build_original(compiler, "traced")
+        executable = self._build_original(compiler, "traced", [LINE_TABLES])
         if not executable or not (trace := self._trace(executable, compiler, as_reference=True)):
             return None, {}
         calls = [call for t in trace.teams for call in (t.call, *(loop.call for loop in t.loops))]
         return trace, find_lines(executable.path, calls)
 
-    def _build_original(self, compiler: NativeCompiler, purpose: str) -> Executable | None:
+    def _build_original(
+        self, compiler: NativeCompiler, purpose: str, flags: Sequence[str]
+    ) -> Executable | None:
         folder = self._subject.folder / f"{purpose}-{compiler.name}"
         if folder not in self._builds:
             try:
                 self._builds[folder] = self._subject.lineup.build(
-                    compiler, folder, _FLAGS[purpose], offload=self._offloads
+                    compiler, folder, flags, offload=self._offloads
                 )
             except CompilerFailure:
                 self._builds[folder] = None
         return self._builds[folder]
+
+    @cached_property
+    def _tracer(self) -> Path:
+        return build_tool("tracer", self._subject.llvm, self._subject.folder)
 
     def _trace(
         self, executable: Executable, compiler: NativeCompiler | None, *, as_reference: bool = False
@@ -170,10 +171,11 @@ class Requests:
             variables["OMP_PLACES"] = ",".join([everywhere] * _PLACES)
             variables["OMP_PROC_BIND"] = self._demands.choose_binding()
         variables = {k: v for k, v in variables.items() if k not in subject.settings.env}
-        tracer = build_tool("tracer", subject.llvm, subject.folder)
         variables[LOG_VARIABLE] = str(log)
         if self._demands.shares_memory:
             variables[UNWATCHED_VARIABLE] = "1"
-        run = subject.run(executable, compiler, self._threads, variables, preload=[tracer.name])
+        run = subject.run(
+            executable, compiler, self._threads, variables, preload=[self._tracer.name]
+        )
         is_sound = subject.is_right(run) if as_reference else run.completed.ending == "exit"
         return read_trace(log) if is_sound else None

@@ -165,7 +165,7 @@ def test_each_fault_is_seen_and_each_free_choice_is_allowed(results):
     # What the source itself does wrong is nobody's fault, and is counted.
     for case in ("race_of_its_own", "strays_by_itself"):
         assert results["refc"][case]["unchecked"] == 1
-        assert any("too" in note for note in results["refc"][case]["notes"])
+        assert any(note.endswith(" too") for note in results["refc"][case]["notes"])
 
     [finding] = results["refc"]["lost_chunk"]["findings"]
     assert (finding["line"], finding["clause"]) == (8, "schedule")
