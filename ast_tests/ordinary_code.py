@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from ast_tests.edits import ANY_LINE, find_sure_edit
 from layers import process, registry
 from layers.cases import Program
+from layers.cases.fortran_modules import order_files
 from layers.errors import CompilerFailure, Rejected, UsageError
 from layers.execution.executable import Builder, Executable, split_link_flags
 from layers.execution.native import LENIENT_FLAGS, list_libraries
@@ -153,7 +154,7 @@ def _run_both(builder: Builder, program: Program, stand_in: Program, *, has_cloc
 
 def _run(builder: Builder, built: Program, case: Program, level: str) -> process.Completed:
     compiling, linking = split_link_flags(built.flags)
-    files = [*built.sources, built.path]
+    files = order_files(built)
     runtimes = ("-lgomp", "-lgfortran") if built.language == "fortran" else ("-lgomp",)
     output = builder.folder / "program"
     builder.run(

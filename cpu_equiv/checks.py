@@ -23,6 +23,7 @@ from layers.errors import CompilerFailure, Rejected, UsageError
 from layers.execution.executable import Executable
 from layers.execution.lowered import translate_all
 from layers.execution.native import compile_objects, list_foreign_languages
+from layers.execution.vectors import UnfitProcessor
 from layers.layer import Context
 from layers.programs.model import read_model
 from layers.programs.preprocessing import Source
@@ -56,6 +57,8 @@ def check_program(program: Program, context: Context) -> Verdict | None:
             )
         except (Rejected, BackEndFailure) as failure:
             return _judge_failed_build(lineup, failure)
+        except UnfitProcessor as lack:
+            return Verdict(unsupported=lack.message)
         if script and script.goal == "link":
             return Verdict(notes=("the test asks only to be linked",), checked=1)
         return _judge_on_host(every_settings, lineup, executable, folder)

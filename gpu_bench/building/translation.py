@@ -13,7 +13,7 @@ from layers.compilers import Compiler
 from layers.errors import UsageError
 from layers.evidence.generated import GeneratedFiles
 from layers.execution.artifacts import list_included
-from layers.execution.lowered import DEVICE_HELPER, REGISTRATION_HELPER
+from layers.execution.helper_files import DEVICE_HELPER, REGISTRATION_HELPER
 from layers.files import line_of_key, read_text
 
 _SMALLEST_OFFLOAD = "int main(void) {\n#pragma omp target\n  {}\n  return 0;\n}\n"

@@ -19,7 +19,7 @@ from layers.execution.executable import (
     Executable,
     split_link_flags,
 )
-from layers.execution.lowered import DEVICE_HELPER, REGISTRATION_HELPER
+from layers.execution.helper_files import DEVICE_HELPER, REGISTRATION_HELPER
 from layers.execution.native import LENIENT_FLAGS, list_libraries
 from layers.toolchains.cuda import Cuda, find_cuda
 from layers.toolchains.llvm import Llvm, prepend_paths

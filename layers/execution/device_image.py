@@ -52,7 +52,7 @@ _HOOKS = (
 
 
 def compile_device_file(
-    builder: Builder, source: Path, output: Path, flags: Sequence[str], interleave: bool
+    builder: Builder, source: Path, output: Path, flags: Sequence[str], *, interleave: bool
 ) -> None:
     """Compile one `.cu` file to an object. `interleave` lets the grid interrupt its threads."""
     text = builder.run("-E", "-x", "c++", *_LANGUAGE, *flags, *_SHIM, source).stdout

@@ -3,28 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from layers.cases import Program
+from layers.cases import LANGUAGE_BY_SUFFIX, Program
+from layers.cases.fortran_modules import order_files
 from layers.compilers import OPENMP_DATES, Compiler
-from layers.errors import Unavailable
+from layers.errors import Rejected, Unavailable
 from layers.evidence.generated import GeneratedFiles
-from layers.execution.artifacts import digest_files, list_included, list_shim_files, place_artifact
 from layers.execution.device_image import compile_device_file, link_image
 from layers.execution.executable import PROGRAM_NAME, Builder, Executable, split_link_flags
+from layers.execution.helper_files import (
+    blame_missing_header,
+    build_device_helper,
+    build_host_runtime,
+    build_registration,
+)
 from layers.execution.native import LENIENT_FLAGS, link_observer, list_libraries
+from layers.execution.vectors import find_instruction_set, require_processor
 from layers.toolchains.llvm import Llvm
-from layers.toolchains.native import OFFLOAD_ENV
-
-REGISTRATION_HELPER = "register_cubin.cpp"
-DEVICE_HELPER = "rex_nvidia.cu"
+from layers.toolchains.native import OFFLOAD_ENV, NativeCompiler
+from layers.toolchains.opinions import list_second_opinions
 
 _CALLS_OFFLOAD = re.compile(r"\b(?:__tgt_\w+|rex_offload_\w+|register_cubin)\s*\(")
-# The helper refers to this section's bounds, which exist only if something is in it.
-_EMPTY_ENTRIES = '.section omp_offloading_entries,"awR"\n.section .note.GNU-stack,""\n'
+# What lowered Fortran needs and Flang allows anyway: the runtime's names, one routine called with
+# several types, and a stack of its own for each thread.
+_GFORTRAN_FLAGS = (
+    "-fallow-leading-underscore",
+    "-fallow-argument-mismatch",
+    "-fcray-pointer",
+    "-frecursive",
+)
 
 
 def translate_all(compiler: Compiler, program: Program) -> dict[Path, GeneratedFiles]:
@@ -51,80 +63,110 @@ def build_lowered(
     builder = Builder(llvm.clang, folder, timeout)
     compiling, linking = split_link_flags(flags)
     compiling = ["-U_OPENMP", f"-D_OPENMP={OPENMP_DATES[openmp]}", *compiling]
-    helper_folders = [files.helpers for files in units.values() if files.helpers]
-    host_objects: list[Path] = []
-    device_objects: list[Path] = []
-    written: list[Path] = []
-    for number, (source, files) in enumerate(units.items()):
-        place = builder.folder / str(number)  # Two sources may have the same name.
-        place.mkdir(exist_ok=True)
-        files.write_to(place)
-        written.append(place)
-        options = [*compiling, "-iquote", str(source.parent), f"-I{place}"]
-        options += [f"-I{helpers}" for helpers in helper_folders]
-        for name in filter(None, (files.host, files.outlined)):
-            host_objects.append(place / f"{name}.o")
-            # `__FILE__` then reads as it does in the original.
-            host = (*LENIENT_FLAGS, "-fopenmp-simd", f"-fmacro-prefix-map={place / name}={source}")
-            builder.run("-c", *host, *options, place / name, "-o", host_objects[-1])
-        if files.device:
-            device_objects.append(place / f"{files.device}.o")
-            options.append(f"-fmacro-prefix-map={place / files.device}={source}")
-            compile_device_file(
-                builder, place / files.device, device_objects[-1], options, interleave
-            )
-
+    c_code = _join_host_files(files for path, files in units.items() if not _is_fortran(path))
+    fortran_code = _join_host_files(files for path, files in units.items() if _is_fortran(path))
+    vectors = find_instruction_set(c_code)
+    back_end = _BackEnd(builder, units, compiling, vectors.flags if vectors else [])
+    try:
+        objects, device_objects = back_end.compile_units(interleave=interleave)
+    except Rejected as failure:
+        blame_missing_header(failure)
+        raise
+    search = back_end.list_helper_folders()
+    objects += build_host_runtime(builder, search, c_code, fortran_code)
     image = None
     libraries: list[str | Path] = [f"-L{name}" for name in llvm.library_folders]
-    if device_objects or any(_CALLS_OFFLOAD.search(f.files[f.host]) for f in units.values()):
+    if device_objects or _CALLS_OFFLOAD.search(c_code):
         libraries += [*link_observer(builder.folder), "-lomptarget", "-lstdc++"]
-        search = [*written, *helper_folders]
-        host_objects += _build_registration(builder, search)
-        device_objects += _build_device_helper(builder, search, interleave)
+        objects += build_registration(builder, search)
+        device_objects += build_device_helper(builder, search, interleave=interleave)
         image = link_image(builder, device_objects)
     output = builder.folder / PROGRAM_NAME
     libraries += [*linking, "-lomp", *list_libraries(list(units))]
-    builder.run("-w", *compiling, *host_objects, *libraries, "-o", output)
+    linker = back_end.fortran if fortran_code else builder
+    linker.run("-w", *compiling, *objects, *libraries, "-o", output)
+    if vectors:
+        require_processor(vectors)
     env = llvm.env | (OFFLOAD_ENV if image else {})
     return Executable(output, env, image is not None, image, tuple(builder.commands))
 
 
-def _find_helper(name: str, folders: Sequence[Path]) -> Path | None:
-    return next((folder / name for folder in folders if (folder / name).is_file()), None)
+class _BackEnd:
+    """Compiles the generated files of each source, in a folder of their own."""
+
+    def __init__(
+        self,
+        builder: Builder,
+        units: dict[Path, GeneratedFiles],
+        flags: Sequence[str],
+        vector_flags: Sequence[str],
+    ):
+        self._builder, self._units = builder, units
+        self._flags, self._vector_flags = flags, vector_flags
+        # Two sources may have the same name.
+        self._places = {path: builder.folder / str(number) for number, path in enumerate(units)}
+        self._helpers = [files.helpers for files in units.values() if files.helpers]
+
+    def list_helper_folders(self) -> list[Path]:
+        return [*self._places.values(), *self._helpers]
+
+    @cached_property
+    def fortran(self) -> Builder:
+        """It records its commands among the others."""
+        compiler = _find_fortran_compiler()
+        flags = (*compiler.build.lenient, *(_GFORTRAN_FLAGS if compiler.vote == "gcc" else ()))
+        tool = replace(compiler.tool, argv=(*compiler.tool.argv, *flags))
+        builder = Builder(tool, self._builder.folder, self._builder.timeout)
+        builder.commands = self._builder.commands
+        return builder
+
+    def compile_units(self, *, interleave: bool) -> tuple[list[Path], list[Path]]:
+        """Return the objects for the host, and those for the device."""
+        host: list[Path] = []
+        device: list[Path] = []
+        first, *others = self._units
+        for source in order_files(Program("", first, sources=tuple(others))):
+            files, place = self._units[source], self._places[source]
+            place.mkdir(exist_ok=True)
+            files.write_to(place)
+            for name in filter(None, (files.host, files.outlined)):
+                host.append(place / f"{name}.o")
+                self._compile_host_file(place / name, source, host[-1])
+            if files.device:
+                device.append(place / f"{files.device}.o")
+                file = place / files.device
+                options = self._list_c_options(file, source)
+                compile_device_file(self._builder, file, device[-1], options, interleave=interleave)
+        return host, device
+
+    def _compile_host_file(self, file: Path, source: Path, output: Path) -> None:
+        if _is_fortran(source):
+            includes = (f"-I{folder}" for folder in (source.parent, file.parent, *self._helpers))
+            self.fortran.run("-c", *self._flags, *includes, file, "-o", output)
+            return
+        is_cxx = LANGUAGE_BY_SUFFIX.get(source.suffix) == "c++"  # Its `rex_lib_X.c` is C++ too.
+        options = [*LENIENT_FLAGS, "-fopenmp-simd", *self._vector_flags]
+        options += [*self._list_c_options(file, source), *(("-x", "c++") if is_cxx else ())]
+        self._builder.run("-c", *options, file, "-o", output)
+
+    def _list_c_options(self, file: Path, source: Path) -> list[str]:
+        """The last option makes `__FILE__` read as it does in the original."""
+        includes = (f"-I{folder}" for folder in (file.parent, *self._helpers))
+        same_name = f"-fmacro-prefix-map={file}={source}"
+        return [*self._flags, "-iquote", str(source.parent), *includes, same_name]
 
 
-def _build_registration(builder: Builder, folders: Sequence[Path]) -> list[Path]:
-    if not (source := _find_helper(REGISTRATION_HELPER, folders)):
-        raise Unavailable(
-            f"the compiler wrote no {REGISTRATION_HELPER}, and no folder of helper files has one",
-            'set helpers = "FOLDER" in the compiler\'s table of layers.toml',
-        )
-    registration, entries = builder.folder / "registration.o", builder.folder / "entries.o"
-    options = ("-c", "-w", "-O1", "-fPIC")
-
-    def compile_registration() -> None:
-        builder.run(*options, *(f"-I{folder}" for folder in folders), source, "-o", registration)
-
-    def assemble_entries() -> None:
-        entries.with_suffix(".s").write_text(_EMPTY_ENTRIES)
-        builder.run("-c", entries.with_suffix(".s"), "-o", entries)
-
-    inputs = (options, digest_files(list_included(source, folders)))
-    return [
-        place_artifact(registration, builder.tool, inputs, compile_registration),
-        place_artifact(entries, builder.tool, _EMPTY_ENTRIES, assemble_entries),
-    ]
+def _is_fortran(source: Path) -> bool:
+    return LANGUAGE_BY_SUFFIX.get(source.suffix) == "fortran"
 
 
-def _build_device_helper(builder: Builder, folders: Sequence[Path], interleave: bool) -> list[Path]:
-    if not (source := _find_helper(DEVICE_HELPER, folders)):
-        return []
-    output = builder.folder / "device_helper.o"
-    options = ["-O1", *(f"-I{folder}" for folder in folders)]
-    recipe = (*list_shim_files(), Path(__file__), Path(__file__).with_name("device_image.py"))
-    inputs = (interleave, digest_files([*list_included(source, folders), *recipe]))
+def _join_host_files(units: Iterable[GeneratedFiles]) -> str:
+    return "".join(u.files[name] for u in units for name in filter(None, (u.host, u.outlined)))
 
-    def compile_helper() -> None:
-        compile_device_file(builder, source, output, options, interleave)
 
-    return [place_artifact(output, builder.tool, inputs, compile_helper)]
+def _find_fortran_compiler() -> NativeCompiler:
+    """Prefer Flang, which REX's own tests build its output with."""
+    compilers = sorted(list_second_opinions("fortran"), key=lambda found: found.vote != "flang")
+    if not compilers:
+        raise Unavailable("no Fortran compiler was found", "layers toolchain install flang-22")
+    return compilers[0]
