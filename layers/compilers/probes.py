@@ -30,6 +30,7 @@ _COMPLAINT = re.compile(r"(?m)^(?!\$ ).*(?:\b[Ee]rror:|sorry, unimplemented).*")
 _ADMISSION = re.compile(
     r"(?:[Ss]orry, unimplemented|not yet implemented): (.*)|cannot compile this (.*) yet"
     r"|Sorry, (.*(?:not yet supported|not supported yet).*)"
+    r"|(\S+ \S+ at \(1\) requires .-fopenmp-.*)"
 )
 
 

@@ -35,7 +35,8 @@ class UnparsedDirective(Struct, frozen=True):
 
 def join_continuations(unparsed: str) -> str:
     """Put each directive on one line, with the only kind of `dist_schedule`, which Flang omits."""
-    return _CHUNK_ALONE.sub("STATIC,", _CONTINUATION.sub("", unparsed))
+    joined = _CHUNK_ALONE.sub("STATIC,", _CONTINUATION.sub("", unparsed))
+    return re.sub(r"(?m)^( *!\$OMP .* DIST_SCHEDULE)(?![\w(])", r"\1(STATIC)", joined)
 
 
 def read_directive_lines(flang: FlangDriver, program: Program) -> list[str]:

@@ -24,6 +24,9 @@ from layers.errors import CompilerFailure, Crashed, NoEvidence
 from layers.openmp.directives import Directive
 from layers.programs.preprocessing import ActiveDirective, Source
 
+UNUSED_TEMPLATE = "GCC dumps only the instances of a template"
+
+_FORTRAN_CODE = re.compile(r"(?m)^(?![cC*]\s|\s*!(?!\$)).*\S")
 _LATER_PASS = re.compile(r"(?m)^during (?:GIMPLE|IPA|RTL) pass: (\S+)")
 
 
@@ -110,10 +113,23 @@ def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
                 MatchedDirective(active, text, None, found.function, found.parent, end)
             )
         else:
-            unused = "GCC dumps only the instances of a template" if index in templated else None
-            limit = explain_undumped(directives[index]) or unused
+            limit = explain_undumped(directives[index])
+            if not limit and index in templated:
+                limit = UNUSED_TEMPLATE
+            elif _is_empty_section(source, index):
+                limit = "GCC drops an empty section"
             constructs.append(MatchedDirective(active, limit=limit))
     return constructs
+
+
+def _is_empty_section(source: Source, index: int) -> bool:
+    own, *later = source.directives[index : index + 2]
+    if not (later and own.directive.fortran and own.directive.name == "section"):
+        return False
+    between = source.text.split("\n")[own.line : later[0].line - 1]
+    is_here = own.file == later[0].file == str(source.path)
+    is_ended = later[0].directive.name == "section" or later[0].directive.boundary == "end"
+    return is_here and is_ended and not _FORTRAN_CODE.search("\n".join(between))
 
 
 def join_end(directive: Directive, end: Directive | None) -> Directive:

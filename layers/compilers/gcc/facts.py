@@ -17,7 +17,7 @@ from layers.compilers.gcc.constructs import MatchedDirective, read_lowered, read
 from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.gcc.dump import Leaf
 from layers.compilers.gcc.origins import spell_leaves
-from layers.compilers.gcc.spellings import name_item, read_leaf, split_dumped
+from layers.compilers.gcc.spellings import POINTER_CLAUSES, name_item, read_leaf, split_dumped
 from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
 from layers.evidence.tree import HIDDEN
@@ -52,28 +52,33 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
         hidden = _IMPLICIT if is_dropped else frozenset()
         if construct.text:
             directive = read_directive(construct.text)
-            variables = [*_join_leaves(stated.get(index, {})), *list_clause_facts(directive)]
+            written = list_clause_facts(directive)
+            variables = [*_join_leaves(stated.get(index, {}), written), *written]
             unique, schedule = tuple(dict.fromkeys(variables)), read_schedule(directive)
             facts.append(
                 ConstructFacts(
                     directive.name, place.file, place.line, unique, schedule, None, hidden
                 )
             )
-        elif is_dropped and construct.limit:
+        elif construct.limit and (is_dropped or index in stated):
             hidden |= {Basis.CLAUSE, Basis.SCHEDULE}
-            facts.append(
-                ConstructFacts(place.directive.name, place.file, place.line, hidden=hidden)
-            )
+            unique = tuple(dict.fromkeys(_join_leaves(stated.get(index, {}), [])))
+            name = place.directive.name
+            facts.append(ConstructFacts(name, place.file, place.line, unique, hidden=hidden))
     return Facts(tuple(facts), _HIDDEN, (lowered.limit,) if lowered.limit else ())
 
 
-def _join_leaves(stated: Stated) -> Iterator[VariableFact]:
-    """GCC carries a linear variable in and out of the outer leaves as first and last private."""
+def _join_leaves(stated: Stated, written: list[VariableFact]) -> Iterator[VariableFact]:
+    """The facts of all leaves, without those by which GCC only carries out another one.
+
+    It takes a linear variable through the outer leaves as first and last private.
+    """
     linear = {fact.name for leaf in stated.values() for fact in leaf if fact.attribute == "linear"}
     for name, leaf in stated.items():
         for fact in leaf:
             is_carried = fact.name in linear and fact.attribute in ("firstprivate", "lastprivate")
-            if not is_carried or name == "target":
+            as_pointer = VariableFact(fact.name, POINTER_CLAUSES.get(fact.attribute, ""))
+            if (not is_carried or name == "target") and as_pointer not in written:
                 yield fact
 
 

@@ -9,19 +9,22 @@ from __future__ import annotations
 import difflib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from layers.compilers.gcc.dump import Leaf
 from layers.compilers.gcc.spellings import read_leaf
+from layers.openmp.associations import list_variants
 from layers.openmp.directives import Directive, tokenise
 from layers.openmp.specification import list_associated
 from layers.programs.preprocessing import ActiveDirective
 
 _DECLARATIVE = list_associated("declarative") - {"error", "nothing"}
+_VARIANT = "metadirective"  # In place of a leaf that a metadirective selected.
 # These are also dumped without a directive: a first section, a scan's other half, a user's fence.
-_IMPLIED = ("section", "scan", "flush")
+_IMPLIED = ("section", "scan", "flush", _VARIANT)
 _WORD = re.compile(r"\w")
 _REGIONS = ("parallel", "target", "teams", "task")  # Lowering keeps these as they are.
 
@@ -74,6 +77,7 @@ def locate(
         if not explain_undumped(directive)
         for leaf in spell_leaves(directive)
     ]
+    _mark_variants([leaf for _, leaves in functions for leaf in leaves], directives)
     located: dict[int, Located] = {}
     templates: set[str] = set()
     for title, leaves in functions:
@@ -87,6 +91,35 @@ def locate(
         taken = set(pairs.values())
         waiting = [entry for position, entry in enumerate(waiting) if position not in taken]
     return located
+
+
+def _mark_variants(leaves: list[Leaf], directives: Sequence[Directive]) -> None:
+    """Find the leaves that metadirectives became, so that no other directive is matched to them."""
+    if not any(directive.leaves == ("metadirective",) for directive in directives):
+        return
+    dumped: dict[str, list[Leaf]] = defaultdict(list)
+    for leaf in leaves:
+        dumped[read_leaf(leaf.text).name].append(leaf)
+    written: dict[str, list[Directive]] = defaultdict(list)
+    for directive in directives:
+        for name in () if explain_undumped(directive) else spell_leaves(directive):
+            written[name].append(directive)
+    for directive in directives:
+        if not explain_undumped(directive):
+            for name in spell_leaves(directive):
+                del written[name][0], dumped[name][:1]
+        for variant in list_variants(directive) if directive.leaves == ("metadirective",) else ():
+            for name in spell_leaves(variant):
+                if len(dumped[name]) > len(written[name]):
+                    words = set(tokenise(dumped[name][0].text))
+                    rival = _list_words(written[name][0]) if written[name] else set()
+                    if len(words & _list_words(variant)) >= len(words & rival):
+                        dumped[name].pop(0).text = _VARIANT
+
+
+def _list_words(directive: Directive) -> set[str]:
+    tokens = (word for c in directive.clauses for word in (c.name, *(c.tokens or ())))
+    return set(filter(_WORD.match, tokens))
 
 
 def list_openings(
@@ -110,7 +143,7 @@ def _describe(signature: str, leaves: Sequence[Leaf]) -> tuple[str, ...]:
     plain, count = signature, 1
     while count:
         plain, count = re.subn(r"<[^<>]*>", "", plain)
-    name = re.findall(r"[\w~]+", plain.partition("(")[0])[-1:]
+    name = re.findall(r"(?:\w+::)?[\w~]+(?!\w|::)", plain.partition("(")[0])[-1:]
     regions = (kind for leaf in leaves if (kind := read_leaf(leaf.text).name) in _REGIONS)
     return *name, "lambda" if "::<lambda" in signature else "function", *regions
 
@@ -131,6 +164,8 @@ def locate_by_line(
             name = read_leaf(leaf.text).name
             entries = waiting.get((os.path.normpath(leaf.file or "."), name), [])
             fitting = [i for i in entries if i >= latest and directives[i].line <= (leaf.line or 0)]
+            if not fitting and name == "atomic":  # In a workshare it has the line before its own.
+                fitting = [index for index in entries if index >= latest][:1]
             if fitting and leaf.text != "scan":
                 latest = owners[position] = fitting[0 if name == "section" else -1]
                 entries.remove(latest)
@@ -192,14 +227,14 @@ def _find_start(
     def measure_distance(start: int) -> tuple[float, ...]:
         run = [waiting[position] for position in firm[start : start + len(names)]]
         clauses = [clause for index, _ in run for clause in directives[index].clauses]
-        words = {word for c in clauses for word in (c.name, *(c.tokens or ())) if _WORD.match(word)}
+        words = {word for index, _ in run for word in _list_words(directives[index])}
         same = sum(name == leaf for name, (_, leaf) in zip(names, run, strict=False))
         edges = (edge for edge in (start, start + len(names)) if 0 < edge < len(firm))
         cuts = sum(waiting[firm[edge - 1]][0] == waiting[firm[edge]][0] for edge in edges)
         is_opening = (run[0][0], description) in openings
         names_lacking = sum(word.isidentifier() for word in words - printed)
         unlike = len((kinds ^ {clause.name for clause in clauses}) - {"map", "nowait"})
-        return -same, cuts, not is_opening, unlike, names_lacking - len(words & printed) / 4
+        return -same, cuts, not is_opening, unlike, -len(words & printed), names_lacking
 
     if not names or not firm:
         return 0

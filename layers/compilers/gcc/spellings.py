@@ -25,6 +25,8 @@ HIDDEN_CLAUSES = frozenset(
     | {"flush/seq_cst", "cancel/if", "uses_allocators"}
 )
 
+POINTER_CLAUSES = {"use_device_addr": "use_device_ptr", "has_device_addr": "is_device_ptr"}
+
 _DIRECTIONS = frozenset(MAP_TYPES)
 _ADDED_CLAUSES = list_clauses(Trait.MEMORY_ORDER)  # It prints the default one too.
 # It adds these for loop variables and pointers, and as it splits a compound directive.
@@ -45,7 +47,7 @@ _EXPRESSIONS = list_clauses_taking("condition", "integer", "constant") - {"sizes
 _KEYWORDS = list_clauses_taking("keyword") - {"schedule", "dist_schedule"} | {"message"}
 _NOISE = re.compile(r"\[implicit\]|\{ref-all\}")
 _REMARK = re.compile(r" \[(?:len|bias|pointer)\b.*(?=\)$)")
-# Such a map ties a pointer, or an array's descriptor, to the data that another one maps.
+_RELEASE = re.compile(r"map\(release:([\w.>-]+) \[len: \d+\]\)")
 _ATTACHMENT = re.compile(r" \[pointer (?:assign|set)")
 _TEMPORARY = re.compile(r"\bD\.\d+")
 _CAST = re.compile(
@@ -66,11 +68,17 @@ def split_dumped(text: str) -> list[str]:
 @functools.lru_cache(maxsize=1024)
 def read_leaf(text: str) -> Directive:
     """Read a dumped leaf, without the sizes and places that GCC adds to its clauses."""
-    words = split_dumped(text)
-    text = " ".join(_REMARK.sub("", word) for word in words if not _ATTACHMENT.search(word))
+    words = (word for word in split_dumped(text) if not _is_bookkeeping(word, text))
+    text = " ".join(_REMARK.sub("", word) for word in words).replace("__result_", "")
     text = re.sub(r"(?<=[A-Za-z_])\.\d+(?:_\d+)?", "", _TEMPORARY.sub("layers_temporary", text))
     text = _FORTRAN_BOUNDS.sub("", _FORTRAN_TYPE.sub("int", _NOISE.sub("", text)))
     return read_directive(_CAST.sub(" ", _WRAPPER.sub(" ", text)))
+
+
+def _is_bookkeeping(clause: str, leaf: str) -> bool:
+    """Whether a map only ties a pointer or a descriptor to the data that another one maps."""
+    released = _RELEASE.match(clause)
+    return bool(_ATTACHMENT.search(clause) or (released and f" {released[1]}.data " in leaf))
 
 
 def respell(leaves: Sequence[str], source: Directive) -> str:
@@ -117,8 +125,18 @@ def name_item(tokens: Tokens) -> str:
     return name if start == 0 and end == len(tokens) else name + HIDDEN
 
 
+def _restore_pointer_clause(clause: Clause, source: Directive) -> str:
+    """OpenMP treats a Fortran variable that is no C pointer as if the other clause listed it."""
+    other = POINTER_CLAUSES.get(clause.name)
+    if not (other and source.fortran):
+        return clause.name
+    base = tokenise(name_item(clause.tokens or ()))[0]
+    return other if any(base in (c.tokens or ()) for c in source.find_all(other)) else clause.name
+
+
 def _respell_clause(clause: Clause, source: Directive) -> str | None:
-    name, written = clause.name, source.find_all(clause.name)
+    name = _restore_pointer_clause(clause, source)
+    written = source.find_all(name)
     if not name.isidentifier() or name.startswith("_"):
         return None
     if not written and name in _ADDED_CLAUSES | _ADDED_ITEMS:
@@ -207,6 +225,8 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) ->
         shown = re.sub(r"(?:\.|->)(?:data|_data)\b.*", HIDDEN, shown)  # An array's descriptor.
         shown = re.sub(r"\.|->", "%", shown)
         words = [_FORTRAN_OPERATORS.get(word, word) for word in words]
+    if name.endswith("reduction") and any("operator" in tokens for tokens in mentions):
+        words[-1:] = [HIDDEN]  # It may be written as `N::operator+`.
     if name == "map" and any("close" in tokens[: tokens.index(base)] for tokens in mentions):
         words.insert(0, HIDDEN)
     return f"{', '.join(words)}: {shown}" if words else shown

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 
 from layers.cases import Program
-from layers.compilers.gcc.constructs import read_program
+from layers.compilers.gcc.constructs import UNUSED_TEMPLATE, read_program
 from layers.compilers.gcc.driver import GccDriver
-from layers.compilers.gcc.origins import explain_undumped
 from layers.compilers.gcc.spellings import HIDDEN_CLAUSES
 from layers.compilers.printed import convert_directive
 from layers.evidence.tree import DirectiveNode, Gap, Tree
@@ -24,12 +23,12 @@ def build_tree(gcc: GccDriver, program: Program) -> Tree:
                 found.text, *place, found.function, None, children[index][::-1]
             )
             children[found.parent].append(node)
-    undumped = [found.source.directive for found in constructs if found.limit]
     gaps = {Gap.LINES, Gap.STATEMENTS}
-    gaps |= {Gap.TEMPLATES for directive in undumped if not explain_undumped(directive)}
+    gaps |= {Gap.TEMPLATES for found in constructs if found.limit == UNUSED_TEMPLATE}
+    undumped = (found for found in constructs if found.limit not in (None, UNUSED_TEMPLATE))
     return Tree(
         tuple(children[None][::-1]),
         gaps=frozenset(gaps),
-        hidden_directives=frozenset(d.name for d in undumped if explain_undumped(d)),
+        hidden_directives=frozenset(found.source.directive.name for found in undumped),
         hidden_clauses=HIDDEN_CLAUSES,
     )
