@@ -11,8 +11,9 @@ from cpu_equiv.panel import BUILD_TIMEOUT
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure
+from layers.evidence.generated import GeneratedFiles
 from layers.execution.executable import Executable
-from layers.execution.lowered import build_lowered, translate_all
+from layers.execution.lowered import build_lowered
 from layers.execution.native import build_native
 from layers.layer import Context
 from layers.programs.preprocessing import Source
@@ -31,6 +32,12 @@ def read_sources(program: Program, context: Context) -> list[Source]:
         if path.suffix in LANGUAGE_BY_SUFFIX
     )
     return list(map(context.read_source, (program, *units)))
+
+
+def translate_all(compiler: Compiler, program: Program) -> dict[Path, GeneratedFiles]:
+    """Lower each of a program's source files."""
+    others = (replace(program, path=path, sources=()) for path in program.sources)
+    return {unit.path: compiler.translate(unit) for unit in (program, *others)}
 
 
 def build_under_test(

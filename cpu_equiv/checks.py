@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from cpu_equiv.builds import BackEndFailure, build_under_test, read_sources
+from cpu_equiv.builds import BackEndFailure, build_under_test, read_sources, translate_all
 from cpu_equiv.keys import KEYS
 from cpu_equiv.observations import observe
 from cpu_equiv.observations.subject import Subject
@@ -21,7 +21,6 @@ from cpu_equiv.trial import Trial
 from layers.cases import Program
 from layers.errors import CompilerFailure, Rejected, UsageError
 from layers.execution.executable import Executable
-from layers.execution.lowered import translate_all
 from layers.execution.native import compile_objects, list_foreign_languages
 from layers.execution.vectors import UnfitProcessor
 from layers.layer import Context

@@ -52,6 +52,7 @@ class Run(Struct, frozen=True):
     launches: list[Launch]
     files: dict[str, bytes] = {}  # Those that it wrote in its folder.
     by_value: bool = False
+    is_second_try: bool = False  # The first died of libomp's wrong assertion.
 
     @property
     def problem(self) -> str | None:
@@ -107,7 +108,8 @@ class Runner:
         """
         env = self.make_env(executable, threads, repeat, preload) | dict(extra or {})
         arguments = (*self.settings.arguments, *arguments)
-        for _ in range(2):
+        is_second_try = False
+        while True:
             with process.scratch_folder(self.folder) as cwd:
                 for name, source in self.settings.inputs.items():
                     (cwd / name).parent.mkdir(parents=True, exist_ok=True)
@@ -116,9 +118,10 @@ class Runner:
                     arguments, timeout=self.timeout, cwd=cwd, env=env, stdin=self.settings.stdin
                 )
                 files = self._read_written(cwd)
-            if ran.completed.ok or not _WRONG_ASSERTION.search(ran.completed.stderr):
-                break
-        return Run(threads, repeat, ran.completed, ran.launches, files, self.settings.by_value)
+            completed, by_value = ran.completed, self.settings.by_value
+            if is_second_try or completed.ok or not _WRONG_ASSERTION.search(completed.stderr):
+                return Run(threads, repeat, completed, ran.launches, files, by_value, is_second_try)
+            is_second_try = True
 
     def make_env(
         self, executable: Executable, threads: int, repeat: int, preload: Sequence[str]

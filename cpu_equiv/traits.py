@@ -63,6 +63,12 @@ class Traits:
         return not self._leaves.isdisjoint(list_directives(role))
 
     @property
+    def is_concurrent(self) -> bool:
+        """Whether it may run anything at the same time, so that a race could hide in it."""
+        is_disguised = any("metadirective" in leaf for leaf in self._leaves)
+        return is_disguised or self.has_role(Role.TEAM | Role.TASK | Role.WORKSHARING | Role.DEVICE)
+
+    @property
     def prints(self) -> bool:
         return self.mentions(_PRINTS)
 

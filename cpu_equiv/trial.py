@@ -19,7 +19,6 @@ from cpu_equiv.votes import SHARED_MEMORY, Ballot
 from cpu_equiv.witnesses import Build, Witness
 from layers.execution.executable import Executable
 from layers.execution.outputs import Difference, is_nan, split_numbers
-from layers.openmp.entries import Role
 from layers.results import Finding, Verdict
 
 REPEATS = 2  # Where a race could hide: one plain run, and one shaken with its grid reversed.
@@ -41,6 +40,7 @@ class Trial:
         self._launches = LaunchCheck(panel)
         self._notes: list[str] = []
         self._facts: dict[str, bool] = {}  # Whether each had sure evidence in every run.
+        self._is_flaky = False
         self._expected = None
         if settings.expected is not None:
             self._expected = ExpectedOutput(settings.expected, panel, self._notes)
@@ -59,7 +59,8 @@ class Trial:
             return verdict
         checked = sum(self._facts.values())
         notes = tuple(dict.fromkeys([*self._notes, *unstable]))
-        return replace(verdict, notes=notes, checked=checked, unchecked=len(self._facts) - checked)
+        unchecked, lasting = len(self._facts) - checked, not self._is_flaky
+        return replace(verdict, notes=notes, checked=checked, unchecked=unchecked, lasting=lasting)
 
     def _judge_runs(self) -> Verdict:
         least = 0  # Smaller teams are too small for the program.
@@ -88,9 +89,7 @@ class Trial:
         count = 1
         if first.launches or first.completed.seconds >= QUICK_SECONDS:
             count = REPEATS if is_largest else 1
-        elif self._traits.has_role(Role.TEAM | Role.TASK | Role.DEVICE) and (
-            threads > 1 or is_largest
-        ):
+        elif self._traits.is_concurrent and (threads > 1 or is_largest):
             count = QUICK_REPEATS
         for repeat in range(1, count):
             yield self._runner.run(self._executable, threads, repeat)
@@ -101,14 +100,18 @@ class Trial:
             return verdict
         for _ in range(RERUNS if run.completed.seconds < QUICK_SECONDS else 1):
             if not self._judge_run(self._runner.run(self._executable, run.threads, run.seed)):
+                self._is_flaky = True
                 self._notes.append("flaky: the same run passed when it was tried again")
                 marked = (replace(f, message=f"flaky: {f.message}") for f in verdict.findings)
-                return replace(verdict, findings=tuple(marked), lasting=False)
+                return replace(verdict, findings=tuple(marked))
         return verdict
 
     def _judge_run(self, run: Run) -> Verdict | None:
         """Return None if the run is right."""
         self._record("exit status")
+        if run.is_second_try:
+            self._is_flaky = True
+            self._notes.append("flaky: a run died of a wrong assertion in libomp, and was repeated")
         if self._settings.scripted and self._settings.scripted.output:
             self._record("stdout")
         if failed := find_failed_check(run, self._settings):

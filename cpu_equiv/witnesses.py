@@ -17,6 +17,7 @@ from layers.execution.outputs import Difference, Mode, find_difference
 MAX_RUNS = 16  # At a thread count. Two threads then hide a race once in 30,000 times.
 MIN_RUNS = 3  # However slow the program is: one plain, one shaken, one skewed.
 SKEWED_REPEATS = (2, 5)
+MAX_KEPT_BYTES = 1 << 18
 
 Keep = Callable[[tuple[object, ...], Callable[[], "Run | str"]], "Run | str"]
 
@@ -31,8 +32,8 @@ class Build(Struct, frozen=True):
     identity: object = None  # All that it depends on, but for the case and the installed tools.
 
 
-class _Overdue(Exception):
-    """A run took too long. That may be the machine's load, so it is not kept."""
+class _NotKept(Exception):
+    """Carries a run past `keep`: one that is too large, or that the load may have timed out."""
 
     def __init__(self, run: Run):
         self.run = run
@@ -169,15 +170,16 @@ class Witness:
             if not self.executable:
                 return str(self._build.make())
             run = self._runner.run(self.executable, threads, repeat, extra)
-            if run.completed.ending in ("timeout", "flood"):
-                raise _Overdue(run)
+            size = sum(map(len, (run.completed.stdout, run.completed.stderr, *run.files.values())))
+            if run.completed.ending == "timeout" or size > MAX_KEPT_BYTES:
+                raise _NotKept(run)
             return run
 
         settings = self._runner.settings
         identity = (self.name, self._build.identity, settings.arguments, settings.env, *key)
         try:
             answer = self._keep(identity, run_now) if self._keep else run_now()
-        except _Overdue as overdue:
-            return overdue.run
+        except _NotKept as passed_on:
+            return passed_on.run
         self._is_recalled |= not is_fresh
         return answer

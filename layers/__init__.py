@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from layers.cases import DirectiveCase, Program
     from layers.compilers import Compiler, NativeCompiler
-    from layers.compilers.invocation import invoke
     from layers.errors import (
         CompilerFailure,
         Crashed,
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from layers.evidence.generated import GeneratedFiles
     from layers.evidence.reprints import Reprint
     from layers.evidence.tree import ClauseNode, DirectiveNode, Gap, Statement, Tree
+    from layers.execution.invocation import invoke
     from layers.toolchains import Tool
 
 __version__ = "0.1.0"
@@ -60,7 +60,7 @@ __all__ = [
 ]
 
 _HOMES = (
-    "errors cases toolchains compilers compilers.invocation evidence.facts evidence.generated"
+    "errors cases toolchains compilers execution.invocation evidence.facts evidence.generated"
     " evidence.reprints evidence.tree"
 ).split()
 

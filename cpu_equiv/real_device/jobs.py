@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from cpu_equiv.builds import BackEndFailure, build_under_test
+from cpu_equiv.builds import BackEndFailure, build_under_test, translate_all
 from cpu_equiv.panel import BUILD_TIMEOUT, Lineup
 from cpu_equiv.real_device.job_runner import JOB_FILE
 from cpu_equiv.runs import Runner
@@ -27,7 +27,6 @@ from layers.execution.cuda import (
 )
 from layers.execution.executable import PROGRAM_NAME, Executable
 from layers.execution.libraries import walk_needed
-from layers.execution.lowered import translate_all
 from layers.execution.native import build_native, find_runtimes
 from layers.execution.observer import build_observer
 from layers.toolchains import Tool

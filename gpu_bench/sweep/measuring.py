@@ -13,8 +13,8 @@ from msgspec import Struct
 from gpu_bench.sweep.definition import Sweep
 from gpu_bench.sweep.rigs import Rig
 from layers import process
-from layers.compilers.invocation import invoke
 from layers.errors import Crashed, Rejected, Unavailable, UsageError
+from layers.execution.invocation import invoke
 from layers.toolchains import Tool
 
 BYTES_PER_ELEMENT = 8  # A float is read and a float is written.

@@ -18,6 +18,7 @@ from layers.cases import Case, DirectiveCase, Language, Program
 from layers.config import CompilerSettings, Config, LanguageCommand
 from layers.errors import CompilerFailure, Unavailable, UsageError, suggest
 from layers.evidence.facts import Facts, Profile
+from layers.openmp.dates import OPENMP_DATES
 from layers.toolchains import Tool, find_c_compiler
 from layers.toolchains.native import NativeCompiler
 
@@ -30,17 +31,6 @@ if TYPE_CHECKING:
     from layers.workspace import Workspace
 
 __all__ = ["OPENMP_DATES", "Compiler", "NativeCompiler", "find_program", "open_compiler"]
-
-OPENMP_DATES = {
-    "3.0": 200805,
-    "3.1": 201107,
-    "4.0": 201307,
-    "4.5": 201511,
-    "5.0": 201811,
-    "5.1": 202011,
-    "5.2": 202111,
-    "6.0": 202411,
-}
 
 
 class Compiler:

@@ -15,9 +15,9 @@ from layers.compilers import Compiler
 from layers.compilers.harness import ContextFile
 from layers.compilers.harness.asker import Answer, DirectiveAsker
 from layers.compilers.harness.complaints import ABOUT_CONTEXT, REFUSING_WARNINGS, join_patterns
-from layers.compilers.invocation import classify
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
+from layers.execution.invocation import classify
 from layers.toolchains import Tool
 
 _LIMIT = "this compiler is only asked whether it accepts a directive"

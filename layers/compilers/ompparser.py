@@ -66,8 +66,8 @@ class Ompparser(Compiler):
     def _attempt(
         self, language: Language, texts: Sequence[str], timeout: float
     ) -> dict[int, Reprint | CompilerFailure]:
-        from layers.compilers.invocation import invoke
         from layers.evidence.reprints import Reprint
+        from layers.execution.invocation import invoke
 
         with self.workspace.scratch_folder() as folder:
             file = folder / f"directives{USUAL_SUFFIXES[language]}"

@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from layers import process
-from layers.compilers import OPENMP_DATES
 from layers.errors import Unavailable
 from layers.evidence.generated import GeneratedFiles
 from layers.execution.executable import (
@@ -21,6 +20,7 @@ from layers.execution.executable import (
 )
 from layers.execution.helper_files import DEVICE_HELPER, REGISTRATION_HELPER
 from layers.execution.native import LENIENT_FLAGS, list_libraries
+from layers.openmp.dates import OPENMP_DATES
 from layers.toolchains.cuda import Cuda, find_cuda
 from layers.toolchains.llvm import Llvm, prepend_paths
 

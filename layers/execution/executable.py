@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from layers import process
-from layers.compilers.invocation import invoke
+from layers.execution.invocation import invoke
 from layers.execution.observer import LOG_VARIABLE, Launch, read_launches
 from layers.toolchains import Tool
 

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.cases.fortran_modules import order_files
-from layers.compilers import OPENMP_DATES, Compiler
 from layers.errors import Rejected, Unavailable
 from layers.evidence.generated import GeneratedFiles
 from layers.execution.device_image import compile_device_file, link_image
@@ -24,6 +23,7 @@ from layers.execution.helper_files import (
 )
 from layers.execution.native import LENIENT_FLAGS, link_observer, list_libraries
 from layers.execution.vectors import find_instruction_set, require_processor
+from layers.openmp.dates import OPENMP_DATES
 from layers.toolchains.llvm import Llvm
 from layers.toolchains.native import OFFLOAD_ENV, NativeCompiler
 from layers.toolchains.opinions import list_second_opinions
@@ -37,12 +37,6 @@ _GFORTRAN_FLAGS = (
     "-fcray-pointer",
     "-frecursive",
 )
-
-
-def translate_all(compiler: Compiler, program: Program) -> dict[Path, GeneratedFiles]:
-    """Lower each of a program's source files."""
-    others = (replace(program, path=path, sources=()) for path in program.sources)
-    return {unit.path: compiler.translate(unit) for unit in (program, *others)}
 
 
 def build_lowered(

@@ -15,9 +15,9 @@ from pathlib import Path
 from tree_sitter import Language, Node, Parser
 
 from layers import process
-from layers.compilers.invocation import read_diagnostics
 from layers.errors import Diagnostic, NoEvidence
 from layers.evidence.offload import Include, Place, Pragma
+from layers.execution.invocation import read_diagnostics
 from layers.openmp.directives import SENTINEL
 from layers.programs.c_lexemes import LITERAL
 from layers.programs.preprocessing import Segment, split_segments

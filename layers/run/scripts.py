@@ -62,7 +62,7 @@ class ScriptedCase:
         if codes:
             note = f"line {source.line} expects a failure: {source.text}"
             return replace(verdict, failure=Outcome.XFAILED, notes=(*verdict.notes, note))
-        if not is_last or verdict.unchecked:  # What it fails in may be what went unchecked.
+        if not is_last or script.unread:  # What it fails in may be a line that was not read.
             return verdict
         message = "the test says that it fails here, but it passes"
         finding = Finding("known.now-passes", message, str(program.path), source.line)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from layers.cases import Language, Program
-from layers.compilers.invocation import invoke
 from layers.compilers.llvm_driver import LlvmDriver
+from layers.execution.invocation import invoke
 from layers.toolchains import Tool
 from layers.toolchains.llvm import MANAGED_VERSIONS, Llvm, list_installs
 from layers.toolchains.native import OLD_C_FLAGS, OLD_CLANG_FLAGS, Recipe, write_clang_recipe

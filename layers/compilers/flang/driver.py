@@ -10,9 +10,9 @@ from typing import ClassVar
 
 from layers.cases import Language, Program
 from layers.cases.fortran_modules import list_module_files
-from layers.compilers.invocation import invoke
 from layers.compilers.llvm_driver import LlvmDriver
 from layers.errors import NoEvidence
+from layers.execution.invocation import invoke
 from layers.toolchains import Tool
 from layers.toolchains.llvm import Llvm
 from layers.toolchains.native import Recipe, write_flang_recipe

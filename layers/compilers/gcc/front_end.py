@@ -14,8 +14,8 @@ from layers import process
 from layers.cases import Program
 from layers.cases.fortran_modules import list_module_files
 from layers.compilers.gcc.driver import GccDriver
-from layers.compilers.invocation import classify
 from layers.errors import CompilerFailure
+from layers.execution.invocation import classify
 from layers.files import decode_text
 
 # Every error, each on one plain line.

@@ -15,9 +15,9 @@ from layers.cases import DirectiveCase, Language
 from layers.compilers import Compiler
 from layers.compilers.harness import ContextFile, DirectiveContext, build_context, pack_files
 from layers.compilers.harness.batches import answer_in_batches
-from layers.compilers.invocation import classify, read_diagnostics
 from layers.errors import CompilerFailure, Crashed, Diagnostic, NoEvidence, Rejected
 from layers.evidence.reprints import Reprint
+from layers.execution.invocation import classify, read_diagnostics
 from layers.openmp.directives import read_directive
 from layers.process import Completed
 

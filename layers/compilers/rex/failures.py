@@ -11,8 +11,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from layers.compilers.invocation import classify
 from layers.errors import CompilerFailure, Crashed, Declined, Diagnostic, Rejected, TimedOut
+from layers.execution.invocation import classify
 from layers.files import read_text
 from layers.process import Completed
 
