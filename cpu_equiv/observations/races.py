@@ -41,8 +41,11 @@ def observe_races(subject: Subject, observation: Observation) -> None:
 
 def _sanitize_own(subject: Subject) -> tuple[Executable, list[Race]]:
     flags = list_sanitizer_flags(subject.compiler.llvm if subject.compiler else subject.llvm)
+    folder = subject.folder / "sanitized"
+    if subject.compiler:  # Without the folder's random name, an unchanged build is the same file.
+        flags += (f"-fdebug-prefix-map={folder}=.",)
     try:
-        executable = subject.rebuild(subject.folder / "sanitized", flags)
+        executable = subject.rebuild(folder, flags)
     except CompilerFailure:
         raise _Unobservable("the program doesn't build with -fsanitize=thread") from None
     return executable, _list_races(subject, executable, subject.compiler, 1)
