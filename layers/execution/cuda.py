@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -51,10 +52,10 @@ class CudaTarget(Struct, frozen=True):
 
 
 def find_local_arch() -> str | None:
-    """The architecture of this machine's first GPU, if it has one."""
-    ran = process.run(
-        ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"], timeout=60
-    )
+    """The architecture of the first GPU that `CUDA_VISIBLE_DEVICES` shows, if there is one."""
+    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").partition(",")[0]
+    query = ("--query-gpu=compute_cap", "--format=csv,noheader", f"--id={first}")
+    ran = process.run(["nvidia-smi", *query], timeout=60)
     capability = re.match(r"(\d+)\.(\d)", ran.out) if ran.ok else None
     return f"sm_{capability[1]}{capability[2]}" if capability else None
 

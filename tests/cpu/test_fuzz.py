@@ -1,12 +1,13 @@
+import re
 import subprocess
 
 import pytest
 
-from cpu_equiv.fuzz.families import rebuild
+from cpu_equiv.fuzz.families import FAMILIES, rebuild
 from cpu_equiv.fuzz.generation import generate
 from cpu_equiv.fuzz.packs import try_samples
 from cpu_equiv.fuzz.recipes import list_values
-from cpu_equiv.fuzz.samples import END_MARK, Sample, write_pack
+from cpu_equiv.fuzz.samples import END_MARK, SUFFIXES, Sample, write_pack
 from cpu_equiv.fuzz.shrinking import Shrinker
 from layers.run.plan import Request
 from layers.run.scheduler import open_run
@@ -28,18 +29,37 @@ def test_a_recipe_builds_its_sample_again(constructs):
     assert all(rebuild(list_values(built.recipe)) == built for built in constructs)
 
 
-def test_the_oracle_agrees_with_plain_c_and_nothing_is_undefined(constructs, tmp_path):
+@pytest.mark.parametrize(
+    ("language", "command"),
+    [
+        ("c", "gcc -fsanitize=undefined,float-cast-overflow"),
+        ("c++", "g++ -fsanitize=undefined"),
+        ("fortran", "gfortran -fcheck=bounds,do -ffree-line-length-none"),
+    ],
+)
+def test_the_oracle_agrees_with_a_serial_build_and_nothing_is_undefined(
+    constructs, tmp_path, language, command
+):
     """Without OpenMP there are no private copies, thread numbers or scans."""
-    samples = [built.sample for built in constructs if built.recipe["family"].value != "sharing"]
     samples = [
-        s for s in samples if "omp_" not in "".join(s.body) and "scan" not in "".join(s.body)
+        built.sample
+        for built in constructs
+        if built.sample.language == language
+        and "sharing" not in built.recipe["family"].value
+        and not re.search("omp_|scan", "".join(built.sample.body))
     ]
-    (tmp_path / "pack.c").write_text(write_pack(samples)[0])
-    checks = "-fsanitize=undefined,float-cast-overflow"
-    subprocess.run(["gcc", "-w", checks, "pack.c"], cwd=tmp_path, check=True)
+    assert len(samples) > 20
+    (pack := tmp_path / f"pack{SUFFIXES[language]}").write_text(write_pack(samples)[0])
+    subprocess.run([*command.split(), "-w", pack], cwd=tmp_path, check=True)
     ran = subprocess.run(["./a.out", "0", ""], cwd=tmp_path, capture_output=True, text=True)
     assert not ran.stderr
     assert ran.stdout.split(f"{END_MARK}\n")[:-1] == [sample.expected for sample in samples]
+
+
+def test_each_family_is_drawn_and_only_in_the_languages_asked_for(constructs):
+    drawn = {built.recipe["family"].value for built in constructs}
+    assert drawn == {name for families in FAMILIES.values() for name in families}
+    assert {built.sample.language for built in generate(7, range(20), ["fortran"])} == {"fortran"}
 
 
 def test_one_bad_sample_leaves_the_others_in_its_pack_alone():
@@ -74,7 +94,7 @@ def test_shrinking_finds_the_traits_that_matter(tmp_path):
 
 def test_a_fault_is_saved_once_as_a_case_that_replays(tmp_path):
     compiler = edit_sources(tmp_path, "s/ + i + 10/ + i/; s/= i + 10/= i/")
-    options = ("--compiler", compiler, "--seed", "3", "--count", "12", "-j1")
+    options = ("--compiler", compiler, "--seed", "3", "--count", "12", "--language", "c", "-j1")
     ran = run_layers("fuzz", *options, "--out", "found", cwd=tmp_path, report=False)
     assert ran.status == 1
     cases = list((tmp_path / "found").glob("*.c"))
@@ -96,3 +116,5 @@ def test_bad_usage(tmp_path):
     ran = run_layers("fuzz", "--out", "file/below", cwd=tmp_path, report=False)
     assert ran.status == 2
     assert "not a writable folder" in ran.err
+    ran = run_layers("fuzz", "--language", "fortran", cwd=tmp_path, report=False)
+    assert (ran.status, ran.err) == (2, "layers: refc builds no fortran programs\n")
