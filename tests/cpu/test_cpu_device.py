@@ -68,3 +68,17 @@ def codes(tmp_path_factory):
 @pytest.mark.parametrize(("name", "code"), EXPECTED.items())
 def test_generated_code(codes, name, code):
     assert codes[f"{name}.c"] == ([code] if code else [])
+
+
+def test_refc_keeps_a_pointer_that_is_already_the_devices(tmp_path):
+    source = """#include <omp.h>
+int main(void) {
+  int *buffer = omp_target_alloc(32, omp_get_default_device()), *seen = 0;
+#pragma omp target data use_device_ptr(buffer)
+  seen = buffer;
+  return seen != buffer;
+}
+"""
+    write_files(tmp_path, {"kept.c": source})
+    ran = run_layers("run", ".", "--only", "cpu", cwd=tmp_path)
+    assert ran.outcomes("cpu") == {"kept.c": "passed"}

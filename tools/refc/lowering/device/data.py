@@ -103,7 +103,9 @@ def lower_data_region(leaf: Leaf, context: Context, file: CudaFile) -> str:
             by_value = is_pointer and (clause.name == "use_device_ptr" or not storage.is_variable)
             base = f"{'' if by_value else '&'}{context.access(symbol)}"
             declared = context.declare_like(symbol, name, pointer=not by_value)
-            translated.append(f"{declared} = __args_base[{len(rows)}];")
+            # What isn't mapped is taken to be the device's already. libomptarget 19 gives null.
+            found = f"__args_base[{len(rows)}]"
+            translated.append(f"{declared} = {found} ? {found} : (void *){base};")
             names[symbol] = name if by_value else f"(*{name})"
             rows.append(
                 Row(base, base if storage.is_variable else storage.begin, "0", Bits.RETURN_PARAM)
