@@ -81,6 +81,39 @@ def test_only_proved_loads_are_read_only(lower, statement, loads):
     assert not loads or "rex_are_disjoint" in host
 
 
+@pytest.mark.parametrize(
+    ("opening", "body", "is_loaded_once"),
+    [
+        ("", "c[0][i] = n;", True),
+        ("", "n++;", False),
+        ("int *p = &n;", "{ *c[0] = *p = 1; a[i] = n; }", False),
+        ("", "{\n#pragma omp atomic read\na[i] = n; }", False),
+    ],
+)
+def test_a_mapped_scalar_is_loaded_once_if_nothing_can_change_it(
+    lower, opening, body, is_loaded_once
+):
+    _, device = lower(f"{opening}\n{LOOP} map(n)\nfor (int i = 0; i < 9; i++) {body}")
+    assert ("int n__rex_loaded = *_dev_n;" in device) == is_loaded_once
+
+
+@pytest.mark.parametrize(
+    ("statement", "bounds"),
+    [("a[i] = b[i];", "256, 8"), ("for (int k = 0; k < n; k++) a[i] += b[k];", "256, 4")],
+)
+def test_an_inner_loop_gets_more_registers(lower, statement, bounds):
+    host, device = lower(f"{LOOP}\nfor (int i = 0; i < n; i++) {statement}")
+    assert f"__launch_bounds__({bounds})" in device and "__ldg(&_dev_b" in device
+    assert "_threads_per_block_ = rex_shape_threads(__rex_tripcount, 256);" in host
+
+
+def test_a_member_of_a_variable_gives_the_trip_count(lower):
+    host, _ = lower(
+        f"struct {{ int count; }} s = {{n}};\n{LOOP}\nfor (int i = 0; i < s.count; i++);"
+    )
+    assert re.search(r"__rex_tripcount = rex_count_iterations\(0, \(?s.count", host)
+
+
 def test_a_loop_needs_no_barrier(lower):
     _, device = lower(
         f"{LOOP} collapse(2)\nfor (int i = 0; i < n; i++)\nfor (int j = 0; j < n; j++) a[i] = j;"

@@ -97,6 +97,10 @@ static void devices(void) {
 #pragma omp target device(omp_get_initial_device()) map(from : on_host)
   on_host = omp_is_initial_device();
   CHECK(on_host + kept, 2);
+  int *buffer = omp_target_alloc(sizeof *buffer, omp_get_default_device()), *before = buffer;
+#pragma omp target data use_device_ptr(buffer)
+  CHECK(buffer == before, 1);
+  omp_target_free(before, omp_get_default_device());
   struct vector *none = NULL;
 #pragma omp target data map(none->values[0 : none->length]) if (none)
 #pragma omp target nowait depend(out : values)
@@ -105,7 +109,27 @@ static void devices(void) {
   CHECK(values[0], 1);
 }
 
+/* One thread has a quicker version of a loop, which overlapping pointers must not get. */
+static void add_in_order(int n, int *to, int *from) {
+#pragma omp target map(to : n)
+  for (int i = 0; i < n; i++) to[i] += from[i];
+}
+
+static void overlaps(void) {
+  int values[4] = {1, 1, 1, 1}, others[4] = {0}, limit = 4, *alias = &limit, rounds = 0;
+#pragma omp target data map(values, others)
+  {
+    add_in_order(3, values + 1, values);
+    add_in_order(4, others, values);
+  }
+  CHECK(others[3], 4);
+#pragma omp target map(limit, rounds)
+  for (int i = 0; i < limit; i++) *alias = 2, rounds++;
+  CHECK(rounds, 2);
+}
+
 int main(void) {
+  overlaps();
   directions();
   members();
   updates(4, 5);

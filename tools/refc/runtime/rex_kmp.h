@@ -113,6 +113,12 @@ static __inline__ __UINT64_TYPE__ rex_count_iterations(int64_t low, int64_t high
   return distance / (step < 0 ? -step : step) + 1;
 }
 
+/* Narrow teams for a short loop, so that it still spreads over all multiprocessors. */
+static __inline__ int rex_shape_threads(int64_t iterations, int most) {
+  const int warp = 32, wanted_teams = 256;
+  return (int)rex_min(most, warp * rex_max(1, iterations / (warp * wanted_teams)));
+}
+
 /* Enough teams for one iteration a thread, up to `most`. */
 static __inline__ int rex_shape_teams(int64_t iterations, int threads, int most) {
   return (int)rex_max(1, rex_min(most, (iterations - 1) / rex_max(threads, 1) + 1));

@@ -1,4 +1,4 @@
-"""Find when a direct kernel's pointers may be `__restrict__`, and its loads read-only.
+"""Find when a kernel's pointers may be `__restrict__`, and its loads read-only.
 
 Distinct mappings are distinct allocations, and a valid access stays in its pointer's mapping. So
 if every access goes through an argument, it is enough that no argument that is stored through
@@ -15,14 +15,15 @@ from refc.frontend import types
 from refc.frontend.expressions import find_field, type_of
 from refc.frontend.symbols import Symbol
 from refc.frontend.syntax import Node
-from refc.frontend.types import Named, Qualified, Record, Scalar
+from refc.frontend.types import Named, Qualified, Record, Scalar, Type
 from refc.lowering.device import library
 from refc.lowering.device.arguments import Argument, Arguments, Passing
 from refc.lowering.device.effects import Effects, calls_unseen_code, find_effects, follow_calls
-from refc.lowering.device.regions import PRIVATISING, Region, list_shared_loops
+from refc.lowering.device.regions import PRIVATISING, Region
 
 _BATCH = 4
 _LONGEST_BATCHED = 200  # In nodes of the tree.
+_SYNCHRONISING = ("atomic", "critical", "flush")
 _LOADABLE = ("char", "short", "int", "long", "long long", "float", "double")
 
 
@@ -39,14 +40,34 @@ class Separation:
         return bool(self.written) and len(self.pointers) > 1
 
 
+def is_read_only_scalar(argument: Argument, region: Region) -> bool:
+    """Whether it is a mapped number that the region neither assigns nor waits for."""
+    symbol = argument.symbol
+    if not symbol or argument.passing != Passing.ADDRESS or not argument.is_translated:
+        return False
+    constructs = (construct for found in region.reach for construct in found.constructs)
+    return (
+        _is_loadable(symbol.type)
+        and not region.effects.changes(symbol)
+        and not any(construct.name in _SYNCHRONISING for construct in constructs)
+        and not any(leaf.list_kinds(symbol) & PRIVATISING for leaf in region.chain)
+    )
+
+
+def has_no_alias(argument: Argument, region: Region) -> bool:
+    """Whether it is a local variable whose address is never taken, so no pointer reaches it."""
+    symbol, function = argument.symbol, region.leaf.construct.function
+    if not (symbol and function and function.definition) or symbol.is_static:
+        return False
+    return symbol not in find_effects(function.definition).exposed
+
+
 def find_separation(region: Region, arguments: Arguments) -> Separation | None:
-    if not region.is_direct or any(row.parent for row in arguments.rows):
+    body = region.copyable_body
+    if not body or any(row.parent for row in arguments.rows):
         return None
     if arguments.file.mentions("omp_target_associate_ptr"):  # Mappings may then share storage.
         return None
-    loop = region.chain[-1].construct
-    assert loop.nest
-    body = list_shared_loops(loop.nest)[-1].body
     effects = find_effects(body)
     if not all(_sees_only_arguments(found, region) for found in follow_calls(effects)):
         return None
@@ -65,7 +86,10 @@ def find_separation(region: Region, arguments: Arguments) -> Separation | None:
             pointers.append(argument)
             if effects.changes(symbol) or symbol in effects.stored_through:
                 written.append(argument)
-    return _plan_loads(pointers, written, body, effects) if pointers else None
+    separation = _plan_loads(pointers, written, body, effects) if pointers else None
+    if separation and not region.is_direct:  # One thread gains only where a loop waits for loads.
+        return separation if separation.read_only.intersection(effects.reads_among_stores) else None
+    return separation
 
 
 def _has_known_mapping(argument: Argument) -> bool:
@@ -81,14 +105,14 @@ def _plan_loads(
 ) -> Separation | None:
     """None if nothing would gain from knowing that the pointers are apart."""
     stored = effects.reads_before_stores
-    late = [] if stored is None else effects.reads[stored:]
+    late = [] if stored is None else [*effects.reads[stored:], *effects.reads_among_stores]
     unwritten = {argument.symbol for argument in pointers if argument not in written}
     # `__ldg` is opaque to the optimiser, so loads that it could hoist or merge stay plain.
     uses = Counter(node.text.strip("() ") for node in effects.reads)
     loads = frozenset(
         node
-        for node in effects.reads
-        if _is_loadable(node) and _find_root(node) in unwritten
+        for node in (*effects.reads, *effects.reads_among_stores)
+        if _is_loadable(type_of(node)) and _find_root(node) in unwritten
         if uses[node.text.strip("() ")] == 1 or node in late
     )
     batch = _BATCH if (loads or not written) and _is_short_and_straight(body, effects) else 1
@@ -105,8 +129,7 @@ def _is_short_and_straight(body: Node, effects: Effects) -> bool:
     )
 
 
-def _is_loadable(node: Node) -> bool:
-    type = type_of(node)
+def _is_loadable(type: Type) -> bool:
     while isinstance(type, Named | Qualified):
         if isinstance(type, Qualified) and type.qualifiers != ("const",):
             return False

@@ -21,6 +21,7 @@ from refc.lowering.device.loops import LoopWriter, Space, measure_space, repeat_
 from refc.lowering.device.privates import Privates
 from refc.lowering.device.regions import (
     find_binding,
+    is_dealt_singly,
     is_for_one_thread,
     list_forks,
     list_leaves_from,
@@ -197,8 +198,9 @@ def _lower_for(
     schedule = leaf.find("schedule")
 
     def share() -> Lines:
-        if not schedule or not (schedule.expression or schedule.keyword == "static"):
+        if is_dealt_singly(leaf):
             return writer.walk(f"{first} + {team}.thread", limit, f"{team}.threads")
+        assert schedule
         arguments = (
             first,
             limit,

@@ -25,6 +25,12 @@ class Use(Enum):
 
 
 @dataclass
+class _Loop:
+    reads: list[Node] = field(default_factory=list)
+    stores: bool = False
+
+
+@dataclass
 class Effects:
     assigned: set[Symbol] = field(default_factory=set)
     # Their address is taken, or a directive orders the accesses: threads may talk through them.
@@ -36,9 +42,10 @@ class Effects:
     finds_pointers: bool = False  # It loads a pointer from memory, or makes one from an integer.
     reads: list[Node] = field(default_factory=list)  # Of elements and members, outside any loop.
     reads_before_stores: int | None = None  # How many of them precede the first store to memory.
+    reads_among_stores: list[Node] = field(default_factory=list)  # Their own loop also stores.
     has_loops: bool = False
     _excluding: int = 0
-    _looping: int = 0
+    _loops: list[_Loop] = field(default_factory=list)  # Those around the node being visited.
 
     def changes(self, symbol: Symbol) -> bool:
         return symbol in self.assigned or symbol in self.exposed
@@ -50,17 +57,15 @@ class Effects:
         parts = node.children
         if _is_place(node):
             self._visit_place(node, Use.ADDRESS if types.is_array(type_of(node)) else Use.READ)
-            self.reads += [node] if parts and not self._looping else []
+            if parts:
+                (self._loops[-1].reads if self._loops else self.reads).append(node)
         elif node.kind in LOOP_KINDS:
-            self.has_loops = True
-            self._looping += 1
-            self._visit_all(parts)
-            self._looping -= 1
+            self._visit_loop(node)
         elif node.kind == "assignment" or (parts and node.operator in ("++", "--")):
             self._visit_place(parts[0], Use.WRITE)
             self._visit_all(parts[1:])
-            if parts[0].children and self.reads_before_stores is None:
-                self.reads_before_stores = len(self.reads)
+            if parts[0].children:
+                self._note_store()
         elif node.kind == "unary" and node.operator == "&":
             self._visit_place(parts[0], Use.ADDRESS)
         elif node.construct:
@@ -73,6 +78,20 @@ class Effects:
     def _visit_all(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
             self.visit(node)
+
+    def _visit_loop(self, node: Node) -> None:
+        self.has_loops = True
+        self._loops.append(_Loop())
+        self._visit_all(node.children)
+        loop = self._loops.pop()
+        if loop.stores:
+            self.reads_among_stores += loop.reads
+
+    def _note_store(self) -> None:
+        if self.reads_before_stores is None:
+            self.reads_before_stores = len(self.reads)
+        if self._loops:
+            self._loops[-1].stores = True
 
     def _visit_construct(self, construct: Construct) -> None:
         self.constructs.append(construct)

@@ -13,7 +13,8 @@ from refc.lowering.device.regions import Region, list_shared_loops
 from refc.tree import Leaf
 
 WIDEST_BLOCK = 1024
-_DEFAULT_TEAMS, _DEFAULT_THREADS, _DIRECT_THREADS = 256, 128, 256
+_DEFAULT_TEAMS, _DEFAULT_THREADS = 256, 128
+_DIRECT_TEAMS, _DIRECT_THREADS = 2048, 256
 # The most teams that a trip count may ask for. Each team pays for each element of a reduction.
 _MOST_TEAMS, _MOST_REDUCING_TEAMS, _MOST_TEAMS_REDUCING_ARRAYS = 8192, 512, 64
 
@@ -34,8 +35,8 @@ class Geometry:
     def declare(self) -> list[str]:
         return [
             *([f"int64_t __rex_thread_limit = {self.thread_limit};"] if self.thread_limit else []),
-            f"int _threads_per_block_ = {self.threads.text};",
             f"int64_t __rex_tripcount = {self.trip_count or 0};",
+            f"int _threads_per_block_ = {self.threads.text};",
             f"int _num_blocks_ = {self.teams};",
         ]
 
@@ -47,7 +48,8 @@ def plan_geometry(region: Region, context: Context) -> Geometry:
     limits = [_count(value, context) for value in values]
     limit = reduce(_take_least, limits) if limits else None
     trip_count = _spell_trip_count(region, context)
-    threads = _count_threads(region, context, limit and Count("__rex_thread_limit", limit.most))
+    own_limit = limit and Count("__rex_thread_limit", limit.most)
+    threads = _count_threads(region, context, own_limit, _choose_default(region, trip_count))
     teams = _spell_teams(region, context, bool(trip_count))
     if region.teams and (condition := _bind_own_condition(region, region.teams)):
         teams = f"{context.operand(condition)} ? {teams} : 1"
@@ -78,16 +80,22 @@ def _take_most(a: Count, b: Count) -> Count:
     return Count(f"rex_max({a.text}, {b.text})", max(a.most, b.most))
 
 
-def _count_threads(region: Region, context: Context, limit: Count | None) -> Count:
+def _choose_default(region: Region, trip_count: str) -> Count:
+    """The threads of a team, where no clause asks for a number or limits it."""
+    if not region.is_direct:
+        sets_threads = any("omp_set_num_threads" in found.functions for found in region.reach)
+        number = WIDEST_BLOCK if sets_threads else _DEFAULT_THREADS
+        return Count(str(number), number)
+    if trip_count and region.teams and not region.teams.find("num_teams"):
+        return Count(f"rex_shape_threads(__rex_tripcount, {_DIRECT_THREADS})", _DIRECT_THREADS)
+    return Count(str(_DIRECT_THREADS), _DIRECT_THREADS)
+
+
+def _count_threads(region: Region, context: Context, limit: Count | None, usual: Count) -> Count:
     """Enough for the widest parallel region."""
     if not region.forks and not region.is_direct:
         return Count("1", 1)
-    number = _DIRECT_THREADS if region.is_direct else _DEFAULT_THREADS
-    if region.is_in_step and any(
-        "omp_set_num_threads" in found.functions for found in region.reach
-    ):
-        number = WIDEST_BLOCK
-    default = limit or Count(str(number), number)
+    default = limit or usual
     requests = [_read_request(region, fork, context, default) for fork in region.forks] or [default]
     widest = reduce(_take_most, dict.fromkeys(requests))
     return _take_least(widest, limit) if limit and widest != limit else widest
@@ -115,7 +123,7 @@ def _spell_teams(region: Region, context: Context, has_trip_count: bool) -> str:
     if not all(types.is_arithmetic(symbol.type) for symbol, _ in reductions):
         most = _MOST_TEAMS_REDUCING_ARRAYS
     if not has_trip_count:
-        return str(min(most, _MOST_REDUCING_TEAMS if region.is_direct else _DEFAULT_TEAMS))
+        return str(min(most, _DIRECT_TEAMS if region.is_direct else _DEFAULT_TEAMS))
     is_shared_by_threads = region.is_direct or any(leaf.name == "for" for leaf in region.chain)
     each = "_threads_per_block_" if is_shared_by_threads else "1"
     return f"rex_shape_teams(__rex_tripcount, {each}, {most})"

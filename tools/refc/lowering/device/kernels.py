@@ -9,9 +9,10 @@ from refc.frontend import types
 from refc.frontend.symbols import Symbol
 from refc.frontend.types import Pointer, Type
 from refc.lowering.device import constructs, library
-from refc.lowering.device.aliasing import Separation
+from refc.lowering.device.aliasing import Separation, has_no_alias, is_read_only_scalar
 from refc.lowering.device.arguments import Argument, Arguments, Passing
 from refc.lowering.device.cuda_file import CudaFile
+from refc.lowering.device.effects import find_effects
 from refc.lowering.device.geometry import WIDEST_BLOCK
 from refc.lowering.device.loops import LoopWriter
 from refc.lowering.device.regions import Region
@@ -52,23 +53,19 @@ class Kernel:
             body += self._share_if_changed(argument, printer)
         for symbol in self.arguments.privates:
             body += printer.allocate_copy(symbol, self._locate(symbol))
-        body += (
-            self._write_direct(printer)
-            if region.is_direct
-            else constructs.lower_inner(printer, region.leaf)
-        )
+        body += self._write_direct(printer) if region.is_direct else self._write_region(printer)
         head = f"__global__ void {self._spell_bounds()} {self.name}({', '.join(parameters)})"
         return [f"__device__ char {self.name}_exec_mode = 0;", *block(body, head)]
 
     def _spell_bounds(self) -> str:
         """A light loop waits for memory, so it should fill the GPU; a heavy one needs registers."""
         region, blocks = self.region, _RESIDENT_THREADS // self.most_threads
-        nodes = list(region.leaf.construct.node.walk())
-        is_light = len(nodes) < _LIGHT_NODES and region.effects.functions.keys() <= library.LIGHT
-        declared = [node.symbol.type for node in nodes if node.kind == "declarator" and node.symbol]
-        is_light &= sum(types.size_of(type) or _LIGHT_BYTES for type in declared) < _LIGHT_BYTES
-        if region.is_direct and is_light and blocks <= _RESIDENT_BLOCKS:
-            return f"__launch_bounds__({self.most_threads}, {blocks})"
+        body = region.copyable_body
+        if body and region.is_direct and region.teams and _is_light(region):
+            if find_effects(body).has_loops:  # Overlapping its loads takes twice the registers.
+                blocks //= 2
+            if blocks <= _RESIDENT_BLOCKS:
+                return f"__launch_bounds__({self.most_threads}, {blocks})"
         return f"__launch_bounds__({self.most_threads})"
 
     def _locate(self, symbol: Symbol | None) -> Place:
@@ -95,9 +92,18 @@ class Kernel:
             lines.append(f"__builtin_memcpy((void *)&{name}, &{argument.name}, sizeof {name});")
         elif argument.passing == Passing.ADDRESS and not types.is_array(argument.type):
             name = f"(*{name})"
+            if is_read_only_scalar(argument, self.region) and has_no_alias(argument, self.region):
+                return self._load_once(argument, printer)
         if symbol and argument.passing != Passing.UNUSED:
             printer.names[symbol] = name
         return lines
+
+    def _load_once(self, argument: Argument, printer: Printer) -> Lines:
+        """Keep a mapped scalar in a register. nvcc unrolls no loop whose bound is in memory."""
+        assert argument.symbol
+        printer.names[argument.symbol] = name = f"{argument.name}__rex_loaded"
+        declared = printer.spell(argument.type, self._locate(argument.symbol), name)
+        return [f"{declared} = *{argument.pointer};"]
 
     def _share_if_changed(self, argument: Argument, printer: Printer) -> Lines:
         """Each thread has its own parameters, which would hide its changes from the rest."""
@@ -122,26 +128,60 @@ class Kernel:
         writer = LoopWriter(
             printer, [leaf for leaf in region.chain if leaf.construct is loop], team
         )
+        return lines + writer.write(lambda: self._write_loop(writer, printer))
 
-        return lines + writer.write(lambda: self._write_versions(writer, printer))
-
-    def _write_versions(self, writer: LoopWriter, printer: Printer) -> Lines:
-        """The loop, with a quicker version of it for pointers that are apart."""
+    def _write_loop(self, writer: LoopWriter, printer: Printer) -> Lines:
         bounds = ("_dev_thread_id", writer.total, "_dev_thread_num")
         separation = self.separation
         if separation is None:
             return writer.walk(*bounds)
-        quick = writer.walk_in_batches(bounds, separation.batch, separation.read_only)
+        inner = writer.derive_printer()
+        quick = self._assume_apart(separation, inner)
+        quick += writer.walk_in_batches(bounds, separation.batch, inner)
         if not self.disjoint:
             return quick
-        parameters = (self._declare(a, printer, "__restrict__ ") for a in separation.pointers)
-        passed = (argument.pointer for argument in separation.pointers)
-        call = [*block(quick, f"[&]({', '.join(parameters)})")[:-1], f"}}({', '.join(passed)});"]
-        plain = block(writer.walk(*bounds), "} else")
         test = self.disjoint
         if not separation.helps_one_iteration:
             test += f" && {writer.total} > {separation.batch - 1}ull * _dev_thread_num"
-        return [*block(call, f"if ({test})")[:-1], *plain]
+        return self._choose_version(test, quick, writer.walk(*bounds), printer)
+
+    def _write_region(self, printer: Printer) -> Lines:
+        leaf, separation = self.region.leaf, self.separation
+        if not (separation and self.disjoint):
+            return constructs.lower_inner(printer, leaf)
+        inner = printer.derive()
+        quick = self._assume_apart(separation, inner) + constructs.lower_inner(inner, leaf)
+        plain = constructs.lower_inner(printer, leaf)
+        return self._choose_version(self.disjoint, quick, plain, printer)
+
+    def _assume_apart(self, separation: Separation, printer: Printer) -> Lines:
+        """Make `printer` write the version for pointers that are apart, and return its opening."""
+        printer.read_only = separation.read_only
+        return [
+            line
+            for argument in separation.pointers
+            if is_read_only_scalar(argument, self.region)
+            and not has_no_alias(argument, self.region)
+            for line in self._load_once(argument, printer)
+        ]
+
+    def _choose_version(self, test: str, quick: Lines, plain: Lines, printer: Printer) -> Lines:
+        assert self.separation
+        pointers = self.separation.pointers
+        parameters = (self._declare(argument, printer, "__restrict__ ") for argument in pointers)
+        passed = (argument.pointer for argument in pointers)
+        call = [*block(quick, f"[&]({', '.join(parameters)})")[:-1], f"}}({', '.join(passed)});"]
+        return [*block(call, f"if ({test})")[:-1], *block(plain, "} else")]
+
+
+def _is_light(region: Region) -> bool:
+    nodes = list(region.leaf.construct.node.walk())
+    declared = [node.symbol.type for node in nodes if node.kind == "declarator" and node.symbol]
+    return (
+        len(nodes) < _LIGHT_NODES
+        and region.effects.functions.keys() <= library.LIGHT
+        and sum(types.size_of(type) or _LIGHT_BYTES for type in declared) < _LIGHT_BYTES
+    )
 
 
 def _find_parameter_type(argument: Argument) -> Type:

@@ -66,14 +66,14 @@ def measure_space(printer: Printer, leaf: Leaf) -> Space:
     lines, counts = [], []
 
     def read(node: Node) -> str:
-        return printer.agree(printer.expression(node, PREFIX))
+        return printer.agree_on(node, printer.expression(node, PREFIX))
 
     for depth, loop in enumerate(loops):
         type, place = loop.counter.type, loop.node.token
         if has_run_time_size(types.find_element(type) or type):
             raise unsupported("device type", "this loop steps over arrays of run-time size", place)
         lower, upper = f"{name}_lower{depth}", f"{name}_upper{depth}"
-        start = printer.agree(printer.convert(loop.lower, type))
+        start = printer.agree_on(loop.lower, printer.convert(loop.lower, type))
         lines.append(f"{printer.spell(type, place, lower)} = {start};")
         lines.append(f"auto {upper} = {read(loop.upper)};")
         low, high = (lower, upper) if loop.increases else (upper, lower)
@@ -161,12 +161,13 @@ class LoopWriter:
         body = self._write_iteration(self._printer.derive(), at)
         return block(body, f"for ({walker}; {at}.remain(); {at}.advance())")
 
-    def walk_in_batches(
-        self, bounds: Sequence[str], batch: int, read_only: frozenset[Node]
-    ) -> Lines:
-        """Like `walk`, for a body that can be copied."""
-        printer, at = self._printer.derive(), self._printer.file.fresh("__rex_at")
-        printer.read_only = read_only
+    def derive_printer(self) -> Printer:
+        """A printer for the loop's body, which sees the private copies."""
+        return self._printer.derive()
+
+    def walk_in_batches(self, bounds: Sequence[str], batch: int, printer: Printer) -> Lines:
+        """Like `walk`, for a body that can be copied. `printer` is from `derive_printer`."""
+        at = printer.file.fresh("__rex_at")
         walker = f"{self._walker}({', '.join([self._space.name, *bounds])})"
         head = f"rex_run_batches<{batch}>({walker}, [&](const {self._walker} &{at})"
         return [*block(_catch_continue(self._write_iteration(printer, at)), head)[:-1], "});"]

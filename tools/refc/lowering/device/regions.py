@@ -115,6 +115,14 @@ def is_for_one_thread(construct: Construct) -> bool:
     return is_doacross or any(is_partly_shared or c.find_modifier("conditional") for c in clauses)
 
 
+def is_dealt_singly(leaf: Leaf) -> bool:
+    """Whether its schedule lets neighbouring threads have neighbouring iterations."""
+    schedule = leaf.find("schedule")
+    if schedule and schedule.expression:
+        return evaluate(leaf.construct.bind(schedule.expression)) == 1
+    return not schedule or schedule.keyword != "static"
+
+
 def _find_next(leaf: Leaf) -> Leaf | None:
     """The leaf that is all of this one's inside."""
     if leaf.inner or leaf.construct.nest or not leaf.construct.body:
@@ -156,15 +164,22 @@ class Region:
     def is_in_step(self) -> bool:
         return bool(self.forks) and not self.is_direct
 
+    @cached_property
+    def copyable_body(self) -> Node | None:
+        """An iteration of a direct kernel, or all of a region that is plain sequential code."""
+        if self.is_direct:
+            nest = self.chain[-1].construct.nest
+            assert nest
+            return list_shared_loops(nest)[-1].body
+        return None if self.chain or self.forks else self.leaf.construct.body
+
     def _allows_grid_stride(self, leaf: Leaf) -> bool:
         if leaf.find("dist_schedule") or leaf.find("ordered") or is_for_one_thread(leaf.construct):
             return False
         if leaf.name == "loop" and find_binding(leaf) != (leaf.parent and leaf.parent.name):
             return False
-        if schedule := leaf.find("schedule"):
-            chunk = schedule.expression and evaluate(leaf.construct.bind(schedule.expression))
-            if chunk != 1 and (schedule.expression or schedule.keyword == "static"):
-                return False
+        if not is_dealt_singly(leaf):
+            return False
         if leaf.name == "parallel" and leaf.construct is not self.leaf.construct:
             clauses = (*leaf.find_all("num_threads"), *leaf.find_all("if"))
             values = (leaf.construct.bind(c.expression) for c in clauses if c.expression)
@@ -208,8 +223,12 @@ class Region:
             return False
         if evaluate(expression) is not None:
             return True
+        if not types.is_integer(type_of(expression)):
+            return False
+        if expression.kind == "member":
+            return not exactly and self._is_member_known(expression)
         parts = expression.children
-        if expression.kind not in _SIMPLE_KINDS or not types.is_integer(type_of(expression)):
+        if expression.kind not in _SIMPLE_KINDS:
             return False
         if expression.kind == "unary" and expression.operator not in "+-~!":
             return False
@@ -220,3 +239,10 @@ class Region:
             is_same = "firstprivate" in kinds or (bool(kinds) and not exactly)
             return is_same and not self.effects.changes(symbol)
         return expression.kind != "name" and all(self.is_known_on_host(p, exactly) for p in parts)
+
+    def _is_member_known(self, member: Node) -> bool:
+        """Whether it is a member of a variable, which the host reaches through no pointer."""
+        while member.kind == "member" and member.operator == ".":
+            member = member.children[0]
+        symbol = member.symbol if member.kind == "name" else None
+        return bool(symbol and self.leaf.list_kinds(symbol) and symbol not in self.effects.assigned)

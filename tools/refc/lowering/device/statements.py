@@ -80,6 +80,12 @@ class Printer(ExpressionPrinter):
             return value
         return f"rex_broadcast(threadIdx.x ? 0 : ({value}))"
 
+    def agree_on(self, node: Node, value: str) -> str:
+        """Like `agree`, but each thread works out for itself what only the arguments decide."""
+        region = self.region
+        is_fixed = self.is_in_step and region and region.is_known_on_host(node, exactly=True)
+        return value if is_fixed else self.agree(value)
+
     def _test(self, node: Node) -> str:
         if node.kind == "empty":
             return ""
