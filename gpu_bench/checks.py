@@ -1,7 +1,7 @@
 """The gpu layer's cases: each benchmark is one row, measured now or taken from a saved result.
 
 Options: `device` is cuda or host, `campaign` is where the rows are saved, and `gpu-result` is a
-campaign that was measured elsewhere.
+campaign that was measured elsewhere. A row that has moved since the campaign `against` is rerun.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from gpu_bench.building.rig import find_rig
 from gpu_bench.building.sources import read_sources
 from gpu_bench.building.translation import translate
 from gpu_bench.campaigns.measuring import measure, open_bundle
-from gpu_bench.campaigns.store import open_campaign
+from gpu_bench.campaigns.store import open_campaign, open_either
 from gpu_bench.judging import bless_row, judge_campaign, judge_row
 from gpu_bench.judging.factors import digest_translation
 from gpu_bench.report import BenchReport, Row
@@ -60,7 +60,9 @@ def check_case(case: Case, context: Context) -> Verdict:
         notes.append(f"taken from {given}")
     else:
         rig = find_rig(context.compiler, _choose_device(context))
-        with open_bundle([bench], rig, Options(), lambda _message: None) as bundle:
+        against = context.options.get("against")
+        options = Options(earlier=open_either(Path(against))[1] if against else None)
+        with open_bundle([bench], rig, options, lambda _message: None) as bundle:
             campaign = measure(bundle, None, None, lambda _message: None)
         plan = campaign["plan"]["rows"][0]
     if campaign["plan"]["device"] == "host":
@@ -128,7 +130,10 @@ def _add_row(campaign: Campaign, row: RowPlan, path: Path) -> None:
 def _as_verdict(row: Row, bench: Bench, notes: list[str]) -> Verdict:
     if row.verdict != "withheld":
         notes = [f"{row.verdict}: {' '.join(row.explanation)}", *notes]
-    return Verdict(tuple(_list_failures(row, bench)), tuple(notes))
+    checked = sum(check.status != "not-checked" for check in row.checks)
+    unchecked = sum(finding.class_ == "weak-comparison" for finding in row.findings)
+    findings = tuple(_list_failures(row, bench))
+    return Verdict(findings, tuple(notes), checked=checked, unchecked=unchecked)
 
 
 def _list_failures(row: Row, bench: Bench) -> Iterator[Finding]:

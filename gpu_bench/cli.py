@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -22,8 +23,6 @@ from layers.workspace import open_workspace
 
 if TYPE_CHECKING:
     from gpu_bench.building.bundle import Bundle
-    from gpu_bench.campaigns.report import CompareReport
-    from gpu_bench.report import BenchReport
 
 _COUNT = click.IntRange(1, 10_000)
 
@@ -52,7 +51,7 @@ class _Request(Struct, frozen=True):
 @click.option("--compiler", metavar="C", help="KIND[:COMMAND], or a name in layers.toml.")
 @click.option("--config", type=shared.FILE, help="Use this file, not the nearest layers.toml.")
 @click.option("--samples", type=_COUNT, help="Rounds before the first look.  [default: 6]")
-@click.option("--max-samples", type=_COUNT, help="For a close row.  [default: 4 x samples]")
+@click.option("--max-samples", type=_COUNT, help="For a close row.  [default: 10 x samples]")
 @click.option("--timeout", type=shared.Positive(1e6), help="Seconds a run.")
 @click.option("--llvm", metavar="LLVM", help="Build with this llvm-N or install prefix.")
 @click.option("--runtime", metavar="LLVM", help="Run both sides on this one's libomptarget.")
@@ -91,19 +90,23 @@ def bench(judge: Path | None, bless: bool, verbose: bool, **options: Any) -> Non
                 inform(f"{row['name']}: its bench.toml names no baseline to renew")
         if request.out:
             save_campaign(campaign, request.out)
-    finish(judge_campaign(campaign), files, verbose)
+    report = judge_campaign(campaign)
+    show_report(report, files, verbose=verbose)
+    sys.exit(report.exit_status)
 
 
 def inform(message: str) -> None:
     click.echo(escape_controls(message), err=True)
 
 
-def finish(report: BenchReport | CompareReport, files: dict[str, Path], verbose: bool) -> None:
-    from gpu_bench.text import format_report
+def show_report(report: object, files: dict[str, Path], *, verbose: bool = False) -> None:
+    """Write the report of a bench, a comparison or a sweep to its files and to the terminal."""
+    from layers.reports.console import format_section
+    from layers.reports.sections import list_sections
 
     write_reports(report, files)
-    echo("\n".join(format_report(report, verbose)))
-    sys.exit(report.exit_status)
+    (section,) = list_sections(msgspec.to_builtins(report))
+    echo("\n".join(format_section(section, verbose=verbose)))
 
 
 def _take_campaign(request: _Request, bless: bool) -> Campaign | None:

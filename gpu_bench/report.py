@@ -24,10 +24,11 @@ FindingClass = Literal[
     "baseline-drift",
     "shared-shift",
     "performance",
+    "weak-comparison",
 ]
 RowVerdict = Literal["candidate-win", "native-win", "tie", "inconclusive", "withheld"]
 
-_HARMLESS = ("baseline-drift", "shared-shift", "performance")
+_HARMLESS = ("baseline-drift", "shared-shift", "performance", "weak-comparison")
 
 
 class Finding(Struct, frozen=True):
@@ -65,6 +66,10 @@ class Interval(Struct, frozen=True):
             return cls(ratio.estimate, None, None)
         return cls(ratio.estimate, ratio.low, ratio.high)
 
+    @property
+    def differs(self) -> bool:
+        return statistics.Ratio(self.estimate, self.low or 0, self.high or math.inf).differs
+
 
 class SideTimes(Struct, frozen=True):
     samples: list[float]  # In the order taken. The sides' lists pair up as rounds.
@@ -91,6 +96,17 @@ class Part(Struct, frozen=True):
     name: str
     native: float
     candidate: float
+    # Only for kernels, copies and launch overhead:
+    ratio: Interval | None = None
+    passes: list[Samples] = []  # The first pass, then each focused rerun.
+
+
+class Count(Struct, frozen=True):
+    """Something that each side does a fixed number of, such as launches or bytes copied."""
+
+    name: str
+    native: int
+    candidate: int
 
 
 class KernelRow(Struct, frozen=True):
@@ -100,6 +116,9 @@ class KernelRow(Struct, frozen=True):
     candidate: float
     native_grid: str  # Teams and threads, such as `256 x 1024`.
     candidate_grid: str
+    ratio: Interval | None = None
+    passes: list[Samples] = []  # The first pass, then each focused rerun.
+    counts: list[Count] = []  # Its launches, registers, spills and shared memory.
 
 
 class Outputs(Struct, frozen=True):
@@ -127,6 +146,8 @@ class Row(Struct, frozen=True, kw_only=True):
     factors: dict[str, str] = {}  # What else decides its times, for `layers compare`.
     findings: list[Finding]
     verdict: RowVerdict
+    counts: list[Count] = []
+    could_show: float | None = None  # If it is inconclusive, the gap that would have shown: 0.1.
 
 
 class BenchReport(Struct, frozen=True, kw_only=True):

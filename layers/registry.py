@@ -32,9 +32,9 @@ REPORT_KINDS = {
     "run": "layers.reports.sections.stack:describe_run",
     "check": "layers.reports.sections.stack:describe_check",
     "calibrate": "layers.reports.sections.stack:describe_calibration",
-    "bench": "layers.reports.sections.benchmarks:describe_bench",
-    "compare": "layers.reports.sections.benchmarks:describe_comparison",
-    "sweep": "layers.reports.sections.benchmarks:describe_sweep",
+    "bench": "gpu_bench.sections:describe_bench",
+    "compare": "gpu_bench.sections:describe_comparison",
+    "sweep": "gpu_bench.sweep.section:describe_sweep",
 }
 
 

@@ -29,11 +29,12 @@ from gpu_bench.runner.record import (
 from gpu_bench.runner.sampling import add_earlier_samples
 from gpu_bench.spec import Bench
 from layers.errors import UsageError
+from layers.execution.libraries import pack_libraries
 from layers.files import write_atomically
 
 SIZE_LIMIT = 50_000_000
 DEFAULT_SAMPLES = 6
-SAMPLE_GROWTH = 4  # A close row may get this many times its first samples.
+SAMPLE_GROWTH = 10  # A close row may get this many times its first samples.
 
 _RUNNER = Path(__file__).parent.parent / "runner"
 _ENTRY = "import sys\n\nfrom runner.main import main\n\nsys.exit(main())\n"
@@ -63,7 +64,9 @@ class Bundle(Struct, frozen=True):
             for file in sorted(self.folder.rglob("*")):
                 if file.is_file() and file not in in_runtime:
                     archive.write(file, file.relative_to(self.folder))
-            archive.write(self.libraries.pack_runtime(), RUNTIME_ARCHIVE, zipfile.ZIP_STORED)
+            archive.write(
+                pack_libraries(self.libraries.runtime), RUNTIME_ARCHIVE, zipfile.ZIP_STORED
+            )
             largest = sorted(archive.infolist(), key=lambda member: -member.compress_size)[:3]
         if (size := packed.tell()) > SIZE_LIMIT:
             parts = (f"{Path(m.filename).name} ({m.compress_size / 1e6:.0f} MB)" for m in largest)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from gpu_bench.cli import finish, inform
+from gpu_bench.cli import inform, show_report
 from gpu_bench.runner.record import Campaign
 from layers.cli import options as shared
 from layers.config import load_config
@@ -20,8 +21,11 @@ from layers.workspace import open_workspace
 @click.argument("new", type=shared.FILE)
 @click.option("--no-rerun", is_flag=True, help="Don't give rows that moved a focused rerun.")
 @click.option("--config", type=shared.FILE, help="Use this file, not the nearest layers.toml.")
+@click.option("-v", "--verbose", is_flag=True, help="Show how each kernel and part moved.")
 @shared.report_options
-def compare(old: Path, new: Path, no_rerun: bool, config: Path | None, **options: Any) -> None:
+def compare(
+    old: Path, new: Path, no_rerun: bool, config: Path | None, verbose: bool, **options: Any
+) -> None:
     """Say what changed between two campaigns, or two reports of `layers bench --json`."""
     from gpu_bench.campaigns.comparing import compare_reports
     from gpu_bench.campaigns.store import open_either, open_report
@@ -40,7 +44,8 @@ def compare(old: Path, new: Path, no_rerun: bool, config: Path | None, **options
     if campaign and moved and not no_rerun:
         _rerun_if_possible(campaign, new, moved, config)
         report = compare_reports(before, judge_campaign(campaign), (str(old), str(new)))
-    finish(report, files, verbose=False)
+    show_report(report, files, verbose=verbose)
+    sys.exit(report.exit_status)
 
 
 def _rerun_if_possible(

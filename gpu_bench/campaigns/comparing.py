@@ -6,19 +6,29 @@ import math
 from collections.abc import Iterator, Sequence
 from statistics import median
 
+from msgspec.structs import replace
+
 from gpu_bench.campaigns.differences import list_differences
+from gpu_bench.campaigns.parts import (
+    compare_counts,
+    compare_kernels,
+    compare_parts,
+    describe_counts,
+    describe_kernel,
+)
 from gpu_bench.campaigns.report import Change, ComparedRow, CompareReport, Outcome, Shift
-from gpu_bench.judging.evidence import NAMES, format_seconds
-from gpu_bench.judging.explanation import as_sentence, format_ratio, keep_measured
-from gpu_bench.judging.movement import find_shared_shift
+from gpu_bench.formatting import format_ratio, format_seconds
+from gpu_bench.judging.evidence import NAMES
+from gpu_bench.judging.explanation import as_sentence, keep_measured
+from gpu_bench.judging.movement import PLAIN_REGRESSION, find_shared_shift, has_regressed
+from gpu_bench.judging.parts import KERNELS
 from gpu_bench.report import BenchReport, Finding, Interval, Row, Times
-from gpu_bench.runner.record import SIDES
+from gpu_bench.runner.record import SIDES, Device
 from gpu_bench.runner.statistics import MARGIN, Movement, estimate_ratio, measure_movement
 
-# With no rerun to confirm it, a regression's whole interval must lie beyond this.
-PLAIN_REGRESSION = 1.10
 _NOISE_FACTOR = 2.0
 _NOT_THE_CANDIDATES = ("gpu.native-", "gpu.generator-", "gpu.result-missing", "gpu.patch-")
+_BY_GRAVITY = ("unchanged", "inconclusive", "moved", "suspected-regression", "regression")
 _WINS = {"candidate-win", "native-win"}
 
 
@@ -29,10 +39,8 @@ def compare_reports(old: BenchReport, new: BenchReport, names: tuple[str, str]) 
         listed = ", ".join(causes)
         warnings.append(f"more than one thing changed ({listed}), so no one of them can be blamed")
     before, after = ({row.name: row for row in report.rows} for report in (old, new))
-    rows = [
-        _compare_row(name, before.get(name), after.get(name), old.device == new.device)
-        for name in before | after
-    ]
+    device = new.device if old.device == new.device else None
+    rows = [_compare_row(n, before.get(n), after.get(n), device) for n in before | after]
     return CompareReport(
         old=names[0],
         new=names[1],
@@ -45,12 +53,13 @@ def compare_reports(old: BenchReport, new: BenchReport, names: tuple[str, str]) 
     )
 
 
-def _compare_row(name: str, old: Row | None, new: Row | None, is_same_device: bool) -> ComparedRow:
-    refusal = next(_list_refusals(old, new, is_same_device), None)
-    if refusal or not (old and new and old.times and new.times):
+def _compare_row(name: str, old: Row | None, new: Row | None, device: Device | None) -> ComparedRow:
+    """`device` is the one that both campaigns ran on, if there is one."""
+    refusal = next(_list_refusals(old, new, device), None)
+    if refusal or not (old and new and old.times and new.times and device):
         findings = [refusal] if refusal else []
         # A row that was sound and now is wrong has regressed, whatever its time.
-        broke = bool(old and new and old.verdict != "withheld" and is_same_device) and any(
+        broke = bool(old and new and old.verdict != "withheld" and device) and any(
             finding.withholds and finding.class_ != "measurement" for finding in findings
         )
         return ComparedRow(
@@ -62,6 +71,11 @@ def _compare_row(name: str, old: Row | None, new: Row | None, is_same_device: bo
             findings=findings,
             verdict="regression" if broke else "refused",
         )
+    return _add_parts(_compare_whole(old, new), old, new, device)
+
+
+def _compare_whole(old: Row, new: Row) -> ComparedRow:
+    assert old.times and new.times
     before, rerun = (old.times, *old.reruns)[-1], new.reruns[-1] if new.reruns else None
     after = rerun or new.times
     first, movement = (measure_movement(before.samples, t.samples) for t in (new.times, after))
@@ -69,10 +83,12 @@ def _compare_row(name: str, old: Row | None, new: Row | None, is_same_device: bo
     findings = list(filter(None, [find_shared_shift(movement)]))
     verdict: Outcome = "moved" if described or movement.moved else "unchanged"
     explanation = [_describe_sides(before, after, movement), *map(as_sentence, described.values())]
-    is_vague = any(r.low < 1 / PLAIN_REGRESSION or r.high > PLAIN_REGRESSION for r in movement)
-    if verdict == "unchanged" and is_vague:
-        verdict = "inconclusive"
-        explanation.append("No change shows, but these samples could hide one of a tenth.")
+    could_show = None
+    if verdict == "unchanged" and movement.could_hide(PLAIN_REGRESSION):
+        verdict, reach = "inconclusive", max(movement.candidate.reach, movement.margin.reach)
+        could_show = reach - 1 if math.isfinite(reach) else None
+        size = f"only one of about {could_show:.0%}" if could_show else "none"
+        explanation.append(f"No change shows in the whole, but these samples could show {size}.")
     if "candidate-regressed" in described:
         is_plain = min(movement.candidate.low, movement.margin.low) > PLAIN_REGRESSION
         is_confirmed = is_plain or bool(
@@ -85,7 +101,7 @@ def _compare_row(name: str, old: Row | None, new: Row | None, is_same_device: bo
         explanation += _blame_part(old, new) if movement.moved else ()
         explanation.append(_describe_rerun(rerun, movement, verdict))
     return ComparedRow(
-        name=name,
+        name=new.name,
         explanation=explanation,
         old=before,
         new=new.times,
@@ -96,17 +112,60 @@ def _compare_row(name: str, old: Row | None, new: Row | None, is_same_device: bo
         changes=list(described),
         findings=findings,
         verdict=verdict,
+        could_show=could_show,
     )
 
 
-def _list_refusals(old: Row | None, new: Row | None, is_same_device: bool) -> Iterator[Finding]:
+def _add_parts(row: ComparedRow, old: Row, new: Row, device: Device) -> ComparedRow:
+    """Judge each kernel and part beside the whole. The gravest verdict becomes the row's."""
+    kernels, parts = compare_kernels(old, new, device), compare_parts(old, new)
+    counts = compare_counts(old.counts, new.counts)
+    changes: list[tuple[Change, Outcome, str]] = []
+    findings = list(row.findings)
+    for kernel in kernels:
+        if kernel.verdict in ("regression", "suspected-regression"):
+            changes.append(("kernel-regressed", kernel.verdict, describe_kernel(kernel)))
+            findings.append(Finding("performance", f"gpu.{kernel.verdict}", changes[-1][2]))
+        elif kernel.verdict == "moved":
+            changes.append(("kernel-moved", "moved", describe_kernel(kernel)))
+        elif kernel.counts:
+            text = f"in the kernel {kernel.name}, {describe_counts(kernel.counts)}"
+            changes.append(("counts-changed", "moved", text))
+    for part in parts:
+        # What both sides gain or lose here is the machine's doing, and the whole shows that.
+        if part.name != KERNELS and part.shift.margin.differs:
+            moved = format_ratio(part.shift.margin)
+            text = f"against native, the candidate's time in {part.name} moved by {moved}"
+            changes.append(("part-moved", "moved", text))
+    if counts:
+        changes.append(("counts-changed", "moved", describe_counts(counts)))
+        findings += (found for found in new.findings if found.code == "gpu.extra-copy")
+    changes.sort(key=lambda change: -_BY_GRAVITY.index(change[1]))
+    sentences = [as_sentence(text) for _, _, text in changes]
+    if len(kernels) < max(len(old.kernels), len(new.kernels)):
+        sentences.append("Some kernels are in only one campaign, and were not compared.")
+    elif kernels and all(kernel.verdict == "unchanged" for kernel in kernels):
+        sentences.append("No kernel's time moved.")
+    return replace(
+        row,
+        explanation=[row.explanation[0], *sentences, *row.explanation[1:]],
+        changes=list(dict.fromkeys([*row.changes, *(change for change, _, _ in changes)])),
+        findings=findings,
+        verdict=max([row.verdict, *(verdict for _, verdict, _ in changes)], key=_BY_GRAVITY.index),
+        kernels=kernels,
+        parts=parts,
+        counts=counts,
+    )
+
+
+def _list_refusals(old: Row | None, new: Row | None, device: Device | None) -> Iterator[Finding]:
     def refuse(code: str, reason: str) -> Finding:
         return Finding("measurement", code, f"not compared: {reason}")
 
     if not (old and new):
         yield refuse("gpu.row-missing", f"only the {'old' if old else 'new'} campaign has this row")
         return
-    if not is_same_device:
+    if not device:
         yield refuse("gpu.device-changed", "only one of the campaigns ran on a GPU")
     sources = [row.factors.get("timing source", "") for row in (old, new)]
     if all(sources) and sources[0] != sources[1]:
@@ -122,22 +181,12 @@ def _list_refusals(old: Row | None, new: Row | None, is_same_device: bool) -> It
                 yield Finding(finding.class_, finding.code, message, finding.evidence)
 
 
-def _has_regressed(before: Times, after: Times, movement: Movement) -> bool:
-    """It got slower by more than native did, in proportion and in seconds.
-
-    A cost that both sides gain is a larger share of the faster one's time, but no fault of it.
-    """
-    shared = max(after.native.median - before.native.median, 0)
-    beyond = estimate_ratio(after.candidate.samples, [t + shared for t in before.candidate.samples])
-    return all(r.differs and r.estimate > 1 for r in (movement.candidate, movement.margin, beyond))
-
-
 def _describe_changes(
     old: Row, new: Row, before: Times, after: Times, movement: Movement
 ) -> Iterator[tuple[Change, str]]:
     if shift := find_shared_shift(movement):
         yield "shared-shift", shift.message
-    if _has_regressed(before, after, movement):
+    if has_regressed(before.samples, after.samples):
         lost = format_ratio(Interval.of(movement.margin))
         yield (
             "candidate-regressed",
@@ -185,7 +234,7 @@ def _describe_sides(before: Times, after: Times, movement: Movement) -> str:
             (before.candidate, after.candidate, movement.candidate),
         )
     )
-    return f"Native went {native}; the candidate {candidate}."
+    return f"As a whole, native went {native}; the candidate {candidate}."
 
 
 def _blame_part(old: Row, new: Row) -> Iterator[str]:

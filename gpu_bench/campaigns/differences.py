@@ -16,6 +16,8 @@ _CAUSES = {
     "GPU": "hardware",
     "CPU": "hardware",
     "architecture": "hardware",
+    "added variables": "noise control",
+    "pinning": "noise control",
 }
 
 
@@ -42,6 +44,7 @@ def list_differences(old: BenchReport, new: BenchReport) -> list[Difference]:
 def _describe_setup(report: BenchReport) -> dict[str, str]:
     setup, machine = report.setup, report.machine
     inherited = machine.get("environment", {}) if machine else {}
+    added = machine.get("added_environment", {}) if machine else {}
     return {
         "compiler": f"{setup['compiler_version']} ({setup['compiler_digest'][:12]})",
         "LLVM": _describe_install(setup["llvm"]),
@@ -53,6 +56,7 @@ def _describe_setup(report: BenchReport) -> dict[str, str]:
         "driver": (machine and machine["driver"]) or "",
         "CPU": f"{machine['cpu']}, {machine['cores']} cores" if machine else "",
         "inherited variables": shlex.join(f"{name}={value}" for name, value in inherited.items()),
+        "added variables": shlex.join(f"{name}={value}" for name, value in added.items()),
     }
 
 

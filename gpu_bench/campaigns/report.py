@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from gpu_bench.report import Finding, Interval, RowVerdict, Times
+from gpu_bench.runner.record import Side
 from layers.results import SCHEMA
 
 Change = Literal[
@@ -17,6 +18,10 @@ Change = Literal[
     "noise-changed",
     "winner-flipped",
     "candidate-regressed",
+    "kernel-regressed",
+    "kernel-moved",
+    "part-moved",
+    "counts-changed",
 ]
 Outcome = Literal[
     "unchanged", "inconclusive", "moved", "suspected-regression", "regression", "refused"
@@ -41,6 +46,25 @@ class Shift(Struct, frozen=True):
     margin: Interval
 
 
+class ChangedCount(Struct, frozen=True):
+    name: str
+    side: Side
+    old: int | str  # Only a grid is text.
+    new: int | str
+
+
+class ComparedPart(Struct, frozen=True, kw_only=True):
+    """One kernel, all kernels, the copies or the launch overhead."""
+
+    name: str
+    old: float  # The candidate's median time.
+    new: float
+    share: float  # `new` over the candidate's time in the whole row.
+    shift: Shift
+    counts: list[ChangedCount]
+    verdict: Outcome
+
+
 class ComparedRow(Struct, frozen=True, kw_only=True):
     name: str
     explanation: list[str]  # Sentences.
@@ -53,6 +77,10 @@ class ComparedRow(Struct, frozen=True, kw_only=True):
     changes: list[Change] = []
     findings: list[Finding] = []
     verdict: Outcome
+    kernels: list[ComparedPart] = []
+    parts: list[ComparedPart] = []
+    counts: list[ChangedCount] = []
+    could_show: float | None = None  # If it is inconclusive, the change that would have shown.
 
 
 class CompareReport(Struct, frozen=True, kw_only=True):

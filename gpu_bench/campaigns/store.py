@@ -21,6 +21,7 @@ from gpu_bench.runner.record import (
     SIDES,
     VERSION,
     Campaign,
+    Samples,
     list_generated_blobs,
     read_blob,
 )
@@ -51,8 +52,14 @@ def open_either(path: Path) -> tuple[BenchReport, Campaign | None]:
     except msgspec.ValidationError as error:
         raise UsageError(f"the report is damaged: {error}", path) from None
     for row in report.rows:
-        for times in filter(None, (row.times, *row.reruns)):
-            native, candidate = times.native.samples, times.candidate.samples
+        measured = [times.samples for times in filter(None, (row.times, *row.reruns))]
+        measured += (samples for part in row.parts for samples in part.passes)
+        for kernel in row.kernels:
+            measured += kernel.passes or [
+                Samples(native=[kernel.native], candidate=[kernel.candidate])
+            ]
+        for samples in measured:
+            native, candidate = samples["native"], samples["candidate"]
             if len(native) != len(candidate) or min(native + candidate, default=0) <= 0:
                 raise UsageError(f"the report is damaged: {row.name} has impossible samples", path)
     return report, None

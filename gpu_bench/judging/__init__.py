@@ -1,7 +1,8 @@
 """Judge a campaign. It needs nothing but the record, so it gives the same report anywhere.
 
 `conditions`, `outputs`, `times`, `launches` and `lifecycle` each check a part of the contract.
-A row gets a verdict only if none of them withholds it, and `explanation` says why its time moved.
+A row gets a verdict only if none of them withholds it, and `explanation` says why its time moved,
+from the `parts` of that time and from the `counts` that have no noise.
 """
 
 from __future__ import annotations
@@ -9,25 +10,22 @@ from __future__ import annotations
 from pathlib import Path
 from statistics import geometric_mean
 
+from gpu_bench.formatting import format_ratio
 from gpu_bench.judging import conditions
 from gpu_bench.judging.baselines import format_baseline
+from gpu_bench.judging.counts import find_extra_copies, list_counts
 from gpu_bench.judging.evidence import Evidence
-from gpu_bench.judging.explanation import as_sentence, explain_times, format_ratio
+from gpu_bench.judging.explanation import as_sentence, explain_times
 from gpu_bench.judging.factors import list_factors
 from gpu_bench.judging.launches import check_launches
 from gpu_bench.judging.lifecycle import check_lifecycle
 from gpu_bench.judging.movement import find_shared_shift
 from gpu_bench.judging.outputs import OutputJudge
-from gpu_bench.judging.times import (
-    KERNELS,
-    check_timing,
-    describe_erased_gap,
-    list_kernels,
-    split_time,
-)
+from gpu_bench.judging.parts import KERNELS, list_kernels, split_time
+from gpu_bench.judging.times import check_timing, describe_erased_gap
 from gpu_bench.report import BenchReport, Finding, Row, RowVerdict
 from gpu_bench.runner.record import Campaign, RowPlan, store_blob
-from gpu_bench.runner.statistics import compare_sides, decide, measure_movement
+from gpu_bench.runner.statistics import MARGIN, compare_sides, decide, measure_movement
 from layers.files import write_atomically
 
 
@@ -79,17 +77,23 @@ def judge_row(campaign: Campaign, plan: RowPlan) -> Row:
         check_launches(evidence),
         check_lifecycle(evidence),
     ]
+    if evidence.device == "cuda":
+        answers.append(conditions.check_pinning(evidence))
     findings = [finding for answer in answers for finding in answer.findings]
     explanation = [as_sentence(finding.message) for finding in findings if finding.withholds]
     verdict: RowVerdict = "withheld"
     parts, kernels = (split_time(evidence), list_kernels(evidence)) if passes else ([], [])
+    counts, could_show = list_counts(evidence), None
     if not explanation:
         times = passes[-1]
-        verdict = decide(compare_sides(times.samples))
+        ratio = compare_sides(times.samples)
+        verdict = decide(ratio)
+        if verdict == "inconclusive" and ratio.low:
+            could_show = max(ratio.reach, MARGIN) - 1
         erased = describe_erased_gap(evidence, only_material=times.source != "wall")
         if erased and times.source == "wall":
             verdict = "inconclusive"
-        explanation += explain_times(times, parts, kernels, verdict, erased)
+        explanation += explain_times(times, parts, kernels, verdict, erased, could_show)
         if verdict == "native-win":
             message = f"native is faster, by a factor of {format_ratio(times.ratio)}"
             findings.append(
@@ -98,7 +102,8 @@ def judge_row(campaign: Campaign, plan: RowPlan) -> Row:
         if plan["earlier"]:
             shift = find_shared_shift(measure_movement(plan["earlier"], times.samples))
             findings += filter(None, [shift])
-        explanation += (as_sentence(f.message) for f in findings if f.class_ != "performance")
+        findings += filter(None, [find_extra_copies(counts)])
+        explanation += (as_sentence(f.message) for f in findings if f.code != "gpu.native-faster")
     on_device = next((part for part in parts if part.name == KERNELS and part.native), None)
     return Row(
         name=plan["name"],
@@ -113,6 +118,8 @@ def judge_row(campaign: Campaign, plan: RowPlan) -> Row:
         factors=list_factors(evidence),
         findings=findings,
         verdict=verdict,
+        counts=counts,
+        could_show=could_show,
     )
 
 

@@ -107,6 +107,20 @@ def check_inputs(evidence: Evidence) -> Answer:
     return conclude(name, findings, hashes + more or "the same arguments, and no input file")
 
 
+def check_pinning(evidence: Evidence) -> Answer:
+    name = "pinned alike"
+    probes = {side: [run["probe"] for run in evidence.list_runs(side)] for side in SIDES}
+    pinned = [side for side in SIDES if any(probe and "core" in probe for probe in probes[side])]
+    if not evidence.both_ran or not pinned:
+        return skip(name, "neither side was pinned") if evidence.both_ran else skip(name)
+    findings = []
+    if len(pinned) == 1:
+        message = f"only {NAMES[pinned[0]]} stayed on one core, and that makes launches cheaper"
+        findings.append(Finding("fairness", "gpu.pinning-differs", message))
+    cores = sorted({p["core"] for side in SIDES for p in probes[side] if p and "core" in p})
+    return conclude(name, findings, f"both offloaded from core {', '.join(map(str, cores))}")
+
+
 def check_flags(evidence: Evidence) -> Answer:
     """A handicap for the candidate is its author's choice; one for native makes a false win."""
     flags = {side: evidence.plan["builds"][side]["timed"]["flags"] for side in SIDES}

@@ -72,9 +72,3 @@ def skip(name: str, reason: str = "a side didn't run") -> Answer:
 
 def make_printable(text: str) -> str:
     return text.encode(errors="surrogateescape").decode(errors="replace")
-
-
-def format_seconds(seconds: float) -> str:
-    size = abs(seconds)
-    scale, unit = (1, "s") if size >= 0.9995 else (1e3, "ms") if size >= 0.9995e-3 else (1e6, "µs")
-    return f"{seconds * scale:.3g} {unit}"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gpu_bench.judging.evidence import NAMES, format_seconds
-from gpu_bench.judging.times import COPIES, EXIT, HOST_CODE, KERNELS, LAUNCHING, START
-from gpu_bench.report import Interval, KernelRow, Part, RowVerdict, Times
+from gpu_bench.formatting import format_ratio, format_seconds
+from gpu_bench.judging.evidence import NAMES
+from gpu_bench.judging.parts import COPIES, EXIT, HOST_CODE, KERNELS, LAUNCHING, START
+from gpu_bench.report import KernelRow, Part, RowVerdict, Times
 from gpu_bench.runner.record import SIDES
 from gpu_bench.runner.statistics import MARGIN
 
@@ -22,39 +23,31 @@ def as_sentence(text: str) -> str:
     return (text[:1].upper() + text[1:] if opens_plainly else text).rstrip(".") + "."
 
 
-def format_ratio(ratio: Interval) -> str:
-    if ratio.low is None or ratio.high is None:
-        return f"{ratio.estimate:.3f} (too few samples for an interval)"
-    return f"{ratio.estimate:.3f} ({ratio.low:.3f} to {ratio.high:.3f})"
-
-
 def explain_times(
     times: Times,
     parts: Sequence[Part],
     kernels: Sequence[KernelRow],
     verdict: RowVerdict,
     erased_gap: str | None,
+    could_show: float | None,
 ) -> Iterator[str]:
     candidate, native = format_seconds(times.candidate.median), format_seconds(times.native.median)
     rounds = len(times.native.samples)
+    counted = "1 round" if rounds == 1 else f"{rounds} rounds"
     yield (
         f"By {times.label}, the candidate takes {candidate} and native {native}: a ratio of "
-        f"{format_ratio(times.ratio)} over {rounds} round{'s' * (rounds > 1)}."
+        f"{format_ratio(times.ratio)} over {counted}."
     )
     measured = keep_measured(parts, times)
     if erased_gap:
         yield as_sentence(erased_gap)
     if verdict in ("candidate-win", "native-win"):
         yield from _attribute_gap(measured, times.candidate.median - times.native.median)
-    elif (
-        times.ratio.low
-        and verdict == "inconclusive"
-        and not (erased_gap and times.source == "wall")
-    ):
+    elif could_show and not (erased_gap and times.source == "wall"):
         yield (
             f"With a spread of {times.native.spread:.0%} for native and "
             f"{times.candidate.spread:.0%} for the candidate, the samples show neither a gap nor "
-            f"a tie within {MARGIN - 1:.0%}."
+            f"a tie within {MARGIN - 1:.0%}. They could have shown a gap of about {could_show:.0%}."
         )
     yield from _name_dominant_part(measured, kernels)
     yield from _note_untimed_work(parts, times)

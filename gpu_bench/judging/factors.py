@@ -32,6 +32,8 @@ def list_factors(evidence: Evidence) -> dict[str, str]:
     if runs := evidence.list_runs("native"):
         loaded = sorted(runs[0]["runtime"].items())
         factors["runtime libraries"] = ", ".join(f"{n} {file['sha256'][:12]}" for n, file in loaded)
+        if "core" in (runs[0]["probe"] or {}):
+            factors["pinning"] = "one core for offloading"
     return factors
 
 

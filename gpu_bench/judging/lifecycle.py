@@ -7,7 +7,8 @@ from contextlib import suppress
 from itertools import product
 from statistics import median
 
-from gpu_bench.judging.evidence import NAMES, Answer, Evidence, conclude, format_seconds, skip
+from gpu_bench.formatting import format_seconds
+from gpu_bench.judging.evidence import NAMES, Answer, Evidence, conclude, skip
 from gpu_bench.report import Finding
 from gpu_bench.runner.record import SIDES, Probe, Run, Side, Timing
 from gpu_bench.runner.statistics import estimate_ratio

@@ -2,9 +2,26 @@
 
 from __future__ import annotations
 
-from gpu_bench.judging.explanation import format_ratio
+from statistics import median
+
+from gpu_bench.formatting import format_ratio
 from gpu_bench.report import Finding, Interval
-from gpu_bench.runner.statistics import Movement
+from gpu_bench.runner.record import Samples
+from gpu_bench.runner.statistics import Estimator, Movement, estimate_ratio, measure_movement
+
+# With no rerun to confirm it, a regression's whole interval must lie beyond this.
+PLAIN_REGRESSION = 1.10
+
+
+def has_regressed(old: Samples, new: Samples, estimate: Estimator = estimate_ratio) -> bool:
+    """Say whether the candidate slowed by more than native did, in proportion and in seconds.
+
+    A cost that both sides gain is a larger share of the faster one's time, but no fault of it.
+    """
+    movement = measure_movement(old, new, estimate)
+    shared = max(median(new["native"]) - median(old["native"]), 0)
+    beyond = estimate(new["candidate"], [time + shared for time in old["candidate"]])
+    return all(r.differs and r.estimate > 1 for r in (movement.candidate, movement.margin, beyond))
 
 
 def find_shared_shift(movement: Movement) -> Finding | None:

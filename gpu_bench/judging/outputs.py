@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from gpu_bench.judging.baselines import compare_with_baseline
 from gpu_bench.judging.differences import Output, find_difference
+from gpu_bench.judging.emptiness import check_substance, check_written_files
 from gpu_bench.judging.evidence import NAMES, Answer, Evidence, conclude, skip
 from gpu_bench.report import Check, Finding, Outputs
 from gpu_bench.runner.record import SIDES, Run, Side
@@ -76,7 +77,9 @@ class OutputJudge:
         for detail, _ in self._compare_with_native("native"):
             message = "native's output varies from run to run; it needs a rule or a tolerance"
             findings.append(Finding("wrong-output", "gpu.native-unstable", message, detail))
+        findings += check_written_files(output, run.get("written", ()))
         if not (reference := self._plan["reference"]):
+            findings += check_substance(output)
             return conclude(name, findings, "it prints the same in every run; it has no reference")
         expected = {
             stream: strip_text(self._evidence.read_text(blob), self._rules["ignore"], None)[0]

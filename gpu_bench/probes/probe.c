@@ -30,6 +30,8 @@
     next ? next : (next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name));                            \
   })
 
+#include "pinning.h"
+
 struct entries {
   char *begin, *end;
 };
@@ -227,7 +229,9 @@ static void load_images(void) {
 
 void __tgt_register_lib(struct description *description) {
   double began = enter_runtime();
+  if (!image_count) pin_thread();
   NEXT(__tgt_register_lib)(description);
+  if (!image_count) show_cores_to_libomp();
   if (in_main) load_images();
   depth--;
   if (!image_count) init_began = began;
@@ -303,6 +307,7 @@ __attribute__((destructor)) static void write_report(void) {
   if (!file) return;
   owner = 0;
   fprintf(file, "{\"main_began\":%.0f", main_began * 1e9);
+  if (pinned_core >= 0) fprintf(file, ",\"core\":%d", pinned_core);
   fprintf(file, ",\"init_began\":%.0f,\"init_ended\":%.0f,\"last_activity\":%.0f",
           init_began * 1e9, init_ended * 1e9, last_activity * 1e9);
   fprintf(file, ",\"data_nanoseconds\":%.0f,\"failed_launches\":%d,\"clock_reads\":[",

@@ -6,13 +6,16 @@ compute nodes must share the campaign's folder and PSI/J's own, `~/.psij`.
 
 from __future__ import annotations
 
+import io
 import json
+import re
 import shutil
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
+from typing import IO, Any
 
 from gpu_bench.runner.record import PLAN_FILE
 from layers import process
@@ -62,7 +65,9 @@ def measure_in_queue(
         )
         job = psij.Job(spec)
         try:
-            psij.JobExecutor.get_instance(scheduler, config=config).submit(job)
+            executor = psij.JobExecutor.get_instance(scheduler, config=config)
+            _mend_scripts(executor, scheduler, int(gpus))
+            executor.submit(job)
         except (psij.SubmitException, psij.InvalidJobException, ValueError, OSError) as error:
             remedy = "run this on the cluster's login node, with a queue that you may use"
             raise Unavailable(f"{scheduler} refused the job: {error}", remedy) from None
@@ -80,6 +85,33 @@ def measure_in_queue(
         raise Unavailable(message, "mend that, and the same command resumes")
     for line in log.splitlines():
         inform(line)
+
+
+def _list_mends(scheduler: str, gpus: int) -> dict[str, str]:
+    """Patterns of the lines that PSI/J's templates get wrong, each with its replacement."""
+    if scheduler == "pbs" and gpus:
+        return {r"#PBS -l select=(?!.*ngpus=).*": rf"\g<0>:ngpus={gpus}"}
+    if scheduler == "lsf":
+        # Only IBM's Cluster System Management takes -nnodes, and never beside -n.
+        return {r"#BSUB -nnodes .*\n": "", r"#!.*": r"\g<0>\n#BSUB -x"}
+    return {}
+
+
+def _mend_scripts(executor: Any, scheduler: str, gpus: int) -> None:
+    """Make the job ask for its GPU on PBS, and for a node of its own on LSF."""
+    if not (mends := _list_mends(scheduler, gpus)):
+        return
+    generate = executor.generate_submit_script
+
+    def generate_mended(job: object, context: object, file: IO[str]) -> None:
+        draft = io.StringIO()
+        generate(job, context, draft)
+        script = draft.getvalue()
+        for pattern, replacement in mends.items():
+            script = re.sub(f"(?m)^{pattern}", replacement, script)
+        file.write(script)
+
+    executor.generate_submit_script = generate_mended
 
 
 def _read_settings(details: str) -> dict[str, str]:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 OUTPUT_LIMIT = 64 << 20
+KILLED = "was killed by signal"
 _FILE_LIMIT = 4 << 30
 
 
@@ -57,7 +58,7 @@ def launch(
     if status and ended - began >= timeout * 1e9:
         failure = f"was still running after {timeout:g} s"
     elif status < 0:
-        failure = f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        failure = f"{KILLED} {-status} ({signal.strsignal(-status)})"
     elif status:
         failure = f"exited with status {status}"
     return Launched(failure, began, ended)

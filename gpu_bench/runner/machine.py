@@ -1,4 +1,4 @@
-"""Describe this machine, and hold its GPU against other benchmarks."""
+"""Describe this machine, choose a core, and hold the GPU against other benchmarks."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ import fcntl
 import json
 import os
 import platform
+import random
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,28 +23,43 @@ _ASK_DRIVER = """
 import ctypes, json, uuid
 cuda = ctypes.CDLL("libcuda.so.1")
 device, major, minor, version = (ctypes.c_int() for _ in range(4))
-name, identity = ctypes.create_string_buffer(256), ctypes.create_string_buffer(16)
+name, bus, identity = map(ctypes.create_string_buffer, (256, 32, 16))
 if cuda.cuInit(0) or cuda.cuDeviceGet(ctypes.byref(device), 0):
     raise SystemExit(1)
 cuda.cuDeviceGetName(name, 256, device)
+cuda.cuDeviceGetPCIBusId(bus, 32, device)
 cuda.cuDeviceGetUuid(identity, device)
 cuda.cuDeviceComputeCapability(ctypes.byref(major), ctypes.byref(minor), device)
 cuda.cuDriverGetVersion(ctypes.byref(version))
 print(json.dumps({
     "name": name.value.decode(),
     "uuid": str(uuid.UUID(bytes=identity.raw)),
+    "bus": bus.value.decode().lower(),
     "arch": f"sm_{major.value}{minor.value}",
     "driver": f"CUDA {version.value // 1000}.{version.value % 1000 // 10}",
 }))
 """
 
+_KEEP_DRIVER = """
+import ctypes, sys
+ctypes.CDLL("libcuda.so.1").cuInit(0)
+print(flush=True)
+sys.stdin.read()
+"""
 
-_STEERING = re.compile(r"(OMP|KMP|LIBOMPTARGET)_.*|CUDA_(LAUNCH_BLOCKING|MODULE_LOADING)")
+# With huge pages, a copy's time depends less on where its pages happen to lie.
+_STEADY_ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+
+_STEERING = re.compile(
+    r"(OMP|KMP|LIBOMPTARGET)_.*|CUDA_(LAUNCH_BLOCKING|MODULE_LOADING)|GLIBC_TUNABLES"
+)
+_IDLE_WATCH_SECONDS = 0.1
 
 
 class Gpu(TypedDict):
     name: str
     uuid: str
+    bus: str
     arch: str
     driver: str
 
@@ -70,7 +87,43 @@ def describe_machine(gpu: Gpu | None) -> Machine:
         gpu_uuid=gpu["uuid"] if gpu else None,
         driver=gpu["driver"] if gpu else None,
         environment={k: v for k, v in sorted(os.environ.items()) if _STEERING.fullmatch(k)},
+        added_environment=_list_additions() if gpu else {},
     )
+
+
+def _list_additions() -> dict[str, str]:
+    return {name: value for name, value in _STEADY_ENVIRONMENT.items() if name not in os.environ}
+
+
+@contextmanager
+def keep_driver_loaded() -> Iterator[None]:
+    """While any process has the driver open, the others start and end a third sooner."""
+    argv = [sys.executable, "-I", "-S", "-c", _KEEP_DRIVER]
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as keeper:
+        assert keeper.stdout
+        keeper.stdout.readline()
+        yield
+
+
+def choose_core(gpu: Gpu) -> int:
+    """Choose an idle core near the GPU.
+
+    The order of preference follows from the GPU, so that its campaigns take the same core, and
+    those on its neighbours take others. Core 0 comes last, since it serves most interrupts.
+    """
+    allowed = sorted(os.sched_getaffinity(0))
+    mask = _read_file(f"/sys/bus/pci/devices/{gpu['bus']}/local_cpus").replace(",", "")
+    near = [core for core in allowed if int(mask or "0", 16) >> core & 1] or allowed
+    random.Random(gpu["uuid"]).shuffle(near)
+    before = _count_busy_ticks()
+    time.sleep(_IDLE_WATCH_SECONDS)
+    busy = {core for core, ticks in _count_busy_ticks().items() if ticks - before[core] > 1}
+    return min(near, key=lambda core: (core in busy, core == 0))
+
+
+def _count_busy_ticks() -> dict[int, int]:
+    lines = re.findall(r"(?m)^cpu(\d+) (\d+) (\d+) (\d+)", _read_file("/proc/stat"))
+    return {int(core): sum(map(int, ticks)) for core, *ticks in lines}
 
 
 @contextmanager

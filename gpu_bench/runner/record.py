@@ -1,6 +1,7 @@
 """The campaign record, version 1: what was built (`Plan`), and each raw run.
 
-Texts and outputs are stored once, in `blobs`, and named by their SHA-256 everywhere else.
+Texts and outputs are stored once, in `blobs`, and named by their SHA-256 everywhere else. A
+field that a record may lack stands in a class with `total=False`.
 """
 
 from __future__ import annotations
@@ -120,7 +121,11 @@ class Samples(TypedDict):
     candidate: list[float]
 
 
-class RowPlan(TypedDict):
+class _EarlierKernels(TypedDict, total=False):
+    earlier_kernels: list[list[float]]  # Beside `earlier`: the times of each candidate's kernel.
+
+
+class RowPlan(_EarlierKernels):
     name: str
     folder: str | None  # None for a shipped benchmark.
     key: str  # A hash of all that decides what is measured.
@@ -167,7 +172,12 @@ class Kernel(TypedDict):
     threads: Range
 
 
-class TracedKernel(Kernel):
+class _Memory(TypedDict, total=False):
+    shared_bytes: int  # For each team.
+    local_bytes: int  # For each thread: spilled registers, and the stack.
+
+
+class TracedKernel(Kernel, _Memory):
     registers: int
 
 
@@ -177,7 +187,11 @@ class ClockRead(TypedDict):
     at: int
 
 
-class Probe(TypedDict):
+class _Pinning(TypedDict, total=False):
+    core: int  # The one that held its offloading thread.
+
+
+class Probe(_Pinning):
     """From probes/probe.c. Instants are nanoseconds of CLOCK_MONOTONIC, and 0 for never."""
 
     main_began: int
@@ -200,12 +214,30 @@ class Trace(TypedDict):
     kernels: list[TracedKernel]
 
 
+class Operations(TypedDict):
+    count: int
+    bytes: int
+
+
+class Traffic(TypedDict):
+    """From probes/counter.c."""
+
+    allocations: Operations
+    to_device: Operations
+    from_device: Operations
+
+
 class Library(TypedDict):
     path: str
     sha256: str
 
 
-class Run(TypedDict):
+class _Observations(TypedDict, total=False):
+    traffic: Traffic  # Only a warm-up run is counted, and only on a runtime with OMPT.
+    written: list[str]  # Files that it wrote and that no rule names; not noted in every run.
+
+
+class Run(_Observations):
     """One process."""
 
     side: Side
@@ -234,6 +266,7 @@ class _Hardware(TypedDict):
 
 class Machine(_Hardware, total=False):
     environment: dict[str, str]  # The inherited variables that steer a runtime.
+    added_environment: dict[str, str]  # Those that the runner gave both sides, against noise.
 
 
 class RowRecord(TypedDict):
@@ -265,6 +298,10 @@ def list_generated_blobs(row: RowPlan) -> list[str]:
         table for t in translations for table in (t["helpers"], *(u["files"] for u in t["units"]))
     ]
     return [blob for table in tables for blob in table.values()]
+
+
+def list_environment(machine: Machine) -> dict[str, str]:
+    return {**machine.get("environment", {}), **machine.get("added_environment", {})}
 
 
 def is_finished(campaign: Campaign) -> bool:

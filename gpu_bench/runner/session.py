@@ -6,11 +6,11 @@ import json
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from . import RunnerError
-from .machine import Gpu, describe_machine, find_gpu, hold_gpu
+from .machine import Gpu, choose_core, describe_machine, find_gpu, hold_gpu, keep_driver_loaded
 from .record import (
     PLAN_FILE,
     VERSION,
@@ -19,6 +19,7 @@ from .record import (
     RowPlan,
     RowRecord,
     is_finished,
+    list_environment,
     move_aside,
     save_campaign,
 )
@@ -69,11 +70,14 @@ class Session:
 
     @contextmanager
     def _open_row(self, row: RowPlan) -> Iterator[Sampler]:
-        lock: AbstractContextManager[None] = (
-            hold_gpu(self._gpu["uuid"], self._inform) if self._gpu else nullcontext()
-        )
-        with lock, tempfile.TemporaryDirectory(prefix="layers-") as scratch:
-            stage = Stage(self.campaign, row, self._bundle, Path(scratch))
+        with ExitStack() as stack:
+            core = None  # The host device needs them all.
+            if self._gpu:
+                stack.enter_context(hold_gpu(self._gpu["uuid"], self._inform))
+                stack.enter_context(keep_driver_loaded())
+                core = choose_core(self._gpu)
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="layers-"))
+            stage = Stage(self.campaign, row, self._bundle, Path(scratch), core)
             stage.lay_out()
             yield Sampler(self.campaign["plan"], row, stage.run)
 
@@ -97,7 +101,7 @@ def is_same_hardware(one: Campaign, other: Campaign) -> bool:
     """A cluster may resume a job on another node of the same kind."""
     first, second = one["machine"], other["machine"]
     kinds = {
-        (m["gpu"], m["driver"], m["cpu"], m["cores"], *m.get("environment", {}).items())
+        (m["gpu"], m["driver"], m["cpu"], m["cores"], *list_environment(m).items())
         for m in (first, second)
         if m
     }

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from .launching import OUTPUT_LIMIT, launch
+from .launching import KILLED, OUTPUT_LIMIT, launch
 from .record import (
     SIDES,
     Campaign,
@@ -28,6 +28,7 @@ from .stripping import find_times, strip_text
 
 PROGRAM = "program"
 SHOWN_STRIPPED_LINES = 20
+_LISTED_FILES = 20
 
 RUNTIME_LIBRARY = re.compile(r"(libomptarget|libomp|libiomp5|libgomp)(-[\d.]+)?\.so[.\w]*")
 
@@ -50,7 +51,11 @@ def run_generator(argv: list[str], folder: Path, timeout: float, streams: Path) 
 
 
 class Stage:
-    def __init__(self, campaign: Campaign, row: RowPlan, bundle: Path, scratch: Path):
+    def __init__(
+        self, campaign: Campaign, row: RowPlan, bundle: Path, scratch: Path, core: int | None
+    ):
+        """Both sides' offloading threads are held on `core`."""
+        self._core = core
         self._campaign = campaign
         self._row = row
         self._bundle = bundle
@@ -79,17 +84,32 @@ class Stage:
                     shutil.copytree(self._files / side / variant, folder, dirs_exist_ok=True)
 
     def run(self, side: Side, purpose: Purpose) -> Run:
+        """Run a side once. A warm-up also counts its copies and allocations."""
+        env = self._make_env(purpose)
+        if purpose == "warm-up":
+            counting = {
+                "LD_PRELOAD": f"{env['LD_PRELOAD']} liblayers-counter.so",
+                "LAYERS_TRAFFIC_FILE": str(self._scratch / "traffic"),
+            }
+            run = self._run_with(side, purpose, env | counting)
+            # With any OMPT tool, LLVM 19 crashes if libomp starts before an image is registered.
+            if not (run["failure"] or "").startswith(KILLED):
+                return run
+        return self._run_with(side, purpose, env)
+
+    def _run_with(self, side: Side, purpose: Purpose, env: dict[str, str]) -> Run:
         row, blobs = self._row, self._campaign["blobs"]
         validation = row["validation"] if purpose == "validation" else None
         folder = self._folder(side, "validation" if validation else "timed")
         inputs = self._renew_inputs(folder)
-        reports = (self._scratch / "probe", self._scratch / "trace")
+        reports = [self._scratch / name for name in ("probe", "trace", "traffic")]
         results = (folder / name for name in row["rules"]["files"] if name not in inputs)
         for stale in (*reports, *results):
             stale.unlink(missing_ok=True)
         argv = [f"./{PROGRAM}", *(validation["args"] if validation else row["args"])]
-        ran = launch(argv, folder, self._make_env(purpose), row["timeout"], self._scratch)
-        probe, trace = map(_read_report, reports)
+        before = self._stamp_files(side) if purpose in ("warm-up", "validation") else None
+        ran = launch(argv, folder, env, row["timeout"], self._scratch)
+        probe, trace, traffic = map(_read_report, reports)
         run = Run(
             side=side,
             purpose=purpose,
@@ -105,6 +125,14 @@ class Stage:
             probe=probe,
             trace=trace,
         )
+        if before is not None:
+            written = (
+                os.path.relpath(file, folder) for file, *_ in self._stamp_files(side) - before
+            )
+            compared = map(os.path.normpath, row["rules"]["files"])
+            run["written"] = sorted(set(written).difference(compared))[:_LISTED_FILES]
+        if traffic:
+            run["traffic"] = traffic
         streams = {name: self._scratch / name for name in ("stdout", "stderr")}
         for name, file in (streams | {n: folder / n for n in row["rules"]["files"]}).items():
             self._add_output(run, name, file, is_stream=name in streams)
@@ -112,6 +140,9 @@ class Stage:
 
     def _folder(self, side: Side, variant: Variant) -> Path:
         return nest_folder(self._scratch / side / variant, self._names)
+
+    def _stamp_files(self, side: Side) -> set[tuple[Path, int, int]]:
+        return {_stamp(file) for file in (self._scratch / side).rglob("*") if file.is_file()}
 
     def _make_env(self, purpose: Purpose) -> dict[str, str]:
         libraries = self._bundle / "lib"
@@ -128,6 +159,10 @@ class Stage:
             env["OMP_WAIT_POLICY"] = "passive"  # Spinning teams starve each other on few cores.
         else:
             env["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+        if machine := self._campaign["machine"]:
+            env |= machine.get("added_environment", {})
+        if self._core is not None:
+            env["LAYERS_CORE"] = str(self._core)
         if purpose == "traced":
             env["CUDA_INJECTION64_PATH"] = str(libraries / "liblayers-tracer.so")
             env["LAYERS_TRACE_FILE"] = str(self._scratch / "trace")
@@ -191,9 +226,13 @@ def _make_printable(text: str) -> str:
 
 
 def _read_report(file: Path) -> Any:
-    """Of several processes' reports, take the one that launched the most kernels."""
+    """Of several processes' reports, take the one that did the most on the device."""
     try:
         reports = map(json.loads, file.read_text(errors="replace").splitlines())
-        return max(reports, key=lambda report: len(report["kernels"]))
+        return max(reports, key=_count_work)
     except (OSError, ValueError):
         return None
+
+
+def _count_work(report: dict[str, Any]) -> int:
+    return len(report["kernels"]) if "kernels" in report else report["allocations"]["count"]

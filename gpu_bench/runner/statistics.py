@@ -2,27 +2,30 @@
 
 Everything rests on ranks, since times are skewed and a GPU's launch cost has two modes. The
 ratio is the Hodges-Lehmann estimate, and its interval inverts the Mann-Whitney test, which is
-exact for samples taken in random order. (The runner needs this, so it can't use scipy.)
+exact for samples taken in random order.
 
-A row is looked at no more than `MAX_LOOKS` times, each at 1 - `ALPHA`, so a build compared with
-itself wins in about 4% of trials at most.
+A row is looked at no more than `MAX_LOOKS` times, each at 1 - `ALPHA`. The looks share their
+samples, so a build compared with itself wins in well under `MAX_LOOKS` * `ALPHA` of the trials.
 """
 
 from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Sequence
-from statistics import NormalDist, median, quantiles
+from collections.abc import Callable, Sequence
+from statistics import NormalDist, fmean, median, quantiles
 from typing import Literal, NamedTuple
 
 from .record import Samples
 
 ALPHA = 0.01
-MAX_LOOKS = 4
+MAX_LOOKS = 6
 MARGIN = 1.03  # Closer than this is a tie.
+NARROW = 1.05  # A row without a verdict needs no more samples once its interval is within this.
+PLAIN_KERNEL_CHANGE = 1.05  # From one GPU node to the next, a kernel's time moves less.
 
 _EXACT_UP_TO = 2500  # Pairs of samples. Beyond that, the normal approximation is as good.
+_STUDENT = (63.66, 9.925, 5.841, 4.604, 4.032, 3.707, 3.499, 3.355, 3.250)  # At ALPHA, by freedom.
 _MODE_GAP = 1.25
 _MODE_SEPARATION = 3.5  # In mean deviations. One normal group, cut in two, gives about 1.5.
 
@@ -41,6 +44,16 @@ class Ratio(NamedTuple):
         """Whether it is surely not 1, and by enough to matter."""
         return not self.low <= 1 <= self.high and not 1 / MARGIN < self.estimate < MARGIN
 
+    @property
+    def reach(self) -> float:
+        """The factor between the estimate and the farther end of its interval."""
+        return max(self.high / self.estimate, self.estimate / self.low) if self.low else math.inf
+
+    def project(self, growth: float) -> Ratio:
+        """The interval to expect from `growth` times as many samples."""
+        low, high = ((end / self.estimate) ** growth**-0.5 for end in (self.low, self.high))
+        return Ratio(self.estimate, self.estimate * low, self.estimate * high)
+
 
 def estimate_ratio(over: Sequence[float], under: Sequence[float], alpha: float = ALPHA) -> Ratio:
     """How many times larger `over` is than `under`. Both hold positive numbers."""
@@ -49,6 +62,21 @@ def estimate_ratio(over: Sequence[float], under: Sequence[float], alpha: float =
     if not (outside := _count_outside(len(over), len(under), alpha)):
         return Ratio(estimate, 0.0, math.inf)
     return Ratio(estimate, math.exp(logs[outside - 1]), math.exp(logs[-outside]))
+
+
+def estimate_part_ratio(over: Sequence[float], under: Sequence[float]) -> Ratio:
+    """Like `estimate_ratio`, but with Student's interval where there are too few samples for ranks.
+
+    That suits the parts of a run, and above all kernels, whose times have one narrow mode.
+    """
+    ratio, freedom = estimate_ratio(over, under), len(over) + len(under) - 2
+    if math.isfinite(ratio.high) or not freedom:
+        return ratio
+    groups = [[math.log(time) for time in times] for times in (over, under)]
+    variance = sum((value - fmean(group)) ** 2 for group in groups for value in group) / freedom
+    error = math.sqrt(variance * (1 / len(over) + 1 / len(under)))
+    middle, half = fmean(groups[0]) - fmean(groups[1]), _STUDENT[:freedom][-1] * error
+    return Ratio(math.exp(middle), math.exp(middle - half), math.exp(middle + half))
 
 
 def decide(ratio: Ratio) -> Decision:
@@ -63,9 +91,9 @@ def compare_sides(samples: Samples) -> Ratio:
 
 
 def plan_looks(first: int, most: int) -> list[int]:
-    """The sample counts at which a row is looked at. They double, and the last is `most`."""
-    doubled = (first << step for step in range(MAX_LOOKS - 1))
-    return [*(count for count in doubled if count < most), max(first, most)]
+    """The sample counts at which a row is looked at. The last is `most`."""
+    counts = (first, *(2 * first * step for step in range(1, MAX_LOOKS - 1)))
+    return [*(count for count in counts if count < most), max(first, most)]
 
 
 def measure_spread(values: Sequence[float]) -> float:
@@ -95,6 +123,9 @@ def _sum_deviations(values: Sequence[float]) -> float:
     return sum(abs(value - middle) for value in values)
 
 
+Estimator = Callable[[Sequence[float], Sequence[float]], Ratio]
+
+
 class Movement(NamedTuple):
     """New over old: each side's time, and the candidate's time as a multiple of native's."""
 
@@ -106,15 +137,18 @@ class Movement(NamedTuple):
     def moved(self) -> bool:
         return any(ratio.differs for ratio in self)
 
+    def could_hide(self, change: float) -> bool:
+        return any(ratio.low < 1 / change or ratio.high > change for ratio in self)
 
-def measure_movement(old: Samples, new: Samples) -> Movement:
+
+def measure_movement(old: Samples, new: Samples, estimate: Estimator = estimate_ratio) -> Movement:
     def by_round(samples: Samples) -> list[float]:
         return [time / samples["native"][i] for i, time in enumerate(samples["candidate"])]
 
     return Movement(
-        estimate_ratio(new["native"], old["native"]),
-        estimate_ratio(new["candidate"], old["candidate"]),
-        estimate_ratio(by_round(new), by_round(old)),
+        estimate(new["native"], old["native"]),
+        estimate(new["candidate"], old["candidate"]),
+        estimate(by_round(new), by_round(old)),
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from .record import Device, Purpose, Run, Samples, Timing, TimingSource
+from .record import Device, Kernel, Purpose, Run, Samples, Side, Timing, TimingSource
 
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6}
 
@@ -45,6 +45,22 @@ def read_device_times(run: Run, device: Device) -> tuple[float, float]:
         raise Mismeasured(f"the trace is incomplete: it holds {traced} of {launched} launches")
     running = sum(kernel["nanoseconds"] for kernel in trace["kernels"])
     return running * 1e-9, trace["copy_nanoseconds"] * 1e-9
+
+
+def list_kernel_times(runs: Sequence[Run], side: Side, device: Device) -> list[list[float]]:
+    """For each of a side's kernels, in the order of their first launch, its seconds in each run."""
+    purpose = choose_purpose("gpu-total", device)
+    own = [r for r in runs if (r["side"], r["purpose"], r["failure"]) == (side, purpose, None)]
+    launched = own[0]["probe"]["kernels"] if own and own[0]["probe"] else []
+    found = ([find_kernel(run, kernel["name"]) for run in own] for kernel in launched)
+    return [[kernel["nanoseconds"] * 1e-9 for kernel in series if kernel] for series in found]
+
+
+def find_kernel(run: Run, name: str) -> Kernel | None:
+    """A kernel as it ran, if the run was traced, and otherwise as it was launched."""
+    report = run["trace"] if run["purpose"] == "traced" else run["probe"]
+    kernels: Sequence[Kernel] = report["kernels"] if report else []
+    return next((k for k in kernels if k["name"] == name and k["nanoseconds"] > 0), None)
 
 
 def read_line(run: Run, timing: Timing) -> float:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 from msgspec.structs import replace
 
+from gpu_bench.cli import inform, show_report
 from gpu_bench.sweep.definition import Side, load_sweep, require_fair
 from gpu_bench.sweep.rigs import find_rig
 from layers.cli import options as shared
@@ -18,11 +18,8 @@ from layers.compilers import Compiler, open_compiler
 from layers.config import load_config
 from layers.errors import Unavailable, UsageError
 from layers.files import write_atomically
-from layers.reports import write_reports
-from layers.reports.text import format_finding
+from layers.reports.plots import save
 from layers.workspace import Workspace, open_workspace
-
-_HEADER = "columns     rows  ns/element  (baseline)    GB/s  speedup  95% band       largest error"
 
 
 def _read_widths(_context: object, _option: object, text: str | None) -> tuple[int, ...] | None:
@@ -48,6 +45,7 @@ def _read_widths(_context: object, _option: object, text: str | None) -> tuple[i
 def sweep(name: str, samples: int, choice: str | None, plot: Path | None, **options: Any) -> None:
     """Time a kernel against its baseline over several shapes. NAME is softmax, or a folder."""
     from gpu_bench.sweep import measuring, report
+    from gpu_bench.sweep.section import draw_sweep
 
     files = shared.take_report_files(options)
     plan, origin = load_sweep(name)
@@ -62,18 +60,11 @@ def sweep(name: str, samples: int, choice: str | None, plot: Path | None, **opti
         compiler = _open_native(choice, workspace, fall_back=not rig.launcher)
         require_fair(plan, origin, (*compiler.tool.argv[1:], *rig.flags))
         driver = measuring.build_driver(plan, origin, compiler.tool, rig, workspace.root)
-        click.echo(_HEADER)
         for columns in sorted(set(plan.columns)):
             count = measuring.count_rows(plan.megabytes, columns)
             measured = measuring.measure(driver, rig, count, columns, samples, options["timeout"])
             rows.append(row := report.summarise(count, columns, measured))
-            error = "not finite" if row.max_rel_error is None else f"{row.max_rel_error:.1e}"
-            tail = "  (tail)" if row.tail else ""
-            click.echo(
-                f"{columns:>7} {count:>8} {row.ns_per_element:>11.3f}"
-                f" {row.baseline_ns_per_element:>11.3f} {row.gb_per_s:>7.2f} {row.speedup:>7.2f}x"
-                f"  {row.interval[0]:.2f} to {row.interval[1]:.2f}   {error}{tail}"
-            )
+            inform(f"{columns} columns: a speedup of {row.speedup:.2f}")
         version = compiler.describe_version()
     result = report.SweepReport(
         name=origin.parent.name,
@@ -88,21 +79,14 @@ def sweep(name: str, samples: int, choice: str | None, plot: Path | None, **opti
             rows, plan.tolerance, str(origin.parent / plan.candidate.source)
         ),
     )
-    lines = [f"rig: {result.rig}"]
-    lines += [f"knee: between {result.knee[0]} and {result.knee[1]} columns"] if result.knee else []
-    lines += (f"warning: {warning}" for warning in result.warnings)
-    lines += (line for finding in result.findings for line in format_finding(finding))
-    click.echo("\n".join(lines))
-    write_reports(result, files)
+    show_report(result, files)
     if plot:
-        from layers.reports.plots import draw_sweep, save
-
         form = "png" if plot.suffix.lower() == ".png" else "svg"
-        write_atomically(plot, save(draw_sweep(msgspec.to_builtins(result)), form))
+        write_atomically(plot, save(draw_sweep(result), form))
     sys.exit(1 if result.findings else 0)
 
 
-def _open_native(choice: str | None, workspace: Workspace, fall_back: bool) -> Compiler:
+def _open_native(choice: str | None, workspace: Workspace, *, fall_back: bool) -> Compiler:
     config = load_config()
     compiler = open_compiler(choice or "clang", config, workspace)
     try:

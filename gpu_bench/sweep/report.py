@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
 import statistics
 from collections.abc import Sequence
+from itertools import accumulate
 
 from msgspec import Struct
-from scipy import stats
 
 from gpu_bench.sweep.measuring import BYTES_PER_ELEMENT, Samples
 from gpu_bench.sweep.rigs import Rig
@@ -49,8 +50,7 @@ def summarise(rows: int, columns: int, samples: Samples) -> Row:
     elements = rows * columns
     baseline, candidate = (max(1.0, statistics.median(s)) for s in zip(*samples.pairs, strict=True))
     ratios = sorted(max(before, 1) / max(after, 1) for before, after in samples.pairs)
-    # The order statistics give an interval for a median whatever the distribution is.
-    outside = max(0, int(stats.binom.ppf((1 - CONFIDENCE) / 2, len(ratios), 0.5)) - 1)
+    outside = count_outside(len(ratios))
     return Row(
         columns=columns,
         rows=rows,
@@ -63,6 +63,15 @@ def summarise(rows: int, columns: int, samples: Samples) -> Row:
         tail=columns % max(1, samples.vector_bits // 32),
         samples_ns=samples.pairs,
     )
+
+
+def count_outside(count: int) -> int:
+    """Count the sorted samples that lie beyond each end of the interval for their median.
+
+    Each sample falls below the true median as a coin falls, whatever their distribution is.
+    """
+    ways = accumulate(math.comb(count, below) for below in range(count + 1))
+    return max(0, sum(total / 2**count < (1 - CONFIDENCE) / 2 for total in ways) - 1)
 
 
 def find_knee(rows: Sequence[Row]) -> tuple[int, int] | None:

@@ -35,8 +35,11 @@ REPORT_FILES = {
 @shared.compiler_options
 @click.option("--out", type=shared.FOLDER, help="The folder to write.  [default: release-DATE]")
 @click.option("--gpu-result", type=shared.FILE, help="A campaign that was measured elsewhere.")
+@click.option("--against", type=shared.FILE, help="Fail on a regression since this campaign.")
 @shared.report_options
-def release(out: Path | None, gpu_result: Path | None, verbose: bool, **options: Any) -> None:
+def release(
+    out: Path | None, gpu_result: Path | None, against: Path | None, verbose: bool, **options: Any
+) -> None:
     """Run all six layers uncached, and write a folder with the reports and the versions used."""
     files = shared.take_report_files(options)
     folder = out or Path(time.strftime("release-%Y%m%d-%H%M%S"))
@@ -47,6 +50,12 @@ def release(out: Path | None, gpu_result: Path | None, verbose: bool, **options:
         if not gpu_result.is_file():
             raise UsageError("no such file", gpu_result)
         settings["gpu-result"] = str(gpu_result.absolute())
+    last = None
+    if against:
+        if against.resolve() == (folder / "campaign.json").resolve():
+            raise UsageError("the new campaign would overwrite this one", against)
+        last = registry.load_object("gpu_bench.campaigns.releases:LastRelease")(against)
+        settings["against"] = str(against.absolute())
     request = shared.build_request(options, registry.LAYER_NAMES[-1])
     request = replace(request, use_cache=False, options=settings)
     with open_run(request) as (config, compiler), TerminalReport(verbose) as terminal:
@@ -57,6 +66,8 @@ def release(out: Path | None, gpu_result: Path | None, verbose: bool, **options:
         if list_versions(compiler, config) != versions:
             raise UsageError("the compiler or its tools changed during the run; run it again")
         _refuse_skipping(result, compiler.layers)
+        if last and (comparison := last.judge(result.benchmarks, result.layers[-1])):
+            _show_comparison(comparison, folder, verbose=verbose)
     result.versions = versions
     terminal.finish_run(result)
     _keep_settings(config, folder)
@@ -79,6 +90,11 @@ def _refuse_skipping(result: RunResult, stages: tuple[str, ...]) -> None:
         if layer.status is Status.NOT_APPLICABLE and layer.name in stages:
             layer.status = Status.FAILED
             layer.reason = "no case holds anything for it, and a release skips none; add --shipped"
+
+
+def _show_comparison(comparison: object, folder: Path, *, verbose: bool) -> None:
+    files = {"json": folder / "comparison.json", "html": folder / "comparison.html"}
+    registry.load_object("gpu_bench.cli:show_report")(comparison, files, verbose=verbose)
 
 
 def _keep_settings(config: Config, folder: Path) -> None:

@@ -40,11 +40,18 @@ int main(void) {
   for (int i = 0; i < 100; i++) v[i] = i + read_number("offset.txt");
 #pragma omp target teams distribute parallel for num_teams(TEAMS) num_threads(1) map(tofrom : v)
   for (int i = 0; i < 100; i++) v[i] *= FACTOR;
+#ifdef COPY_AGAIN
+#pragma omp target enter data map(to : v)
+#endif
   /* The variable stands for a change in what both sides share. */
   usleep(1000 * (TIMED_MS + (getenv("SHARED_MS") ? atoi(getenv("SHARED_MS")) : 0)));
   printf("total time: %.6f s\n", (now() - start) * TIME_SCALE);
 #ifndef QUIET
   printf("v[99] = %.3f\n", v[99]);
+#endif
+#ifdef LOG
+  fprintf(stderr, "v[1] = %.3f\n", v[1]);
+  fprintf(fopen("result.log", "w"), "%.1f\n", v[2]);
 #endif
 #ifdef CRASH
   abort();

@@ -60,7 +60,14 @@ def test_a_result_from_elsewhere_completes_a_release(tmp_path, release):
     assert ran.status == 0
     assert [row["name"] for row in ran.report["benchmarks"]["rows"]] == ["bench"]
     assert 'class="card"' in (tmp_path / "out/report.html").read_text()
-    assert (tmp_path / "out/campaign.json").exists()
+
+    last = json.loads((tmp_path / "out/report.json").read_text())["benchmarks"]
+    last["rows"].append({**last["rows"][0], "name": "dropped"})
+    write_files(tmp_path, {"last.json": json.dumps(last)})
+    ran = release(".", "--gpu-result", "out/campaign.json", "--against", "last.json", "--out", "b")
+    assert (ran.status, ran.codes("gpu")) == (1, {"gpu.row-missing"})
+    assert ran.outcomes("gpu")["bench, since the last release"] == "passed"
+    assert "dropped" in ran.out and (tmp_path / "b/comparison.html").exists()
 
 
 def test_a_release_skips_no_layer(tmp_path, release):
