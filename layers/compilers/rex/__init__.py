@@ -44,9 +44,6 @@ class Rex(Compiler):
         return self._probes.openmp or super().default_openmp()
 
     def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
-        """The lowering and gpu layers read REX's output for C only."""
-        if language != "c" and layer in ("lowering", "gpu"):
-            return False
         return not self._probes.lacks_language(language)
 
     def declares_unsupported(self, feature: str) -> bool:

@@ -12,8 +12,9 @@ from layers.compilers.rex.probes import Probes
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
 from layers.openmp.constructs import Construct
 from layers.openmp.directives import Directive
+from layers.openmp.entries import Role
 from layers.openmp.lists import ListItem, read_list
-from layers.openmp.specification import Role, list_directives
+from layers.openmp.specification import list_directives
 from layers.programs.model import read_model
 
 # No clause can say that a variable is threadprivate, and REX adds none for globals.
