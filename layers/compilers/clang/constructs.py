@@ -30,6 +30,8 @@ _DIRECTIVE = re.compile(
 )
 _WRAPPERS = ("CapturedStmt", "CapturedDecl", "OMPCanonicalLoop", "AttributedStmt")
 _VARIABLE = re.compile(r"Var (0x\w+) '([^']*)' '([^']*)'(?::'([^']*)')?")
+_MEMBER = re.compile(r"'([^']*)'(?::'([^']*)')? .*->(\w+) 0x")
+_POINTER_TYPE = re.compile(r"\*(?: ?\w+)*(?: ?&)?$|\(\*")
 _LARGE_HEADERS = 6000  # Lines. Beyond this, precompiling them costs less than dumping them.
 
 
@@ -106,6 +108,7 @@ def _read(clang: ClangDriver, program: Program) -> DumpedProgram:
             unprinted[line] = read_directive(flat.lines[line - 1]).name, reason
     roots = _find_constructs(parse_dump(dump, flat.directives[0]))
     _attach_texts([c for root in roots for c in root.walk()], find_pragmas(printed))
+    _adopt_instances([c for root in roots for c in root.walk()])
     wanted = set(flat.directives) - unprinted.keys()
     return DumpedProgram(_keep_once(roots, wanted), flat.places, unprinted)
 
@@ -164,14 +167,25 @@ def _describe(node: Node, construct: DumpedDirective, threadprivate: set[str]) -
                 kinds.append(clause[1].lower())
                 continue
             for item in child.children:
-                if variable := next(_list_variables(item), None):
-                    pointer = re.search(r"\*(?: ?\w+)*(?: ?&)?$|\(\*", variable[4] or variable[3])
-                    construct.implicit.append((clause[1].lower(), variable[2], bool(pointer)))
+                if found := _name_base(item):
+                    is_pointer = bool(_POINTER_TYPE.search(found[1]))
+                    construct.implicit.append((clause[1].lower(), found[0], is_pointer))
         elif node.kind.endswith("Directive") and "standalone_directive" not in node.text:
             _describe_statement(child, construct, threadprivate)
             break
     construct.clause_kinds = tuple(kinds)
     return construct
+
+
+def _name_base(item: Node) -> tuple[str, str] | None:
+    """The name and type of the variable, or of the member of `*this`, that an item is part of."""
+    for node in item.walk():
+        if node.kind == "DeclRefExpr" and (variable := _VARIABLE.search(node.text)):
+            return variable[2], variable[4] or variable[3]
+        is_own = node.kind == "MemberExpr" and node.children[0].kind == "CXXThisExpr"
+        if is_own and (member := _MEMBER.search(node.text)):
+            return member[3], member[2] or member[1]
+    return None
 
 
 def _describe_statement(node: Node, construct: DumpedDirective, threadprivate: set[str]) -> None:
@@ -209,6 +223,15 @@ def _attach_texts(constructs: list[DumpedDirective], printed: list[str]) -> None
         for first_node, first_text, size in pairs:
             for offset in range(size):
                 nodes[first_node + offset].text = texts[first_text + offset]
+
+
+def _adopt_instances(constructs: list[DumpedDirective]) -> None:
+    """A template's directive has no implicit attributes, so it gets those of its first instance."""
+    firsts: dict[int, DumpedDirective] = {}
+    for construct in constructs:
+        first = firsts.setdefault(construct.line, construct)
+        if first.kind == construct.kind and not (first.implicit or first.by_reference):
+            first.implicit, first.by_reference = construct.implicit, construct.by_reference
 
 
 def _keep_once(constructs: list[DumpedDirective], wanted: set[int]) -> list[DumpedDirective]:

@@ -71,6 +71,8 @@ def analyse(clang: ClangDriver, program: Program) -> Facts:
         variables += (VariableFact(name, "threadprivate") for name in construct.threadprivate)
         if not _SHARING_LEAVES.isdisjoint(directive.leaves) and "target" not in directive.leaves:
             named = {variable.name for variable in variables}
+            # The primary thread's copy of a threadprivate variable is captured, to be copied in.
+            named.update(word for c in directive.find_all("copyin") for word in c.tokens or ())
             variables += (
                 VariableFact(v, "shared") for v in construct.by_reference if v not in named
             )
@@ -134,7 +136,7 @@ def _read_map_types(clang: ClangDriver, program: Program) -> dict[int, dict[str,
         for name, value in zip(names, bits, strict=False):
             # Such an entry only points a lambda's capture at the device's copy of the variable.
             is_capture = value & _LITERAL and value >> _MEMBER_OF_SHIFT
-            if not is_capture and (base := re.match(r'c";(\w+)', name)):
+            if not is_capture and (base := re.match(r'c";(?:this->)?(\w+)', name)):
                 launch[base[1]] = launch.get(base[1], 0) | value
         arrays = {}
     return launches

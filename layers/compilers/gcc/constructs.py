@@ -39,6 +39,7 @@ class MatchedDirective(Struct, frozen=True):
     function: str | None = None
     parent: int | None = None
     end: int | None = None  # The index of its Fortran `end` directive, whose clauses `text` has.
+    leaves: tuple[str, ...] = ()  # As they were dumped.
 
 
 class Lowered(Struct, frozen=True):
@@ -101,7 +102,7 @@ def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
     elif program.language == "c" or len(functions) < 2:
         located = locate(functions, directives, None if program.language == "c" else set())
     else:
-        located = locate(functions, directives, _list_openings(gcc, program, source))
+        located = locate(functions, directives, _list_openings(gcc, program, source), templated)
     ends = pair_ends(directives)
     constructs = []
     for index, active in enumerate(source.directives):
@@ -110,7 +111,9 @@ def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
             whole = join_end(directives[index], None if end is None else directives[end])
             text = respell(found.leaves, whole)
             constructs.append(
-                MatchedDirective(active, text, None, found.function, found.parent, end)
+                MatchedDirective(
+                    active, text, None, found.function, found.parent, end, (*found.leaves,)
+                )
             )
         else:
             limit = explain_undumped(directives[index])

@@ -10,19 +10,20 @@ import bisect
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from layers.cases import Program
 from layers.compilers.gcc.constructs import MatchedDirective, read_lowered, read_program
 from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.gcc.dump import Leaf
-from layers.compilers.gcc.origins import spell_leaves
+from layers.compilers.gcc.origins import name_function, spell_leaves
 from layers.compilers.gcc.spellings import POINTER_CLAUSES, name_item, read_leaf, split_dumped
 from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
 from layers.evidence.tree import HIDDEN
 from layers.openmp.directives import read_directive, split_tokens
 from layers.openmp.specification import list_takers
+from layers.programs.model import read_model
 
 _HIDDEN = frozenset({Basis.STATIC_SHARED, Basis.THREADPRIVATE, Basis.SCHEDULE_DEFAULT})
 _IMPLICIT = frozenset(
@@ -42,6 +43,7 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
     lowered = read_lowered(gcc, program)
     constructs = read_program(gcc, program)
     stated = _sort_by_construct(lowered.functions, constructs)
+    aliased = _list_common_variables(gcc, program) if program.language == "fortran" else {}
     facts = []
     for index, construct in enumerate(constructs):
         leaves, place = spell_leaves(construct.source.directive), construct.source
@@ -53,7 +55,11 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
         if construct.text:
             directive = read_directive(construct.text)
             written = list_clause_facts(directive)
-            variables = [*_join_leaves(stated.get(index, {}), written), *written]
+            found = _join_leaves(stated.get(index, {}), written)
+            unreal = _list_debugging_copies(construct, aliased.get((place.file, place.line), ()))
+            variables = [*(fact for fact in found if fact not in unreal), *written]
+            if any(fact.name == HIDDEN for fact in written):
+                hidden |= {Basis.CLAUSE}
             unique, schedule = tuple(dict.fromkeys(variables)), read_schedule(directive)
             facts.append(
                 ConstructFacts(
@@ -66,6 +72,22 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
             name = place.directive.name
             facts.append(ConstructFacts(name, place.file, place.line, unique, hidden=hidden))
     return Facts(tuple(facts), _HIDDEN, (lowered.limit,) if lowered.limit else ())
+
+
+def _list_common_variables(gcc: GccDriver, program: Program) -> dict[tuple[str, int], list[str]]:
+    """The variables of common blocks that each construct can see, by its place."""
+    return {
+        (found.file, found.line): [name for name, seen in found.visible.items() if seen.block]
+        for found in read_model(gcc.read_source(program)).constructs
+    }
+
+
+def _list_debugging_copies(construct: MatchedDirective, names: Iterable[str]) -> set[VariableFact]:
+    """GCC calls a shared variable of a common block private, only so that a debugger finds it."""
+    dumped = " ".join(construct.leaves)
+    if "default(private)" in dumped:
+        return set()
+    return {VariableFact(name, "private") for name in names if f" private({name})" not in dumped}
 
 
 def _join_leaves(stated: Stated, written: list[VariableFact]) -> Iterator[VariableFact]:
@@ -88,15 +110,22 @@ def _sort_by_construct(
     """A leaf has the line of its directive, or of its loop."""
     by_file: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for index, construct in enumerate(constructs):
-        by_file[os.path.normpath(construct.source.file)].append((construct.source.line, index))
+        bisect.insort(
+            by_file[os.path.normpath(construct.source.file)], (construct.source.line, index)
+        )
+    functions_of = [name_function(construct.function or "") for construct in constructs]
     stated: dict[int, Stated] = {}
-    for _, leaves in functions:
+    for signature, leaves in functions:
+        function = name_function(signature)
         own: dict[int, Stated] = defaultdict(dict)
         for leaf in leaves:
             name = read_leaf(leaf.text).name
             places = by_file[os.path.normpath(leaf.file or ".")]
             earlier = places[: bisect.bisect(places, (leaf.line or 0, len(constructs)))]
-            nearest = [index for line, index in earlier[-8:] if line == earlier[-1][0]]
+            first = bisect.bisect(earlier, (earlier[-1][0], -1)) if earlier else 0
+            nearest = [index for _, index in earlier[first:]]
+            # A macro or a header may put the same line into many functions.
+            nearest = [index for index in nearest if functions_of[index] == function] or nearest
             fitting = [i for i in nearest if _may_yield(constructs[i], name)]
             if fitting and name in _DATA_LEAVES:
                 index = next((i for i in fitting if name not in own.get(i, ())), fitting[-1])

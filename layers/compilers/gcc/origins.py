@@ -10,7 +10,7 @@ import difflib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from msgspec import Struct
 
@@ -65,11 +65,12 @@ def locate(
     functions: Sequence[tuple[str, list[Leaf]]],
     directives: Sequence[Directive],
     openings: set[Opening] | None = None,
+    templated: Container[int] = (),
 ) -> dict[int, Located]:
     """What became of each directive, by its index. One that was lost has no entry.
 
     C's functions come in order. C++ dumps a lambda before its function, and a template last, so
-    it needs `openings`.
+    it needs `openings`, and the indices of the directives that stand in templates.
     """
     waiting = [
         (index, leaf)
@@ -82,8 +83,10 @@ def locate(
     templates: set[str] = set()
     for title, leaves in functions:
         name, is_instance, _ = title.partition(" [with ")
-        if is_instance and name in templates:
-            continue
+        if is_instance and name in templates:  # Only a specialisation has directives of its own.
+            own = ((i, _describe(name, leaves)) for i, _ in waiting if i not in templated)
+            if not openings or openings.isdisjoint(own):
+                continue
         templates.add(name)
         start = 0 if openings is None else _find_start(name, leaves, waiting, directives, openings)
         pairs = _pair_up(leaves, waiting, start)
@@ -134,18 +137,25 @@ def list_openings(
             for index, active in enumerate(directives)
             if first and active.file == first.file and active.line <= (first.line or 0)
         ]
-        openings |= {(index, _describe(signature, leaves)) for index in earlier[-1:]}
+        # A header that is included several times has several directives on each line.
+        line = max((directives[index].line for index in earlier), default=0)
+        nearest = (index for index in earlier if directives[index].line == line)
+        openings |= {(index, _describe(signature, leaves)) for index in nearest}
     return openings
+
+
+def name_function(signature: str) -> str:
+    """Its name as both dumps print it: with its innermost scope, but no template's arguments."""
+    plain, count = signature, 1
+    while count:
+        plain, count = re.subn(r"<[^<>]*>", "", plain)
+    return "".join(re.findall(r"(?:\w+::)?[\w~]+(?!\w|::)", plain.partition("(")[0])[-1:])
 
 
 def _describe(signature: str, leaves: Sequence[Leaf]) -> tuple[str, ...]:
     """What both dumps say alike of a function: its name, whether it is a lambda, its regions."""
-    plain, count = signature, 1
-    while count:
-        plain, count = re.subn(r"<[^<>]*>", "", plain)
-    name = re.findall(r"(?:\w+::)?[\w~]+(?!\w|::)", plain.partition("(")[0])[-1:]
     regions = (kind for leaf in leaves if (kind := read_leaf(leaf.text).name) in _REGIONS)
-    return *name, "lambda" if "::<lambda" in signature else "function", *regions
+    return name_function(signature), "lambda" if "::<lambda" in signature else "function", *regions
 
 
 def locate_by_line(

@@ -209,7 +209,9 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) ->
     mentions = [clause.tokens or () for clause in written if base in (clause.tokens or ())]
     if base == "this" and not any(_is_derived(base, tokens) for tokens in mentions):
         mentions = []  # GCC maps the object of a method by itself.
-    if source.fortran and not mentions and any("/" in (c.tokens or ()) for c in written):
+    if base == "__result" and written:  # A function's result, if it is an array or a string.
+        shown = HIDDEN
+    elif source.fortran and not mentions and any("/" in (c.tokens or ()) for c in written):
         shown = f"/{HIDDEN}/"  # A common block has become its variables.
     elif name in _ADDED_ITEMS and not mentions:
         # A data member of `*this` is listed as a temporary.
