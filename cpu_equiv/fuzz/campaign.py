@@ -29,6 +29,8 @@ from layers.layer import Context
 from layers.results import Finding
 from layers.run.judging import judge
 from layers.run.workers import WorkerDied, Workers
+from layers.triage import faults
+from layers.triage.duplicates import Sighting
 
 PACK_SIZE = 80
 BACKLOG = 20  # With this many failures waiting, examining them matters more than finding others.
@@ -63,6 +65,11 @@ class Fault:
     signatures: list[Signature]
     path: Path | None = None  # None for a feature that the compiler declares it lacks.
     duplicates: int = 0
+    sighting: Sighting | None = None
+
+    def add_form(self, signature: Signature) -> None:
+        self.signatures.append(signature)
+        self.duplicates += 1
 
     def explains(self, failure: Failure) -> bool:
         return any(
@@ -149,13 +156,25 @@ class Campaign:
             is_alike = fault.reduced.signature.symptom == signature.symptom
             is_wider = is_alike and signature.covers(fault.reduced.built)
             if is_wider or fault.explains(Failure(reduced.built, signature.symptom)):
-                fault.signatures.append(signature)
-                fault.duplicates += 1
+                fault.add_form(signature)
                 return
-        self.tally.known.append(fault := Fault(reduced, [signature]))
+        sighting = self._sight(reduced)
+        for fault in self.tally.faults:
+            if sighting and fault.sighting and sighting.is_like(fault.sighting):
+                fault.add_form(signature)
+                return
+        self.tally.known.append(fault := Fault(reduced, [signature], sighting=sighting))
         if reduced.finding:
             fault.path = save_case(reduced.built, self._out)
             self._announce(fault)
+
+    def _sight(self, reduced: Reduced) -> Sighting | None:
+        """Make a case of it, so that the reducer can compare it with other faults."""
+        if not reduced.finding:
+            return None
+        path = save_case(reduced.built, self._compiler.workspace.root / "sightings")
+        program = Program(path.name, path, reduced.built.sample.language)
+        return Sighting(program, faults.Fault(LAYER.name, reduced.finding), Context(self._compiler))
 
     # In the workers
 

@@ -19,7 +19,7 @@ _KERNEL = re.compile(rf"{_LITERAL}|\b__global__\b(?P<head>[^;{{]*)(?P<end>[;{{])
 _NOT_A_NAME = re.compile(r"(?m)^#.*|__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)")
 _DYNAMIC_SHARED = re.compile(r"\b(?:extern\s+__shared__|__shared__\s+extern)\b([^;\[]*\[\s*\])")
 _KEYWORD = re.compile(rf"{_LITERAL}|\b(?P<word>__global__|__shared__|__noinline__)\b(?!\s*\))")
-HOST_SPELLINGS = {
+_SPELLINGS = {
     "__global__": "",
     "__shared__": "thread_local",
     "__noinline__": "__attribute__((noinline))",
@@ -77,10 +77,29 @@ def adapt_to_host(text: str) -> str:
         [
             *(_RENAME.format(name=name) for name in names),
             _DYNAMIC_SHARED_MEMORY if uses_dynamic else "",
-            _KEYWORD.sub(lambda match: HOST_SPELLINGS.get(match["word"], match[0]), text),
+            _KEYWORD.sub(lambda match: _SPELLINGS.get(match["word"], match[0]), text),
             *(_ENTRY.format(name=name) for name in names),
         ]
     )
+
+
+def spell_adaptation() -> str:
+    """A shell function that does what `adapt_to_host` does, for a script that runs without us."""
+    dynamic = (
+        r's/\bextern +__shared__([^;[]*\[ *\])/extern __thread \1 asm("layers_dynamic_shared")/'
+    )
+    words = (rf"s/\b{old}\b([^)]|$)/{new}\1/g" for old, new in _SPELLINGS.items())
+    rename, entry = (form.format(name="$name").replace('"', '\\"') for form in (_RENAME, _ENTRY))
+    return rf"""# Fit a preprocessed CUDA file to the host device.
+adapt_to_host() {{
+  names=$(grep -v '^#' "$1" | tr '\n' ' ' | grep -oE '__global__[^;{{]*\{{' |
+    sed -E 's/__attribute__ *\(\(([^()]|\([^()]*\))*\)\)//g; s/ *\(.*//; s/.*\W//')
+  for name in $names; do echo "{rename.strip()}"; done
+  echo "{_DYNAMIC_SHARED_MEMORY.strip()}"
+  sed -E '{"; ".join([dynamic, *words])}' "$1"
+  for name in $names; do echo "{entry}"; done
+}}
+"""
 
 
 def link_image(builder: Builder, objects: Sequence[Path]) -> Path:

@@ -10,7 +10,7 @@ from math import ceil
 from pathlib import Path
 
 from layers.execution.artifacts import SHIM_FOLDER
-from layers.execution.device_image import HOST_SPELLINGS
+from layers.execution.device_image import adapt_to_host, spell_adaptation
 from layers.triage.keeping.recording import Step
 
 _SCRATCH_NAME = re.compile(r"layers-\w{8}")
@@ -40,8 +40,11 @@ class Commands:
                 yield f"ln -sf {self.quote(content)} {self.quote(path)}"
             elif content and (maker := self._makers.get(content)):
                 yield f"cp {self.quote(maker)} {self.quote(path)}"
+            elif self._last and self._is_adapted(path, content):
+                yield spell_adaptation()
+                yield f'adapt_to_host "$work/{self._last[1]}.stdout" >{self.quote(path)}'
             else:
-                yield from self._adapt_device_file(path, content)
+                self.inputs[self._rename(str(path.relative_to(self._root)))] = content
         if any(str(SHIM_FOLDER) in word for word in step.call.argv):
             self.inputs |= {
                 f"shim/{file.name}": file.read_bytes() for file in SHIM_FOLDER.glob("*.h")
@@ -93,24 +96,11 @@ class Commands:
             )
         return f"{name}={self.quote(value)}"
 
-    def _adapt_device_file(self, path: Path, content: bytes) -> Iterator[str]:
-        """Keep a file as an input, unless it is a CUDA file that was fitted to the host.
-
-        That one is made afresh: the same lines before and after, and the same keywords respelled.
-        """
-        name = self._rename(str(path.relative_to(self._root)))
-        printed = self._last[0].completed.stdout if self._last and path.suffix == ".ii" else b""
-        start = content.find(printed[:200])
-        if not (self._last and printed and start >= 0):
-            self.inputs[name] = content
-            return
-        entries = re.search(rb'\nextern "C" decltype\(\w+\) layers_kernel_', content)
-        end = entries.start() if entries else len(content)
-        self.inputs |= {f"{name}.head": content[:start], f"{name}.tail": content[end:]}
-        dynamic = (
-            r's/\bextern +__shared__([^;[]*\[ *\])/extern __thread \1 asm("layers_dynamic_shared")/'
+    def _is_adapted(self, path: Path, content: bytes) -> bool:
+        """Whether it is what the last step printed, fitted to the host device."""
+        if not self._last or path.suffix != ".ii":
+            return False
+        return (
+            adapt_to_host(self._last[0].completed.stdout.decode("latin-1")).encode("latin-1")
+            == content
         )
-        words = (rf"s/\b{old}\b([^)]|$)/{new}\1/g" for old, new in HOST_SPELLINGS.items())
-        script, target = shlex.quote("; ".join([dynamic, *words])), self.quote(path)
-        yield f'sed -E {script} "$work/{self._last[1]}.stdout" |'
-        yield f"    cat {target}.head - {target}.tail >{target}"

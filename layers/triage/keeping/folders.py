@@ -153,8 +153,9 @@ def _run_script(retrial: Retrial, folder: Path, work: str | Path) -> int:
 
 
 def _is_steady(retrial: Retrial, folder: Path) -> bool:
-    """Whether the script knows the fault again, with its work done in another place."""
+    """Whether the script knows the fault again, once its folder is moved."""
     if any(step.completed.ending != "exit" for step in retrial.steps):
         return True
-    with process.scratch_folder() as work:
-        return _run_script(retrial, folder, work) == 1
+    with process.scratch_folder() as elsewhere:
+        copy = shutil.copytree(folder, elsewhere / "copy", ignore=shutil.ignore_patterns("output"))
+        return _run_script(retrial, copy, elsewhere / "work") == 1

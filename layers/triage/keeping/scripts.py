@@ -51,7 +51,7 @@ fail() {{
 }}
 """
 _EVIDENCE_HEAD = r"""
-# Gather what a step wrote, without the paths and addresses that change from run to run.
+# Gather what a step wrote, without paths, addresses, and the parts of names that follow a path.
 gather() {
   for file; do
     [ -s "$file" ] || continue
@@ -61,6 +61,7 @@ gather() {
       while ((at = index($0, name))) $0 = substr($0, 1, at - 1) substr($0, at + length(name))
     }
     { cut(ENVIRON["work"]); cut(ENVIRON["here"]) }
+    { gsub(/__[0-9]+__/, "__"); gsub(/__omp_offloading_[0-9a-f]+_[0-9a-f]+/, "__omp_offloading") }
     { gsub(/0x[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]+/, "0x"); print }
   ' >>"$work/evidence.log"
 }

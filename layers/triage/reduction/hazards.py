@@ -18,6 +18,7 @@ from layers.errors import CompilerFailure
 from layers.execution.executable import split_link_flags
 from layers.execution.native import build_opinion
 from layers.execution.outputs import find_difference, spell_by_value
+from layers.execution.sanitizer import list_sanitizer_flags, prepare_sanitizer, read_races
 from layers.execution.showing import Showing
 from layers.files import decode_text
 from layers.layer import Context
@@ -44,16 +45,13 @@ _WARNINGS = (
 )
 _FORTRAN_WARNINGS = ("uninitialized", "return-type")
 _WARNING = re.compile(r"(?m)[Ww]arning: (.*) \[-W([\w-]+)=?\]$")
-_REPORT = re.compile(
-    r"runtime error: ([a-z -]+)|(\w+Sanitizer: [a-z-]+(?: race)?)|Fortran (runtime error)"
-)
+_REPORT = re.compile(r"runtime error: ([a-z -]+)|(\w+Sanitizer: [a-z-]+)|Fortran (runtime error)")
 _ADDRESSES = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 # A value that was never set then changes the output.
 _FILLED = ("-ftrivial-auto-var-init=pattern",)
 _FILLED_FORTRAN = ("-finit-integer=-1234567", "-finit-real=snan", "-fcheck=bounds,do,mem,pointer")
 _SANITIZER_ENV = {
     "ASAN_OPTIONS": "detect_leaks=0:symbolize=0:max_malloc_fill_size=1073741824",
-    "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:symbolize=0:atexit_sleep_ms=0",
     "OMP_WAIT_POLICY": "passive",
     "KMP_WARNINGS": "off",
     "FORT_FMT_RECL": "1000000000",
@@ -160,17 +158,17 @@ class Hazards:
         assert self._showing
         installs = [compiler.llvm] if compiler.llvm else list_installs()
         llvm = next((found for found in installs if found.find_library("libarcher.so")), None)
-        if not llvm:
+        log = folder / "races"
+        if not (llvm and (variables := prepare_sanitizer(llvm, log))):
             return frozenset([_UNBUILT])
-        flags: tuple[str, ...] = ("-fsanitize=thread",)
+        flags = list_sanitizer_flags(compiler.llvm)
         if not compiler.llvm:
             flags += ("-Wl,--no-as-needed", str(llvm.find_library("libomp.so")))
-        env = {
-            **llvm.env,
-            "OMP_TOOL_LIBRARIES": str(llvm.find_library("libarcher.so")),
-            "OMP_NUM_THREADS": str(self._showing.largest_team),
-        }
-        return _read_reports(self._run(compiler, program, folder, flags, env))
+        env = {**llvm.env, **variables, "OMP_NUM_THREADS": str(self._showing.largest_team)}
+        ran = self._run(compiler, program, folder, flags, env)
+        return (
+            frozenset(["ThreadSanitizer finds a race"]) if read_races(log) else _read_reports(ran)
+        )
 
     def _differs(self, ran: process.Completed, right: bytes) -> bool:
         assert self._showing

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -83,6 +83,7 @@ class Reducer:
     def reduce(
         self,
         *,
+        kinds: Collection[Kind] = ALL_PASSES.keys(),
         jobs: int = 1,
         deadline: float | None = None,
         announce: Callable[[Draft], None] = lambda _draft: None,
@@ -97,7 +98,8 @@ class Reducer:
             workspace.timeout = min(timeout, max(_LEAST_TIMEOUT, _PATIENCE * self._trial_seconds))
         try:
             try:
-                search.run(self._choose_passes(), self._find_focus())
+                passes = {k: rigour for k, rigour in self._choose_passes().items() if k in kinds}
+                search.run(passes, self._find_focus() if "statements" in kinds else None)
             except (OutOfTime, KeyboardInterrupt, SystemExit) as stop:
                 reduction.stop = stop
                 search.settle()

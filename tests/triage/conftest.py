@@ -1,0 +1,31 @@
+import subprocess
+
+import pytest
+
+from support import write_script
+
+
+class Mendable:
+    """A wrapper around a real compiler, whose fault can be mended and changed."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def become(self, body):
+        write_script(self.path, body)
+        return self
+
+
+@pytest.fixture
+def compiler(tmp_path):
+    return Mendable(tmp_path / "cc")
+
+
+@pytest.fixture
+def run_alone():
+    """Run a script from another folder, with neither layers nor a toolchain in the environment."""
+
+    def run(script, path="/usr/bin:/bin"):
+        return subprocess.run([script], cwd="/", env={"PATH": path}, capture_output=True, text=True)
+
+    return run
