@@ -50,6 +50,8 @@ def check_ordinary_code(program: Program, stand_in: Program, context: Context) -
         except Rejected as failure:
             message = f"the unparsed source no longer compiles: {failure}"
             return Verdict((Finding(_CODE, message, detail=failure.output),), checked=1)
+        except CompilerFailure as failure:
+            return _leave_unchecked(f"the system's compiler fails on it: {failure}")
         if unparsed == original:
             return Verdict(checked=1)
         if finding := _find_edit(program, stand_in, context) or _compare_exports(

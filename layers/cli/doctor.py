@@ -16,6 +16,7 @@ from layers.config import Config, load_config
 from layers.errors import Unavailable, UsageError
 from layers.files import cache_folder
 from layers.layer import Context, load_layer
+from layers.run.outcomes import explain_broken_compiler
 from layers.toolchains import find_c_compiler
 from layers.toolchains.llvm import MANAGED_VERSIONS, find_llvm, list_installs
 from layers.workspace import Workspace, open_workspace
@@ -61,6 +62,9 @@ def _examine(choice: str, compiler: Compiler) -> None:
         click.secho(f"\nProbes of {choice}", bold=True)
         for topic, answer in abilities.items():
             click.echo(f"  {topic:<10} {answer}")
+    elif complaint := explain_broken_compiler(Context(compiler)):
+        message = f"the compiler takes not even the simplest directives: {complaint}"
+        raise Unavailable(message, "correct its command, flags and env")
     click.secho(f"\nLayers, for {choice}", bold=True)
     for name in registry.LAYER_NAMES:
         _show(name, partial(_describe_layer, name, compiler))

@@ -34,7 +34,8 @@ def init(folder: Path, force: bool) -> None:
     click.echo(f"This is {draft.tree}. Wrote {path}.")
     for line in draft.advice:
         click.echo(line)
-    click.echo("Next, in that folder: layers doctor, and then layers run.")
+    doctor = f"layers doctor --compiler {draft.compiler}" if draft.compiler else "layers doctor"
+    click.echo(f"Next, in that folder: {doctor}, and then layers run.")
 
 
 def _format_config(draft: Draft) -> str:

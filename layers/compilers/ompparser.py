@@ -66,16 +66,19 @@ class Ompparser(Compiler):
     def _attempt(
         self, language: Language, texts: Sequence[str], timeout: float
     ) -> dict[int, Reprint | CompilerFailure]:
+        from layers import process
         from layers.evidence.reprints import Reprint
-        from layers.execution.invocation import invoke
+        from layers.execution.invocation import classify
 
         with self.workspace.scratch_folder() as folder:
             file = folder / f"directives{USUAL_SUFFIXES[language]}"
             file.write_text("".join(f"{_tidy(text)}\n" for text in texts), encoding="utf-8")
-            try:
-                ran = invoke(self.tool, [file.name], folder, timeout)
-            except Rejected as failure:  # It exits with 0 after a rejection, so this is none.
-                raise Crashed(failure.message, (), failure.output) from None
+            argv = [*self.tool.argv, file.name]
+            ran = process.run(argv, cwd=folder, env=self.tool.env, timeout=timeout)
+        # It answers a refusal with `NULL`, an error and status 0, so any other status is a crash.
+        if not ran.ok and (failure := classify(ran)):
+            is_refusal = isinstance(failure, Rejected)
+            raise Crashed(failure.message, (), failure.output) if is_refusal else failure
         total = _TOTAL.search(ran.out)
         lines = ran.out[total.end() :].splitlines() if total else []
         if not total or int(total[1]) != len(texts) or len(lines) != len(texts):

@@ -61,20 +61,24 @@ class Resolver:
 
     @cached_property
     def _complaint(self) -> str | None:
-        """Why the compiler takes none of the simplest directives, if it doesn't."""
-        from layers.run.judging import judge
+        return explain_broken_compiler(self._context)
 
-        if "parser" not in self._context.compiler.layers:
+
+def explain_broken_compiler(context: Context) -> str | None:
+    """Why the compiler takes none of the simplest directives, if it doesn't."""
+    from layers.run.judging import judge
+
+    if "parser" not in context.compiler.layers:
+        return None
+    complaint = None
+    for text in _SIMPLEST_DIRECTIVES:
+        case = DirectiveCase(text, Path("probe.txt"), 1, f"#pragma omp {text}", "c")
+        [judged] = judge(load_layer("parser"), [case], context)
+        findings = judged.verdict.findings if judged.verdict else ()
+        if not findings or not findings[0].code.startswith(_REFUSALS):
             return None
-        complaint = None
-        for text in _SIMPLEST_DIRECTIVES:
-            case = DirectiveCase(text, Path("probe.txt"), 1, f"#pragma omp {text}", "c")
-            [judged] = judge(load_layer("parser"), [case], self._context)
-            findings = judged.verdict.findings if judged.verdict else ()
-            if not findings or not findings[0].code.startswith(_REFUSALS):
-                return None
-            complaint = complaint or findings[0].message
-        return complaint
+        complaint = complaint or findings[0].message
+    return complaint
 
 
 def _object_strictly(case: Case, result: CaseResult) -> Finding | None:

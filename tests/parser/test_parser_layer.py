@@ -18,6 +18,7 @@ def right(text):
     try:
         return reprint(parse_directive(text, "c++" if sys.argv[1].endswith(".cpp") else "c"))
     except DirectiveError:
+        print("error: syntax error", file=sys.stderr)
         return "NULL"
 
 texts = open(sys.argv[1]).read().splitlines()

@@ -59,3 +59,19 @@ def test_only_a_declared_feature_may_be_declined(tmp_path):
     declares = f"[ $1 != --list-unsupported ] || exec echo loops\n{declines}"
     ran = run_ast(tmp_path, declares)
     assert (ran.status, ran.outcomes("ast")) == (1, {"x.c": "unsupported"})
+
+
+@pytest.mark.parametrize("kind", ["rex", "gcc"])
+def test_doctor_refuses_a_command_that_is_no_compiler(tmp_path, kind):
+    ran = run_layers("doctor", "--compiler", f"{kind}:/bin/false", cwd=tmp_path, report=False)
+    assert ran.status == 3
+    assert "to mend it" in ran.err
+
+
+def test_an_error_with_status_0_is_no_pass_for_a_native_compiler(tmp_path):
+    write_files(tmp_path, {"x.c": PROGRAM})
+    body = 'gcc "$@" || exit\n[[ $* != *x.c* ]] || echo "cc1: error: out of luck" >&2'
+    options = ("--only", "parser", "--compiler", f"gcc:{write_script(tmp_path / 'cc', body)}")
+    assert run_layers("run", "x.c", *options, cwd=tmp_path).codes("parser") == {
+        "compiler.no-evidence"
+    }

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -18,11 +19,14 @@ from layers.compilers import Compiler
 from layers.errors import CompilerFailure, UsageError
 from layers.files import cache_folder, write_atomically
 
+if TYPE_CHECKING:
+    from layers.compilers.rex.modes import Mode
+
 _SHELL_VARIABLES = ("_", "PWD", "OLDPWD", "SHLVL")
 
 
 class Question(Struct, frozen=True):
-    mode: str
+    mode: Mode
     file: str
     text: str
     with_checkpoint: bool = False
@@ -77,21 +81,18 @@ def _list_files(rex: Compiler) -> Iterator[Path]:
 
 
 def _ask(rex: Compiler, question: Question) -> Reply:
-    from typing import cast
-
     from layers.compilers.rex.checkpoint import describe_checkpoint
-    from layers.compilers.rex.modes import Mode, list_checkpoint_options, read_output, run_mode
+    from layers.compilers.rex.modes import list_checkpoint_options, read_output, run_mode
 
     with rex.workspace.scratch_folder() as inputs, rex.workspace.scratch_folder() as folder:
         (inputs / question.file).write_text(question.text)
         options = list_checkpoint_options(folder) if question.with_checkpoint else []
         try:
-            mode = cast("Mode", question.mode)
-            unparsed = run_mode(rex, mode, inputs / question.file, options, folder)
+            unparsed = run_mode(rex, question.mode, inputs / question.file, options, folder)
             others = (p for p in folder.iterdir() if p.name.startswith(("rex_", "register_")))
             files = {path.name: read_output(path) for path in others}
-            checkpoint = next(map(describe_checkpoint, folder.glob("*.json")), (None, False))
-            return Reply(read_output(unparsed), files, *checkpoint)
+            label, unreadable = next(map(describe_checkpoint, folder.glob("*.json")), (None, False))
+            return Reply(read_output(unparsed), files, label, unreadable=unreadable)
         except CompilerFailure as failure:
             return Reply(
                 failure=type(failure).__name__,
