@@ -78,7 +78,8 @@ def _describe_assertion(assertion: re.Match[str], complaints: str) -> str:
         message = f"abort in {place}"
     else:
         message = f"assertion '{assertion['condition'].strip()}' failed in {place}"
-    before = complaints[: assertion.start()].strip().splitlines()
+    # Lines that are indented further are the source that a diagnostic quotes.
+    before = re.findall(r"(?m)^ ?\S.*", complaints[: assertion.start()])
     return (
         f"{message}, after: {_ADDRESS.sub('0x…', before[-1].strip())[:200]}" if before else message
     )
