@@ -9,6 +9,7 @@ import functools
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
@@ -54,9 +55,12 @@ class Context(Struct, frozen=True):
             return compute()
         import pickle
 
-        if (name := repr(key)) not in self.kept:
-            self.kept[name] = pickle.dumps(compute())
-        return cast("Result", pickle.loads(self.kept[name]))
+        if (name := ascii(key)) in self.kept:
+            return cast("Result", pickle.loads(self.kept[name]))
+        result = compute()
+        with suppress(RecursionError):
+            self.kept[name] = pickle.dumps(result)
+        return result
 
 
 class Probe(ABC):

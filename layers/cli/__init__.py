@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -70,3 +72,6 @@ def _fail(message: str, status: int) -> None:
 @click.version_option(__version__, prog_name="layers")
 def main() -> None:
     """Test an OpenMP compiler in six layers, and name the lowest one that breaks."""
+    # Nearly all that a run allocates lives until its end, so the default sweeps only cost time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -93,6 +93,8 @@ def join_tokens(tokens: Sequence[str]) -> str:
 
 def split_tokens(tokens: Sequence[str], separator: str) -> list[tuple[str, ...]]:
     """Split at a comma or a colon that no bracket encloses, and no `?` or `::` claims."""
+    if separator not in tokens:
+        return [tuple(tokens)]
     parts: list[list[str]] = [[]]
     questions = 0
     for index, (token, depth) in enumerate(zip(tokens, measure_depths(tokens), strict=True)):

@@ -18,6 +18,8 @@ import functools
 import itertools
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from layers.openmp import specification as spec
 from layers.openmp.brackets import find_closer
 from layers.openmp.clause_parts import (
@@ -81,8 +83,9 @@ def _find_features(directive: Directive) -> Iterator[tuple[str, str]]:
         yield directive.name, "5.1"
     if directive.underscored:
         yield "underscores", spec.OLDEST
+    bare = replace(directive, clauses=())
     for clause in directive.clauses:
-        yield from _find_clause_features(directive, clause)
+        yield from _list_clause_features(bare, clause)
         for nested in list_nested(directive, clause):
             found = _find_features(nested)  # An empty variant was allowed before `nothing` was.
             yield from (
@@ -98,6 +101,12 @@ def _has_late_memory_order(directive: Directive) -> bool:
     return "capture" not in names and (
         "acq_rel" in names or names & {"acquire", "read"} == {"acquire"}
     )
+
+
+@functools.lru_cache(maxsize=4096)
+def _list_clause_features(bare: Directive, clause: Clause) -> list[tuple[str, str]]:
+    """A clause's features don't depend on the others, and lists repeat their clauses."""
+    return list(_find_clause_features(bare, clause))
 
 
 def _find_clause_features(directive: Directive, clause: Clause) -> Iterator[tuple[str, str]]:

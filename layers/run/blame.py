@@ -37,7 +37,9 @@ def refuse_machine_faults(
 ) -> process.Completed:
     """Keep a tool's failure on a full disk from counting as a refusal, right or wrong."""
     ran = proceed()
-    is_test_program = call.memory_limit is not None
+    is_test_program = (
+        call.argv[0].startswith("./") or call.memory_limit == process.TEST_PROGRAM_MEMORY
+    )
     if not (ran.ok or is_test_program) and (fault := find_machine_fault(ran.err)):
         raise OSError(fault)
     return ran

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -18,6 +19,8 @@ from layers.run.known_file import Entry, edit_entries, read_entries
 _NEVER_KNOWN = (INVALID_CASE, INTERNAL_ERROR)
 _MAX_CHARACTERS = 200
 
+_Index = dict[tuple[str, str], list[Entry]]  # By layer and case.
+
 
 class KnownFailures:
     """The entries of one compiler, and the changes that `--accept-failures` makes to them."""
@@ -25,9 +28,10 @@ class KnownFailures:
     def __init__(self, root: Path, name: str, release: str):
         self.path = root / KNOWN_FAILURES_FILE
         self._name, self._release = name, release
-        self._own = [entry for entry in read_entries(self.path) if entry.applies_to(name, release)]
-        self._layers: dict[str, dict[str, list[Entry]]] = {}
-        self._shared: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        self._own = _index(e for e in read_entries(self.path) if e.applies_to(name, release))
+        self._shipped: dict[str, _Index] = {}
+        self._shared: _Index = {}  # Those that other compilers or versions use too.
+        self._entries: _Index = {}
         self._added: list[Entry] = []
         self._removed: list[Entry] = []
 
@@ -79,26 +83,35 @@ class KnownFailures:
         return [f"{self.path}: {added} added, {len(self._removed)} removed"]
 
     def _find(self, layer: str, case_id: str) -> list[Entry]:
-        if layer not in self._layers:
-            cases = self._layers[layer] = defaultdict(list)
-            own = [entry for entry in self._own if entry.layer == layer]
+        """A case's entries. The list is the one that `accept` changes."""
+        key = layer, case_id
+        if key not in self._entries:
+            own = self._own.get(key, [])
+            # Parsing TOML would be much of a short run, and only shipped cases are in these files.
+            if layer not in self._shipped and case_id.startswith(f"{layer}:"):
+                self._shipped[layer] = _index(self._read_shipped(layer))
             ranged = [entry for entry in own if entry.versions and not entry.fixed]
-            for entry in (*self._read_shipped(layer), *ranged):
-                self._shared[layer, entry.case].append(entry)
-                cases[entry.case].append(entry)
-            for entry in (entry for entry in own if entry not in ranged):
-                shared = self._shared[layer, entry.case]
-                kept = [e for e in cases[entry.case] if not (e in shared and entry.includes(e))]
-                cases[entry.case] = kept if entry.fixed else [*kept, entry]
-        return self._layers[layer][case_id]
+            shared = self._shared[key] = [*self._shipped.get(layer, {}).get(key, ()), *ranged]
+            exact = [entry for entry in own if entry not in ranged]
+            self._entries[key] = [
+                *(entry for entry in shared if not any(one.includes(entry) for one in exact)),
+                *(entry for entry in exact if not entry.fixed),
+            ]
+        return self._entries[key]
 
     def _read_shipped(self, layer: str) -> list[Entry]:
         file = registry.find_shipped_cases(layer).with_name(KNOWN_FAILURES_FILE)
         family = re.sub(r"-\d+$", "", self._release)
-        # Parsing TOML would be much of a cached run, and most compilers have no entry.
         if not file.exists() or f'compiler = "{family}' not in read_text(file):
             return []
         return [e for e in read_entries(file) if e.applies_to(self._release, self._release)]
+
+
+def _index(entries: Iterable[Entry]) -> _Index:
+    index: _Index = defaultdict(list)
+    for entry in entries:
+        index[entry.layer, entry.case].append(entry)
+    return index
 
 
 def _can_be_known(verdict: Verdict) -> bool:

@@ -79,9 +79,8 @@ class LayerCache:
 
     def load(self, case: Case) -> tuple[bool, Verdict | None]:
         """Say whether the case has a verdict that holds without the compiler, and give it."""
-        ground = self._compute_ground(case)
         saved = self._store.read(self._find_slot(case), _Saved)
-        if not saved or saved.ground != ground:
+        if not saved or saved.ground != self._compute_ground(case):
             return False, None
         if saved.headers and not self._load_headers(saved.headers):
             return False, None

@@ -32,6 +32,8 @@ class Digests:
 
     def hash_files(self, paths: Collection[str]) -> bytes:
         """Hash names and contents. That a file is absent counts too."""
+        if not paths:
+            return b""
         self._learn(paths)
         return hashlib.sha256(b"".join([self._known[path][1] for path in paths])).digest()
 

@@ -36,7 +36,8 @@ def find_scratch_pattern(root: Path) -> str:
 
 
 def scrub(content: bytes, root: Path) -> bytes:
-    content = re.sub(os.fsencode(find_scratch_pattern(root)), b"<scratch>", content)
+    if b"/layers-" in content:
+        content = re.sub(os.fsencode(find_scratch_pattern(root)), b"<scratch>", content)
     return _LINKER_NOTES.sub(b"", content) if content.startswith(b"\x7fELF") else content
 
 

@@ -15,7 +15,7 @@ from layers import process
 from layers.cases import DirectiveCase
 from layers.compilers import Compiler
 from layers.run.cache.inputs import list_runtime_files
-from layers.run.reuse.steps import Action, Question, Step, Taken, take_step
+from layers.run.reuse.steps import Action, Question, Step, Taken, note_answer, take_step
 
 # The cache's key holds the settings, and the workspace is ours.
 _UNRECORDED = ("settings", "workspace")
@@ -68,8 +68,9 @@ class Recorder:
             if len(answers) != len(fresh):
                 self.journal.append(None)
                 return list(answers)
+            root = self._compiler.workspace.root
             for case, answer in zip(fresh, answers, strict=True):
-                self.ready[case] = take_step(case, partial(_identity, answer), self._compiler)
+                self.ready[case] = Taken(answer, step=note_answer(answer, root))
         self.directives.update((case, self.ready[case].step) for case in cases)
         return [self.ready[case].value for case in cases]
 
@@ -137,7 +138,3 @@ class _StandIn:
 
 
 _NOTHING = Taken(None)
-
-
-def _identity(value: object) -> object:
-    return value

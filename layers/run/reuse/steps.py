@@ -11,13 +11,15 @@ from contextlib import nullcontext
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from layers import process
-from layers.cases import DirectiveCase, Program
+from layers.cases import Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure, Unavailable, UsageError
+from layers.evidence.reprints import Reprint
 from layers.run.cache.headers import list_generated_headers
 from layers.run.cache.store import hash_bytes
 from layers.run.reuse.fingerprint import (
@@ -55,8 +57,7 @@ class Question(Struct, frozen=True):
         return next((value for value in given if isinstance(value, Program)), None)
 
 
-# A directive stands for its own answer in a batch.
-Action = Question | process.Call | DirectiveCase
+Action = Question | process.Call
 
 
 class Step(Struct, frozen=True, array_like=True):
@@ -92,7 +93,9 @@ def take_step(
         return _attempt(perform)
     taken = _attempt(perform)
     try:
-        value = _drop_circumstances(action, taken.error or taken.value)
+        value = taken.error or taken.value
+        if isinstance(value, process.Completed):
+            value = replace(value, argv=(), seconds=0.0)
         fingerprint = Fingerprint(value, root)
         after = _snapshot([*folders, *fingerprint.paths], root)
         helpers = {f.helpers: read_helpers(f.helpers) for f in fingerprint.generated if f.helpers}
@@ -119,6 +122,16 @@ def take_step(
     return taken._replace(step=step, written=[root / name for name in changed])
 
 
+def note_answer(answer: Reprint | CompilerFailure, root: Path) -> Step:
+    """Record one directive's part of a batch, without what tells where it stood in the batch."""
+    shown: object = answer
+    if isinstance(answer, CompilerFailure):
+        shown = vars(answer) | {"diagnostics": (), "output": ""}
+    content = scrub(ascii(msgspec.to_builtins(shown, order="deterministic")).encode(), root)
+    name = type(answer).__name__
+    return Step(b"", digest=hash_bytes(name.encode(), content), outputs={name: content})
+
+
 def retake_step(step: Step, compiler: Compiler) -> Taken:
     """Take a recorded step again, among the files that it had then."""
     workspace = compiler.workspace
@@ -137,8 +150,6 @@ def retake_step(step: Step, compiler: Compiler) -> Taken:
 def _perform(action: Action, compiler: Compiler) -> object:
     if isinstance(action, process.Call):
         return process.run(**asdict(action))
-    if isinstance(action, DirectiveCase):
-        return compiler.reprint_directives([action])[0]
     return action.ask(compiler)
 
 
@@ -153,15 +164,6 @@ def _is_output(action: Action) -> bool:
     if isinstance(action, Question):
         return action.program is not None and action.name not in _NO_OUTPUT
     return True
-
-
-def _drop_circumstances(action: Action, value: object) -> object:
-    """Leave out a process's duration, and where a directive stood in its batch."""
-    if isinstance(value, process.Completed):
-        return replace(value, argv=(), seconds=0.0)
-    if isinstance(action, DirectiveCase) and isinstance(value, CompilerFailure):
-        return type(value).__name__, vars(value) | {"diagnostics": (), "output": ""}
-    return value
 
 
 def _show(value: object, fingerprint: Fingerprint, root: Path) -> dict[str, bytes]:
