@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import sys
 from abc import ABC, abstractmethod
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -35,7 +36,7 @@ class Context(Struct, frozen=True):
     compiler: Compiler
     bless: bool = False
     options: dict[str, str] = {}  # Such as `device`. The cache ignores them.
-    kept: dict[str, bytes] | None = None  # What `keep` holds for the case that is being judged.
+    kept: ChainMap[str, bytes] | None = None  # For `keep`: of this run, and of the last.
 
     @property
     def workspace(self) -> Workspace:
@@ -56,7 +57,8 @@ class Context(Struct, frozen=True):
         import pickle
 
         if (name := ascii(key)) in self.kept:
-            return cast("Result", pickle.loads(self.kept[name]))
+            self.kept[name] = content = self.kept[name]  # Only what is written outlives the run.
+            return cast("Result", pickle.loads(content))
         result = compute()
         with suppress(RecursionError):
             self.kept[name] = pickle.dumps(result)

@@ -232,7 +232,7 @@ class Bench:
             (suite / f"{number}.c").write_text(head + _LIT_PROGRAM.format(directive))
         env = dict(install_llvm(LLVM).env)
         env["PATH"] = f"{self._llvm_tools / 'bin'}:{env['PATH']}"
-        argv = [
+        argv: list[str | Path] = [
             sys.executable,
             self._llvm_tools / "build/utils/lit/lit.py",
             f"-j{JOBS}",

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -33,6 +34,9 @@ from layers.run.extensions import explain_extension
 from layers.run.scripts import ScriptedCase
 from layers.run.sources import merge_verdicts, split_program
 
+if TYPE_CHECKING:
+    from layers.openmp.constructs import Model
+
 _FAILURES = {
     Crashed: ("compiler.crashed", Outcome.CRASHED),
     TimedOut: ("compiler.timeout", Outcome.TIMEOUT),
@@ -50,7 +54,12 @@ def judge(layer: Layer, cases: Sequence[Case], context: Context) -> list[Judged]
     """Judge a batch of directives, or any other cases one by one. Only `Unavailable` escapes."""
     directives = [case for case in cases if isinstance(case, DirectiveCase)]
     if len(directives) < len(cases):
-        with process.intercepted(refuse_machine_faults):
+        from layers.programs.model import keeping_models
+
+        def keep(key: tuple[object, ...], read: Callable[[], Model]) -> Model:
+            return context.keep(key, lambda: context.workspace.once(key, read))
+
+        with process.intercepted(refuse_machine_faults), keeping_models(keep):
             return [_judge_one(layer, case, context) for case in cases]
     verdicts = screen_directives(layer, directives, context.compiler)
     tried = [case for case in directives if case not in verdicts]

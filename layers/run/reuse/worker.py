@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 import zlib
+from collections import ChainMap
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
@@ -65,8 +66,10 @@ def _answer_case(
     earlier = _decode(old.trace) if old else _Trace([], {})
     if old and replay.find_unchanged({case: earlier}):
         return Fresh(old.verdict, old.headers, old.trace, reused=True)
+    kept: dict[str, bytes] = {}
     with recorder.record() as stand_in:
-        [judged] = judge(layer, [case], replace(context, compiler=stand_in, kept=earlier.kept))
+        watched = replace(context, compiler=stand_in, kept=ChainMap(kept, earlier.kept))
+        [judged] = judge(layer, [case], watched)
     steps, verdict = recorder.list_steps(), judged.verdict
     # A verdict that saw no output may have reached the compiler in a way that we can't see.
     is_explained = not verdict or verdict.unsupported or any(s.outputs is not None for s in steps)
@@ -74,7 +77,7 @@ def _answer_case(
     return Fresh(
         verdict,
         tuple(dict.fromkeys([*judged.headers, *recorder.list_watched()])),
-        _encode(_Trace(steps, earlier.kept)) if is_usable else None,
+        _encode(_Trace(steps, kept)) if is_usable else None,
         change=replay.changes.get(case),
     )
 
