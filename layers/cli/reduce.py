@@ -90,7 +90,8 @@ def reduce(
         context.compiler.require()
         if not (found := find_first_fault(cases, context, asked.layers, asked.code)):
             what = asked.code or f"failure in {', '.join(asked.layers)}"
-            click.echo(f"layers: {asked.file} has no {what} with {context.compiler.name}", err=True)
+            message = f"{asked.file} has no {what} with {context.compiler.name}"
+            click.echo(f"layers: {message}; layers run -v shows what is judged", err=True)
             sys.exit(1)
         case, fault = found
         _echo(f"reducing {asked.file}, which fails {fault.layer} with {fault.describe()}")

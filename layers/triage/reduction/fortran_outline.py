@@ -164,6 +164,10 @@ class _Reader:
 
     def _add_rows(self, block: _Block) -> None:
         for items in block.branches:
+            # `contains` can go only once nothing follows it.
+            items = [
+                i for i in items if i is items[-1] or i.span.read(self._code).strip() != "contains"
+            ]
             self._outline.add_row(Row("statements", items))
 
     def _unwrap(self, block: _Block, whole: Span) -> Iterator[Edit]:

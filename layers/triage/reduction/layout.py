@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from layers.cases import Language
 from layers.openmp.brackets import measure_depths
-from layers.triage.reduction.edits import Change, Edit
+from layers.triage.reduction.edits import Change, Edit, Span
 from layers.triage.reduction.fortran_outline import measure_nesting
 from layers.triage.reduction.masks import list_comments, mask_code
 
@@ -38,6 +38,8 @@ def _split_lines(text: str, code: str) -> Iterator[tuple[str, str]]:
 
 def _lay_out_fortran(text: str) -> Iterator[str]:
     depth = 0
+    semicolons = re.finditer(r"(?m)^ *[!#].*|(;)", mask_code(text, "fortran"))
+    text = Edit(tuple(Change(Span(*m.span()), "\n") for m in semicolons if m[1])).apply(text)
     for line, code in _split_lines(text, mask_code(text, "fortran")):
         joined = _FREE_JOINT.sub(" ", line)
         before, after = measure_nesting(code)
