@@ -31,7 +31,7 @@ def check_case(case: Case, context: Context) -> Verdict | None:
     model = read_model(source)
     if context.bless and not model.constructs:
         raise UsageError("it has no active directive, so its snapshot would be empty", case.path)
-    snapshot = snapshots.read_snapshot(case, context.bless)
+    snapshot = snapshots.read_snapshot(case, replacing=context.bless)
     has_reference = case.reference_output.exists()
     if not (model.constructs or snapshot or has_reference or _MENTION.search(source.text)):
         return None

@@ -59,7 +59,7 @@ def read_layout(text: str) -> Layout:
 
 
 def read_fortran(text: str, program: Program) -> list[Directive]:
-    segment = Segment(str(program.path), 1, text, False)
+    segment = Segment(str(program.path), 1, text, system=False)
     constructs = read_constructs((segment,), is_fixed_form(program.path.suffix))
     return [construct.directive for construct in constructs]
 

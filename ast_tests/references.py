@@ -77,7 +77,8 @@ def _read_saved_fortran(text: str) -> list[tuple[int, Directive]]:
     """Without the statements between them, an `end` line ends the last construct of its name."""
     numbered: list[tuple[int, Directive]] = []
     unended: list[int] = []
-    for line in join_lines((Segment("", 1, re.sub(r"(?im)^[c*]\$", "!$", text), False),), False):
+    free_form = Segment("", 1, re.sub(r"(?im)^[c*]\$", "!$", text), system=False)
+    for line in join_lines((free_form,), fixed=False):
         directive = read_directive(f"!$omp {line.text}")
         if line.is_directive and directive.boundary != "end":
             unended.append(len(numbered))

@@ -34,7 +34,7 @@ class Line(NamedTuple):
         return INDENT * self.depth + self.text
 
 
-def read_snapshot(program: Program, replacing: bool) -> list[Line]:
+def read_snapshot(program: Program, *, replacing: bool) -> list[Line]:
     """Empty if there is none. One that is about to be replaced may be empty, but not newer."""
     path = program.sidecar(".ast")
     if not replacing and not path.exists() and not path.is_symlink():

@@ -16,6 +16,7 @@ from layers.openmp.entries import Role
 from layers.openmp.lists import ListItem, read_list
 from layers.openmp.specification import list_directives
 from layers.programs.model import read_model
+from layers.programs.preprocessing import Source
 
 # No clause can say that a variable is threadprivate, and REX adds none for globals.
 _NEVER_SHOWN = frozenset({Basis.THREADPRIVATE, Basis.STATIC_SHARED})
@@ -45,12 +46,19 @@ _ZERO_LENGTH = (("[", ":", "0", "]"), ("[", "0", ":", "0", "]"))
 def analyse(rex: Compiler, probes: Probes, program: Program) -> Facts:
     printed = unparse(rex, "analyzing", program)
     probes.refuse_copying("analyzing")
+    if _has_metadirective(rex.read_source(program)) and not _has_metadirective(printed):
+        limit = "REX's analysis copies a metadirective's statement for each variant"
+        return Facts((), frozenset(Basis), (f"{limit}, so its facts can't be matched",))
     constructs = tuple(map(_read_construct, read_model(printed).constructs))
     in_headers = (a.directive for a in printed.directives if a.file != str(printed.path))
     if any(not directive.name.startswith(("declare", "begin", "end")) for directive in in_headers):
         limit = "REX doesn't unparse headers, so it can't show what it added to their directives"
         return Facts(constructs, frozenset(Basis) - _WRITTEN, (limit,), lists_every_directive=True)
     return Facts(constructs, _NEVER_SHOWN, lists_every_directive=True)
+
+
+def _has_metadirective(source: Source) -> bool:
+    return any(active.directive.name == "metadirective" for active in source.directives)
 
 
 def _read_construct(construct: Construct) -> ConstructFacts:

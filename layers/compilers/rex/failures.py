@@ -89,7 +89,7 @@ def _find_directive(quoted: str, source: Path) -> int | None:
     """The first line of the directive that a message quotes, if the source spells it so."""
 
     def normalise(text: str) -> str:
-        return re.sub(r"(?s)^.*?omp|[!c*]\$omp|[\s&\\]", "", text.lower())
+        return re.sub(r"\A.*?omp|[!c*]\$omp|//.*|/\*.*?\*/|[\s&\\]", "", text.lower())
 
     text = read_text(source)
     for found in re.finditer(r"(?im)(?:#[ \t]*pragma[ \t]+|\$)omp(?:[\\&][ \t]*\n|.)*", text):

@@ -6,7 +6,6 @@ and writes `end` lines of its own choosing. So printed lines are first grouped b
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -16,12 +15,12 @@ from layers.compilers import Compiler
 from layers.compilers.harness import build_context
 from layers.compilers.harness.batches import answer_in_batches
 from layers.compilers.harness.files import DirectiveContext, pack_files
+from layers.compilers.rex.leaves import align_leaves
 from layers.compilers.rex.modes import Mode, read_output, run_mode, unparse
 from layers.compilers.rex.probes import Probes
 from layers.errors import CompilerFailure, NoEvidence, Rejected
 from layers.evidence.reprints import Reprint
 from layers.openmp.directives import read_directive
-from layers.programs.matching import read_leaves
 
 Answer = Reprint | CompilerFailure
 
@@ -133,20 +132,7 @@ def _is_end_line(text: str) -> bool:
 
 def _group_parts(written: Sequence[str], printed: Sequence[str]) -> list[list[str]]:
     """Join the neighbouring printed lines whose leaves come from one written directive."""
-    ours, theirs = (
-        [
-            (leaf, n)
-            for n, text in enumerate(side)
-            for leaf in read_leaves(read_directive(text).name)
-        ]
-        for side in (written, printed)
-    )
-    leaves = [leaf for leaf, _ in ours], [leaf for leaf, _ in theirs]
-    origins = {
-        theirs[block.b + offset][1]: ours[block.a + offset][1]
-        for block in difflib.SequenceMatcher(None, *leaves, autojunk=False).get_matching_blocks()
-        for offset in range(block.size)
-    }
+    origins = align_leaves(*([read_directive(t).name for t in side] for side in (printed, written)))
     groups: list[list[str]] = []
     for index, line in enumerate(printed):
         if index in origins and origins[index] == origins.get(index - 1):

@@ -7,13 +7,13 @@ a clause's text is taken from the pragma that REX printed from the same node.
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Iterator, Sequence
 
 from layers.cases import Program
 from layers.compilers import Compiler
 from layers.compilers.rex.checkpoint import Checkpoint, Node, UnknownShape
+from layers.compilers.rex.leaves import align_leaves
 from layers.compilers.rex.modes import list_checkpoint_options, read_unparsed, run_mode, unparse
 from layers.compilers.rex.probes import Probes
 from layers.errors import Crashed, Rejected
@@ -28,7 +28,6 @@ from layers.evidence.tree import (
 )
 from layers.openmp.directives import Clause, Directive, join_tokens
 from layers.openmp.lists import read_list
-from layers.programs.matching import read_leaves
 from layers.programs.model import Construct, read_model
 from layers.programs.preprocessing import Source
 
@@ -146,17 +145,11 @@ class _Reader:
             waiting += ((child, owner, function) for child in reversed(children))
 
     def _pair_with_pragmas(self) -> dict[int, Directive]:
-        """Align leaf by leaf, since the tree and the text may cut a compound directive apart."""
-        ours = [(leaf, n) for n in self._found for leaf in read_leaves(_name_directive(n) or "")]
+        """The printed directive of each node, by the node's id."""
         directives = [construct.directive for construct in read_model(self._printed).constructs]
-        theirs = [(leaf, d) for d in directives for leaf in read_leaves(d.name)]
-        leaves = [leaf for leaf, _ in ours], [leaf for leaf, _ in theirs]
-        matcher = difflib.SequenceMatcher(None, *leaves, autojunk=False)
-        return {
-            ours[block.a + offset][1].id: theirs[block.b + offset][1]
-            for block in matcher.get_matching_blocks()
-            for offset in range(block.size)
-        }
+        names = (_name_directive(node) or "" for node in self._found)
+        pairs = align_leaves(names, (directive.name for directive in directives))
+        return {self._found[index].id: directives[other] for index, other in pairs.items()}
 
     def _convert(self, node: Node, pragmas: dict[int, Directive]) -> DirectiveNode:
         pragma = pragmas.get(node.id)
