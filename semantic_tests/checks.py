@@ -22,7 +22,7 @@ from semantic_tests.review import Review
 from semantic_tests.schedules import check_schedule
 from semantic_tests.sections import check_sections
 
-_NAME = re.compile(r"""(?<![\w.%>"'])[^\W\d]\w*""")  # But not of a member.
+_NAME = re.compile(r"""(?<![\w.%>"'])(?<!call )[^\W\d]\w*""")  # But not of a member.
 
 
 def check_case(case: Case, context: Context) -> Verdict | None:

@@ -121,8 +121,9 @@ def _read_clause(
     for item in split_tokens(items, ","):
         if len(item) != 1:
             raise _refuse(f"'{clause.name}' takes only the names of variables here", annotation)
-        _require_variable(item[0], annotation, review)
-        yield item[0], attribute
+        name = review.name_base(item)
+        _require_variable(name, annotation, review)
+        yield name, attribute
 
 
 def _require_variable(name: str, annotation: Annotation, review: Review) -> None:

@@ -11,7 +11,7 @@ from layers.openmp.constructs import Construct, Variable
 from layers.openmp.directives import Directive, read_directive, tokenise
 from layers.openmp.entries import Role
 from layers.openmp.expectations import Expectation
-from layers.openmp.lists import find_key, read_list
+from layers.openmp.lists import ListItem, find_key, read_list
 from layers.openmp.sharing import find_rules
 from layers.openmp.specification import list_directives
 from layers.programs.matching import Part
@@ -67,9 +67,16 @@ class Review:
                 leaves = range(named[0], named[-1] + 1) if named else part.leaves
                 places[self.name_base(item.tokens), clause.name].append(leaves)
         for fact in part.report.variables:
-            name = self.name_base(tokenise(fact.name))
-            for leaves in places.get((name, fact.attribute), [part.leaves]):
-                yield leaves, name, fact.attribute
+            for name in self._name_all(tokenise(fact.name)):
+                for leaves in places.get((name, fact.attribute), [part.leaves]):
+                    yield leaves, name, fact.attribute
+
+    def _name_all(self, item: Sequence[str]) -> list[str]:
+        """A common block stands for each of its variables."""
+        if item and item[0] == "/":
+            members = self.construct.find_listed(ListItem(None, tuple(item), ()))
+            return [member.name for member in members]
+        return [self.name_base(item)]
 
     def find_group(self, leaf: int) -> range:
         """The leaves that run on the same threads as this one, such as `parallel` and `for`."""

@@ -15,7 +15,7 @@ ENGINE_KEYS = frozenset({"format", "flags", "sources", "openmp", "up-to"})
 _C_COMMENT = re.compile(
     r"""//(?P<line>[^\n]*)|/\*(?P<block>.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S
 )
-_FORTRAN_COMMENT = re.compile(r"""!(?P<line>[^\n]*)|"[^"\n]*"|'[^'\n]*'""")
+_FORTRAN_COMMENT = re.compile(r"""!(?!\$)(?P<line>[^\n]*)|"[^"\n]*"|'[^'\n]*'""")
 _ANNOTATION = re.compile(r"[\s*/!]*((?i:layers?))\s*:\s*([\w-]+)\s*(=?)\s*(.*?)\s*")
 
 

@@ -1,0 +1,6 @@
+void send(int);
+void run(int value) {
+#pragma omp task firstprivate(value)
+  [value] { send(value); }();
+#pragma omp taskwait
+}

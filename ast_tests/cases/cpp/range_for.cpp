@@ -1,0 +1,4 @@
+void twice(int (&cells)[8]) {
+#pragma omp parallel for schedule(dynamic)
+  for (auto &cell : cells) cell *= 2;
+}

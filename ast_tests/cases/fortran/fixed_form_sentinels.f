@@ -1,0 +1,9 @@
+      SUBROUTINE CLEAR(A)
+      REAL A(8)
+C$OMP PARALLEL
+*$OMP DO
+c$omp&SCHEDULE(DYNAMIC, 2)
+      DO 20 I = 1, 8
+   20 A(I) = 0
+!$OMP END PARALLEL
+      END

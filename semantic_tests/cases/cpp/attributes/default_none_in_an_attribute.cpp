@@ -1,0 +1,4 @@
+void run(int forgotten) {
+  [[omp::directive(parallel default(none))]]
+  forgotten++; // layers: error = forgotten
+}

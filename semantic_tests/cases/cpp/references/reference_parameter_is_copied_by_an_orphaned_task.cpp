@@ -1,0 +1,6 @@
+void send(int);
+void post(int &message) {
+  // layers: facts = firstprivate(message)
+#pragma omp task
+  send(message);
+}
