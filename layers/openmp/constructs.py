@@ -85,6 +85,12 @@ class Construct:
     def is_target_region(self) -> bool:
         return self.directive.leaves[:1] == ("target",)
 
+    @property
+    def computes_bounds_early(self) -> bool:
+        """Whether a compiler may evaluate its loop's bounds before any of its leaves begins."""
+        leaves = self.directive.leaves
+        return "taskloop" in leaves or leaves[:1] == ("distribute",)
+
     def find_listed(self, item: ListItem) -> list[Variable]:
         """The variable that a list item is part of, or all those of a common block."""
         key = item.key or ""

@@ -300,8 +300,7 @@ class _Reader:
 
     def _visit_for(self, node: Node) -> Iterator[Node]:
         construct, body = self._place.construct, node.child_by_field_name("body")
-        # A taskloop's bounds may be computed before its tasks exist.
-        early = construct is not None and "taskloop" in construct.directive.leaves
+        early = construct is not None and construct.computes_bounds_early
         with self._scope():
             with self._moved(evaluated=self._place.evaluated and not early):
                 yield from (child for child in node.named_children if child != body)

@@ -287,10 +287,10 @@ class _Reader:
         counter = self._find_counter(header[0]) if header else None
         if counter:
             self._counters[cursor.extent.start.offset] = counter
-        # A taskloop's bounds, and the ends of a range, may be computed before the construct.
+        # The ends of a range, and the bounds of an iterator, may be computed before the construct.
         construct = self._place.construct
         is_early = (
-            (construct is not None and "taskloop" in construct.directive.leaves)
+            (construct is not None and construct.computes_bounds_early)
             or name_kind(cursor) == "CXX_FOR_RANGE_STMT"
             or (counter is not None and counter.shape not in ("scalar", "pointer"))
         )

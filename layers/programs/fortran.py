@@ -17,7 +17,7 @@ from layers.programs.source import Segment
 
 _INCLUDE = re.compile(r"""^[ \t]*include[ \t]*(["'])(.+?)\1[ \t]*(?:!.*)?$""", re.I | re.M)
 _PATH_FLAGS = {"-isystem", "-iquote", "-include"}
-_FREE_SENTINEL = re.compile(r"\s*!\$omp(?=[\s&])", re.I)
+_FREE_SENTINEL = re.compile(r"\s*!\$omp", re.I)
 _FIXED_SENTINEL = re.compile(r"[!c*]\$omp", re.I)
 _CODE = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^!"'])*""")
 _LAST_FIXED_COLUMN = 72
@@ -92,9 +92,11 @@ def _split(segment: Segment, fixed: bool) -> Iterator[tuple[int, _Piece]]:
 
 def _read_free(line: str, *, continues: bool) -> _Piece:
     sentinel = _FREE_SENTINEL.match(line)
-    if sentinel and not continues and line[sentinel.end()] == "&":
-        sentinel = None  # It continues nothing, and so is a comment.
-    code = _drop_comment(line[sentinel.end() :] if sentinel else re.sub(r"^\s*!\$ ", "", line))
+    if sentinel and not continues and not line[sentinel.end() :][:1].isspace():
+        sentinel = None  # Only a continuation line may lack the blank, so this is a comment.
+    code = _drop_comment(
+        line[sentinel.end() :] if sentinel else re.sub(r"^\s*!\$(?=[\s&])", "", line)
+    )
     return _Piece(re.sub(r"^\s*&", "", code), sentinel is not None, continues)
 
 

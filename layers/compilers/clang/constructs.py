@@ -141,6 +141,11 @@ def _find_constructs(root: Node) -> list[DumpedDirective]:
         for child in node.children
         if (variable := _VARIABLE.search(child.text))
     }
+    threadprivate |= {  # A later declaration, such as a static member's definition, inherits it.
+        node.address
+        for node in root.walk()
+        if any(child.kind == "OMPThreadPrivateDeclAttr" for child in node.children)
+    }
     waiting: list[tuple[Node, list[DumpedDirective], str | None]] = [(root, roots, None)]
     while waiting:
         node, siblings, function = waiting.pop()
@@ -182,7 +187,9 @@ def _name_base(item: Node) -> tuple[str, str] | None:
     for node in item.walk():
         if node.kind == "DeclRefExpr" and (variable := _VARIABLE.search(node.text)):
             return variable[2], variable[4] or variable[3]
-        is_own = node.kind == "MemberExpr" and node.children[0].kind == "CXXThisExpr"
+        # An inherited member is reached through a cast of `this`.
+        inner = (n.kind for n in node.walk() if n is not node and n.kind != "ImplicitCastExpr")
+        is_own = node.kind == "MemberExpr" and next(inner, None) == "CXXThisExpr"
         if is_own and (member := _MEMBER.search(node.text)):
             return member[3], member[2] or member[1]
     return None

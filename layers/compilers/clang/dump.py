@@ -22,6 +22,7 @@ class Node(Struct):
     column: int
     text: str  # The rest of its line in the dump.
     children: list[Node] = []
+    address: str = ""
 
     def walk(self) -> Iterator[Node]:
         waiting = [self]
@@ -59,7 +60,7 @@ def parse_dump(dump: str, first_line: int) -> Node:
                 continue
             seen.add(address)
         del path[depth:]
-        path[-1].children.append(Node(kind, start, column, rest))
+        path[-1].children.append(Node(kind, start, column, rest, address=address or ""))
         path.append(path[-1].children[-1])
     return root
 

@@ -21,6 +21,7 @@ from layers.errors import Crashed
 from layers.evidence.facts import Basis, ConstructFacts, Facts, VariableFact
 from layers.openmp.directives import read_directive, tokenise
 from layers.openmp.entries import Role
+from layers.openmp.lists import find_key
 from layers.openmp.specification import list_directives
 from layers.toolchains.native import HOST_TRIPLE
 
@@ -70,7 +71,7 @@ def analyse(clang: ClangDriver, program: Program) -> Facts:
         )
         variables += (VariableFact(name, "threadprivate") for name in construct.threadprivate)
         if not _SHARING_LEAVES.isdisjoint(directive.leaves) and "target" not in directive.leaves:
-            named = {variable.name for variable in variables}
+            named = {_name_variable(variable.name) for variable in variables}
             # The primary thread's copy of a threadprivate variable is captured, to be copied in.
             named.update(word for c in directive.find_all("copyin") for word in c.tokens or ())
             variables += (
@@ -102,9 +103,14 @@ def _list_passed_on(construct: DumpedDirective) -> list[str]:
     directive = read_directive(construct.text or "")
     if directive.leaves[:1] != ("target",) or not directive.leaves[1:]:
         return []
-    listed = [(tokenise(fact.name)[0], fact.attribute) for fact in list_clause_facts(directive)]
+    listed = [(_name_variable(fact.name), fact.attribute) for fact in list_clause_facts(directive)]
     mapped = {name for name, attribute in listed if attribute.startswith("map:")}
     return [name for name, kind in listed if kind in _INNER_ATTRIBUTES and name not in mapped]
+
+
+def _name_variable(item: str) -> str:
+    """The plain name of a list item's base: `a` for `ns::a[0:n]` and for `this->a`."""
+    return (find_key(tokenise(item)) or item).rpartition(":")[2]
 
 
 def _name_map_type(bits: int, pointer: bool) -> str:
@@ -136,7 +142,8 @@ def _read_map_types(clang: ClangDriver, program: Program) -> dict[int, dict[str,
         for name, value in zip(names, bits, strict=False):
             # Such an entry only points a lambda's capture at the device's copy of the variable.
             is_capture = value & _LITERAL and value >> _MEMBER_OF_SHIFT
-            if not is_capture and (base := re.match(r'c";(?:this->)?(\w+)', name)):
-                launch[base[1]] = launch.get(base[1], 0) | value
+            if not is_capture and (item := re.match(r'c";([^;]+)', name)):
+                base = _name_variable(item[1])
+                launch[base] = launch.get(base, 0) | value
         arrays = {}
     return launches
