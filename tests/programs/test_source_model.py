@@ -2,23 +2,8 @@
 
 import pytest
 
-from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.errors import UsageError
 from layers.openmp.sharing import expect_attributes
-from layers.programs.model import read_model
-from layers.programs.preprocessing import preprocess
-from layers.toolchains import Tool, find_c_compiler
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read_text(text, name="case.c"):
-        path = tmp_path / name
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        program = Program(name, path, LANGUAGE_BY_SUFFIX[path.suffix])
-        return read_model(preprocess(program, Tool((*find_c_compiler().argv, "-fopenmp")), 60))
-
-    return read_text
 
 
 def outline(constructs):
@@ -121,6 +106,22 @@ def test_a_task_shares_only_what_its_team_shares(read):
 def test_a_private_copy_on_an_inner_leaf_needs_nothing_from_target(read, clause, expected):
     model = read(f"void f(int x) {{\n#pragma omp target teams {clause}\nx = 1; }}")
     assert demanded(model.constructs[0]) == expected
+
+
+def test_old_c_may_leave_out_int(read):
+    model = read(
+        "static total;\nadd(a, n) long *a; { register i = n;\n#pragma omp target\n"
+        "total = a[i] + n; }\nmain() {\n#pragma omp barrier\n}"
+    )
+    scalars = dict.fromkeys(("total", "i", "n"), "firstprivate")
+    assert demanded(model.constructs[0]) == {**scalars, "a": "map:pointer"}
+    assert [construct.function for construct in model.constructs] == ["add", "main"]
+    assert model.has_main
+
+
+def test_a_variable_of_a_system_header_is_seen(read):
+    model = read('#include <stdio.h>\nvoid f(void) {\n#pragma omp task\nfputs("", stderr); }')
+    assert demanded(model.constructs[0]) == {"stderr": "shared"}
 
 
 def test_gnu_statements_are_read(read):

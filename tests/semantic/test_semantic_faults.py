@@ -152,6 +152,7 @@ def test_a_hidden_basis_excuses_silence_but_no_wrong_fact(judge):
     silent = judge(hiding(state(TARGET, "table")))
     assert not silent.findings
     assert "the compiler doesn't show implicit maps" in silent.notes
+    assert (silent.checked, silent.unchecked) == (judge().checked - 1, 1)
     assert codes(judge(hiding(state(TARGET, "table", "map:to")))) == {"map-wrong"}
 
 
@@ -159,6 +160,7 @@ def test_an_unknown_type_is_noted(judge):
     verdict = judge(source="void f(int w) { __typeof__(w + 1) v;\n#pragma omp target\nv = 1; }")
     assert not verdict.findings
     assert "not checked at line 2: 'v', because" in verdict.notes[0]
+    assert (verdict.checked, verdict.unchecked) == (0, 1)
 
 
 def annotate(comment, directive="#pragma omp parallel for schedule(guided)"):

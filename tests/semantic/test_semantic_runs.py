@@ -24,3 +24,14 @@ def test_an_unannotated_program_judges_a_compiler(tmp_path, script, codes):
     compiler = f"rex:{write_script(tmp_path / 'compiler', script)}"
     ran = run_layers("run", "x.c", "--only", "semantic", "--compiler", compiler, cwd=tmp_path)
     assert (ran.status, ran.codes("semantic")) == (1 if codes else 0, codes)
+
+
+def test_each_file_of_a_program_is_judged_and_counted(tmp_path):
+    main = "// layers: sources = work.c\nvoid work(void);\nint main(void) { work(); }\n"
+    wrong = SOURCE.replace("#pragma", "// layers: facts = map(to: a)\n#pragma")
+    write_files(tmp_path, {"main.c": main, "work.c": wrong})
+    ran = run_layers("run", "main.c", "--only", "semantic", cwd=tmp_path)
+    [case] = ran.layer("semantic")["cases"]
+    [finding] = case["findings"]
+    assert (finding["file"], finding["line"]) == (str(tmp_path / "work.c"), 3)
+    assert (case["checked"], case["unchecked"]) == (1, 0)

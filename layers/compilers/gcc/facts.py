@@ -77,7 +77,9 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
 def _list_common_variables(gcc: GccDriver, program: Program) -> dict[tuple[str, int], list[str]]:
     """The variables of common blocks that each construct can see, by its place."""
     return {
-        (found.file, found.line): [name for name, seen in found.visible.items() if seen.block]
+        (found.file, found.line): [
+            name for name, seen in found.visible.items() if seen and seen.block
+        ]
         for found in read_model(gcc.read_source(program)).constructs
     }
 
