@@ -19,7 +19,7 @@ import msgspec
 
 from layers.cases import DirectiveCase, Language
 from layers.compilers import Compiler
-from layers.errors import CompilerFailure, UsageError
+from layers.errors import CompilerFailure, NoEvidence, UsageError
 from layers.files import cache_folder, write_atomically
 from layers.workspace import Workspace
 
@@ -109,8 +109,13 @@ class ProbedCompiler(Compiler):
         ]
         impatient = copy.copy(self)
         impatient.workspace = Workspace(self.workspace.root, _SECONDS)
-        answers = zip(cases, impatient.reprint_directives(cases), strict=True)
-        return {case.id: answer for case, answer in answers if isinstance(answer, CompilerFailure)}
+        failures = {}
+        for case, answer in zip(cases, impatient.reprint_directives(cases), strict=True):
+            if isinstance(answer, CompilerFailure):
+                failures[case.id] = answer
+            elif not (answer.lines or answer.limit):
+                failures[case.id] = NoEvidence("it reads the directive, and then forgets it")
+        return failures
 
     @cached_property
     def _record(self) -> Path:

@@ -53,7 +53,12 @@ class _Asker(DirectiveAsker):
     def __init__(self, clang: ClangDriver, version: str):
         super().__init__(clang)
         self._clang = clang
-        self._flags = (*clang.spell_openmp(version), *clang.quiet_flags, "-Wno-error")
+        self._flags = (
+            *clang.spell_openmp(version),
+            *clang.quiet_flags,
+            "-Wno-error",
+            "-fno-spell-checking",
+        )
 
     def screen(
         self, files: Sequence[ContextFile], folder: Path, seconds: float

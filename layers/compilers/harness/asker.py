@@ -60,8 +60,9 @@ class DirectiveAsker(ABC):
             )
         answers: dict[int, Answer] = {}
         for language, contexts in by_language.items():
-            if self.screens and all(cases[index].valid for index in contexts):
-                answers |= self._try_unscreened(contexts)
+            hopeful = {index: context for index, context in contexts.items() if cases[index].valid}
+            if self.screens and hopeful:
+                answers |= self._try_unscreened(hopeful)
             for screening in (True, False) if self.screens else (False,):
                 waiting = [index for index in contexts if index not in answers]
                 found = answer_in_batches(
@@ -73,7 +74,7 @@ class DirectiveAsker(ABC):
         return [answers[index] for index in range(len(cases))]
 
     def _try_unscreened(self, contexts: dict[int, DirectiveContext]) -> dict[int, Answer]:
-        """One process serves where all is well. Any complaint leaves the batch unanswered."""
+        """Print directives that should be valid in one process. Any complaint voids its answers."""
         files = pack_files(list(contexts.values()))
         with self._workspace.scratch_folder() as folder, suppress(CompilerFailure):
             for file in files:
@@ -100,10 +101,12 @@ class DirectiveAsker(ABC):
             ran = (self.screen if screening else self.compile)(files, folder, seconds)
             failure = classify(ran)
             if failure and not isinstance(failure, Rejected):
-                if len(contexts) > 1 and (found := self._try_suspect(files, ran, screening)):
+                if len(contexts) > 1 and (
+                    found := self._try_suspect(files, ran, screening=screening)
+                ):
                     return found
                 raise failure
-            refused = self._find_refused(files, ran, seconds, screening)
+            refused = self._find_refused(files, ran, seconds, screening=screening)
             if failure and not refused:
                 raise _disown(failure)
             if screening:  # Those whose errors may be a neighbour's doing wait for the next round.
@@ -112,7 +115,7 @@ class DirectiveAsker(ABC):
             return refused if failure else {**self.read(files, folder, ran), **refused}
 
     def _try_suspect(
-        self, files: Sequence[ContextFile], ran: Completed, screening: bool
+        self, files: Sequence[ContextFile], ran: Completed, *, screening: bool
     ) -> dict[int, Answer | None]:
         """A crash report or a flood of errors often names a line, which saves bisecting."""
         lines = ran.err.splitlines()[-200:]
@@ -122,7 +125,7 @@ class DirectiveAsker(ABC):
             place = re.search(rf"\b{re.escape(file.name)}:(\d+)", text)
             if place and (position := file.find_owner(int(place[1]))) is not None:
                 context = file.contexts[position]
-                answer = self._ask_alone(context, self._workspace.timeout, screening)
+                answer = self._ask_alone(context, self._workspace.timeout, screening=screening)
                 return {position: answer} if isinstance(answer, Crashed) else {}
         return {}
 
@@ -136,7 +139,7 @@ class DirectiveAsker(ABC):
         ]
 
     def _find_refused(
-        self, files: Sequence[ContextFile], ran: Completed, seconds: float, screening: bool
+        self, files: Sequence[ContextFile], ran: Completed, seconds: float, *, screening: bool
     ) -> dict[int, Answer | None]:
         by_file = _sort_by_file(self._list_complaints(ran))
         answers: dict[int, Answer | None] = {}
@@ -151,11 +154,13 @@ class DirectiveAsker(ABC):
             doubtful = sorted(_list_accused([file], errors) - found.keys())
             for position in doubtful:
                 if position not in overrun or position == doubtful[0]:
-                    answers[position] = self._ask_alone(file.contexts[position], seconds, screening)
+                    answers[position] = self._ask_alone(
+                        file.contexts[position], seconds, screening=screening
+                    )
         return answers
 
     def _ask_alone(
-        self, context: DirectiveContext, seconds: float, screening: bool
+        self, context: DirectiveContext, seconds: float, *, screening: bool
     ) -> Answer | None:
         try:
             return self._attempt(
