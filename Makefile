@@ -40,7 +40,7 @@ test-packages:
 	tools/install-packages $(TEST_PACKAGES)
 
 test-toolchains: test-packages .venv/installed-dev
-	$(BIN)/layers toolchain install llvm-19 llvm-22 cuda-12
+	$(BIN)/layers toolchain install llvm-19 llvm-22 flang-22 cuda-12
 
 # Under PYTHONDONTWRITEBYTECODE, every start would otherwise compile the project again.
 bytecode: .venv/installed

@@ -130,7 +130,10 @@ def _expect_by_type(variable: Variable) -> Expectation:
         return _expect(
             variable, "map:pointer", "it is a pointer that no clause maps", "firstprivate"
         )
-    return _expect(variable, "map:tofrom", "it is an array or a struct that no clause maps")
+    # A copy serves as well for what can't change, and that is how Clang passes a closure.
+    copied = ("firstprivate",) if variable.const and variable.shape == "struct" else ()
+    reason = "it is an array or a struct that no clause maps"
+    return _expect(variable, "map:tofrom", reason, *copied)
 
 
 def _expect(variable: Variable, attribute: str, reason: str, *equivalents: str) -> Expectation:

@@ -69,7 +69,8 @@ def test_offload_flags_give_target_regions_memory_of_their_own(tmp_path):
 def test_wrong_acceptance_and_wrong_rejection_fail(tmp_path):
     text = "#pragma omp parallel private(a)\nEXPECT: invalid\n#pragma omp for schedule(sometimes)\n"
     write_files(tmp_path, {"x.txt": text})
-    wrapper = write_script(tmp_path / "cc", 'exec gcc -Dsometimes=static -Dprivate=privy "$@"')
+    misread = "sed -i 's/sometimes/static/; s/private/privy/' *.c"
+    wrapper = write_script(tmp_path / "cc", f'{misread}; exec gcc "$@"')
     codes = run(tmp_path, f"command:{wrapper}", "--only", "parser").codes("parser")
     assert codes == {"parser.invalid-accepted", "parser.valid-rejected"}
 
