@@ -12,7 +12,6 @@ from layers.results import Verdict
 from lowering_tests.determinism import check_determinism
 from lowering_tests.invariants import apply_invariants
 from lowering_tests.original import Original
-from lowering_tests.other_languages import check_as_text
 from lowering_tests.review import Review
 
 
@@ -23,10 +22,6 @@ def check_case(case: Case, context: Context) -> Verdict | None:
     if pin and not (pin.value.isascii() and pin.value.isdigit()):
         raise UsageError(f"'kernels' takes a count, not '{pin.value}'", pin.file, pin.line)
     units = [replace(case, path=path) for path in (case.path, *case.sources)]
-    if case.language != "c" and context.compiler.native is None:
-        return check_as_text(units, context)
-    if case.language == "fortran":
-        return Verdict(unsupported="the lowering layer doesn't read Fortran")
     originals = [Original(context.read_source(unit)) for unit in units]
     if not pin and not any(original.model.constructs for original in originals):
         return None

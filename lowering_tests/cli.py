@@ -23,7 +23,7 @@ from layers.reports.text import escape_controls, format_count, format_finding
 from layers.results import SCHEMA, Finding
 from layers.rex_output import read_generated_files
 from layers.rex_output.dialects import DIALECTS, INIT, recognise_compiler, recognise_files
-from layers.rex_output.units import HOST_HELPER, StandIns
+from layers.rex_output.preprocessing import HOST_HELPER, StandIns
 from layers.toolchains import Tool, find_c_compiler
 from lowering_tests.invariants import NEED_THE_DEVICE_FILE, NEED_THE_SOURCE, apply_invariants
 from lowering_tests.original import Original
@@ -132,7 +132,7 @@ def _read_model(host: Path, device: Path | None, flags: list[str], tool: Tool) -
     }
     return replace(
         model,
-        dialect=dialect,
+        dialect=dialect if model.shows_offload else model.dialect,
         kernels=model.kernels if device or not model.entries else None,
         shows_outlined=bool(outlined) or forked <= model.functions.keys(),
     )
@@ -154,9 +154,9 @@ def _require_lowered_code(model: OffloadModel, original: Original | None, host: 
 def _read_source(path: Path, flags: list[str], tool: Tool) -> Source:
     """Its headers may be missing, like those of the generated files."""
     language = LANGUAGE_BY_SUFFIX.get(path.suffix, "c")
-    if language == "fortran":
-        raise UsageError("the source must be C or C++", path)
     read_text(path)
+    if language == "fortran":
+        return preprocess(Program(path.name, path.absolute(), language, (*flags,)), tool, TIMEOUT)
     with process.scratch_folder() as folder:
         stand_ins = StandIns(folder)
         options = (*flags, *stand_ins.flags)

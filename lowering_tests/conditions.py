@@ -119,6 +119,8 @@ def _is_traced(wanted: Value, tests: list[Value], scope: Scope) -> bool:
     spelled = _spell(wanted, scope)
     if spelled.holds("unknown", "narrow") or not scope.copied.isdisjoint(spelled.list_variables()):
         return False
+    if scope.cplusplus and spelled.holds("call"):  # It may be a cast, or be folded.
+        return False
     clear, opaque = [], False
     for test in (_spell(test, scope) for test in tests):
         strangers = set(test.list_variables()) - scope.variables
@@ -134,8 +136,7 @@ def _is_traced(wanted: Value, tests: list[Value], scope: Scope) -> bool:
         return False
     # What is missing from the tests was dropped, unless the compiler could work it out.
     changing = set(spelled.list_variables()) - scope.constants
-    may_fold = spelled.holds("missing") or (scope.cplusplus and spelled.holds("call"))
-    return not may_fold or bool(changing and changing.isdisjoint(shown))
+    return not spelled.holds("missing") or bool(changing and changing.isdisjoint(shown))
 
 
 def _match(wanted: Value, given: Value, scope: Scope) -> bool:

@@ -9,10 +9,11 @@ from layers.evidence.offload import Argument, Call, DataCall, Event, MapBits
 from layers.programs.model import Construct
 from lowering_tests.flow import Timelines, find_escape, find_index, find_timeline, run_together
 from lowering_tests.matching import ACTIONS, Matching
-from lowering_tests.original import Boundary, Original, is_on_device
+from lowering_tests.original import Original, is_on_device
 from lowering_tests.reach import explain_reach
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
+from lowering_tests.source_walk import Boundary
 
 _CODES = {"begin": "data-begin-missing", "end": "data-end-missing", "update": "data-call-missing"}
 _ONLY_AT_BEGIN = MapBits.PRESENT | MapBits.RETURN_PARAM

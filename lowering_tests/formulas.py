@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from layers.evidence.offload import Argument
+from layers.evidence.offload import Argument, MapBits
 from layers.evidence.values import Value, combine
 
 
@@ -16,9 +16,10 @@ class Scope(Struct, frozen=True):
 
     variables: frozenset[str]
     constants: frozenset[str] = frozenset()  # Those that a compiler may fold.
-    copied: frozenset[str] = frozenset()  # Privatised around it, so the copy may have any name.
+    copied: frozenset[str] = frozenset()  # Those that may appear under another name, or as a value.
     moved: bool = False  # The code now lies in another function, where names may not be traced.
     cplusplus: bool = False
+    references: frozenset[str] = frozenset()  # A compiler may name what these refer to instead.
 
     def move(self) -> Scope:
         return replace(self, moved=True)
@@ -50,6 +51,11 @@ def _compare(expected: Value, found: Value, scope: Scope) -> bool | None:
         return True
     if list_names(wanted, "missing") != list_names(given, "missing") or wanted.holds("unknown"):
         return None
+    if scope.cplusplus and wanted.holds("call"):  # It may be a cast, or be folded.
+        return None
+    lacking = set(wanted.list_variables()).difference(given.list_variables())
+    if given.op != "constant" and not scope.references.isdisjoint(lacking):
+        return None
     strangers = given.holds("unknown") or set(given.list_variables()) - scope.variables
     return None if strangers and (scope.moved or scope.cplusplus) else False
 
@@ -63,6 +69,11 @@ def find_variable(argument: Argument, variables: Container[str]) -> str | None:
             if name in variables:
                 return name
     return None
+
+
+def is_computed_literal(row: Argument, scope: Scope) -> bool:
+    """Whether it is a literal of the compiler's own, which no variable holds as it is."""
+    return bool(row.bits & MapBits.LITERAL) and row.begin.resolve(scope.variables).op != "load"
 
 
 def _list_carried(value: Value) -> Iterator[str]:

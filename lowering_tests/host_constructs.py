@@ -6,10 +6,11 @@ region or a task. Its constructs are compared with that function's runtime calls
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import zip_longest
 
 from layers.evidence.offload import Call, Function, Place, Store
+from layers.openmp.constructs import Construct
 from layers.openmp.directives import read_directive
 from lowering_tests import host_clauses
 from lowering_tests.atomics import check_atomics
@@ -45,11 +46,14 @@ _NEED_LOWERING = {*NEEDED_CALLS, *OPENERS, *OUTLINING, "do", "atomic", "ordered"
 
 def check_host_constructs(review: Review, original: Original) -> None:
     reported = len(review.findings)
-    for name in dict.fromkeys(construct.function for construct in original.model.roots):
-        leaves = list_leaves([c for c in original.model.roots if c.function == name])
+    roots: dict[str | None, list[Construct]] = defaultdict(list)
+    for construct in original.model.roots:
+        roots[original.name_function(construct)].append(construct)
+    for name, constructs in roots.items():
+        leaves = list_leaves(constructs)
         if function := review.model.functions.get(name or ""):
             _Frame(review, original, leaves, function, original.list_stores(name or "")).check()
-        elif name and any(leaf.name in (*NEEDED_CALLS, "parallel") for leaf in leaves):
+        elif any(leaf.name in _NEED_LOWERING - {"target"} for leaf in flatten_frame(leaves)):
             review.leave_undecided("a function that the host file doesn't define", leaves[0].place)
     if len(review.findings) == reported:
         _check_copied_pragmas(review)

@@ -41,7 +41,7 @@ def check_host_lines(review: Review, original: Original) -> None:
         calls = [pair for line in region.lines for pair in by_line.get(line, ())]
         if sharers[construct.line] > 1:
             review.leave_undecided("host constructs that share a line number", region.place)
-        elif not calls and original.may_be_omitted(region, review.model):
+        elif original.may_be_omitted(region, review.model):
             review.leave_undecided("a construct for which no code was emitted", region.place)
         else:
             with review.about(construct):
@@ -94,8 +94,8 @@ def _find_starts(leaf: Leaf, calls: _Calls) -> _Calls:
 
 def _report_missing_loop(review: Review, region: Region, leaf: Leaf) -> None:
     """A loop that is known to be empty needs no call, and has no code for its last statement."""
-    last = region.stores[-1].place.line if region.stores else None
-    if last in (review.model.emitted_lines or ()):
+    last = region.stores[-1].place if region.stores else None
+    if last and review.model.has_code(last.file, last.line):
         review.report("call-missing", f"{leaf} has no call that shares its work", leaf.place)
     else:
         review.leave_undecided("a loop for which no code was emitted", leaf.place)

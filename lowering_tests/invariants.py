@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from layers.evidence.offload import DataCall, Launch, OffloadModel
+from layers.evidence.offload import Call, DataCall, Launch, OffloadModel
 from lowering_tests import data_regions, identity, packet, preservation
 from lowering_tests.conditions import check_offload_clauses
 from lowering_tests.dependences import check_offload_dependences
@@ -37,6 +37,40 @@ def apply_invariants(
 ) -> Review:
     """`others_offload` says that another file of the program does, so `main` must prepare."""
     review = Review(model)
+    if model.shows_offload:
+        _check_offload(review, original)
+    elif original:
+        _check_offload_calls(review, original)
+    if model.shows_host_calls:
+        events = model.list_events()
+        calls = any(isinstance(event, Launch | DataCall) for event in events)
+        offloads = (
+            others_offload or calls or bool(model.entries or (original and original.offloads))
+        )
+        if model.shows_offload:
+            check_lifecycle(review, original, program_offloads=offloads)
+        check_host_calls(review)
+        if original:
+            check_host_constructs(review, original)
+    elif original and model.emitted_lines is not None:
+        check_host_lines(review, original)
+    for file in model.files or ():
+        preservation.check_text(review, file)
+    return review
+
+
+def _check_offload_calls(review: Review, original: Original) -> None:
+    """Where the shape of a launch isn't known, device constructs must at least leave some call."""
+    calls = (event for event in review.model.list_events() if isinstance(event, Call))
+    offloads = any(call.name.startswith("__tgt_") for call in calls)
+    for region in (*original.targets, *original.data):
+        review.leave_undecided("the maps and the launch of generated Fortran", region.place)
+        if review.is_broken(offloads, "", region.place):
+            review.report("call-missing", f"{region} became no call of the runtime", region.place)
+
+
+def _check_offload(review: Review, original: Original | None) -> None:
+    model = review.model
     timelines = build_timelines(model)
     calls = [event for event in model.list_events() if isinstance(event, Launch | DataCall)]
     identity.check_entries(review)
@@ -58,21 +92,8 @@ def apply_invariants(
         data_regions.check_data_regions(review, original, matching, timelines)
     else:
         data_regions.check_data_pairs(review)
-    if model.shows_host_calls:
-        offloads = others_offload or bool(
-            calls or model.entries or (original and original.offloads)
-        )
-        check_lifecycle(review, original, offloads)
-        check_host_calls(review)
-        if original:
-            check_host_constructs(review, original)
-    elif original and model.emitted_lines is not None:
-        check_host_lines(review, original)
-    for file in model.files or ():
-        preservation.check_text(review, file)
     if original and matching and model.files:
         preservation.check_preservation(review, original, matching, model.files)
-    return review
 
 
 def _check_clauses(

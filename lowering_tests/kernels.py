@@ -15,7 +15,7 @@ from layers.openmp.entries import Role
 from layers.openmp.specification import list_directives
 from lowering_tests.accesses import find_root
 from lowering_tests.atomics import name_access
-from lowering_tests.formulas import find_variable
+from lowering_tests.formulas import find_variable, is_computed_literal
 from lowering_tests.original import Original
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
@@ -43,7 +43,7 @@ def check_kernel(
             if own.name == "atomic" and name_access(own) == "update":
                 _check_atomic(review, own, inner, kernel)
             for item in own.reductions:
-                _check_reduction(review, region, own, item.listed.name or "", kernel)
+                _check_reduction(review, region, own, item.name or "", kernel)
 
 
 def _check_literals(review: Review, region: Region, launch: Launch, kernel: Kernel) -> None:
@@ -56,8 +56,8 @@ def _check_literals(review: Review, region: Region, launch: Launch, kernel: Kern
         storage = region.variables.get(name)
         if not row.bits & MapBits.LITERAL or not storage or not storage.scalar:
             continue
-        if parameter.variable != name and any(p.variable == name for p in parameters):
-            continue  # A literal of the compiler's own, which is computed from that variable.
+        if is_computed_literal(row, region.scope):
+            continue
         read = parameter.read_as
         holds = _is_same_type(storage.scalar, read) if read else None
         if review.is_broken(holds, "the type as which a kernel reads a literal", kernel.place):

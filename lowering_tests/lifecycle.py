@@ -16,7 +16,7 @@ from lowering_tests.review import Review
 _PRELUDE = ("__kmpc_global_thread_num", "__kmpc_begin", "XOMP_init")
 
 
-def check_lifecycle(review: Review, original: Original | None, program_offloads: bool) -> None:
+def check_lifecycle(review: Review, original: Original | None, *, program_offloads: bool) -> None:
     model = review.model
     main = model.functions.get("main")
     inits, finis = _find_uses(review, INIT), _find_uses(review, FINI)
@@ -73,7 +73,7 @@ def _find_user_code(events: tuple[Event, ...]) -> Event | None:
     return None
 
 
-def _check_fini(review: Review, main: Function, calls: list[Call], required: bool) -> None:
+def _check_fini(review: Review, main: Function, calls: list[Call], *, required: bool) -> None:
     """For the one dialect that does tear down."""
     if required and all(call.dead for call in calls):
         review.report("fini-missing", f"in this dialect main must call {FINI}()", main.place)

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from layers.evidence.offload import Argument, DataCall, Launch, MapBits
+from layers.evidence.offload import MEMBER_OF, Argument, DataCall, Launch, MapBits
 from layers.evidence.values import ZERO, Value, combine, missing
 from layers.openmp.lists import read_list
 from lowering_tests.flow import Timelines
-from lowering_tests.formulas import Scope, agree, find_variable
+from lowering_tests.formulas import Scope, agree, find_variable, is_computed_literal
 from lowering_tests.needs import DIRECTION, MODIFIERS, NONE, TO, Need, list_needs
 from lowering_tests.original import Original
 from lowering_tests.reduction_buffers import check_buffer
@@ -50,15 +50,18 @@ def check_maps(
     all_traced = not region.construct.doubt
     untraced = rows.get(None, [])
     for need in list_needs(review, original, region, event):
-        reduced = next((i for i in region.reductions if i.listed.name == need.variable), None)
+        reduced = next((i for i in region.reductions if i.name == need.variable), None)
         if (
             reduced
             and isinstance(event, Launch)
             and check_buffer(review, region, reduced, event, untraced, timelines)
         ):
             continue
-        if need.variable in rows:
-            verdicts = (list(_judge(need, row, scope)) for row in rows[need.variable])
+        own = rows.get(need.variable, [])
+        if not need.required:
+            own = [row for row in own if not is_computed_literal(row, scope)]
+        if own:
+            verdicts = (list(_judge(need, row, scope)) for row in own)
             _report(review, event, min(verdicts, key=_weigh))
         elif need.required and _may_be_untraced(need, scope, untraced):
             all_traced = False
@@ -67,11 +70,16 @@ def check_maps(
             review.count()
             message = f"no argument carries '{need.text}' for {region}, though {need.reason}"
             review.report("map-missing", message, event.place)
-    known = {item.name for c in region.construct.directive.clauses for item in read_list(c)}
+    known = {item.name for item in region.items}
+    known |= {item.name for c in region.construct.directive.clauses for item in read_list(c)}
     if isinstance(event, Launch):
         known |= region.variables.keys()
+        allocators = region.construct.directive.find_all("uses_allocators")
+        known |= {token for clause in allocators for token in clause.tokens or ()}
     for name in sorted(scope.variables.intersection(rows) - known):
-        if any(row.bits & DIRECTION for row in rows[name]) and all_traced:
+        # A mapped closure or object brings its own members, whose names may be any.
+        whole = (row for row in rows[name] if not (scope.cplusplus and row.bits & MEMBER_OF))
+        if any(row.bits & DIRECTION for row in whole) and all_traced:
             message = f"'{name}' is copied, but {region} neither lists nor uses it"
             review.report("map-unexpected", message, event.arrays.types_place or event.place)
 

@@ -127,7 +127,7 @@ def _pair_by_order(
         yield from zip(regions, calls, strict=True)
         return
     names = frozenset().union(*(region.scope.variables for region in regions))
-    wanted = [frozenset(item.listed.name for item in region.items) for region in regions]
+    wanted = [frozenset(item.name for item in region.items) for region in regions]
     given = [frozenset(find_variable(a, names) for a in c.arrays.arguments or ()) for c in calls]
     matcher = difflib.SequenceMatcher(None, wanted, given, autojunk=False)
     for _, first, last, first_call, last_call in matcher.get_opcodes():

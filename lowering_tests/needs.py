@@ -58,7 +58,7 @@ def list_needs(
     used = {e.variable.name for e in expectations if e.required}
     listed = [item for item in region.items if item.clause != "reduction"]
     for item in listed:
-        if not item.listed.name or "iterator" in item.listed.modifiers:
+        if not item.name or "iterator" in item.listed.modifiers:
             review.leave_undecided("a list item with an iterator or no variable", region.place)
             continue
         need = _need_item(region, item, listed)
@@ -66,7 +66,7 @@ def list_needs(
             # REX passes a scalar by value unless it must come back.
             by_value = _is_small_scalar(item.storage) is not False and item.listed.is_whole
             literal = None if by_value and not need.directions[0] & FROM else False
-            need = replace(need, required=item.listed.name in used, literal=literal)
+            need = replace(need, required=item.name in used, literal=literal)
         elif region.name == "target data":
             # Each of the two calls ignores what is meant for the other.
             ignored = FROM if event.action == "begin" else TO
@@ -74,16 +74,18 @@ def list_needs(
             modifiers = None if event.action == "end" else need.modifiers
             need = replace(need, directions=need.directions + others, modifiers=modifiers)
         yield need
-    for expectation in expectations:
-        if all(item.listed.name != expectation.variable.name for item in listed):
-            if expectation.is_unknown:
+    for expectation in (e for e in expectations if e.variable.name != "this"):
+        if all(item.name != expectation.variable.name for item in listed):
+            if expectation.variable.is_member:
+                review.leave_undecided("a member that is mapped with its object", region.place)
+            elif expectation.is_unknown:
                 review.leave_undecided(f"a variable's map: {expectation.reason}", region.place)
             elif implied := _need_variable(original, region, expectation, review.model.dialect):
                 yield implied
 
 
 def _need_item(region: Region, item: Item, listed: list[Item]) -> Need:
-    name = item.listed.name or ""
+    name = item.name or ""
     direction = merged = _find_direction(region, item)
     storage = item.storage
     words = set(item.listed.modifiers)
@@ -91,15 +93,18 @@ def _need_item(region: Region, item: Item, listed: list[Item]) -> Need:
     for other in listed:
         if other is not item and other.listed.tokens == item.listed.tokens:
             merged, modifiers = merged | _find_direction(region, other), None
-        elif other is not item and other.listed.name == name and storage.kind == "record":
+        elif other is not item and other.name == name and storage.kind == "record":
             storage = UNKNOWN_STORAGE  # A struct that is mapped with its members goes in pieces.
     directions: tuple[MapBits, ...] = (direction, merged)
-    variable = region.construct.visible.get(name)
+    variable = next(iter(region.construct.find_listed(item.listed)), None)
     if variable and variable.const and variable.shape != "pointer":
         directions += (direction & ~FROM,)
     reason = f"a {item.clause} clause lists it"
     text = join_tokens(item.listed.tokens)
-    return Need(name, text, reason, storage, directions, modifiers=modifiers)
+    # Clang marks a closure as implicit, since it maps what the closure captures on its own.
+    may_be_closure = region.scope.cplusplus and variable and variable.shape in ("struct", "unknown")
+    implicit = None if may_be_closure else False
+    return Need(name, text, reason, storage, directions, modifiers=modifiers, implicit=implicit)
 
 
 def _find_direction(region: Region, item: Item) -> MapBits:
@@ -155,7 +160,7 @@ def _need_map(need: Need, region: Region, expectation: Expectation) -> Need:
     directions = tuple(_TYPES[word] for word in words if word in _TYPES)
     storage = need.storage
     for item in region.items:
-        if item.listed.name == need.variable and not item.listed.is_whole:
+        if item.name == need.variable and not item.listed.is_whole:
             storage = UNKNOWN_STORAGE  # A reduction's section, or all of its array, may be mapped.
     may_be_literal = _is_small_scalar(storage) is not False and not directions[0] & FROM
     return replace(
@@ -170,7 +175,7 @@ def _need_map(need: Need, region: Region, expectation: Expectation) -> Need:
 def _may_be_stale(original: Original, region: Region, variable: Variable) -> bool:
     """Whether a data directive maps the variable, and the program changes it while it is mapped."""
     for data in original.data:
-        names = (item.listed.name or "" for item in data.items if item.clause == "map")
+        names = (item.name or "" for item in data.items if item.clause == "map")
         if not any(data.construct.visible.get(name) is variable for name in names):
             continue
         if data.construct in region.construct.list_enclosing():
@@ -189,4 +194,4 @@ def _is_small_scalar(storage: Storage) -> bool | None:
     size = storage.size.constant
     if storage.kind in ("array", "record", "pointer") or (size or 0) > LITERAL_BYTES:
         return False
-    return True if size and storage.kind in ("integer", "real") else None
+    return True if size and storage.kind in ("integer", "real", "scalar") else None

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from layers.evidence.offload import Argument, DataCall, Kernel, Launch, MapBits, OffloadModel
+from layers.evidence.offload import (
+    MEMBER_OF,
+    Argument,
+    DataCall,
+    Kernel,
+    Launch,
+    MapBits,
+    OffloadModel,
+)
 from lowering_tests.formulas import find_variable
 from lowering_tests.review import Review
 
 WIDEST_BLOCK = 1024
-
-_FLAG_BITS = (1 << 48) - 1  # Those above mark the members of structs.
 
 
 def check_arrays(review: Review, event: Launch | DataCall) -> None:
@@ -37,7 +43,7 @@ def check_widths(review: Review) -> None:
 
 def _explain_row(argument: Argument, *, in_launch: bool) -> str | None:
     bits = argument.bits
-    if bits < 0 or bits & _FLAG_BITS & ~sum(MapBits):
+    if bits < 0 or bits & ~MEMBER_OF & ~sum(MapBits):
         return f"has the type {bits}, with a bit that means nothing"
     if bits & MapBits.LITERAL and bits & MapBits.FROM:
         return "is a literal, so nothing can be copied back to it"

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from layers.evidence.offload import Branch, Event, Place, TextFile
 from layers.openmp.directives import read_directive
 from layers.programs.model import Construct
-from layers.rex_output.text import Outline, read_outline
+from layers.rex_output.outline import Outline, read_outline
 from lowering_tests.leaves import OUTLINING
 from lowering_tests.matching import Matching
 from lowering_tests.original import Original

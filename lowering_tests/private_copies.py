@@ -18,6 +18,7 @@ from lowering_tests.review import Review
 
 # The operator that combines two partial results. Those of `-` are added.
 _COMBINERS = {"+": "+", "-": "+", "*": "*", "&": "&", "|": "|", "^": "^", "&&": "&&", "||": "||"}
+_BUILT_IN = ("integer", "real", "scalar", "pointer")
 
 
 def check_private_copies(
@@ -45,8 +46,7 @@ def check_private_copies(
             continue
         stores = [access.event for access in own if isinstance(access.event, Store)]
         is_last = any(
-            other.clause == "lastprivate" and other.listed.name == item.listed.name
-            for other in region.copies
+            other.clause == "lastprivate" and other.name == item.name for other in region.copies
         )
         if is_last:
             stores = [s for s in stores if _is_in_loop(s, start) and not _is_copy(s, scope)]
@@ -114,7 +114,7 @@ def _is_untraced(region: Region, item: Item, root: Root, accesses: list[Access])
         return False
     if any(access.root == root for access in accesses):
         return False
-    is_class = region.scope.cplusplus and item.storage.kind not in ("integer", "real", "pointer")
+    is_class = region.scope.cplusplus and item.storage.kind not in _BUILT_IN
     return is_class or any(
         access.root == (name, depth + 1) or (not access.root and access.kind != "call")
         for access in accesses

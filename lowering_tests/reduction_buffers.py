@@ -8,7 +8,7 @@ from layers.evidence.offload import Argument, Launch, MapBits, Store
 from layers.evidence.values import Value, combine
 from lowering_tests.accesses import find_root
 from lowering_tests.flow import Timelines, find_index, find_timeline
-from lowering_tests.formulas import agree
+from lowering_tests.formulas import Scope, agree
 from lowering_tests.private_copies import check_combiner
 from lowering_tests.regions import Item, Region
 from lowering_tests.review import Review
@@ -28,11 +28,13 @@ def check_buffer(
     later = takewhile(lambda e: not isinstance(e, Launch), events[find_index(events, launch) + 1 :])
     root = find_root(item.storage.begin, scope)
     stores = [e for e in later if isinstance(e, Store) and find_root(e.address, scope) == root]
-    pairs = ((row, store) for store in stores for row in rows if _reads(store.value, row.begin))
+    pairs = (
+        (row, store) for store in stores for row in rows if _reads(store.value, row.begin, scope)
+    )
     if not (found := next(pairs, None)):
         return False
     row, store = found
-    name = item.listed.name
+    name = item.name
     review.count()
     if not row.bits & MapBits.FROM:
         message = f"the buffer of the partial results of '{name}' is never copied back"
@@ -47,7 +49,7 @@ def check_buffer(
     return True
 
 
-def _reads(value: Value, pointer: Value) -> bool:
-    buffer = pointer.resolve()
-    loads = (part for part in value.resolve().walk() if part.op == "load")
+def _reads(value: Value, pointer: Value, scope: Scope) -> bool:
+    buffer = pointer.resolve(scope.variables)
+    loads = (part for part in value.resolve(scope.variables).walk() if part.op == "load")
     return any(buffer in load.walk() for load in loads)

@@ -31,6 +31,7 @@ class Item:
     clause: str
     listed: ListItem
     storage: Storage
+    name: str | None  # Of its variable or member, without a qualifier.
 
 
 @dataclass(eq=False)

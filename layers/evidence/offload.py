@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import importlib
 from enum import IntFlag
+from pathlib import PurePath
 from typing import TypedDict
 
 from msgspec import Struct
 
 from layers.evidence.values import Value
 
+MEMBER_OF = 0xFFFF << 48  # The bits of a map type that name the struct which holds the argument.
 ARRAY_ROLES = ("bases", "addresses", "sizes", "types")
 
 
@@ -25,7 +27,7 @@ def __getattr__(name: str) -> object:
 
 
 class MapBits(IntFlag):
-    """libomptarget's map types. The top 16 bits name the struct that an argument belongs to."""
+    """libomptarget's map types."""
 
     TO = 0x1
     FROM = 0x2
@@ -283,9 +285,12 @@ class OffloadModel(Struct, frozen=True, kw_only=True):
     wrong_widths: tuple[Width, ...] = ()
     shows_host_calls: bool = False  # Its events include the lifecycle and worksharing calls.
     shows_outlined: bool = True  # False if a file of outlined functions may be absent.
-    # Where the output has debug information: each line of the source that has code.
-    emitted_lines: frozenset[int] | None = None
+    # Where the output has debug information: each line that has code, with its file's name.
+    emitted_lines: frozenset[tuple[str, int]] | None = None
     shows_offload: bool = True  # False if its entries, launches and data calls were not read.
+
+    def has_code(self, file: str, line: int | None) -> bool:
+        return (PurePath(file).name, line) in (self.emitted_lines or ())
 
     def list_events(self) -> list[Event]:
         return [event for function in self.functions.values() for event in function.events]

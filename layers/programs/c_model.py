@@ -26,8 +26,10 @@ from layers.openmp.constructs import Construct, Model, Variable
 from layers.openmp.directives import tokenise
 from layers.openmp.operands import evaluate_integer
 from layers.programs import c_syntax, c_types
+from layers.programs.c_declarators import list_storage_classes
+from layers.programs.c_extensions import TYPE_OF
 from layers.programs.c_syntax import STATEMENT_KINDS, holds_directive
-from layers.programs.c_text import MARKER, TYPE_OF, MarkedText, read_node
+from layers.programs.c_text import MARKER, parse_source, read_node
 from layers.programs.c_types import Type
 from layers.programs.declarative import mark_listed, step_device_blocks
 from layers.programs.source import Source
@@ -57,7 +59,7 @@ def read_c_model(source: Source) -> Model:
 
 class _Reader:
     def __init__(self, source: Source):
-        self._text = MarkedText(source)
+        self._text = parse_source(source)
         self._system_types = c_types.SystemTypes(source)
         self._constructs = [
             Construct(active.directive, active.text, active.file, active.line)
@@ -234,7 +236,7 @@ class _Reader:
         if node.type == "field_declaration":
             return
         base = self._read_specifiers(node)
-        storage = c_types.list_storage_classes(node)
+        storage = list_storage_classes(node)
         for declarator in declarators:
             name, declared, _ = c_types.read_declarator(declarator, base)
             if is_parameter and declared.shape in ("array", "function"):
@@ -335,7 +337,7 @@ class _Reader:
             self._find_loop_variables(construct, body)
 
     def _describe(self, node: Node) -> Statement:
-        line = self._text.locate(node)[1]
+        line = self._text.place(node).line or 0
         if c_syntax.is_directive(node):
             return Statement("directive", line)
         return Statement(

@@ -9,9 +9,8 @@ from tree_sitter import Node
 
 from layers.evidence.tree import StatementKind
 from layers.openmp.constructs import Variable
-from layers.programs import c_types
+from layers.programs.c_declarators import split_declarator
 from layers.programs.c_text import MARKER, read_node
-from layers.programs.c_types import Type
 
 STATEMENT_KINDS: dict[str, StatementKind] = {
     "compound_statement": "block",
@@ -60,7 +59,7 @@ def find_counter(loop: Node) -> str:
     if start.type == "expression_statement" and start.named_children:
         start = start.named_children[0]
     if (declarator := start.child_by_field_name("declarator")) is not None:
-        name = c_types.read_declarator(declarator, Type()).name
+        name = split_declarator(declarator).name
     else:
         name = start.child_by_field_name("left")
     return read_node(name).strip("() ") if name is not None else ""

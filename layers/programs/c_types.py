@@ -1,4 +1,4 @@
-"""Read C declarators, as far as OpenMP's rules care: scalar, pointer, array or struct."""
+"""The type of a C variable, as far as OpenMP's rules care: scalar, pointer, array or struct."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from layers.openmp.constructs import Shape
+from layers.programs.c_declarators import is_const, split_declarator
+from layers.programs.c_extensions import COMPLEX
 from layers.programs.c_text import VECTOR, parse, read_node
 from layers.programs.source import Source
 
@@ -19,7 +21,7 @@ _SPECIFIERS: dict[str, Shape] = {
     "struct_specifier": "struct",
     "union_specifier": "struct",
 }
-_NAMES = ("identifier", "type_identifier", "field_identifier", "primitive_type")
+_BUILT_IN = ("__int128", "_Bool", "__float128", "_Float16", "_Float128", COMPLEX)
 _LONGEST_TYPEDEF = 4000
 
 
@@ -39,29 +41,26 @@ def read_specifiers(declaration: Node, find_type: Callable[[str], Type]) -> Type
     specifier = declaration.child_by_field_name("type")
     if specifier is None:
         base = Type()
+    elif read_node(specifier).startswith(_BUILT_IN):
+        base = Type("scalar")
     elif specifier.type == "type_identifier":
         base = find_type(read_node(specifier))
     else:
         base = Type(_SPECIFIERS.get(specifier.type, "unknown"))
-    return base._replace(const=base.const or _is_const(declaration))
+    return base._replace(const=base.const or is_const(declaration))
 
 
 def read_declarator(declarator: Node, base: Type) -> Declarator:
-    """Work inwards: the part that is nearest to the name decides the shape."""
-    node: Node | None = declarator
-    parameters = None
-    while node is not None and node.type not in _NAMES:
-        if node.type.endswith("pointer_declarator"):
-            base = Type("pointer", _is_const(node))
-        elif node.type.endswith("array_declarator"):
+    """The part that is nearest to the name decides the shape."""
+    parts = split_declarator(declarator)
+    for derivation, node in parts.steps:
+        if derivation == "pointer":
+            base = Type("pointer", is_const(node))
+        elif derivation == "array":
             base = Type("array", base.const, (_read_bound(node, declarator), *base.bounds))
-        elif node.type.endswith("function_declarator"):
-            base, parameters = Type("function"), node.child_by_field_name("parameters")
-        inner = node.child_by_field_name("declarator")
-        if inner is None and node.type.startswith(("parenthesized", "attributed")):
-            inner = next(iter(node.named_children), None)
-        node = inner
-    return Declarator(node, base, parameters if base.shape == "function" else None)
+        elif derivation == "function":
+            base = Type("function")
+    return Declarator(parts.name, base, parts.parameters)
 
 
 def _read_bound(array: Node, declarator: Node) -> str:
@@ -72,16 +71,6 @@ def _read_bound(array: Node, declarator: Node) -> str:
     items = value.named_children if value and value.type == "initializer_list" else []
     is_plain = items and all(item.type.endswith(("_literal", "unary_expression")) for item in items)
     return str(len(items)) if is_plain and array.parent == declarator else ""
-
-
-def list_storage_classes(declaration: Node) -> set[str]:
-    children = declaration.children
-    return {read_node(child) for child in children if child.type == "storage_class_specifier"}
-
-
-def _is_const(node: Node) -> bool:
-    qualifiers = (child.text for child in node.children if child.type == "type_qualifier")
-    return any(text in (b"const", b"constexpr") for text in qualifiers)
 
 
 class SystemTypes:
@@ -117,6 +106,6 @@ class SystemTypes:
             if declaration is None or declaration.has_error:
                 continue
             for node in declaration.children_by_field_name("declarator"):
-                declared = read_declarator(node, Type()).name
+                declared = split_declarator(node).name
                 if declared is not None and read_node(declared) == name:
                     yield read_declarator(node, read_specifiers(declaration, self.find)).type

@@ -1,16 +1,18 @@
 """Read generated files of REX's shape into an `OffloadModel`.
 
-`units` preprocesses and parses a file. `expressions`, `declarations` and `statements` follow its
-code, and `host` and `device` pick out what concerns offloading.
+`preprocessing` prepares a file, and `layers.programs.flow` follows its code. `host` and `device`
+pick out what concerns offloading, and `fortran` reads the runtime calls of Fortran output.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from layers.cases import LANGUAGE_BY_SUFFIX
 from layers.errors import NoEvidence
 from layers.evidence.generated import GeneratedFiles
 from layers.evidence.offload import (
@@ -24,10 +26,14 @@ from layers.evidence.offload import (
     Width,
 )
 from layers.files import read_text
+from layers.programs.c_text import Grammar
+from layers.programs.fortran import is_fixed_form
+from layers.programs.source import Segment
 from layers.rex_output.device import DeviceReader
-from layers.rex_output.dialects import recognise_compiler
+from layers.rex_output.dialects import CURRENT, recognise_compiler
+from layers.rex_output.fortran import read_procedures
 from layers.rex_output.host import HostReader
-from layers.rex_output.units import DEVICE_HELPER, HOST_HELPER, Unit, read_unit
+from layers.rex_output.preprocessing import DEVICE_HELPER, HOST_HELPER, Unit, read_unit
 from layers.toolchains import Tool, find_c_compiler
 
 _ORIGIN = re.compile(r"OUT__\d+__[^\W_]+__(\w+?)__(\d+)__(?:(?:id|kernel)__)?")
@@ -44,6 +50,9 @@ def read_generated_files(
     if generated.host not in generated.files:
         raise NoEvidence(f"the compiler wrote no {generated.host}")
     generated = replace(generated, files=generated.read_texts())
+    if LANGUAGE_BY_SUFFIX.get(Path(generated.host).suffix) == "fortran":
+        return _read_fortran(generated)
+    grammar: Grammar = "c" if generated.host.endswith(".c") else "cpp"
     tool = preprocessor or Tool((*find_c_compiler().argv, "-fopenmp"))
     functions: dict[str, Function] = {}
     entries: list[Entry] = []
@@ -53,8 +62,8 @@ def read_generated_files(
     files = []
     reader = None
     for name in filter(None, (generated.host, generated.outlined)):
-        unit = read_unit(name, generated.files, flags, tool, timeout)
-        reader = HostReader(unit, reader)
+        unit = read_unit(name, generated.files, flags, tool, timeout, grammar)
+        reader = HostReader(unit.text, reader)
         functions = reader.read_functions() | functions
         entries += reader.read_entries()
         wrong_widths += reader.wrong_widths
@@ -64,8 +73,8 @@ def read_generated_files(
         files.append(_describe(unit, generated, HOST_HELPER, unit.find_first(_RUNTIME_NAME)))
     kernels: tuple[Kernel, ...] = ()
     if generated.device:
-        unit = read_unit(generated.device, generated.files, flags, tool, timeout, cuda=True)
-        kernels = DeviceReader(unit).read_kernels()
+        unit = read_unit(generated.device, generated.files, flags, tool, timeout, "cuda")
+        kernels = DeviceReader(unit.text).read_kernels()
         lines = [kernel.place.line for kernel in kernels if kernel.place.file == unit.name]
         files.append(_describe(unit, generated, DEVICE_HELPER, next(iter(lines), None)))
     # An entry with a size registers a `declare target` variable, unless it names a kernel.
@@ -86,6 +95,23 @@ def read_generated_files(
         files=tuple(files),
         wrong_widths=tuple(wrong_widths),
         shows_host_calls=True,
+    )
+
+
+def _read_fortran(generated: GeneratedFiles) -> OffloadModel:
+    functions: dict[str, Function] = {}
+    for name in filter(None, (generated.host, generated.outlined)):
+        segments = (Segment(name, 1, generated.files[name], system=False),)
+        functions |= read_procedures(segments, fixed_form=is_fixed_form(Path(name).suffix))
+    return OffloadModel(
+        dialect=CURRENT,
+        functions=functions,
+        entries=(),
+        ids={},
+        origins={name: origin for name in functions if (origin := _read_origin(name))},
+        kernels=(),
+        shows_host_calls=True,
+        shows_offload=False,
     )
 
 

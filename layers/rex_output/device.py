@@ -11,11 +11,16 @@ from layers.evidence.offload import Call, Event, Function, Kernel, Parameter, Sc
 from layers.evidence.values import Value
 from layers.openmp.brackets import find_closer
 from layers.openmp.directives import split_tokens, tokenise
-from layers.rex_output.c_types import UNKNOWN, CType
-from layers.rex_output.expressions import Typed, child, strip_parentheses
-from layers.rex_output.memory import Symbol
-from layers.rex_output.statements import Walker, list_items
-from layers.rex_output.units import Unit, text_of
+from layers.programs.c_text import (
+    CText,
+    find_child,
+    read_node,
+    strip_parentheses,
+)
+from layers.programs.flow.expressions import Typed
+from layers.programs.flow.layouts import UNKNOWN, CType
+from layers.programs.flow.memory import Symbol
+from layers.programs.flow.statements import Walker, list_items
 
 _DECORATION = re.compile(r"^_dev_|p__\d*$")
 # libomptarget looks for one of these after a kernel's name.
@@ -25,28 +30,32 @@ _COPIES = ("memcpy", "__builtin_memcpy")
 
 
 class DeviceReader(Walker):
-    def __init__(self, unit: Unit):
+    harmless_prefixes = ("rex_", "XOMP_")
+
+    def __init__(self, text: CText):
         self._functions: dict[str, Function] = {}
         self._read_as: dict[str, Scalar | None] = {}  # By the name of a parameter.
-        super().__init__(unit)
+        super().__init__(text)
 
     def read_kernels(self) -> tuple[Kernel, ...]:
         declared_in_c: set[str] = set()
         kernels = []
-        for node in list_items(self.unit.root):
+        for node in list_items(self.text.root):
             if node.type not in ("function_definition", "declaration"):
                 continue
-            name, _ = self.declarations.read_declarator(child(node, "declarator"), UNKNOWN)
+            name, _ = self.declarations.read_declarator(find_child(node, "declarator"), UNKNOWN)
             if _is_in_extern_c(node):
                 declared_in_c.add(name)
-            attributes = self.unit.attributes(_find_start(node), child(node, "body").start_byte)
+            attributes = self.text.attributes(
+                _find_start(node), find_child(node, "body").start_byte
+            )
             if node.type == "function_definition" and "__global__" in attributes:
                 events = self._follow_kernel(name)
                 kernel = Kernel(
                     name,
-                    self.unit.place(child(node, "declarator")),
+                    self.text.place(find_child(node, "declarator")),
                     self._describe_parameters(node, events),
-                    c_linkage=name in declared_in_c and not text_of(node).startswith("static"),
+                    c_linkage=name in declared_in_c and not read_node(node).startswith("static"),
                     max_threads=self._read_bound(attributes),
                     has_mode=any(self._is_exported(name + suffix) for suffix in _MODE_SUFFIXES),
                     events=None if node.has_error else events,
@@ -68,9 +77,9 @@ class DeviceReader(Walker):
         """Note a cast such as `(float *)&parameter`."""
         type_ = super().read_type(descriptor)
         if descriptor.parent and (scalar := type_.element.scalar):
-            operand = strip_parentheses(child(descriptor.parent, "value"))
+            operand = strip_parentheses(find_child(descriptor.parent, "value"))
             if operand.type == "pointer_expression" and operand.children[0].type == "&":
-                self._read_as.setdefault(text_of(child(operand, "argument")), scalar)
+                self._read_as.setdefault(read_node(find_child(operand, "argument")), scalar)
         return type_
 
     def _follow_kernel(self, name: str) -> tuple[Event, ...]:
@@ -96,7 +105,7 @@ class DeviceReader(Walker):
     ) -> tuple[Parameter, ...]:
         with self.memory.scope():
             listed = self.declarations.list_parameters(definition)
-        body = text_of(child(definition, "body"))
+        body = read_node(find_child(definition, "body"))
         used = set(re.findall(r"\w+", body))
         addressed = set(re.findall(r"&[\s(]*(\w+)", body))
         passed = {
@@ -148,4 +157,4 @@ def _is_in_extern_c(node: Node) -> bool:
     outer = node.parent
     while outer and outer.type != "linkage_specification":
         outer = outer.parent
-    return outer is not None and text_of(child(outer, "value")) == '"C"'
+    return outer is not None and read_node(find_child(outer, "value")) == '"C"'

@@ -26,14 +26,15 @@ from layers.evidence.offload import (
 )
 from layers.evidence.runtime import DEPENDENCE_COUNTS, FORKS
 from layers.evidence.values import ONE, ZERO, Value, combine, missing
-from layers.rex_output.c_types import ENTRY, PACKET
-from layers.rex_output.expressions import Lvalue, Typed
-from layers.rex_output.memory import UNSET, Memory, Symbol
-from layers.rex_output.statements import RUNTIME_PREFIXES, Walker
-from layers.rex_output.units import Unit
+from layers.programs.c_text import CText
+from layers.programs.flow.expressions import Lvalue, Typed
+from layers.programs.flow.memory import UNSET, Memory, Symbol
+from layers.programs.flow.statements import Walker
+from layers.rex_output.structs import ENTRY, PACKET, RUNTIME_TYPES
 
 _ELEMENT_BYTES = 8
 
+_RUNTIME_PREFIXES = ("__tgt_", "__kmpc_", "rex_", "XOMP_")
 _RUNTIME_CALL = re.compile(r"(?:rex_(?:direct_)?)?__tgt_target(?:_(kernel|teams|data_\w+))?")
 _EXTREMES = {"rex_min": "<", "rex_lower_address": "<", "rex_max": ">", "rex_higher_address": ">"}
 # Helpers that stand for a routine of OpenMP, or for their only argument.
@@ -51,11 +52,13 @@ class Outlining(NamedTuple):
 
 
 class HostReader(Walker):
-    def __init__(self, unit: Unit, callers: HostReader | None = None):
+    harmless_prefixes = _RUNTIME_PREFIXES
+
+    def __init__(self, text: CText, callers: HostReader | None = None):
         """`callers` has read the file that hands this one's functions to the runtime."""
         self._outlinings: dict[str, Outlining] = dict(callers._outlinings) if callers else {}
         self.wrong_widths: list[Width] = []
-        super().__init__(unit, Memory(callers.memory if callers else None))
+        super().__init__(text, Memory(RUNTIME_TYPES, callers.memory if callers else None))
 
     def read_functions(self) -> dict[str, Function]:
         """Read an outlined function after its caller, which says what its parameters point at."""
@@ -131,7 +134,7 @@ class HostReader(Walker):
                 self.events.append(Call(name=name, arguments=(*values,), **self.context(node)))
                 self.memory.write(target, (), self._pack(values[1]))
                 return values[0]
-        if name.startswith(RUNTIME_PREFIXES):
+        if name.startswith(_RUNTIME_PREFIXES):
             self._note_outlining(name, values)
         if self.expressions.unevaluated or not (kind := _RUNTIME_CALL.fullmatch(name)):
             return super().call(name, arguments, node)
@@ -170,7 +173,7 @@ class HostReader(Walker):
             needed, given = symbol.type.width, size.constant
             if needed and given is not None and given != needed:
                 subject = f"the literal made of '{symbol.name}'"
-                self.wrong_widths.append(Width(self.unit.place(node), subject, needed, given))
+                self.wrong_widths.append(Width(self.text.place(node), subject, needed, given))
 
     def _note_element_width(self, array: Symbol) -> None:
         given = array.type.element.width if array.type.kind == "array" else None

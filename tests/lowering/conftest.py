@@ -11,18 +11,16 @@ FILES = Path(__file__).parent / "files"
 
 
 class Sample:
-    def __init__(self, folder, stem):
+    def __init__(self, folder, stem, suffix=".c", sources=FILES, outputs=FILES):
         self.folder = folder
-        self.names = {
-            "host": f"rose_{stem}.c",
-            "device": f"rex_lib_{stem}.cu",
-            "source": f"{stem}.c",
+        paths = {
+            "host": outputs / f"rose_{stem}{suffix}",
+            "device": outputs / f"rex_lib_{stem}.cu",
+            "source": sources / f"{stem}{suffix}",
+            "outlined": outputs / f"rex_lib_{stem}{suffix}",
         }
-        self.texts = {
-            role: (FILES / name).read_text()
-            for role, name in self.names.items()
-            if (FILES / name).exists()
-        }
+        self.names = {role: path.name for role, path in paths.items()}
+        self.texts = {role: path.read_text() for role, path in paths.items() if path.exists()}
 
     def edit(self, *edits):
         """Each is `(old, new)` for the host file, or `(role, old, new)`. `…` matches any text."""
@@ -39,7 +37,8 @@ class Sample:
     def write(self):
         for role, text in self.texts.items():
             (self.folder / self.names[role]).write_text(text)
-        return [self.folder / n if role in self.texts else None for role, n in self.names.items()]
+        roles = ("host", "device", "source")
+        return [self.folder / self.names[role] if role in self.texts else None for role in roles]
 
     def check(self, source=True):
         host, device, original = self.write()
@@ -49,6 +48,11 @@ class Sample:
         findings = self.check(source).findings
         assert all(finding.file and finding.line for finding in findings)
         return {finding.code.removeprefix("lowering.") for finding in findings}
+
+
+@pytest.fixture
+def sample(tmp_path):
+    return lambda *arguments: Sample(tmp_path, *arguments)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from layers.cases import Program
+from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.compilers import open_compiler
 from layers.compilers.clang import offload
 from layers.config import load_config
@@ -28,13 +28,13 @@ def compile_program(name, path):
     """Return a judge of the program's IR, after a substitution in it."""
     with open_workspace() as workspace:
         clang = open_compiler(f"clang:{name}", load_config(None, (path,)), workspace)
-        program = Program(path.name, path)
+        program = Program(path.name, path, LANGUAGE_BY_SUFFIX[path.suffix])
         original, text = Original(clang.read_source(program)), offload.emit_ir(clang, program)
 
     def judge(pattern="^", replacement=""):
         edited, count = re.subn(pattern, replacement, text)
         assert count
-        model = offload.read_ir(edited, str(path), {path.name})
+        model = offload.read_ir(edited, str(path))
         review = apply_invariants(model, original)
         return {finding.code.removeprefix("lowering.") for finding in review.findings}, review.notes
 
@@ -81,3 +81,42 @@ def test_arrays_are_followed_into_target_tasks(clang_name, tmp_path):
     judge = compile_program(clang_name, tmp_path / "later.c")
     assert judge() == (set(), [])
     assert judge(r"(mul nuw i64 %\w+), 8", r"\1, 4")[0] == {"map-size"}
+
+
+def test_variables_are_known_by_debug_information_and_not_by_their_registers(judge):
+    assert judge(r"%(n|u|v|field)(\.addr)?\b", r"%renamed.\1\2") == (set(), [])
+
+
+def test_the_version_of_the_packet_is_learned(judge):
+    version = r"(%kernel_args\w*, i32 0, i32 0\b.*\n  store i32 )\d"
+    assert judge(version, r"\g<1>9") == (set(), [])
+    assert judge(version.replace(r"\w*", r"\d+"), r"\g<1>9")[0] == {"launch-malformed"}
+
+
+def test_a_constant_expression_that_we_cannot_read_is_left_undecided(judge):
+    unknown = r"\1 ptrtoint (ptr ptrauth (ptr @main, i32 0) to i64)"
+    codes, notes = judge(r"(mul nuw i64 %\w+,) 4", unknown)
+    assert codes == set()
+    assert "size, which can't be worked out" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("case", "code", "pattern", "replacement"),
+    [
+        ("member_sections", "map-size", r"(mul nuw i64 %\w+), 8", r"\1, 4"),
+        ("inherited_members", "map-address", r"(\[8 x double\], .* i64) 2\b", r"\1 3"),
+        ("lambda_in_a_method", "map-size", r"sub nsw i32", "add nsw i32"),
+        ("method_outside_its_class", "if-changed", r"icmp sgt (i32 %\w+, 100)", r"icmp slt \1"),
+        ("references_to_arrays", "map-size", r"\bi64 48\b", "i64 8"),
+        ("function_template", "map-direction", r"\bi64 35\b", "i64 33"),
+        (
+            "overloads",
+            "launch-wrong-id",
+            r"(@__tgt_target_kernel.*_)_Z4zeroPdi_l9",
+            r"\1_Z4zeroPii_l4",
+        ),
+    ],
+)
+def test_a_fault_in_the_ir_of_cpp_is_found(case, code, pattern, replacement):
+    path = ROOT / "lowering_tests" / "cases" / "cpp" / f"{case}.cpp"
+    assert compile_program("clang-22", path)(pattern, replacement)[0] == {code}

@@ -129,7 +129,7 @@ def test_normalising_keeps_temporaries_and_the_users_names_apart():
 
 
 def test_every_code_is_documented_and_has_a_test():
-    tested = "".join(path.read_text() for path in FILES.parent.glob("test_*.py"))
+    tested = "".join(path.read_text() for path in (ROOT / "tests").rglob("test_*.py"))
     manual = (ROOT / "docs" / "layers" / "lowering.md").read_text()
     documented = set(re.findall(r"`lowering\.([a-z-]+)`", manual))
     source = "".join(path.read_text() for path in (ROOT / "lowering_tests").glob("*.py"))

@@ -95,10 +95,11 @@ def test_cxx_and_fortran_output_is_built_and_run(tmp_path, name):
 @pytest.mark.parametrize("name", ["cxx_count", "fortran_count"])
 def test_cxx_and_fortran_output_must_start_its_regions(tmp_path, name):
     case = replay(tmp_path, SHAPED, "lowering", [name])[name]
-    assert (case["outcome"], case["checked"], case["unchecked"]) == ("passed", 2, 1)
+    assert (case["outcome"], case["unchecked"]) == ("passed", 0)
+    assert case["checked"] > 2
     faulty = copy_with_edit(tmp_path, SHAPED, name, "lowering/rose*", "__kmpc_fork_call", "run")
     case = replay(tmp_path, faulty, "lowering", [name])[name]
-    assert list_codes(case) == {"lowering.call-missing"}
+    assert list_codes(case) == {"lowering.outlined-missing"}
 
 
 @pytest.mark.slow

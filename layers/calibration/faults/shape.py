@@ -9,10 +9,15 @@ def _host(name: str, pattern: str, new: Replacement, count: int = 0) -> Fault:
     return editing(f"lowerer {name}", "lowering", HOST, pattern, new, count)
 
 
+def _device(name: str, pattern: str, new: Replacement) -> Fault:
+    return editing(f"lowerer {name}", "lowering", DEVICE, pattern, new)
+
+
 def _misreads(name: str, pattern: str, new: Replacement) -> Fault:
     return misreading(f"lowerer {name}", "lowering", "lowering", pattern, new)
 
 
+_IF = r"\bif \((?:target : )?([^()]*)\)"
 _INIT = r"rex_offload_init\(\);"
 
 FAULTS = (
@@ -44,13 +49,7 @@ FAULTS = (
     _host("includes its header twice", r'#include "rex_kmp.h"\n', r"\g<0>\g<0>"),
     _host("never ends a single region", r"__kmpc_end_single\(.*;", ""),
     _host("never finishes a static loop", r"__kmpc_for_static_fini\(.*;", ""),
-    editing(
-        "lowerer loses a kernel's hidden parameter",
-        "lowering",
-        DEVICE,
-        r"void \*__rex_kernel_launch_env, ",
-        "",
-    ),
+    _device("loses a kernel's hidden parameter", r"void \*__rex_kernel_launch_env, ", ""),
     _misreads("leaves out a loop's barrier", r"\bomp for\b(?!.*nowait).*", r"\g<0> nowait"),
     _misreads("ignores nowait", r"(\bomp (for|single|sections)\b.*) nowait\b", r"\1"),
     _misreads("maps from as to", r"(\bomp target (data|teams)\b.*\bmap\()from\b", r"\1to"),
@@ -58,4 +57,42 @@ FAULTS = (
     _misreads("ignores num_teams", r"(\btarget\b.*)\bnum_teams\(\w+\)", r"\1"),
     _misreads("ignores num_threads on the host", r"(\bomp parallel\b.*)num_threads\(\d+\)", r"\1"),
     _misreads("runs a parallel region inline", r".*\bomp parallel\s*$", ""),
+    *(
+        fault
+        for name, directive in (
+            ("parallel", "parallel"),
+            ("task", "task"),
+            ("target", "target(?! data| update| enter| exit)"),
+            ("target data", "target data"),
+        )
+        for fault in (
+            _misreads(f"ignores the if of a {name}", rf"(\bomp {directive}\b.*){_IF}", r"\1"),
+            _misreads(
+                f"inverts the if of a {name}", rf"(\bomp {directive}\b.*){_IF}", r"\1if(!(\2))"
+            ),
+        )
+    ),
+    _misreads("ignores device", r"(\bomp target\b.*)\bdevice\([^()]*\)", r"\1"),
+    _misreads("ignores a task's depend", r"(\bomp task\b.*)\bdepend\([^()]*\)", r"\1"),
+    _misreads("ignores a target's depend", r"(\bomp target\b.*)\bdepend\([^()]*\)", r"\1"),
+    _misreads("weakens depend(out) to in", r"(\bomp task\b.*\bdepend\()(?:in)?out\b", r"\1in"),
+    _host("drops a flush", r"__kmpc_flush\(.*;", ";"),
+    _misreads("ignores proc_bind", r"\bproc_bind\(\w+\)", ""),
+    _misreads("takes a guided schedule for static", r"\bschedule\(guided\b", "schedule(static"),
+    _misreads("ignores a chunk size", r"(\bschedule\([^(),]*),[^()]*\)", r"\1)"),
+    _misreads("shares a private variable", r"(\bomp parallel\b.*)\bprivate\([^()]*\)", r"\1"),
+    _misreads(
+        "takes lastprivate for private", r"(\bomp parallel\b.*)\blastprivate\(", r"\1private("
+    ),
+    _host("reduces into the shared variable", r"\b__sum_\d+ \+=", "(*sum) +="),
+    _host("combines a reduction without its lock", r"__kmpc_\w*critical\(.*reduction\);", ";"),
+    _misreads("multiplies the parts of a sum", r"(\bomp parallel\b.*\breduction\()\+", r"\1*"),
+    _misreads("makes an atomic update plain", r".*\bomp atomic\s*$", ""),
+    _misreads(
+        "reduces into the shared variable on the device",
+        r"(\bomp target teams\b.*)\breduction\(\+ ?: ?(\w+)\)",
+        r"\1map(tofrom : \2)",
+    ),
+    _device("reads a float literal as an int", r"\bfloat (\w+__rex_value;)", r"int \1"),
+    _device("loses a kernel's execution mode", r".*_exec_mode\b.*", ""),
 )

@@ -9,8 +9,7 @@ from __future__ import annotations
 
 import re
 import statistics
-from collections.abc import Container, Sequence
-from pathlib import PurePath
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from layers.cases import Program
@@ -90,13 +89,10 @@ def emit_ir(clang: ClangDriver, program: Program) -> str:
 
 
 def model_offload(clang: ClangDriver, program: Program) -> OffloadModel:
-    segments = clang.read_source(program).segments
-    own_files = {PurePath(segment.file).name for segment in segments if not segment.system}
-    return read_ir(emit_ir(clang, program), str(program.path), own_files)
+    return read_ir(emit_ir(clang, program), str(program.path))
 
 
-def read_ir(text: str, file: str, own_files: Container[str]) -> OffloadModel:
-    """`own_files` are the names of the source's files, without the system's headers."""
+def read_ir(text: str, file: str) -> OffloadModel:
     module, debug = Module(text), DebugInformation(text)
     functions = _Reader(module, debug, file).read_functions()
     entries = [
@@ -119,7 +115,7 @@ def read_ir(text: str, file: str, own_files: Container[str]) -> OffloadModel:
         ids=ids,
         origins={name: origin for name in names if (origin := _read_origin(name))},
         kernels=kernels,
-        emitted_lines=debug.list_lines(own_files),
+        emitted_lines=debug.list_lines(),
     )
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
+
+from layers.compilers.clang.offload_ir import unescape
 
 _NODE = re.compile(r"(?m)^(!\d+) = (.*)")
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,)]*)')
@@ -51,13 +53,12 @@ class DebugInformation:
     def find_line(self, location: str | None) -> int | None:
         return int(self._read(location or "").get("line", "0")) or None
 
-    def list_lines(self, files: Container[str]) -> frozenset[int]:
-        """Return each line that has code, in the files with these names."""
-        return frozenset(
-            int(line)
-            for line, scope in _LOCATION.findall(self._text)
-            if PurePath(self._follow(scope, "file").get("filename", "")).name in files
-        )
+    def list_lines(self) -> frozenset[tuple[str, int]]:
+        """Return each line that has code, with the name of its file."""
+        located = {(scope, int(line)) for line, scope in _LOCATION.findall(self._text)}
+        paths = {scope: self._follow(scope, "file").get("filename", "") for scope, _ in located}
+        names = {path: PurePath(unescape(path)).name for path in set(paths.values())}
+        return frozenset((names[paths[scope]], line) for scope, line in located)
 
     def is_reference(self, type_: str) -> bool:
         return self._read_tag(self._strip(type_)) in _REFERENCES

@@ -87,10 +87,10 @@ def split_type(tokens: Tokens) -> tuple[Tokens, Tokens]:
 
 def name_symbol(token: str) -> str:
     """Return a global's name without its sigil and quotes."""
-    return _unescape(token.removeprefix("@").strip('"'))
+    return unescape(token.removeprefix("@").strip('"'))
 
 
-def _unescape(text: str) -> str:
+def unescape(text: str) -> str:
     raw = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
     return raw.encode("latin-1", errors="replace").decode(errors="replace")
 
@@ -156,4 +156,4 @@ class Module:
         """Return the text that a pointer to a global points at."""
         found = self.globals.get(operand[-1]) if operand else None
         text = re.search(r' c"([^"]*)\\00"', found.text) if found else None
-        return _unescape(text[1]) if text else None
+        return unescape(text[1]) if text else None

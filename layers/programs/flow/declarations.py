@@ -7,7 +7,13 @@ import re
 from tree_sitter import Node
 
 from layers.evidence.values import ONE, ZERO, Value, combine, constant
-from layers.rex_output.c_types import (
+from layers.programs.c_declarators import is_const, list_storage_classes, split_declarator
+from layers.programs.c_text import (
+    find_child,
+    read_node,
+)
+from layers.programs.flow.expressions import Expressions, convert
+from layers.programs.flow.layouts import (
     ENUM,
     INT,
     UNKNOWN,
@@ -17,19 +23,16 @@ from layers.rex_output.c_types import (
     name_basic_type,
     pointer_to,
 )
-from layers.rex_output.expressions import Expressions, child, convert
-from layers.rex_output.memory import MAX_TRACKED_PARTS, UNSET, Symbol, set_part
-from layers.rex_output.units import text_of
+from layers.programs.flow.memory import MAX_TRACKED_PARTS, UNSET, Symbol, set_part
 
-_NAMES = ("identifier", "field_identifier", "type_identifier", "primitive_type")
-_QUALIFIERS = ("type_qualifier", "storage_class_specifier")
 _LAYOUT_ATTRIBUTE = re.compile("packed|align|Align|vector_size")
+_RECORDS = {"struct_specifier": "struct", "class_specifier": "struct", "union_specifier": "union"}
 
 
 class Declarations:
     def __init__(self, expressions: Expressions):
-        self.unit, self.memory, self._expressions = (
-            expressions.unit,
+        self.text, self.memory, self._expressions = (
+            expressions.text,
             expressions.memory,
             expressions,
         )
@@ -40,70 +43,78 @@ class Declarations:
         return self.read_declarator(descriptor.child_by_field_name("declarator"), base)[1]
 
     def read_specifier(self, declaration: Node) -> CType:
-        node = child(declaration, "type")
+        node = find_child(declaration, "type")
         match node.type:
             case "sized_type_specifier":
-                return name_basic_type(text_of(node).split())
-            case "struct_specifier" | "union_specifier":
+                return name_basic_type(read_node(node).split())
+            case kind if kind in _RECORDS:
                 return self.read_record(node)
             case "enum_specifier":
                 return self.read_enum(node)
-        name = text_of(node)
-        if name in self.unit.typeofs:
+        name = read_node(node)
+        if name in self.text.typeofs:
             return self._expressions.find_typeof(name)
         known = self.memory.names.get(name)
         return known if isinstance(known, CType) else CType("unknown", name)
 
     def read_declarator(self, node: Node | None, type_: CType) -> tuple[str, CType]:
-        while node and node.type not in _NAMES:
-            inner = node.child_by_field_name("declarator")
-            match node.type.removeprefix("abstract_"):
-                case "pointer_declarator":
-                    type_ = pointer_to(type_)
-                case "array_declarator":
-                    size = node.child_by_field_name("size")
-                    type_ = array_of(
-                        type_, self._expressions.evaluate(size).value if size else None
-                    )
-                case "function_declarator":
-                    type_ = CType("function", "function", target=type_)
-                case "parenthesized_declarator" | "reference_declarator" | "attributed_declarator":
-                    inner = next(iter(node.named_children), None)
-            node = inner
-        return text_of(node), type_
+        """A reference has the type that it refers to, and a qualified name loses its qualifier."""
+        name, steps = split_declarator(node)
+        for derivation, step in steps:
+            if derivation == "pointer":
+                type_ = pointer_to(type_)
+            elif derivation == "array":
+                size = step.child_by_field_name("size")
+                type_ = array_of(type_, self._expressions.evaluate(size).value if size else None)
+            elif derivation == "function":
+                type_ = CType("function", "function", target=type_)
+        return "".join(read_node(name).rpartition("::")[2].split()), type_
 
     def read_record(self, node: Node) -> CType:
         tag, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        name = f"{node.children[0].type} {text_of(tag)}"
+        name = f"{_RECORDS[node.type]} {read_node(tag)}"
         record = (self.memory.names.maps[0] if body else self.memory.names).get(name)
         if not tag or not isinstance(record, CType):
             record = self.memory.names[name] = CType("record", name)
+        if tag and self.text.is_cplusplus:
+            self.memory.names[read_node(tag)] = record
         if not body or record.members:
             return record
         end = node.parent.end_byte if node.parent else node.end_byte
         after = node.next_sibling.end_byte if node.next_sibling else end
         natural = not _LAYOUT_ATTRIBUTE.search(
-            self.unit.attributes(node.start_byte, max(end, after))
+            self.text.attributes(node.start_byte, max(end, after))
         )
+        # Bit-fields, attributes, bases, virtual functions and references leave the layout unknown.
+        natural &= all(part.type != "base_class_clause" for part in node.children)
+        natural &= not body.has_error and not re.search(r"\bvirtual\b", read_node(body))
         for field in body.named_children:
-            if field.type == "field_declaration":
+            if field.type == "field_declaration" and "static" not in list_storage_classes(field):
                 base = self.read_specifier(field)
                 declarators = field.children_by_field_name("declarator")
-                members = [self.read_declarator(d, base) for d in declarators] or [("", base)]
-                record.members += (Member(*member) for member in members)
+                members = [self.read_declarator(d, base) for d in declarators]
+                if not declarators and not find_child(field, "type").child_by_field_name("name"):
+                    members = [("", base)]
+                record.members += (Member(*m) for m in members if m[1].kind != "function")
                 natural &= all(part.type != "bitfield_clause" for part in field.children)
-        record.lay_out(union=node.type == "union_specifier", natural=natural and not body.has_error)
+                natural &= not any(map(_is_reference, declarators))
+        if natural:
+            record.lay_out(union=node.type == "union_specifier")
         return record
 
     def read_enum(self, node: Node) -> CType:
         value = constant(-1)
-        for enumerator in child(node, "body").named_children:
+        for enumerator in find_child(node, "body").named_children:
             given = enumerator.child_by_field_name("value")
             value = self._expressions.evaluate(given).value if given else combine("+", value, ONE)
-            self.memory.names[text_of(child(enumerator, "name"))] = value
+            self.memory.names[read_node(find_child(enumerator, "name"))] = value
         return ENUM
 
     def define_types(self, node: Node) -> None:
+        if node.type == "alias_declaration":
+            type_ = self.read_type(find_child(node, "type"))
+            self.memory.names[read_node(find_child(node, "name"))] = type_
+            return
         base = self.read_specifier(node)
         for declarator in node.children_by_field_name("declarator"):
             name, type_ = self.read_declarator(declarator, base)
@@ -112,9 +123,9 @@ class Declarations:
             self.memory.names[name] = type_
 
     def declare(self, node: Node) -> list[Value]:
-        """Return what its initialisers and array bounds compute."""
+        """Declare its variables, and return what their initialisers and array bounds compute."""
         base = self.read_specifier(node)
-        words = {text_of(part) for part in node.children if part.type in _QUALIFIERS}
+        words = list_storage_classes(node)
         shared = self.find_leading_attributes(node)
         computed = []
         for declarator in node.children_by_field_name("declarator"):
@@ -124,28 +135,40 @@ class Declarations:
             if isinstance(earlier, Symbol) and not initialiser:
                 earlier.defined |= "extern" not in words
                 continue
-            symbol = self.memory.declare(name, type_, self.unit.place(declarator))
+            if _is_reference(declarator):
+                self._declare_reference(name, type_, declarator)
+                continue
+            symbol = self.memory.declare(name, type_, self.text.place(declarator))
             symbol.defined = bool(initialiser) or "extern" not in words
             symbol.automatic &= words.isdisjoint(("static", "extern"))
-            symbol.read_only = "const" in words and type_.kind != "pointer"
+            symbol.read_only = is_const(node) and type_.kind != "pointer"
             end = declarator.next_sibling.end_byte if declarator.next_sibling else node.end_byte
-            symbol.attributes = f"{shared} {self.unit.attributes(declarator.start_byte, end)}"
+            symbol.attributes = f"{shared} {self.text.attributes(declarator.start_byte, end)}"
             if isinstance(earlier, Symbol):
                 symbol.attributes += earlier.attributes
                 if not earlier.block and earlier.serial in self.memory.written:
                     self.redefined.append(earlier)
             computed += [type_.length] if type_.length else []
             if initialiser:
-                if text_of(child(node, "type")) in ("__auto_type", "auto"):
+                if read_node(find_child(node, "type")) in ("__auto_type", "auto"):
                     symbol.type = self._expressions.find_type(initialiser)
                 computed.append(self.initialise(initialiser, symbol.type))
                 self.memory.write(symbol, (), computed[-1])
         return computed
 
+    def _declare_reference(self, name: str, type_: CType, declarator: Node) -> None:
+        """Outlined C++ reaches a shared variable through a reference of the same name."""
+        initialiser = declarator.child_by_field_name("value")
+        place = self._expressions.locate(initialiser) if initialiser else None
+        if place and place.symbol and place.symbol.name == name and place.path == ():
+            self.memory.names[name] = place.symbol
+        else:
+            self.memory.declare(name, type_, self.text.place(declarator)).automatic = False
+
     def find_leading_attributes(self, node: Node) -> str:
         """Those between the item before it and its first declarator."""
         start = node.prev_sibling.end_byte if node.prev_sibling else 0
-        return self.unit.attributes(start, child(node, "declarator").start_byte)
+        return self.text.attributes(start, find_child(node, "declarator").start_byte)
 
     def initialise(self, node: Node, type_: CType) -> Value:
         if node.type != "initializer_list":
@@ -158,7 +181,7 @@ class Declarations:
             path = [position]
             if part.type == "initializer_pair":
                 path = self._read_designators(part, type_)
-                part = child(part, "value")
+                part = find_child(part, "value")
             if path[0] < MAX_TRACKED_PARTS:
                 inner = self.initialise(part, _find_part_type(type_, path))
                 value = set_part(value, tuple(path), inner)
@@ -178,17 +201,14 @@ class Declarations:
                 index = self._expressions.evaluate(designator.named_children[-1]).value.constant
                 path.append(MAX_TRACKED_PARTS if index is None else index)
             else:
-                member = _find_part_type(type_, path).find_member(text_of(designator).strip(". "))
+                member = _find_part_type(type_, path).find_member(read_node(designator).strip(". "))
                 path += member[0] if member else [MAX_TRACKED_PARTS]
         return path or [0]
 
     def list_parameters(self, definition: Node) -> list[tuple[str, CType]]:
-        declarator: Node | None = definition
-        listed: list[Node] = []
-        while declarator:
-            if declarator.type == "function_declarator":
-                listed = child(declarator, "parameters").named_children
-            declarator = declarator.child_by_field_name("declarator")
+        steps = split_declarator(definition.child_by_field_name("declarator")).steps
+        functions = [step for derivation, step in steps if derivation == "function"]
+        listed = find_child(functions[-1], "parameters").named_children if functions else []
         old_style = {
             name: type_
             for node in definition.named_children
@@ -199,15 +219,23 @@ class Declarations:
         parameters = []
         for node in listed:
             if node.type == "identifier":
-                name, type_ = text_of(node), old_style.get(text_of(node), INT)
+                name, type_ = read_node(node), old_style.get(read_node(node), INT)
             else:
                 base = self.read_specifier(node)
                 name, type_ = self.read_declarator(node.child_by_field_name("declarator"), base)
             if type_.kind != "void" and node.type != "variadic_parameter":
-                type_ = pointer_to(type_.element) if type_.kind == "array" else type_
+                is_reference = _is_reference(node.child_by_field_name("declarator"))
+                if type_.kind == "array" and not is_reference:
+                    type_ = pointer_to(type_.element)
                 parameters.append((name, type_))
-                self.memory.declare(name, type_, self.unit.place(node))
+                self.memory.declare(name, type_, self.text.place(node)).automatic = not is_reference
         return parameters
+
+
+def _is_reference(declarator: Node | None) -> bool:
+    return any(
+        derivation == "reference" for derivation, _ in split_declarator(declarator).steps[-1:]
+    )
 
 
 def _find_part_type(type_: CType, path: list[int]) -> CType:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import itertools
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from layers.evidence.offload import Place
 from layers.evidence.values import Value, combine
-from layers.rex_output.c_types import KNOWN_TYPES, CType
+from layers.programs.flow.layouts import KNOWN_TYPES, CType
 
 MAX_TRACKED_PARTS = 512
 
@@ -36,10 +36,12 @@ class Symbol:
 
 
 class Memory:
-    def __init__(self, sibling: Memory | None = None):
-        """`sibling` is that of another file of the program, whose variables may be pointed at."""
+    def __init__(self, types: Mapping[str, CType] | None = None, sibling: Memory | None = None):
+        """`types` are known beside C's own. `sibling` belongs to another file of the program."""
         # A name stands for a variable or function, a type, or an enumerator.
-        self.names: ChainMap[str, Symbol | CType | Value] = ChainMap(dict(KNOWN_TYPES))
+        self.names: ChainMap[str, Symbol | CType | Value] = ChainMap(
+            {**KNOWN_TYPES, **(types or {})}
+        )
         self.symbols: dict[int, Symbol] = sibling.symbols if sibling else {}
         self.contents: Contents = {}
         self.written: list[int] = []

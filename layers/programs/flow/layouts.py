@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from layers.evidence.offload import Scalar
 from layers.evidence.values import ZERO, Value, combine, constant, missing
 from layers.integers import round_up
+from layers.programs.c_extensions import COMPLEX
 
 
 @dataclass(eq=False)
 class CType:
-    kind: str  # integer, real, void, pointer, array, record, function or unknown
+    kind: str  # integer, real, scalar (either), void, pointer, array, record, function or unknown
     name: str = ""
     width: int | None = None  # In bytes, once it is known.
     alignment: int = 1
@@ -59,18 +60,18 @@ class CType:
                 return (index, *inner[0]), combine("+", offset, inner[1]), inner[2]
         return None
 
-    def lay_out(self, *, union: bool, natural: bool) -> None:
-        """Place the members. Bit-fields and alignment attributes leave the layout unknown."""
+    def lay_out(self, *, union: bool) -> None:
+        """Place the members, as far as their sizes are known."""
         end = 0
         for member in self.members:
             flexible = member.type.kind == "array" and not member.type.length
             size = ZERO if flexible else member.type.size.resolve()
-            if not natural or size.op != "constant":
+            if size.op != "constant":
                 return
             member.offset = 0 if union else round_up(end, member.type.alignment)
             end = max(end, member.offset + size.number)
             self.alignment = max(self.alignment, member.type.alignment)
-        self.width = round_up(end, self.alignment)
+        self.width = round_up(end, self.alignment) or None  # C and C++ differ on an empty one.
 
 
 @dataclass
@@ -94,36 +95,15 @@ def _integer(name: str, width: int, *, signed: bool = True) -> CType:
     return CType("integer", name, width, width, signed)
 
 
-def _record(name: str, members: dict[str, CType]) -> CType:
-    record = CType("record", name, members=[Member(*member) for member in members.items()])
-    record.lay_out(union=False, natural=True)
-    return record
-
-
 INT, LONG, CHAR = _integer("int", 4), _integer("long", 8), _integer("char", 1)
 ENUM = _integer("enum", 4)
 VOID = CType("void", "void", 1)
 DOUBLE = CType("real", "double", 8, 8)
 UNKNOWN = CType("unknown", "?")
-_POINTER = pointer_to(VOID)
-_TRIPLE = array_of(INT, constant(3))
-_ARRAYS = ("ArgsBase", "Args", "ArgSizes", "ArgTypes", "ArgNames", "ArgMappers")
 
-ENTRY = _record(
-    "struct __tgt_offload_entry",
-    {"addr": _POINTER, "name": _POINTER, "size": LONG, "flags": INT, "reserved": INT},
-)
-PACKET = _record(
-    "struct __tgt_kernel_arguments",
-    {"Version": INT, "NumArgs": INT}
-    | dict.fromkeys(_ARRAYS, _POINTER)
-    | {"Tripcount": LONG, "Flags": LONG, "Teams": _TRIPLE, "Threads": _TRIPLE, "DynCGroupMem": INT},
-)
-
-# What the system's and the runtime's headers define, since neither is read.
+# What the system's headers define, since they are not read.
 KNOWN_TYPES = {
-    **{t.name: t for t in (INT, LONG, CHAR, VOID, DOUBLE, ENTRY, PACKET)},
-    **{t.name.removeprefix("struct "): t for t in (ENTRY, PACKET)},
+    **{t.name: t for t in (INT, LONG, CHAR, VOID, DOUBLE)},
     **{f"int{bits}_t": _integer(f"int{bits}_t", bits // 8) for bits in (8, 16, 32, 64)},
     **{
         f"uint{bits}_t": _integer(f"uint{bits}_t", bits // 8, signed=False)
@@ -135,9 +115,9 @@ KNOWN_TYPES = {
     "float": CType("real", "float", 4, 4),
     "long double": CType("real", "long double", 16, 16),
     "__int128": _integer("__int128", 16),
-    "__complex_float": CType("real", "float _Complex", 8, 4),
-    "__complex_double": CType("real", "double _Complex", 16, 8),
-    "__complex_long_double": CType("real", "long double _Complex", 32, 16),
+    f"{COMPLEX}float": CType("real", "float _Complex", 8, 4),
+    f"{COMPLEX}double": CType("real", "double _Complex", 16, 8),
+    f"{COMPLEX}double_long": CType("real", "long double _Complex", 32, 16),
 }
 
 

@@ -20,10 +20,18 @@ from layers.evidence.values import (
     read_variable,
 )
 from layers.integers import read_integer
-from layers.rex_output.c_types import CHAR, DOUBLE, INT, LONG, UNKNOWN, CType, pointer_to
-from layers.rex_output.memory import Memory, Symbol
-from layers.rex_output.units import Unit, parse, text_of
+from layers.programs.c_text import (
+    CText,
+    Grammar,
+    find_child,
+    parse,
+    read_node,
+    strip_parentheses,
+)
+from layers.programs.flow.layouts import CHAR, DOUBLE, INT, LONG, UNKNOWN, CType, pointer_to
+from layers.programs.flow.memory import Memory, Symbol
 
+_CAST = re.compile(r"(?:static|reinterpret|const)_cast\b")
 _NULLS = {"NULL", "nullptr", "false"}
 
 
@@ -37,17 +45,6 @@ class Lvalue(NamedTuple):
     type: CType
     symbol: Symbol | None = None  # The variable that it is, or is a part of.
     path: tuple[int, ...] | None = ()  # Which part; None if that is decided at run time.
-
-
-def child(node: Node, field: str) -> Node:
-    """A part that the grammar demands. After a syntax error it is an empty stand-in."""
-    return node.child_by_field_name(field) or parse(b"")
-
-
-def strip_parentheses(node: Node) -> Node:
-    while node.type in ("parenthesized_expression", "condition_clause") and node.named_children:
-        node = node.named_children[-1]
-    return node
 
 
 class Surroundings(Protocol):
@@ -68,22 +65,25 @@ class Surroundings(Protocol):
 
 
 class Expressions:
-    def __init__(self, unit: Unit, memory: Memory, surroundings: Surroundings):
-        self.unit = unit
+    def __init__(self, text: CText, memory: Memory, surroundings: Surroundings):
+        self.text = text
         self.memory = memory
         self.follows_pointers = False  # Whether `*p` reads the variable that `p` points at.
         self.unevaluated = 0  # How many `sizeof` operands enclose this point.
         self._surroundings = surroundings
+        self._grammar: Grammar = "cpp" if text.is_cplusplus else "c"
 
     def parse_expression(self, text: str) -> Node:
-        return strip_parentheses(parse(f"({text});".encode()).named_children[0].named_children[0])
+        return strip_parentheses(
+            parse(f"({text});", self._grammar).named_children[0].named_children[0]
+        )
 
     def evaluate(self, node: Node) -> Typed:
         match node.type:
-            case "identifier":
+            case "identifier" | "qualified_identifier" | "this":
                 return self._evaluate_name(node)
             case "number_literal":
-                return _read_number(text_of(node))
+                return _read_number(read_node(node))
             case "parenthesized_expression" | "condition_clause" if node.named_children:
                 return self.evaluate(node.named_children[-1])
             case "binary_expression":
@@ -93,32 +93,32 @@ class Expressions:
             case "pointer_expression" if node.children[0].type == "*":
                 return self.load(self.locate(node))
             case "pointer_expression" | "unary_expression":
-                return self._evaluate_unary(node.children[0].type, child(node, "argument"))
+                return self._evaluate_unary(node.children[0].type, find_child(node, "argument"))
             case "assignment_expression" | "update_expression":
                 return self._assign(node)
             case "call_expression":
                 return self._evaluate_call(node)
             case "cast_expression":
-                type_ = self._surroundings.read_type(child(node, "type"))
-                return convert(self.evaluate(child(node, "value")), type_)
+                type_ = self._surroundings.read_type(find_child(node, "type"))
+                return convert(self.evaluate(find_child(node, "value")), type_)
             case "sizeof_expression":
                 return Typed(self.find_type(node.named_children[-1]).size, LONG)
             case "conditional_expression":
                 return self._evaluate_conditional(node)
             case "comma_expression":
-                self.evaluate(child(node, "left"))
-                return self.evaluate(child(node, "right"))
+                self.evaluate(find_child(node, "left"))
+                return self.evaluate(find_child(node, "right"))
             case "string_literal" | "concatenated_string":
                 pieces = [node] if node.type == "string_literal" else node.named_children
                 text = "".join(_unquote(piece) for piece in pieces)
                 return Typed(Value("string", name=text), pointer_to(CHAR))
             case "char_literal":
                 return Typed(constant(ord(_unquote(node)[:1] or "\0")), INT)
-            case "true" | "false" | "null":
+            case "true" | "false" | "null" | "nullptr":
                 return Typed(constant(node.type == "true"), INT)
             case "alignof_expression" | "offsetof_expression":
-                return Typed(missing(text_of(node)), LONG)
-            case "compound_statement":
+                return Typed(missing(read_node(node)), LONG)
+            case "compound_statement" | "lambda_expression":
                 self._surroundings.run(node)
             case _:
                 for part in node.named_children:
@@ -139,32 +139,40 @@ class Expressions:
     def locate(self, node: Node) -> Lvalue:
         node = strip_parentheses(node)
         match node.type:
-            case "identifier":
-                name = text_of(node)
-                if isinstance(symbol := self.memory.names.get(name), Symbol):
-                    return Lvalue(symbol.address, symbol.type, symbol)
-                if symbol is None:
-                    return Lvalue(Value("address", name=name), CType("unknown", name))
+            case "identifier" | "qualified_identifier":
+                if place := self._locate_name(read_node(node)):
+                    return place
+            case "field_expression" if _is_this(find_child(node, "argument")):
+                if place := self._locate_name(read_node(find_child(node, "field"))):
+                    return place
             case "subscript_expression":
                 indices = node.child_by_field_name("indices")  # The C++ grammar's form.
-                index = indices.named_children[0] if indices else child(node, "index")
-                return self.index(self.evaluate(child(node, "argument")), self.evaluate(index))
+                index = indices.named_children[0] if indices else find_child(node, "index")
+                return self.index(self.evaluate(find_child(node, "argument")), self.evaluate(index))
             case "pointer_expression" if node.children[0].type == "*":
-                return self._dereference(self.evaluate(child(node, "argument")))
+                return self._dereference(self.evaluate(find_child(node, "argument")))
             case "field_expression":
-                argument = child(node, "argument")
+                argument = find_child(node, "argument")
                 if node.children[1].type == "->":
                     whole = self._dereference(self.evaluate(argument))
                 else:
                     whole = self.locate(argument)
-                return select_member(whole, text_of(child(node, "field")))
+                return select_member(whole, read_node(find_child(node, "field")))
             case "compound_literal_expression":
-                type_ = self._surroundings.read_type(child(node, "type"))
-                value = self._surroundings.initialise(child(node, "value"), type_)
-                literal = self.memory.declare("(literal)", type_, self.unit.place(node))
+                type_ = self._surroundings.read_type(find_child(node, "type"))
+                value = self._surroundings.initialise(find_child(node, "value"), type_)
+                literal = self.memory.declare("(literal)", type_, self.text.place(node))
                 self.memory.write(literal, (), value)
                 return Lvalue(literal.address, type_, literal)
         return Lvalue(self.memory.make_unknown(), self.evaluate(node).type)
+
+    def _locate_name(self, written: str) -> Lvalue | None:
+        name = "".join(written.split())
+        if isinstance(symbol := self.memory.names.get(name), Symbol):
+            return Lvalue(symbol.address, symbol.type, symbol)
+        # In C++ it may be a constant, or another name for any variable.
+        address = missing(name) if self.text.is_cplusplus else Value("address", name=name)
+        return Lvalue(address, CType("unknown", name)) if symbol is None else None
 
     def index(self, array: Typed, index: Typed) -> Lvalue:
         element = array.type.element
@@ -207,7 +215,7 @@ class Expressions:
         return self.index(pointer, Typed(ZERO, INT))
 
     def _evaluate_name(self, node: Node) -> Typed:
-        name = text_of(node)
+        name = "".join(read_node(node).split())
         meaning = self.memory.names.get(name)
         if isinstance(meaning, Symbol):
             return self.load(Lvalue(meaning.address, meaning.type, meaning))
@@ -221,15 +229,15 @@ class Expressions:
             return None
         if (inner := node.named_children[0]).type != "identifier":
             return None
-        meaning = self.memory.names.get(name := text_of(inner))
-        if meaning is None and name in self.unit.typeofs:
+        meaning = self.memory.names.get(name := read_node(inner))
+        if meaning is None and name in self.text.typeofs:
             return self.find_typeof(name)
         if meaning is None and (name.endswith("_t") or name.startswith("kmp_")):
             return CType("unknown", name)
         return meaning if isinstance(meaning, CType) else None
 
     def find_typeof(self, name: str) -> CType:
-        operand = parse(f"sizeof{self.unit.typeofs[name]};".encode()).named_children[0]
+        operand = parse(f"sizeof{self.text.typeofs[name]};", self._grammar).named_children[0]
         while operand.type != "sizeof_expression" and operand.named_children:
             operand = operand.named_children[0]
         return self.find_type(operand.named_children[-1]) if operand.named_children else UNKNOWN
@@ -249,8 +257,8 @@ class Expressions:
         return Typed(combine("-", minuend, operand.value), operand.type)
 
     def _evaluate_binary(self, node: Node) -> Typed:
-        left, right = child(node, "left"), child(node, "right")
-        operator = child(node, "operator").type
+        left, right = find_child(node, "left"), find_child(node, "right")
+        operator = find_child(node, "operator").type
         if operator in ("&", "*", "+", "-") and (type_ := self._find_named_type(left)):
             return convert(self._evaluate_unary(operator, right), type_)
         first = self.evaluate(left)
@@ -264,35 +272,38 @@ class Expressions:
         return Typed(combine(operator, first.value, results[-1].value), INT)
 
     def _evaluate_conditional(self, node: Node) -> Typed:
-        condition = self.evaluate(child(node, "condition"))
+        condition = self.evaluate(find_child(node, "condition"))
         consequence = node.child_by_field_name("consequence")
         arms: list[Typed] = []
         self._surroundings.branch(
             condition.value,
             lambda: arms.append(self.evaluate(consequence) if consequence else condition),
-            lambda: arms.append(self.evaluate(child(node, "alternative"))),
+            lambda: arms.append(self.evaluate(find_child(node, "alternative"))),
         )
         return Typed(combine("?:", condition.value, arms[0].value, arms[1].value), arms[0].type)
 
     def _evaluate_call(self, node: Node) -> Typed:
-        callee, listed = child(node, "function"), child(node, "arguments").named_children
+        callee, listed = find_child(node, "function"), find_child(node, "arguments").named_children
         if listed and (type_ := self._find_named_type(callee)):
             return convert([self.evaluate(argument) for argument in listed][-1], type_)
         arguments = [self.evaluate(argument) for argument in listed]
+        if callee.type == "template_function" and _CAST.match(read_node(callee)) and arguments:
+            named = find_child(callee, "arguments").named_children[0]
+            return convert(arguments[0], self.find_type(named))
         function = self.evaluate(callee)
         resolved = function.value.resolve()
         if resolved.op == "load" and resolved.operands[0].op == "missing":
             resolved = resolved.operands[0]
-        name = resolved.name if resolved.op in ("address", "missing") else text_of(callee)
+        name = resolved.name if resolved.op in ("address", "missing") else read_node(callee)
         result = function.type.element if function.type.kind == "function" else UNKNOWN
         return Typed(self._surroundings.call(name, arguments, node), result)
 
     def _assign(self, node: Node) -> Typed:
-        operator = child(node, "operator").type
+        operator = find_child(node, "operator").type
         if node.type == "update_expression":
-            target, operand = child(node, "argument"), Typed(ONE, INT)
+            target, operand = find_child(node, "argument"), Typed(ONE, INT)
         else:
-            target, operand = child(node, "left"), self.evaluate(child(node, "right"))
+            target, operand = find_child(node, "left"), self.evaluate(find_child(node, "right"))
         followed, self.follows_pointers = self.follows_pointers, True
         place = self.locate(target)
         self.follows_pointers = followed
@@ -310,6 +321,10 @@ class Expressions:
             else:
                 self.memory.write(place.symbol, place.path, convert(operand, place.type).value)
         return result
+
+
+def _is_this(node: Node) -> bool:
+    return read_node(strip_parentheses(node)) == "this"
 
 
 def select_member(whole: Lvalue, name: str) -> Lvalue:
@@ -355,7 +370,7 @@ def _read_number(text: str) -> Typed:
 
 def _unquote(literal: Node) -> str:
     """A piece of a string may also be a macro of a missing header."""
-    body = text_of(literal).lstrip("LuU8")[1:-1]
+    body = read_node(literal).lstrip("LuU8")[1:-1]
     if "\\" not in body:
         return body
     try:

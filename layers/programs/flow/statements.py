@@ -8,6 +8,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import ClassVar, NamedTuple
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -23,30 +24,50 @@ from layers.evidence.offload import (
     Store,
 )
 from layers.evidence.values import ONE, ZERO, Value, combine, missing, negate
-from layers.rex_output.c_types import CType
-from layers.rex_output.declarations import Declarations
-from layers.rex_output.expressions import Expressions, Lvalue, Typed, child, strip_parentheses
-from layers.rex_output.memory import UNSET, Memory, Symbol
-from layers.rex_output.units import Unit, text_of, unreadable
-
-RUNTIME_PREFIXES = ("__tgt_", "__kmpc_", "rex_", "XOMP_")
+from layers.programs.c_declarators import split_declarator
+from layers.programs.c_text import (
+    CText,
+    explain_unreadable,
+    find_child,
+    read_node,
+    strip_parentheses,
+)
+from layers.programs.flow.declarations import Declarations
+from layers.programs.flow.expressions import Expressions, Lvalue, Typed
+from layers.programs.flow.layouts import UNKNOWN, CType
+from layers.programs.flow.memory import UNSET, Memory, Symbol
 
 # A chain of `else if` nests as deeply as it is long.
 _RECURSION_LIMIT = 20_000
-_CONSTANT_BUILTINS = ("__builtin_inf", "__builtin_nan", "__builtin_huge_val", "__builtin_offsetof")
+_CONSTANT_BUILTINS = ("__builtin_inf", "__builtin_nan", "__builtin_huge_val")
 _LOOPS = ("for_statement", "while_statement", "do_statement", "for_range_loop")
-_CONTAINERS = ("linkage_specification", "declaration_list", "namespace_definition", "ERROR")
+_CONTAINERS = (
+    "linkage_specification",
+    "declaration_list",
+    "namespace_definition",
+    "template_declaration",
+    "ERROR",
+)
+_CLASSES = ("struct_specifier", "class_specifier", "union_specifier")
+
+
+class Definition(NamedTuple):
+    node: Node
+    owner: CType | None = None  # The class whose method it is.
 
 
 class Walker:
     """Follows one file. A subclass gives calls or statements a meaning of its own."""
 
-    def __init__(self, unit: Unit, memory: Memory | None = None):
-        self.unit = unit
+    # Calls with these prefixes don't change the variables whose address they get.
+    harmless_prefixes: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, text: CText, memory: Memory | None = None):
+        self.text = text
         self.memory = memory or Memory()
-        self.expressions = Expressions(unit, self.memory, self)
+        self.expressions = Expressions(text, self.memory, self)
         self.declarations = Declarations(self.expressions)
-        self.definitions: dict[str, Node] = {}
+        self.definitions: dict[str, list[Definition]] = {}  # C++ may have several of a name.
         self.events: list[Event] = []
         self.reachable = True
         self._function = ""
@@ -55,8 +76,8 @@ class Walker:
         self._jumps: dict[int, str] = {}  # Where each jump that has not yet landed wants to go.
         self._labels: dict[str, int] = {}
         self._first_serial = 0  # Of the function's own variables.
-        with self._nest_deeply(unit.root):
-            for node in list_items(unit.root):
+        with self._nest_deeply(text.root):
+            for node in list_items(text.root):
                 self._read_item(node)
         # Any function may have changed a global scalar. Reserved names are the compiler's own.
         for symbol in self.list_globals():
@@ -72,8 +93,7 @@ class Walker:
         try:
             yield
         except RecursionError:
-            place = self.unit.place(node)
-            raise unreadable("it is nested too deeply", place.file, place.line) from None
+            raise explain_unreadable("it is nested too deeply", self.text.place(node)) from None
         finally:
             sys.setrecursionlimit(limit)
 
@@ -89,46 +109,69 @@ class Walker:
             address=place.address,
             value=value,
             local=symbol is not None and symbol.automatic and symbol.serial > self._first_serial,
-            volatile="volatile" in text_of(node.child_by_field_name("left")),
+            volatile="volatile" in read_node(node.child_by_field_name("left")),
             **self.context(node),
         )
         self.events.append(store)
 
     def context(self, node: Node) -> EventContext:
         return EventContext(
-            place=self.unit.place(node),
+            place=self.text.place(node),
             function=self._function,
             guards=self._guards,
             dead=not self.reachable,
         )
 
-    def _read_item(self, node: Node) -> None:
+    def _read_item(self, node: Node, owner: CType | None = None) -> None:
         if node.type == "function_definition":
-            name, type_ = self.declarations.read_declarator(
-                child(node, "declarator"), self.declarations.read_specifier(node)
-            )
-            self.memory.declare(name, type_, self.unit.place(node))
-            self.definitions[name] = node
-        elif node.type != "compound_statement":
+            declarator = find_child(node, "declarator")
+            base = self.declarations.read_specifier(node)
+            name, type_ = self.declarations.read_declarator(declarator, base)
+            qualifiers = read_node(split_declarator(declarator).name).split("::")[:-1]
+            if qualifiers:
+                named = self.memory.names.get(qualifiers[-1].partition("<")[0].strip())
+                owner = named if isinstance(named, CType) else None
+            if not owner:
+                self.memory.declare(name, type_, self.text.place(node))
+            self.definitions.setdefault(name, []).append(Definition(node, owner))
+            return
+        if node.type != "compound_statement" and not owner:
             self.run(node)
+        specifier = node if node.type in _CLASSES else node.child_by_field_name("type")
+        if self.text.is_cplusplus and specifier and specifier.type in _CLASSES:
+            record = self.declarations.read_record(specifier)
+            for member in list_items(find_child(specifier, "body")):
+                self._read_item(member, record)
 
     def walk_function(self, name: str, arguments: Sequence[Value | None] = ()) -> Function:
-        """`arguments` are what an outlined function is known to be called with."""
-        node = self.definitions[name]
-        self._function, self.events, self.reachable = name, [], True
-        self._jumps, self._labels = {}, {}
+        """Follow each function of this name, one after the other.
+
+        `arguments` are what an outlined function is known to be called with.
+        """
+        self._function, self.events = name, []
         self.expressions.follows_pointers = bool(arguments)
+        counts = [self._walk_body(definition, arguments) for definition in self.definitions[name]]
+        place = self.text.place(self.definitions[name][0].node)
+        return Function(name, place, counts[0], tuple(self.events))
+
+    def _walk_body(self, definition: Definition, arguments: Sequence[Value | None]) -> int:
+        """Return how many parameters it has."""
+        node, owner = definition
+        self._jumps, self._labels, self.reachable = {}, {}, True
         self.memory.contents = dict(self.initial_contents)
         self._first_serial = self.memory.next_serial()
         with self.memory.scope(), self._nest_deeply(node):
+            for member in owner.members if owner else ():
+                symbol = self.memory.declare(member.name, member.type, self.text.place(node))
+                symbol.automatic = False
             parameters = self.declarations.list_parameters(node)
             for (parameter, _), value in zip(parameters, arguments, strict=False):
-                if value and isinstance(symbol := self.memory.names[parameter], Symbol):
-                    self.memory.write(symbol, (), value)
-            self.run(child(node, "body"))
+                if value and isinstance(declared := self.memory.names[parameter], Symbol):
+                    self.memory.write(declared, (), value)
+            self.run(find_child(node, "body"))
         for label, position in self._labels.items():
             self._land(label, 0, position)
-        return Function(name, self.unit.place(node), len(parameters), tuple(self.events))
+        return len(parameters)
 
     def run(self, statement: Node) -> None:
         match statement.type:
@@ -138,9 +181,9 @@ class Walker:
             case "declaration":
                 if not all(map(_is_constant, self.declarations.declare(statement))):
                     self._note_code(statement)
-            case "type_definition":
+            case "type_definition" | "alias_declaration":
                 self.declarations.define_types(statement)
-            case "struct_specifier" | "union_specifier":
+            case kind if kind in _CLASSES:
                 self.declarations.read_record(statement)
             case "enum_specifier":
                 self.declarations.read_enum(statement)
@@ -155,11 +198,16 @@ class Walker:
                 self._run_switch(statement)
             case "case_statement" | "labeled_statement":
                 self._run_labelled(statement)
-            case "goto_statement" if statement.has_error:
-                pass  # GNU's `goto *address` is the user's, and may not leave its construct.
+            case "lambda_expression":
+                self._run_lambda(statement)
+            case "catch_clause":
+                unknown = self.memory.make_unknown()
+                self.branch(unknown, lambda: self.run(find_child(statement, "body")))
+            case "try_statement":
+                self._run_try(statement)
             case "return_statement" | "break_statement" | "continue_statement" | "goto_statement":
                 self._jump(statement)
-            case "else_clause" | "attributed_statement" | "ERROR" | "try_statement":
+            case "else_clause" | "attributed_statement" | "ERROR":
                 self.run_all(statement.named_children)
             case kind if kind.endswith("_expression"):
                 self.expressions.evaluate(statement)
@@ -170,13 +218,13 @@ class Walker:
 
     def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
         if name.startswith(_CONSTANT_BUILTINS):
-            return missing(text_of(node))
+            return missing(read_node(node))
         values = tuple(argument.value for argument in arguments)
         if not self.expressions.unevaluated:
             references = tuple(filter(None, map(self.find_function, values)))
             context = self.context(node)
             self.events.append(Call(name=name, arguments=values, references=references, **context))
-            if not name.startswith(RUNTIME_PREFIXES):
+            if not name.startswith(self.harmless_prefixes):
                 for value in values:
                     if (symbol := self.memory.find_target(value)) and not symbol.read_only:
                         self.memory.forget(symbol.serial)
@@ -230,13 +278,38 @@ class Walker:
         return value
 
     def _run_if(self, node: Node) -> None:
-        arms = [child(node, "consequence"), child(node, "alternative")]
-        condition = self._test(child(node, "condition"))
+        arms = [find_child(node, "consequence"), find_child(node, "alternative")]
+        condition = self._test(find_child(node, "condition"))
         self.branch(condition, lambda: self.run(arms[0]), lambda: self.run(arms[1]))
+
+    def _run_lambda(self, node: Node) -> None:
+        """Its body may run any number of times, and its `return` leaves only itself."""
+        outer, reachable = self._guards, self.reachable
+        first_event, first_write = len(self.events), len(self.memory.written)
+        self._guards = (*outer, Guard(self.memory.next_serial()))
+        with self.memory.scope():
+            self.declarations.list_parameters(node)
+            self.run(find_child(node, "body"))
+        for index, event in enumerate(self.events[first_event:], first_event):
+            if isinstance(event, Jump) and event.keyword == "return":
+                self.events[index] = replace(event, lands=len(self.events))
+        self._guards, self.reachable = outer, reachable
+        self.forget(set(self.memory.written[first_write:]) & self.memory.contents.keys())
+
+    def _run_try(self, node: Node) -> None:
+        reachable = self.reachable
+        for part in node.named_children:
+            self.run(part)
+            self.reachable = reachable
 
     def _run_loop(self, node: Node) -> None:
         if initialiser := node.child_by_field_name("initializer"):
             self.run(initialiser)
+        if node.type == "for_range_loop":
+            declarator = node.child_by_field_name("declarator")
+            self.memory.declare(
+                read_node(split_declarator(declarator).name), UNKNOWN, self.text.place(node)
+            )
         condition = node.child_by_field_name("condition")
         first_event, first_write = len(self.events), len(self.memory.written)
         first_serial, reachable = self.memory.next_serial(), self.reachable
@@ -246,9 +319,9 @@ class Walker:
         def go_round() -> Value:
             test = ONE if tests_last else self._test(condition)
             self._guards, self.reachable = (*outer, guard), reachable and test != ZERO
-            self.run(child(node, "body"))
+            self.run(find_child(node, "body"))
             self.reachable |= self._land("continue", first_event, len(self.events))
-            self.run(child(node, "update"))
+            self.run(find_child(node, "update"))
             test = self._test(condition) if tests_last else test
             self._guards = outer
             return test
@@ -272,6 +345,7 @@ class Walker:
         self.reachable = (self.reachable or left) if once else reachable
 
     def needs_values(self, events: Sequence[Event]) -> bool:
+        """Whether a loop with these events must be followed again, for its later rounds."""
         return False
 
     def _drop_guard(self, guard: Guard, first_event: int) -> None:
@@ -284,12 +358,12 @@ class Walker:
             self.memory.forget(serial)
 
     def _run_switch(self, node: Node) -> None:
-        self._test(child(node, "condition"))
+        self._test(find_child(node, "condition"))
         first_event, first_write = len(self.events), len(self.memory.written)
         outer, reachable = self._guards, self.reachable
         self._switches.append((reachable, first_write))
         self._guards = (*outer, Guard(self.memory.next_serial()))
-        self.run(child(node, "body"))
+        self.run(find_child(node, "body"))
         self._switches.pop()
         self._guards, self.reachable = outer, reachable
         self._land("break", first_event, len(self.events))
@@ -297,7 +371,7 @@ class Walker:
 
     def _run_labelled(self, node: Node) -> None:
         if node.type == "labeled_statement":
-            self._labels[text_of(child(node, "label")) + ":"] = len(self.events)
+            self._labels[read_node(find_child(node, "label")) + ":"] = len(self.events)
             self.reachable = True
         elif self._switches:
             self.reachable, first_write = self._switches[-1]
@@ -309,7 +383,7 @@ class Walker:
         if keyword == "return":
             self.run_all(node.named_children)
         else:
-            label = text_of(node.child_by_field_name("label"))
+            label = read_node(node.child_by_field_name("label"))
             self._jumps[len(self.events)] = f"{label}:" if label else keyword
         self.events.append(Jump(keyword=keyword, **self.context(node)))
         self.reachable = False
