@@ -201,6 +201,8 @@ class _Reader:
             first = _span(start).read(self._outline.text).rstrip(";") + ";\n" if start else ""
             head, tail = keep_only(whole, self._extend(body)).changes
             yield Edit((Change(head.span, first or "\n"), tail))
+            if body.type == "expression_statement" and body.named_children:
+                yield replace_span(self._extend(body), "{}")
         elif node.type in _WRAPPERS and body and body.type != "function_definition":
             yield keep_only(whole, Span(body.start_byte + 1, body.end_byte - 1))
         elif node.type in _CONDITIONALS[:2]:

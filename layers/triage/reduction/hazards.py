@@ -31,15 +31,15 @@ Chosen = tuple[Check, frozenset[str]]  # With what it finds in the original.
 
 _UNBUILT = "it doesn't build"
 _TIMEOUT = 60.0
+_ILL_FORMED = (
+    *("implicit-function-declaration", "implicit-int", "int-conversion"),
+    *("incompatible-pointer-types", "return-type"),
+)
 _WARNINGS = (
+    *_ILL_FORMED,
     "uninitialized",
-    "return-type",
     "array-bounds",
     "format",
-    "implicit-function-declaration",
-    "implicit-int",
-    "int-conversion",
-    "incompatible-pointer-types",
     "sequence-point",
     "div-by-zero",
 )
@@ -138,7 +138,7 @@ class Hazards:
         )
         if not ran.ok:
             return frozenset([_UNBUILT])
-        wanted = names if runs else [name for name in names if name.startswith("implicit")]
+        wanted = names if runs else _ILL_FORMED
         warnings = _WARNING.findall(ran.err)
         return frozenset(text for text, name in warnings if any(word in name for word in wanted))
 

@@ -118,6 +118,8 @@ class Outline:
 
     def add_orphans(self, edit: Edit) -> Edit:
         """Also delete the declarations whose last use the edit deletes."""
+        if edit.keeps_orphans:
+            return edit
         spans = fresh = [change.span for change in edit.changes]
         written = " ".join(change.text for change in edit.changes)
         kept = {*self.roots, *NAME.findall(written), *NAME.findall(written.lower())}
