@@ -144,7 +144,7 @@ def bench(tmp_path, monkeypatch):
 def test_a_changed_output_is_judged_however_the_layer_reached_it(bench, read):
     bench.layer.read = read
     bench.write({"a.c": PROGRAM})  # It computes the shared stage first.
-    bench.rebuild("cp $1 $2" if read is run_directly else "echo right")
+    bench.rebuild("cp $1 $2; echo at 0x7f0000000$$ >&2" if read is run_directly else "echo right")
     bench.warm()
     bench.rebuild("echo wrong > $2" if read is run_directly else "echo wrong")
     assert (bench.run(), bench.run()) == ("failed", "failed")

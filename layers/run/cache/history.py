@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from layers.cases import Case, Program
 from layers.compilers import Compiler
@@ -30,10 +31,11 @@ class _Record(Struct, array_like=True):
 class History:
     def __init__(self, store: Store, digests: Digests, compiler: Compiler, root: Path, layer: str):
         self._store, self._digests = store, digests
-        self._slot = hash_bytes(encode((compiler.settings, root, layer, "history")))
+        settings = replace(compiler.settings, helpers=None)  # An adapter may find these by itself.
+        self._slot = hash_bytes(encode((settings, root, layer, "history")))
         # A build at another path is still the same compiler, if it has the same name.
         self._passes_slot = hash_bytes(encode((compiler.name, root, layer, "passes")))
-        self._settings = hash_bytes(encode(compiler.settings))[:_MARK_BYTES]
+        self._settings = hash_bytes(encode(settings))[:_MARK_BYTES]
         self._results: dict[Case, CaseResult] = {}
         self._changes: dict[bytes, bytes] = {}
 

@@ -15,6 +15,9 @@ from layers.compilers import Compiler
 from layers.errors import CompilerFailure
 from layers.evidence.generated import GeneratedFiles
 
+ELF = b"\x7fELF"
+
+_ADDRESS = re.compile(rb"\b0x[0-9a-f]{10,16}\b")
 # A linker notes the compiler's revision and a hash of its inputs. Neither is ever executed.
 _LINKER_NOTES = re.compile(
     rb"\0(?:\w+ )?(?:(?:clang|flang) version \d|GCC: \()[^\0]*(?=\0)"
@@ -38,7 +41,11 @@ def find_scratch_pattern(root: Path) -> str:
 def scrub(content: bytes, root: Path) -> bytes:
     if b"/layers-" in content:
         content = re.sub(os.fsencode(find_scratch_pattern(root)), b"<scratch>", content)
-    return _LINKER_NOTES.sub(b"", content) if content.startswith(b"\x7fELF") else content
+    return _LINKER_NOTES.sub(b"", content) if content.startswith(ELF) else content
+
+
+def drop_addresses(printed: bytes) -> bytes:
+    return _ADDRESS.sub(b"0x...", printed)
 
 
 class Fingerprint:
@@ -77,7 +84,8 @@ class Fingerprint:
                 self.paths.append(Path(part))
             return "path", str(part)
         if isinstance(part, CompilerFailure):
-            return type(part).__name__, vars(part)
+            output = self._scratch.sub("<scratch>", part.output).encode(errors="replace")
+            return type(part).__name__, vars(part) | {"output": drop_addresses(output)}
         if isinstance(part, GeneratedFiles):
             self.generated.append(part)
         elif isinstance(part, Compiler):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import itertools
 import os
 import pickle
 import re
@@ -23,8 +24,10 @@ from layers.evidence.reprints import Reprint
 from layers.run.cache.headers import list_generated_headers
 from layers.run.cache.store import hash_bytes
 from layers.run.reuse.fingerprint import (
+    ELF,
     Fingerprint,
     Unrecordable,
+    drop_addresses,
     find_scratch_pattern,
     read_helpers,
     scrub,
@@ -37,7 +40,8 @@ MAX_SHOWN_BYTES = 4 << 20
 _NO_OUTPUT = ("read_source", "native_for")
 _ROOT = "\0workspace\0"
 
-Snapshot = dict[str, tuple[int, bytes] | None]  # A file's mode and content, or None for a folder.
+File = tuple[int, bytes]  # Its mode and content.
+Snapshot = dict[str, File | None]  # By path in the workspace. None is a folder.
 
 
 class Question(Struct, frozen=True):
@@ -93,33 +97,23 @@ def take_step(
         return _attempt(perform)
     taken = _attempt(perform)
     try:
-        value = taken.error or taken.value
-        if isinstance(value, process.Completed):
-            value = replace(value, argv=(), seconds=0.0)
+        files = _list_changes(inputs, _snapshot(folders, root))
+        value = _drop_circumstances(taken.error or taken.value, wrote_files=bool(files))
         fingerprint = Fingerprint(value, root)
-        after = _snapshot([*folders, *fingerprint.paths], root)
-        helpers = {f.helpers: read_helpers(f.helpers) for f in fingerprint.generated if f.helpers}
+        files |= _list_changes(inputs, _snapshot(fingerprint.paths, root))
+        helpers = [read_helpers(found.helpers) for found in fingerprint.generated if found.helpers]
     except (Unrecordable, OSError):
         return taken
-    changed = [name for name in sorted(inputs | after) if inputs.get(name) != after.get(name)]
-    files = [(Path(name).name, after.get(name) or (0, b"")) for name in changed]
-    written = [(name, mode, scrub(content, root)) for name, (mode, content) in files]
-    digest = hash_bytes(fingerprint.digest, Fingerprint((written, helpers), root).digest)
-    watched = [file for found in helpers.values() for file in found]
-    if fingerprint.generated:
-        program = action.program if isinstance(action, Question) else None
-        flags = (*compiler.settings.flags, *(program.flags if program else ()))
-        texts = (text for found in fingerprint.generated for text in found.files.values())
-        watched += list_generated_headers(texts, flags, program.path.parent if program else None)
-    outputs = None
-    if _is_output(action):
-        outputs = _show(value, fingerprint, root) | {
-            name: content if content.startswith(b"\x7fELF") else scrub(content, root)
-            for name, (_, content) in files
-        }
-        outputs = {name: data for name, data in outputs.items() if 0 < len(data) <= MAX_SHOWN_BYTES}
-    step = Step(os.urandom(12), frozen, inputs, digest, outputs, watched)
-    return taken._replace(step=step, written=[root / name for name in changed])
+    written = [(Path(name).name, mode, scrub(data, root)) for name, (mode, data) in files.items()]
+    step = Step(
+        token=os.urandom(12),
+        action=frozen,
+        inputs=inputs,
+        digest=hash_bytes(fingerprint.digest, Fingerprint((written, helpers), root).digest),
+        outputs=_show(value, fingerprint, files, root) if _is_output(action) else None,
+        watched=[*itertools.chain(*helpers), *_list_included(action, fingerprint, compiler)],
+    )
+    return taken._replace(step=step, written=[root / name for name in files])
 
 
 def note_answer(answer: Reprint | CompilerFailure, root: Path) -> Step:
@@ -166,7 +160,28 @@ def _is_output(action: Action) -> bool:
     return True
 
 
-def _show(value: object, fingerprint: Fingerprint, root: Path) -> dict[str, bytes]:
+def _list_changes(before: Snapshot, after: Snapshot) -> dict[str, File]:
+    return {name: file for name, file in sorted(after.items()) if file and file != before.get(name)}
+
+
+def _drop_circumstances(value: object, *, wrote_files: bool) -> object:
+    """Leave out a process's duration, and the addresses in its chatter, which change at random."""
+    if not isinstance(value, process.Completed):
+        return value
+    stdout = drop_addresses(value.stdout) if wrote_files else value.stdout
+    return replace(value, argv=(), seconds=0.0, stdout=stdout, stderr=drop_addresses(value.stderr))
+
+
+def _list_included(action: Action, fingerprint: Fingerprint, compiler: Compiler) -> list[str]:
+    program = action.program if isinstance(action, Question) else None
+    flags = (*compiler.settings.flags, *(program.flags if program else ()))
+    texts = [text for found in fingerprint.generated for text in found.files.values()]
+    return list_generated_headers(texts, flags, program.path.parent if program else None)
+
+
+def _show(
+    value: object, fingerprint: Fingerprint, files: dict[str, File], root: Path
+) -> dict[str, bytes]:
     if isinstance(value, process.Completed):
         ending = b"" if value.ok else value.describe_ending().encode()
         shown = {"stdout": value.stdout, "stderr": value.stderr, "ending": ending}
@@ -174,7 +189,12 @@ def _show(value: object, fingerprint: Fingerprint, root: Path) -> dict[str, byte
         texts = {name: text for f in fingerprint.generated for name, text in f.files.items()}
         texts = texts or {type(value).__name__: repr(value)}
         shown = {name: text.encode(errors="surrogateescape") for name, text in texts.items()}
-    return {name: scrub(content, root) for name, content in shown.items()}
+    shown |= {Path(name).name: content for name, (_, content) in files.items()}
+    return {
+        name: content if content.startswith(ELF) else scrub(content, root)  # For the disassembler.
+        for name, content in shown.items()
+        if 0 < len(content) <= MAX_SHOWN_BYTES
+    }
 
 
 class _Freezer(pickle.Pickler):
