@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import takewhile
 
 from layers.evidence.offload import Call, Function
-from layers.evidence.values import ONE, Value, combine
+from layers.evidence.values import ONE, ZERO, Value, combine
 from layers.openmp.directives import split_tokens
 from lowering_tests.conditions import check_condition
 from lowering_tests.dependences import check_dependences
@@ -117,6 +117,39 @@ def check_task(review: Review, region: Region, allocation: Call, function: Funct
             before = calls[: find_index(calls, start) + 1]
             if not start.dead:
                 check_dependences(review, region, start, before)
+
+
+def check_filter(review: Review, region: Region, call: Call) -> None:
+    """`master`, and `masked` without the clause, choose thread 0."""
+    scope, wanted = region.locate_scope(call), region.filter or ZERO
+    given = call.arguments[2] if call.arguments[2:] else ZERO
+    holds = agree_with_any([wanted], given, scope)
+    if review.is_broken(holds, "a filter, whose value can't be worked out", call.place):
+        message = f"{region} runs on another thread than its filter names"
+        shown = (scope.show(value) for value in (wanted, given))
+        review.report("filter-changed", message, call.place, *shown, clause="filter")
+
+
+def check_teams(review: Review, region: Region, fork: Call, function: Function) -> None:
+    """The upper bounds of a `teams` construct on the host."""
+    earlier = reversed(function.events[: find_index(function.events, fork)])
+    own = takewhile(lambda event: not is_call(event, "fork_teams"), earlier)
+    request = next((e for e in own if is_call(e, "push_num_teams", "push_num_teams_51")), None)
+    arguments = request.arguments[-2:] if isinstance(request, Call) else (ZERO, ZERO)
+    for clause, given in zip(("num_teams", "thread_limit"), arguments, strict=False):
+        if size := region.sizes.get(clause):
+            _check_bound(review, region, fork, clause, size, given)
+
+
+def _check_bound(
+    review: Review, region: Region, fork: Call, clause: str, size: Value, given: Value
+) -> None:
+    scope = region.locate_scope(fork)
+    holds = agree_with_any([size], given, scope)
+    if review.is_broken(holds, f"{clause}, whose value can't be worked out", fork.place):
+        code = f"{clause.replace('_', '-')}-changed"
+        message = f"the {clause} of {region} doesn't reach the runtime unchanged"
+        review.report(code, message, fork.place, scope.show(size), scope.show(given), clause)
 
 
 def check_schedule(review: Review, region: Region, opener: Call) -> None:

@@ -41,7 +41,7 @@ from lowering_tests.runtime_calls import (
 )
 
 _TASKS_AND_TEAMS = OUTLINING - {"parallel", "target"}
-_NEED_LOWERING = {*NEEDED_CALLS, *OPENERS, *OUTLINING, "do", "atomic", "ordered", "barrier"}
+_NEED_LOWERING = {*NEEDED_CALLS, *OPENERS, *OUTLINING, "do", "atomic", "barrier"}
 
 
 def check_host_constructs(review: Review, original: Original) -> None:
@@ -94,6 +94,7 @@ class _Frame:
             check_barriers(review, self._original, self._leaves, self._function)
             self._check_worksharing()
             self._check_taskwaits()
+            self._check_filters()
         self._check_atomics()
 
     def _list_starts(self, *names: str) -> list[Call]:
@@ -168,6 +169,8 @@ class _Frame:
             with self._review.about(leaf.construct):
                 if leaf.name == "task" and not region.dead:
                     host_clauses.check_task(self._review, region, start, self._function)
+                elif leaf.name == "teams":
+                    host_clauses.check_teams(self._review, region, start, self._function)
                 self._enter(leaf, start)
 
     def _check_calls(self) -> bool:
@@ -205,6 +208,17 @@ class _Frame:
                     own = set(map(id, region.stores or ()))
                     others = [store for store in self._stores if id(store) not in own]
                     check_private_copies(review, region, opener, events[first:last], others)
+
+    def _check_filters(self) -> None:
+        leaves = self._find("master", "masked")
+        calls = [call for call in self._calls if is_call(call, *NEEDED_CALLS["masked"])]
+        for index, leaf in enumerate(leaves):
+            region = self._original.regions[leaf.construct]
+            if len(calls) == len(leaves):
+                with self._review.about(leaf.construct):
+                    host_clauses.check_filter(self._review, region, calls[index])
+            elif region.filter:
+                self._review.leave_undecided("a filter among other calls", leaf.place)
 
     def _check_taskwaits(self) -> None:
         """One with `depend` may also wait for all tasks."""

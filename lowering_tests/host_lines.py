@@ -19,6 +19,7 @@ from lowering_tests.regions import Region
 from lowering_tests.review import Review
 from lowering_tests.runtime_calls import BARRIERS, FORK, LOOP_OPENERS, TASK, is_call
 
+_STARTS = NEEDED_CALLS | {"sections": LOOP_OPENERS, "teams": ("fork_teams",)}
 _REDUCTIONS = ("reduce", "reduce_nowait")
 _DISTRIBUTE_SCHEDULES = (91, 92)
 
@@ -50,7 +51,7 @@ def check_host_lines(review: Review, original: Original) -> None:
 
 
 def _is_judged(leaf: Leaf) -> bool:
-    return leaf.name in (*NEEDED_CALLS, "parallel", "barrier", "atomic", "sections")
+    return leaf.name in (*_STARTS, "parallel", "barrier", "atomic")
 
 
 def _check_leaf(review: Review, region: Region, leaf: Leaf, within: _Calls) -> None:
@@ -78,14 +79,14 @@ def _check_leaf(review: Review, region: Region, leaf: Leaf, within: _Calls) -> N
         _report_missing_loop(review, region, leaf)
         return
     else:
-        message = f"{leaf} has no __kmpc_{NEEDED_CALLS[leaf.name][0]} call"
+        message = f"{leaf} has no __kmpc_{_STARTS[leaf.name][0]} call"
         review.report("call-missing", message, leaf.place)
     if leaf.depth == 0 and leaf.name in ("parallel", "for", "sections"):
         _check_reductions(review, region, within)
 
 
 def _find_starts(leaf: Leaf, calls: _Calls) -> _Calls:
-    names = NEEDED_CALLS.get(leaf.name, LOOP_OPENERS)
+    names = _STARTS[leaf.name]
     starts = [(call, function) for call, function in calls if is_call(call, *names)]
     if names is not LOOP_OPENERS:
         return starts
@@ -106,6 +107,10 @@ def _check_start(
 ) -> None:
     if leaf.name == "for":
         host_clauses.check_schedule(review, region, call)
+    elif leaf.name in ("master", "masked"):
+        host_clauses.check_filter(review, region, call)
+    elif leaf.name == "teams":
+        host_clauses.check_teams(review, region, call, function)
     elif is_call(call, TASK):
         host_clauses.check_task(review, region, call, function)
     elif leaf.name == "taskwait" and region.dependences:

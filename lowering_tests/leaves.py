@@ -22,6 +22,7 @@ NEEDED_CALLS = {
     "masked": _CHOOSERS,
     "critical": ("critical",),
     "taskwait": ("omp_taskwait", *WAITS_FOR_DEPENDENCES),
+    "ordered": ("ordered",),
     "taskgroup": ("taskgroup",),
     "task": (TASK,),
     "flush": ("flush",),
@@ -41,8 +42,10 @@ class Leaf(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Its name in C."""
+        """Its name in C. An `ordered` for dependences or for SIMD lanes is another construct."""
         name = self.construct.directive.leaves[self.depth]
+        if name == "ordered" and self.has("depend", "doacross", "simd"):
+            return "ordered without a lock"
         return "for" if name == "do" else name
 
     @property

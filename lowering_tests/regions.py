@@ -45,6 +45,7 @@ class Region:
     sizes: dict[str, Value] = field(default_factory=dict)  # By their clause's name.
     conditions: dict[str, Value] = field(default_factory=dict)  # By the `if` clause's modifier.
     device: Value | None = None
+    filter: Value | None = None
     chunk: Value | None = None
     stores: list[Store] | None = None  # Those of its statement. None if that wasn't followed.
     dead: bool = False  # It can never run.

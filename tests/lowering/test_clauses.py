@@ -46,6 +46,20 @@ SOURCES = {
   }
   return sum + last + hits;
 }""",
+    "chosen": """void f(int n, int *a) {
+#pragma omp teams num_teams(n) thread_limit(4)
+  a[0] = 1;
+#pragma omp parallel
+  {
+#pragma omp masked filter(n - 1)
+    a[1] = 1;
+#pragma omp for ordered
+    for (int i = 0; i < n; i++) {
+#pragma omp ordered
+      a[2] += i;
+    }
+  }
+}""",
     "kernel": """int f(int n, int *h) {
   int sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : sum) map(h[0 : 4])
@@ -87,6 +101,10 @@ MISREADINGS = [
     ("if-changed", "offload", "n > 1", "n <= 1"),
     ("device-changed", "offload", "device(d)", ""),
     ("device-changed", "offload", "d + 1", "d"),
+    ("num-teams-changed", "chosen", "num_teams(n)", ""),
+    ("thread-limit-changed", "chosen", "limit(4)", "limit(5)"),
+    ("filter-changed", "chosen", "filter(n - 1)", ""),
+    ("call-missing", "chosen", "#pragma omp ordered", ""),
     ("reduction-unlocked", "copies", "reduction(+ : sum)", ""),
     ("atomic-lost", "copies", "#pragma omp atomic", ""),
 ]

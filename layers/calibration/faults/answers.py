@@ -35,21 +35,13 @@ FAULTS = (
         "rounds a strided trip count down", HOST, r"(__lower_\d+) - 1\) (/ \w+) \+ 1 :", r"\1) \2 :"
     ),
     _edits("treats <= as <", HOST, r"(__lower_\d+ <= .*) \+ 1 : 0;", r"\1 : 0;"),
-    _edits("never copies lastprivate out", HOST, r"if \(__last_\d+\)", "if (0)"),
     _edits(
         "captures a task's value by address", HOST, r", sizeof \w+, __alignof__\(\w+\)", ", 0, 0"
     ),
     _edits("doesn't broadcast copyprivate", HOST, r"if \(!__chosen_\d+\)", "if (0)"),
     _edits("strides a kernel by its block", DEVICE, r"gridDim\.x \* (blockDim\.x;)", r"\1"),
-    _edits("loses a kernel's reduction", DEVICE, r"rex_reduce\(.*;", ""),
-    _edits("copies one byte of a literal", DEVICE, r"sizeof \w+__rex_value\)", "1)"),
-    _misreads("ignores a schedule's chunk", r"(schedule\(static), *\w+\)", r"\1)"),
     _misreads("ignores copyin", r"\bcopyin\([^)]*\)", ""),
-    _misreads("ignores a parallel region's if", r"(\bomp parallel\b.*)\bif ?\([^()]*\)", r"\1"),
-    _misreads("ignores a task's dependences", r"(\bomp task\b.*?)\bdepend\(.*\)", r"\1"),
     _misreads("ignores linear's step", r"(\blinear\(\w+) ?:[^()]*\)", r"\1)"),
-    _misreads("combines xor with or", r"reduction\(\^", "reduction(|"),
-    _misreads("ignores masked's filter", r"\bfilter\([^()]*\)", ""),
     _in_helper("ignores target update", "cpu", r"map_data\(__tgt_target_data_update_mapper.*;", ""),
     _in_helper(
         "registers at the first launch",

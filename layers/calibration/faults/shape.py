@@ -93,6 +93,12 @@ FAULTS = (
         r"(\bomp target teams\b.*)\breduction\(\+ ?: ?(\w+)\)",
         r"\1map(tofrom : \2)",
     ),
+    _misreads("combines xor with or", r"reduction\(\^", "reduction(|"),
+    _misreads("ignores masked's filter", r"\bfilter\([^()]*\)", ""),
+    _host("never copies lastprivate out", r"if \(__last_\d+\)", "if (0)"),
+    _host("drops the calls of ordered", r"__kmpc_(end_)?ordered\(.*;", ";"),
+    _device("loses a kernel's reduction", r"rex_reduce\(.*;", ""),
+    _device("copies one byte of a literal", r"sizeof \w+__rex_value\)", "1)"),
     _device("reads a float literal as an int", r"\bfloat (\w+__rex_value;)", r"int \1"),
     _device("loses a kernel's execution mode", r".*_exec_mode\b.*", ""),
 )

@@ -1,10 +1,11 @@
-// Each update is indivisible, and the flush stays between the data and its flag.
+// Each update is indivisible, the flush stays, and only the chosen thread raises the flag.
 void publish(int *bins, int n, int *ready) {
 #pragma omp parallel
   {
 #pragma omp atomic
     bins[n] += 2;
 #pragma omp flush
+#pragma omp masked filter(n % 2)
 #pragma omp atomic write
     *ready = 1;
   }
