@@ -101,7 +101,8 @@ class Seeded(Compiler):
     def _run(self, stage: Stage, run: Callable[[Program], Evidence], program: Program) -> Evidence:
         if self._reaches(stage) and (text := self._misread(program)) is not None:
             name = hashlib.sha256(os.fsencode(program.path)).hexdigest()[:16]
-            copy = self.workspace.root / name / program.path.name
+            # Generated names depend on the path, so a second run must read the same copy.
+            copy = self._marker.parent / name / program.path.name
             write_atomically(copy, text)
             flags = (f"-I{program.path.parent}", *program.flags)
             evidence: Evidence = _relocate(
