@@ -43,6 +43,7 @@ class Lineup:
         self._folder = folder
         own = context.compiler.native_for(program)
         self.family = own.vote if own else LOWERED
+        self.runtime = own.runtime if own else "libomp"
         device = own.build.devices.get("host") if own else None
         self.has_device = self.traits.offloads and (not own or device is not None)
         self.sees_launches = self.has_device and (not device or device.observed)

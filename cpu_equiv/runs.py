@@ -29,9 +29,12 @@ _RUNTIME_PREFIXES = ("OMP_", "KMP_", "GOMP_", "LIBOMP", "GFORTRAN_", "FORT_", "L
 # There may be more threads than idle cores, and then spinning starves the thread awaited.
 _PASSIVE_WAITING = {"OMP_WAIT_POLICY": "passive", "KMP_BLOCKTIME": "0"}
 _CHOOSES_WAITING = {*_PASSIVE_WAITING, "KMP_LIBRARY", "GOMP_SPINCOUNT"}
-_RUNTIME_SETTINGS = {
+# These make builds comparable. A lit or DejaGnu test is compared with none, and may test a default.
+_COMMON_DEFAULTS = {
     "OMP_SCHEDULE": "static",  # The two runtimes have different defaults.
     "KMP_WARNINGS": "off",  # It warns on stderr when it grants fewer threads than were asked for.
+}
+_RUNTIME_SETTINGS = {
     "KMP_TEAMS_THREAD_LIMIT": "64",  # Its default is the number of cores.
     "KMP_DEVICE_THREAD_LIMIT": str(MAX_THREADS),  # Their stacks count as the program's memory.
     "LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD": "0",  # A reused buffer may still hold the right data.
@@ -134,6 +137,7 @@ class Runner:
         return {
             **dict.fromkeys(inherited),
             **(_PASSIVE_WAITING if _CHOOSES_WAITING.isdisjoint(own) else {}),
+            **({} if self.settings.scripted and not self.settings.expected else _COMMON_DEFAULTS),
             **_RUNTIME_SETTINGS,
             **executable.env,
             "OMP_NUM_THREADS": str(threads),

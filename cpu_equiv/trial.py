@@ -9,13 +9,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from cpu_equiv.excuses import Excuses
 from cpu_equiv.expected_output import ExpectedOutput
 from cpu_equiv.findings import report_difference, report_failed_check, report_ruling
 from cpu_equiv.launches import LaunchCheck
-from cpu_equiv.own_checks import FailedCheck, find_failed_check, prints_only_a_verdict, skips_itself
+from cpu_equiv.own_checks import find_failed_check, prints_only_a_verdict
 from cpu_equiv.panel import Panel
-from cpu_equiv.runs import Channel, Run, count_threads
-from cpu_equiv.votes import SHARED_MEMORY, Ballot
+from cpu_equiv.runs import Channel, Run
+from cpu_equiv.votes import Ballot
 from cpu_equiv.witnesses import Build, Witness
 from layers.execution.executable import Executable
 from layers.execution.outputs import Difference, is_nan, split_numbers
@@ -25,7 +26,6 @@ REPEATS = 2  # Where a race could hide: one plain run, and one shaken with its g
 QUICK_REPEATS = 4  # A team on the host gets more tries if its runs are short.
 QUICK_SECONDS = 0.5
 RERUNS = 2  # Of a quick run that failed, to tell whether the failure is flaky.
-MAX_ASKED = 3  # The builds that are asked whether they fail the test's own checks too.
 
 
 class Trial:
@@ -44,6 +44,7 @@ class Trial:
         self._expected = None
         if settings.expected is not None:
             self._expected = ExpectedOutput(settings.expected, panel, self._notes)
+        self._excuses = Excuses(panel, self._expected)
 
     def judge(self) -> Verdict:
         if self._panel.lineup.context.bless and self._expected:
@@ -66,7 +67,8 @@ class Trial:
         least = 0  # Smaller teams are too small for the program.
         for threads in sorted(self._settings.threads):
             for run in self._repeat(threads) if threads >= least else ():
-                if self._needs_more_threads(run):
+                if note := self._excuses.explain_small_team(run):
+                    self._notes.append(note)
                     # Waiting out a hang at each count would take too long.
                     least = max(self._settings.threads) if run.problem else threads + 1
                     kept = tuple(count for count in self._settings.threads if count >= least)
@@ -115,9 +117,12 @@ class Trial:
         if self._settings.scripted and self._settings.scripted.output:
             self._record("stdout")
         if failed := find_failed_check(run, self._settings):
-            return self._judge_failure(run, failed)
+            if reason := self._excuses.explain_unsupported(run, failed):
+                return Verdict(unsupported=reason)
+            finding = report_failed_check(run, failed, self._excuses.describe_others(run))
+            return Verdict((finding,), failure=failed.outcome)
         findings = tuple(filter(None, (self._check_launches(run), self._check_answer(run))))
-        if findings and self._expected and (reason := self._explain_lack_of_device(run)):
+        if findings and self._expected and (reason := self._excuses.explain_lack_of_device(run)):
             return Verdict(unsupported=reason)
         return Verdict(findings) if findings else None
 
@@ -125,75 +130,6 @@ class Trial:
         self._facts[fact] = self._facts.get(fact, True) and not doubt
         if doubt:
             self._notes.append(f"{fact} unchecked: {doubt}")
-
-    # A run that fails the test's own checks
-
-    def _list_answering(self, run: Run) -> Iterator[Witness]:
-        """The builds that can be run. Only one is asked about a hang, which takes so long."""
-        limit = 1 if run.completed.ending == "timeout" else MAX_ASKED
-        answering = (voter for voter in self._panel.voters if voter.probe(run.threads))
-        return (voter for _, voter in zip(range(limit), answering, strict=False))
-
-    def _needs_more_threads(self, run: Run) -> bool:
-        """Say whether the team is too small for the program, whoever built it."""
-        largest = max(self._settings.threads)
-        if run.threads == largest or self._expected or skips_itself(run):
-            return False
-        if not (failed := find_failed_check(run, self._settings)):
-            return False
-        if any(witness.passes(run.threads) for witness in self._list_answering(run)):
-            return False
-        witness = next((w for w in self._list_answering(run) if w.passes(largest)), None)
-        if witness:
-            note = f"at {count_threads(run.threads)} the build by {witness.name} fails too, and "
-            self._notes.append(f"{note}this one {failed.what}, so only larger teams were judged")
-        return witness is not None
-
-    def _judge_failure(self, run: Run, failed: FailedCheck) -> Verdict:
-        if failed.code == "cpu.wrong-status" and run.completed.status and skips_itself(run):
-            return Verdict(unsupported=f"the test skips itself: it {failed.what}")
-        if reason := self._explain_lack_of_device(run):
-            return Verdict(unsupported=reason)
-        if witness := next((w for w in self._list_answering(run) if w.passes(run.threads)), None):
-            others = f"the build by {witness.name} passes"
-        elif self._may_lack_device(run, failed):
-            reason = "it fails without a device, as another family's build does, and no compiler "
-            return Verdict(
-                unsupported=f"{reason}here has a device for {self._panel.program.language}"
-            )
-        elif names := ", ".join(w.name for w in self._list_answering(run)):
-            others = f"no build passes (also tried: {names}), so the case may be at fault"
-        else:
-            others = "no other compiler builds it, so the case may be at fault"
-        return Verdict((report_failed_check(run, failed, others),), failure=failed.outcome)
-
-    def _explain_lack_of_device(self, run: Run) -> str | None:
-        """Excuse a compiler without a device, if a right build goes wrong alike without its own."""
-        for witness in self._panel.with_device:
-            if not (right := witness.probe(run.threads)) or not self._is_right(right):
-                continue
-            unified = witness.probe(run.threads, SHARED_MEMORY)
-            if not unified or self._is_right(unified):
-                return None
-            if self._expected and not run.problem and unified.read("stdout") != run.read("stdout"):
-                return None
-            need = "it needs a device with memory of its own, which the compiler lacks"
-            return f"{need}: the build by {witness.name} passes only with one"
-        return None
-
-    def _may_lack_device(self, run: Run, failed: FailedCheck) -> bool:
-        """Whether its maps may need a device, in a language for which no compiler has one."""
-        lineup = self._panel.lineup
-        if not self._traits.offloads or lineup.has_device or lineup.with_device:
-            return False
-        others = (witness.family != lineup.family for witness in self._list_answering(run))
-        return failed.code == "cpu.wrong-status" and any(others)
-
-    def _is_right(self, run: Run) -> bool:
-        is_sound = not find_failed_check(run, self._settings)
-        return is_sound and (not self._expected or self._expected.matches(run))
-
-    # A run that passes them
 
     def _check_launches(self, run: Run) -> Finding | None:
         if not self._panel.lineup.has_device:

@@ -57,6 +57,7 @@ CASES = {
     ),
     "no_majority": (program('puts(OWN("a", CLANG("b", "c")));'), "cpu.disputed", None),
     "maps_decide": (program(MAPPED), None, "1\n"),
+    "crash_beside_maps": (program(MAPPED + "OWN(abort(), 0);"), "cpu.crashed", "1\n"),
     "timer": (program(TIMER.format(5)), None, None),
     "beside_timer": (program(TIMER.format("OWN(6, 5)")), "cpu.wrong-output", None),
     "thread_order": (program(THREADS.format(0), "threads = 2"), None, None),
@@ -105,6 +106,7 @@ def test_a_dispute_shows_both_answers_and_calls_neither_expected(results):
 
 
 def test_a_pass_says_what_it_excused(results):
+    assert results["maps_decide"]["outcome"] == "unsupported"
     assert any("unstable" in note for note in results["timer"]["notes"])
     assert any("killed by signal" in note for note in results["shaky_reference"]["notes"])
     assert any("outvoted" in note for note in results["outvoted"]["notes"])
