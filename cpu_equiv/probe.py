@@ -87,6 +87,7 @@ class CpuProbe(Probe):
             self.build(program, context)
             return
         with self._open(program, context) as panel:
+            panel.runner.timeout = context.workspace.timeout
             panel.runner.run(_build(panel), self.showing.threads, self._seed)
 
     def show(self, program: Program, context: Context) -> bytes | None:

@@ -74,7 +74,9 @@ def make_draft(case: Case) -> Draft:
     if isinstance(case, DirectiveCase):
         return _draft_directive(case)
     if not isinstance(case, Program):
-        raise UsageError("this is a benchmark: give one of its source files", case.path)
+        raise UsageError(
+            "this is a benchmark, and only programs and directives can be copied", case.path
+        )
     names: dict[Path, str] = {}
     units = tuple(_name_file(path, names) for path in (case.path, *case.sources))
     folders, flags = _part_include_folders(case.flags)

@@ -46,12 +46,13 @@ ulimit -f 2000000
 
 fail() {{
   [ -z "$2" ] || head -n 40 "$work/$2.stderr" >&2
+  case $1 in "the compiler ended with status 12"[67]) echo "can't tell: $1" >&2; exit 2;; esac
   echo "the fault is there: $1" >&2
   exit 1
 }}
 """
 _EVIDENCE_HEAD = r"""
-# Gather what a step wrote, without paths, addresses, and the parts of names that follow a path.
+# Gather what a step wrote, without paths, addresses, and the numbers that follow a file's place.
 gather() {
   for file; do
     [ -s "$file" ] || continue
@@ -62,11 +63,12 @@ gather() {
     }
     { cut(ENVIRON["work"]); cut(ENVIRON["here"]) }
     { gsub(/__[0-9]+__/, "__"); gsub(/__omp_offloading_[0-9a-f]+_[0-9a-f]+/, "__omp_offloading") }
+    /^![0-9]+ = !\{i32 0, i32 -?[0-9]+, i32 -?[0-9]+, !"/ { $6 = $8 = "" }
     { gsub(/0x[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]+/, "0x"); print }
   ' >>"$work/evidence.log"
 }
 has_crashed() {
-  [ "$1" -ge 124 ] ||
+  [ "$1" = 124 ] || [ "$1" -gt 128 ] ||
     grep -qE 'internal compiler error|PLEASE submit a bug|Assertion .* failed' "$work/$2.stderr"
 }
 export work here
@@ -186,8 +188,9 @@ def _compare_evidence(retrial: Retrial, commands: Commands, is_steady: bool) -> 
         outputs = [f'"$work/{number}.stdout"', f'"$work/{number}.stderr"']
         yield f"gather {' '.join([*outputs, *map(commands.quote, step.written)])}"
         yield f'! has_crashed $status {number} || fail "the compiler crashed or hung" {number}'
-        if step.completed.ok and not retrial.must_be_refused:
-            yield f'[ $status = 0 ] || fail "the compiler ended with status $status" {number}'
+        may_refuse = retrial.must_be_refused or not step.completed.ok
+        is_fine = "[ $status -lt 126 ]" if may_refuse else "[ $status = 0 ]"
+        yield f'{is_fine} || fail "the compiler ended with status $status" {number}'
         yield ""
     if is_steady:
         for label, value in (("expected", finding.expected), ("found", finding.found)):
