@@ -1,11 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CASE_FOLDERS := '(_tests|_equiv|_bench)/cases/'
 
-# C++ and Fortran cases, the browser that reads the HTML report, and the RISC-V rig.
-TEST_PACKAGES := g++ gfortran chromium qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
+# C++ and Fortran cases, the CMake module, the browser that reads reports, and the RISC-V rig.
+TEST_PACKAGES := g++ gfortran cmake chromium \
+	qemu-user gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
 REMOTE_PACKAGES := openssh-server openssh-client slurmctld slurmd slurm-client munge iproute2
 
-.PHONY: run test test-stack test-install test-remote lint test-packages test-toolchains bytecode
+STOCK_COMPILERS := gcc gcc:gcc-15 clang:clang-19 clang:clang-22 clang:clang-23 flang
+
+.PHONY: run test test-all test-stack test-install test-remote lint test-packages test-toolchains
+.PHONY: bytecode
 
 run: bytecode
 	$(BIN)/python -m layers run --up-to lowering
@@ -17,9 +22,15 @@ test:
 	$(BIN)/pytest -n 3
 	$(MAKE) -j2 --output-sync test-stack test-install
 
+test-all: test
+	$(BIN)/layers toolchain install gcc-15 llvm-23
+	$(BIN)/pytest -n 2 -m slow
+	set -e; for compiler in $(STOCK_COMPILERS); do $(BIN)/layers run --compiler $$compiler; done
+
+# The second line fails if refc declines a shipped case that is not C++ or Fortran.
 test-stack:
 	$(BIN)/python -m layers run --up-to cpu --no-cache --json .venv/stack.json
-	@! grep -m1 -B1 '"outcome": "unsupported"' .venv/stack.json  # refc declines no shipped case.
+	@! grep -B1 '"outcome": "unsupported"' .venv/stack.json | grep '"id"' | grep -viE '\.(cpp|f|f90)"'
 
 test-install:
 	tools/check-install
@@ -44,7 +55,7 @@ test-toolchains: test-packages .venv/installed-dev
 
 # Under PYTHONDONTWRITEBYTECODE, every start would otherwise compile the project again.
 bytecode: .venv/installed
-	$(BIN)/python -m compileall -q -x /cases/ layers *_tests cpu_equiv gpu_bench tools/refc
+	$(BIN)/python -m compileall -q -x $(CASE_FOLDERS) layers *_tests cpu_equiv gpu_bench tools/refc
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

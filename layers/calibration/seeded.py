@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -154,6 +154,12 @@ class Seeded(Compiler):
 
     def list_unsupported(self) -> frozenset[str]:
         return self._healthy.list_unsupported()
+
+    def find_lacking(self, features: Set[str], language: Language) -> Set[str]:
+        return self._healthy.find_lacking(features, language)
+
+    def find_admitted_lack(self, failure: CompilerFailure) -> str | None:
+        return self._healthy.find_admitted_lack(failure)
 
     def declares_unsupported(self, feature: str) -> bool:
         return self._healthy.declares_unsupported(feature)

@@ -1,5 +1,6 @@
-"""Build programs that run without a GPU, with target regions on libomptarget's host device.
+"""Build programs, run them, and watch what they do.
 
 `native` builds a program as it was written, `lowered` builds a source-to-source compiler's output,
-and both give an `executable`. `shim/` holds the C and C++ that is built into them.
+and `cuda` builds either for a GPU. Each gives an `executable`. `shim/` lets generated kernels run
+on the host, `ompt/` and `sanitizer` observe a run, and `outputs` compares two runs.
 """
