@@ -11,7 +11,6 @@ from msgspec import Struct
 from layers.cases import Language
 from layers.toolchains import COMPLETE_MARK, Tool, list_managed_majors, managed_folder
 
-MANAGED_VERSIONS = (15,)
 FRONT_ENDS: dict[Language, str] = {"c": "cc1", "c++": "cc1plus", "fortran": "f951"}
 
 

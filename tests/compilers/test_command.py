@@ -2,7 +2,7 @@
 
 import pytest
 
-from layers.compilers.acceptance import respell_messages
+from layers.compilers.command.acceptance import respell_messages
 from layers.errors import read_diagnostics
 from layers.toolchains.llvm import find_llvm
 from layers.toolchains.native import HOST_TRIPLE
