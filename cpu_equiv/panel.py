@@ -48,13 +48,9 @@ class Lineup:
         self.has_device = self.traits.offloads and (not own or device is not None)
         self.sees_launches = self.has_device and (not device or device.observed)
 
-        # From 5.2 on, Clang refuses forms that OpenMP only deprecates.
-        stated = [annotation.value for annotation in program.find_all("openmp")][-1:]
-        version = max(["5.1", *(stated or map(find_version, self.traits.directives))])
-        installed = list_second_opinions(program.language, version)
+        installed = _list_installed(program, self.traits)
         plain = context.compiler.native_in(program.language)
-        opinions = [opinion for opinion in installed if not (plain and _is_same(opinion, plain))]
-        self.opinions = opinions
+        self.opinions = opinions = [c for c in installed if not (plain and _is_same(c, plain))]
         references = self._choose_references(opinions, installed) if own else _on_libomp(opinions)
         # The release whose runtime it shares, and so that runtime's free choices.
         self.release = own.name if own else next((found.name for found in references), "")
@@ -94,7 +90,6 @@ class Lineup:
     def _plan(self, compiler: NativeCompiler, *, offload: bool) -> Build:
         has_device = offload and "host" in compiler.build.devices
         folder = self._folder / (f"{compiler.name}-device" if has_device else compiler.name)
-
         build = functools.partial(self.build, compiler, folder, offload=has_device)
         identity = (compiler.tool.argv, has_device, self.identity)
         return Build(compiler.name, compiler.vote, has_device, _make_once(build), identity)
@@ -172,6 +167,14 @@ class Panel:
         """Run every witness afresh from now on. Say whether that may change an answer."""
         witnesses = (*self.voters, *self.with_device, self.serial)
         return sum(witness.forget_kept_runs() for witness in witnesses) > 0
+
+
+def _list_installed(program: Program, traits: Traits) -> list[NativeCompiler]:
+    """List the installed compilers, each set to the oldest usual version that the program fits."""
+    # From 5.2 on, Clang refuses forms that OpenMP only deprecates.
+    stated = program.find("openmp")
+    needed = [stated.value] if stated else map(find_version, traits.directives)
+    return list_second_opinions(program.language, max(["5.1", *needed]))
 
 
 def _make_once(build: Callable[[], Executable]) -> Callable[[], Executable | str]:

@@ -6,16 +6,18 @@ or if it has a majority of at least two. A serial build only breaks a tie.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import Literal
 
 from msgspec import Struct
 
+from cpu_equiv.instability import ROUNDING_SPREAD
 from cpu_equiv.own_checks import says_failed
 from cpu_equiv.panel import Panel
 from cpu_equiv.runs import Channel, Run
 from cpu_equiv.witnesses import Witness
-from layers.execution.outputs import Difference
+from layers.execution.outputs import Difference, Mode, are_close
 from layers.openmp.directives import Directive
 from layers.openmp.entries import Role
 from layers.openmp.specification import list_directives
@@ -119,25 +121,35 @@ class Ballot:
         return choice and f"each implementation may choose {choice}"
 
     def _rule_leniently(self, excuse: str) -> Ruling:
-        """Blame the compiler only for lacking a line that two families print."""
-        own = set(self._run.read(self._channel))
-        for voter in self._against:
+        """Blame the compiler only for lacking a line that two independent builds print."""
+        own = self._run.read(self._channel)
+        for voter, other in self._list_independent():
             lines = self._read(voter)
-            for other in self._against:
-                shared = (set(lines) - own).intersection(self._read(other))
-                if other.family != voter.family and shared and not self._for:
-                    index = next(i for i, line in enumerate(lines) if line in shared)
-                    found = next(iter(self._run.read(self._channel)[index:]), None)
+            shared = set(lines).difference(own).intersection(self._read(other))
+            for index, line in enumerate(lines):
+                found = own[index] if index < len(own) else None
+                if line in shared and not (found and _is_rounding(line, found)):
                     reason = f"{voter.name} and {other.name} agree on it"
-                    return Ruling(
-                        "wrong", reason, Difference(index + 1, lines[index], found), voter
-                    )
+                    return Ruling("wrong", reason, Difference(index + 1, line, found), voter)
         # Its own release makes the same choices.
         is_kin_against = any(voter.name == self._panel.lineup.release for voter in self._against)
         if is_kin_against and not self._passes_own_checks():
             return self._rule("disputed")
         names = " and ".join(voter.name for voter in self._against)
         return Ruling("undecided", f"it differs from that of {names}, but {excuse}")
+
+    def _list_independent(self) -> Iterator[tuple[Witness, Witness]]:
+        """Pair the opposing builds of different families, and last each with the serial build."""
+        if not self._for:
+            pairs = permutations(self._against, 2)
+            yield from ((one, other) for one, other in pairs if one.family != other.family)
+        traits, serial = self._panel.traits, self._panel.serial
+        has_choices = traits.free_choice or traits.offloads or traits.mentions(_ASKS_ABOUT_THREADS)
+        if has_choices or traits.has_role(Role.TRANSFORMATION):
+            return
+        for voter in self._against:
+            if voter.family != self._panel.family and serial.list_runs(self._run.threads):
+                yield voter, serial
 
     def _read(self, witness: Witness) -> list[str]:
         """The lines that every run of a build prints."""
@@ -185,6 +197,10 @@ class Ballot:
         sides = f"{backers} against {' and '.join(voter.name for voter in self._against)}"
         rival = max(self._against, key=lambda voter: len(self._list_allies(voter)))
         return Ruling(result, "; ".join([sides, *self._abstentions]), self._against[rival], rival)
+
+
+def _is_rounding(line: str, other: str) -> bool:
+    return "." in line and are_close(line, other, Mode("numeric", ROUNDING_SPREAD))
 
 
 def _privatises(directive: Directive) -> bool:

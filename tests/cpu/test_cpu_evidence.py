@@ -162,6 +162,17 @@ def test_a_correct_clang_is_not_blamed(tmp_path):
     assert not any("stdout unchecked" in n for c in ran.layer("cpu")["cases"] for n in c["notes"])
 
 
+def test_a_fault_of_every_clang_shows_beside_a_self_check(tmp_path):
+    body = """_Bool flag = 1;
+#pragma omp atomic
+flag += 1;
+printf("%d\\n", *(char *)&flag);
+return sum != 45;"""
+    write_files(tmp_path, {"a.c": program(body, "threads = 2")})
+    ran = run_layers("run", ".", "--only", "cpu", "--compiler=clang", cwd=tmp_path)
+    assert ran.codes("cpu") == {"cpu.wrong-output"}
+
+
 def test_main_may_be_in_a_suites_sources(tmp_path):
     files = {
         "layers.toml": '[[suite]]\nsources = ["driver.c", "part.c"]\nexit = 3\nenv = {N = 1}\n',
