@@ -15,9 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from refc.directives import Clause, ListItem
-from refc.frontend.syntax import Node
-from refc.frontend.tokens import Token
-from refc.tree import Construct, Unit
+from refc.tree import Construct, Node, Token, Unit
 
 BEFORE_CONSTRUCTION, AFTER_CONSTRUCTION, AFTER_LOWERING = NAMES = (
     "pre-omp-construction",

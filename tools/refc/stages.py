@@ -23,8 +23,8 @@ from refc.directives import (
 from refc.frontend.alignment import align
 from refc.frontend.pragmas import read_directive
 from refc.frontend.preprocessing import Preprocessed, preprocess, read_source
-from refc.frontend.tokens import OPENMP, Token
-from refc.tree import Unit
+from refc.frontend.tokens import OPENMP
+from refc.tree import Token, Unit
 
 _FIXED_FORM = (".f", ".for", ".f77")
 _SUFFIXES: dict[Language, tuple[str, ...]] = {
@@ -70,7 +70,7 @@ class Compilation:
     @cached_property
     def unit(self) -> Unit:
         """The tree, without what analysis adds."""
-        from refc.frontend.reading import read_unit
+        from refc.frontend.tree_builder import read_unit
 
         if self.language != "c":
             read_source(self.path)

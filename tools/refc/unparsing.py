@@ -9,9 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from refc.analysis.sharing import COPIES
 from refc.directives import reprint, reprint_clause
 from refc.frontend.alignment import list_comments
-from refc.frontend.symbols import Symbol
-from refc.frontend.tokens import OTHER_PRAGMA, Token
-from refc.tree import Attribute, Construct, Leaf
+from refc.frontend.tokens import OTHER_PRAGMA
+from refc.tree import Attribute, Construct, Leaf, Symbol, Token
 
 _FORTRAN_SENTINEL = re.compile(r"(?i)\s*!\$omp(?=[\s&]|$)")
 _FIXED_SENTINEL = re.compile(r"(?i)[!c*]\$omp")

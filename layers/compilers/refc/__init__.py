@@ -14,7 +14,7 @@ from layers.evidence.facts import Facts, Profile
 from layers.toolchains import find_c_compiler
 
 if TYPE_CHECKING:
-    from layers.compilers.refc.running import Evidence
+    from layers.compilers.refc.stages import Evidence
     from layers.evidence.generated import GeneratedFiles
     from layers.evidence.reprints import Reprint
     from layers.evidence.tree import Tree
@@ -51,7 +51,7 @@ class Refc(Compiler):
         return sorted(file for file in files if file.parent.name != "__pycache__")
 
     def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
-        from layers.compilers.refc.running import reprint_directive
+        from layers.compilers.refc.stages import reprint_directive
 
         return [reprint_directive(case, self.workspace.timeout) for case in cases]
 
@@ -69,7 +69,7 @@ class Refc(Compiler):
 
     def _compile(self, program: Program) -> Evidence:
         """All stages run together: a layer's case may go to any worker, and a tree can't travel."""
-        from layers.compilers.refc.running import compile_program
+        from layers.compilers.refc.stages import compile_program
 
         flags, timeout = (*self.settings.flags, *program.flags), self.workspace.timeout
         key = ("refc", program.path, flags)

@@ -11,10 +11,8 @@ from layers.evidence.generated import GeneratedFiles
 from layers.evidence.reprints import Reprint
 from layers.evidence.tree import ClauseNode, DirectiveNode, Statement, StatementKind, Tree
 from refc.directives import Clause, reprint, reprint_clause
-from refc.frontend.syntax import Node
-from refc.frontend.tokens import Token
 from refc.stages import Compilation
-from refc.tree import Construct, Leaf
+from refc.tree import Construct, Leaf, Node, Token
 
 
 def read_reprints(compilation: Compilation) -> list[Reprint]:

@@ -2,37 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from refc.diagnostics import error
 from refc.frontend import types
-from refc.frontend.expressions import type_of
-from refc.frontend.syntax import Node, is_same_expression
-from refc.tree import Construct
+from refc.frontend.expressions import is_same_expression, type_of
+from refc.tree import Atomic, Construct, Node, Opaque
 
 _OPERATORS = ("+", "*", "-", "/", "&", "^", "|", "<<", ">>")
 _LVALUES = ("name", "subscript", "member", "unary")
-
-
-@dataclass(frozen=True)
-class Atomic:
-    """
-    | kind    | what happens to x                                                          |
-    | read    | nothing                                                                    |
-    | write   | x = expr                                                                   |
-    | update  | x = x operator expr, or expr operator x if `swapped`; no expr stands for 1 |
-    | compare | x = expr if x operator e, or if e operator x if `swapped`                  |
-    """
-
-    kind: str
-    x: Node
-    expr: Node | None = None
-    operator: str = ""
-    swapped: bool = False
-    e: Node | None = None  # The very node `expr` in a minimum or maximum.
-    v: Node | None = None
-    captures: str = "old"  # What v gets: the `old` value, the `new`, or the old if it `failed`.
-    r: Node | None = None  # Gets the comparison's result.
 
 
 def read_atomic(construct: Construct) -> Atomic:
@@ -52,7 +30,7 @@ def read_atomic(construct: Construct) -> Atomic:
     if not found or not _is_lvalue(found.x):
         raise error(f"this statement has none of the forms of 'atomic {form}'", statement.token)
     plain = types.strip(type_of(found.x))
-    if not (types.is_scalar(plain) or isinstance(plain, types.Opaque)):
+    if not (types.is_scalar(plain) or isinstance(plain, Opaque)):
         raise error(f"'atomic' needs a scalar, which '{found.x.text}' is not", found.x.token)
     return found
 

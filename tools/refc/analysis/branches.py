@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from refc.diagnostics import Reporter
-from refc.frontend.syntax import Node
-from refc.tree import Construct
+from refc.tree import Construct, Node
 
 
 class _Position(NamedTuple):

@@ -6,8 +6,7 @@ from refc.analysis.operands import find_variable
 from refc.analysis.reductions import declare_reduction
 from refc.diagnostics import Reporter, error
 from refc.directives import ListItem
-from refc.frontend.symbols import Symbol
-from refc.tree import Construct, Unit
+from refc.tree import Construct, Symbol, Unit
 
 _TARGET_LISTS = {"declare target": "enter", "to": "enter", "enter": "enter"}
 _TARGET_LISTS |= {"link": "link", "local": "local"}

@@ -6,54 +6,14 @@ transformation there is a level for each loop. `tile` parts a level into a grid 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
 from refc.diagnostics import error
 from refc.directives import Association, Expression
 from refc.frontend import types
 from refc.frontend.expressions import evaluate, type_of
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
-from refc.tree import Construct
+from refc.tree import CanonicalLoop, Construct, Level, LoopNest, Node, Symbol
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 TRANSFORMATIONS = ("tile", "unroll", "interchange", "reverse", "stripe", "split", "fuse")
-
-
-@dataclass(frozen=True, eq=False)
-class CanonicalLoop:
-    """`for (counter = lower; counter test upper; counter += step)`, or `-=` if it `subtracts`."""
-
-    node: Node
-    counter: Symbol
-    lower: Node
-    test: str
-    upper: Node
-    step: Node | None  # None stands for 1.
-    subtracts: bool
-    increases: bool
-
-    @property
-    def body(self) -> Node:
-        return self.node.children[3]
-
-
-@dataclass(frozen=True, eq=False)
-class Level:
-    """A loop of the source, or the `grid` or `tile` part of another level."""
-
-    loop: CanonicalLoop | None = None
-    whole: Level | None = None
-    size: Node | int = 1  # Of a tile.
-    part: str = ""
-
-
-@dataclass(eq=False)
-class LoopNest:
-    loops: list[CanonicalLoop] = field(default_factory=list)
-    levels: list[Level] = field(default_factory=list)
-    collapsed: int = 1  # How many levels the directive shares out. The rest run in order.
-    transformations: list[Construct] = field(default_factory=list)  # Those inside it.
 
 
 def read_count(construct: Construct, expression: Expression, what: str) -> int:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refc.analysis.loops import TRANSFORMATIONS, LoopNest
+from refc.analysis.loops import TRANSFORMATIONS
 from refc.diagnostics import Reporter
 from refc.directives import Association
-from refc.tree import Leaf
+from refc.tree import Leaf, LoopNest
 
 _WORKSHARING = ("for", "sections", "section", "single")
 _TASKS = ("task", "taskloop")

@@ -9,9 +9,7 @@ from refc.directives import Clause, Declaration, Expression, ListItem
 from refc.frontend import types
 from refc.frontend.binder import is_predeclared
 from refc.frontend.expressions import type_of
-from refc.frontend.symbols import Scope, Symbol
-from refc.frontend.syntax import Node
-from refc.tree import Construct
+from refc.tree import Construct, Node, Scope, Symbol
 
 # Their operands are no expressions of the program at this point.
 _UNBOUND = frozenset({"when", "otherwise", "match", "apply", "counts", "uses_allocators", "init"})

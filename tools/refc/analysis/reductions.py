@@ -3,35 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from refc.diagnostics import error
 from refc.directives import Expression
 from refc.frontend import types
 from refc.frontend.expressions import type_of
-from refc.frontend.symbols import Scope, Symbol
-from refc.frontend.syntax import Node
-from refc.frontend.types import Type
-from refc.tree import Attribute, Construct, Leaf
+from refc.tree import (
+    Attribute,
+    Construct,
+    DeclaredReduction,
+    Leaf,
+    Node,
+    Opaque,
+    Scope,
+    Symbol,
+    Type,
+)
 
 _BITWISE = ("&", "|", "^")
 _BUILT_IN = ("+", "-", "*", "&&", "||", "min", "max", *_BITWISE)
-
-
-@dataclass(frozen=True)
-class DeclaredReduction:
-    """One type's part of a `declare reduction`."""
-
-    type: Type
-    variables: dict[str, Symbol]  # omp_out, omp_in, omp_priv and omp_orig.
-    combiner: list[Node]
-    initial_value: Node | None  # From `omp_priv = …`.
-    initial_call: Node | None
-
-    @property
-    def reads_original(self) -> bool:
-        initialisers = filter(None, (self.initial_value, self.initial_call))
-        return any(node.uses(self.variables["omp_orig"]) for node in initialisers)
 
 
 def declare_reduction(construct: Construct) -> None:
@@ -104,7 +94,7 @@ def find_reduction(leaf: Leaf, symbol: Symbol, attribute: Attribute) -> str | De
         fits = types.is_integer(type) or types.is_floating(type)
     else:
         fits = types.is_arithmetic(type)
-    if identifier in _BUILT_IN and (fits or isinstance(plain, types.Opaque)):
+    if identifier in _BUILT_IN and (fits or isinstance(plain, Opaque)):
         return identifier
     message = f"no reduction '{identifier}' is declared for the type of '{attribute.item.text}'"
     raise error(message, construct.locate(attribute.item))

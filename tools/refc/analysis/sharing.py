@@ -13,9 +13,7 @@ from refc.analysis.operands import bind_iterators, find_variable, list_reference
 from refc.diagnostics import Reporter
 from refc.directives import Clause
 from refc.frontend import types
-from refc.frontend.symbols import Symbol
-from refc.frontend.tokens import Token
-from refc.tree import Attribute, Construct, Leaf
+from refc.tree import Attribute, Construct, Leaf, Symbol, Token
 
 TASKS = ("task", "taskloop")
 TEAMS = ("parallel", "teams")

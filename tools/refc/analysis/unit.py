@@ -11,8 +11,7 @@ from refc.analysis.sharing import Sharing
 from refc.analysis.variables import check_variables
 from refc.diagnostics import Reporter, error
 from refc.directives import Association, DirectiveError, check_in_program
-from refc.frontend.pragmas import locate_in_directive
-from refc.tree import Construct, Leaf, Schedule, Unit
+from refc.tree import Construct, Leaf, Schedule, Unit, locate_in_directive
 
 
 def analyse(unit: Unit) -> None:

@@ -10,8 +10,7 @@ from refc.analysis.sharing import COPIES, TASKS, TEAMS
 from refc.diagnostics import Reporter
 from refc.frontend import types
 from refc.frontend.expressions import find_field
-from refc.frontend.symbols import Symbol
-from refc.tree import Attribute, Leaf
+from refc.tree import Attribute, Leaf, Opaque, Symbol
 
 _WORKSHARING = ("for", "sections", "single", "scope")
 
@@ -55,7 +54,7 @@ def _list_problems(leaf: Leaf, symbol: Symbol, attribute: Attribute) -> Iterator
         yield f"is const, so it can't be in '{kind}'"
     if kind in COPIES and is_whole and not getattr(types.strip(type), "complete", True):
         yield f"has an incomplete type, so it can't be in '{kind}'"
-    is_known = not isinstance(types.strip(type), types.Opaque)
+    is_known = not isinstance(types.strip(type), Opaque)
     if kind == "linear" and is_known and not (types.is_integer(type) or types.is_pointer(type)):
         yield "must be an integer or a pointer to be in 'linear'"
     if kind == "is_device_ptr" and is_known and not types.find_element(type):

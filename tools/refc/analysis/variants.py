@@ -15,11 +15,9 @@ from refc.analysis.unit import analyse_constructs
 from refc.diagnostics import Reporter, error, unsupported
 from refc.directives import Argument, Clause, Directive, TraitSet, parse_directive
 from refc.frontend.expressions import evaluate
-from refc.frontend.reading import split_into_leaves
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
 from refc.frontend.tokens import OPENMP
-from refc.tree import Construct, Leaf, Unit
+from refc.frontend.tree_builder import split_into_leaves
+from refc.tree import Construct, Leaf, Node, Symbol, Unit
 
 Variant = TypeVar("Variant")
 

@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from refc.diagnostics import unsupported
 from refc.frontend.preprocessing import Inclusion, Preprocessed, read_source
-from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, TOKEN_PATTERN, WORDS, MacroUse, Token
+from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, TOKEN_PATTERN, WORDS
+from refc.tree import MacroUse, Token
 
 COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|//(?:\\\n|[^\n])*"
 _STRING = r""""(?:\\(?s:.)|[^"\\\n])*"|'(?:\\(?s:.)|[^'\\\n])*'"""

@@ -10,8 +10,7 @@ from refc.frontend import types
 from refc.frontend.declarations import DeclarationBinder
 from refc.frontend.expressions import find_field, type_of
 from refc.frontend.parser import Declaration, Evaluation, Pragma, Syntax
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
+from refc.tree import Node, Record, Symbol
 
 FUNCTION_NAMES = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 # The back end may know more of these than the preprocessor's headers do.
@@ -130,7 +129,7 @@ class Binder(DeclarationBinder):
         node = self.make_node("member", syntax, [self.bind(syntax.name), field], syntax.type)
         owner = type_of(node.children[0])
         record = types.strip(types.find_element(owner) or owner)
-        if isinstance(record, types.Record) and record.definition and not find_field(node):
+        if isinstance(record, Record) and record.definition and not find_field(node):
             message = f"'{node.children[0].text}' has no member '{syntax.type}{field.operator}'"
             self.errors.error(message, field.token)
         return node

@@ -12,19 +12,23 @@ from refc.diagnostics import Reporter
 from refc.frontend import types
 from refc.frontend.expressions import evaluate, type_of
 from refc.frontend.parser import Syntax, find_closing
-from refc.frontend.symbols import Scope, Symbol, SymbolKind, tag_key
-from refc.frontend.syntax import Node
-from refc.frontend.tokens import Token
-from refc.frontend.types import (
-    UNKNOWN,
+from refc.frontend.types import UNKNOWN
+from refc.tree import (
     Array,
     Field,
     Function,
     Named,
+    Node,
     Opaque,
     Pointer,
+    Qualified,
     Record,
+    Scope,
+    Symbol,
+    SymbolKind,
+    Token,
     Type,
+    tag_key,
 )
 
 _LAYOUT_WORDS = {"aligned", "packed", "_Alignas", "alignas"}
@@ -311,7 +315,7 @@ def _name_anonymous_record(symbol: Symbol) -> None:
 
 
 def _name_records_in(type: Type, lvalue: str, name: str | None) -> None:
-    if isinstance(type, types.Qualified):
+    if isinstance(type, Qualified):
         _name_records_in(type.base, lvalue, name)
     elif isinstance(type, Array | Pointer):
         _name_records_in(types.find_element(type) or UNKNOWN, f"{lvalue}[0]", None)

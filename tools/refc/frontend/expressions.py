@@ -8,24 +8,8 @@ import re
 from collections.abc import Callable
 
 from refc.frontend import types
-from refc.frontend.syntax import Node
-from refc.frontend.types import (
-    BOOL,
-    CHAR,
-    DOUBLE,
-    INT,
-    LONG,
-    SIZE,
-    UNKNOWN,
-    Array,
-    Field,
-    Function,
-    Pointer,
-    Record,
-    Scalar,
-    Type,
-    strip,
-)
+from refc.frontend.types import BOOL, CHAR, DOUBLE, INT, LONG, SIZE, UNKNOWN, strip
+from refc.tree import Array, Field, Function, Node, Pointer, Record, Scalar, Type
 
 _INTEGER = re.compile(r"(0[xX][\da-fA-F]+|0[bB][01]+|0[0-7]*|[1-9]\d*)([uUlL]{0,3})")
 _TESTS = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
@@ -45,7 +29,8 @@ def find_field(member: Node) -> Field | None:
     if owner and member.operator == "->":
         owner = types.find_element(owner)
     record = strip(owner) if owner else None
-    return record.find_field(member.children[1].operator) if isinstance(record, Record) else None
+    name = member.children[1].operator
+    return types.find_member(record, name) if isinstance(record, Record) else None
 
 
 def _find_type(node: Node) -> Type:
@@ -214,3 +199,13 @@ def _wrap(value: int | None, type: Type) -> int | None:
         return int(bool(value))
     bias = 0 if types.is_unsigned(type) else 1 << 8 * size - 1
     return (value + bias) % (1 << 8 * size) - bias
+
+
+def is_same_expression(left: Node, right: Node) -> bool:
+    """Compare as written, parentheses aside."""
+    if left.kind == "type" or right.kind == "type":
+        return left.text == right.text
+    return (
+        (left.kind, left.operator, len(left.children))
+        == (right.kind, right.operator, len(right.children))
+    ) and all(map(is_same_expression, left.children, right.children))

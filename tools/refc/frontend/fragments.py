@@ -5,12 +5,12 @@ from __future__ import annotations
 from contextlib import suppress
 
 from refc.diagnostics import CompileError, Place, Reporter
+from refc.directives import Expression
 from refc.frontend.binder import Binder
 from refc.frontend.headers import HeaderIndex
 from refc.frontend.parser import Parser
-from refc.frontend.symbols import Scope, Symbol
-from refc.frontend.syntax import Node
 from refc.frontend.tokens import split_fragment
+from refc.tree import Node, Scope, Symbol
 
 
 def is_type_name(name: str, scope: Scope, position: int | None = None) -> bool:
@@ -18,12 +18,12 @@ def is_type_name(name: str, scope: Scope, position: int | None = None) -> bool:
     return symbol is not None and symbol.kind == "typedef"
 
 
-def read_fragment(text: str, place: Place, scope: Scope, position: int, as_type: bool) -> Node:
+def read_fragment(expression: Expression, place: Place, scope: Scope, position: int) -> Node:
     """Bind an expression or a type name as if it stood at a position of the unit."""
-    tokens = split_fragment(text, place.filename, place.lineno, place.column)
+    tokens = split_fragment(expression.text, place.filename, place.lineno, place.column)
     errors = Reporter()
     parser = Parser(tokens, lambda name: is_type_name(name, scope, position), errors)
-    syntax = parser.parse_whole(as_type)
+    syntax = parser.parse_whole(as_type=expression.kind == "type")
     node = Binder(tokens, parser.spans, Scope(scope), errors, position=position).bind(syntax)
     errors.raise_any()
     return node

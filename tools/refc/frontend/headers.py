@@ -16,8 +16,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from refc.frontend.symbols import tag_key
 from refc.frontend.tokens import TOKEN_TYPES, WORDS, classify
+from refc.tree import tag_key
 
 _FORMAT = b"refc header index 1\n"
 _HASH_LINE = re.compile(r"^#.*\n?", re.M)

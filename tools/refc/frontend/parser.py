@@ -15,7 +15,8 @@ from pycparser import c_ast, c_parser
 from refc.diagnostics import Location, Reporter, error, unsupported
 from refc.directives import Association, Directive
 from refc.frontend.pragmas import governs_statement, read_directive
-from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, STANDARD_SPELLINGS, Token, classify
+from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, STANDARD_SPELLINGS, classify
+from refc.tree import Token
 
 Syntax = Any  # A node of pycparser, which has no annotations for its fields.
 _Parser: Any = c_parser.CParser

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from refc.diagnostics import CompileError, Diagnostic, Location, error
 from refc.frontend.headers import BUILT_IN, HeaderIndex, index_headers, read_macros
-from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, WORDS, Token, split_tokens
+from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, WORDS, split_tokens
+from refc.tree import Token
 
 OPENMP_DATE = 202411
 MAX_SOURCE_BYTES = 16 << 20

@@ -3,49 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from refc.frontend.types import FLOATING_SIZES
-
-if TYPE_CHECKING:
-    from refc.frontend.symbols import Symbol
-    from refc.tree import Construct
+from refc.tree import Token
 
 OPENMP = "PPPRAGMA"  # The type of a whole `#pragma omp` line.
 OTHER_PRAGMA = "OTHER_PRAGMA"
-
-
-@dataclass(frozen=True, slots=True)
-class MacroUse:
-    """Source text that became the tokens from `first` to `last`."""
-
-    text: str
-    first: int
-    last: int
-    is_library: bool = False  # Whether the names in `text` are all that it takes from the program.
-
-
-@dataclass(eq=False, slots=True)
-class Token:
-    type: str
-    value: str
-    lineno: int
-    column: int
-    filename: str
-    spaced: bool = False  # Whether white space preceded it after preprocessing.
-    index: int = 0
-    before: str = ""  # The source since the last token: comments, `#` lines, inactive branches.
-    spelling: str | None = None  # As written. None if a macro or an `#include` made it.
-    macro: MacroUse | None = None
-    symbol: Symbol | None = None
-    declares: bool = False  # Whether it introduces its symbol, and so is no use of it.
-    construct: Construct | None = None
-
-    @property
-    def is_included(self) -> bool:
-        """Whether an `#include` line that stays in the output stands for it."""
-        return self.spelling is None and self.macro is None
 
 
 _KEYWORDS = (

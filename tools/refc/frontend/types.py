@@ -2,93 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-if TYPE_CHECKING:
-    from refc.frontend.symbols import Symbol
-    from refc.frontend.syntax import Node
-
-
-@dataclass(frozen=True)
-class Scalar:
-    """An arithmetic type or `void`, under one spelling: `unsigned long`, `double _Complex`."""
-
-    name: str
-
-
-@dataclass(frozen=True)
-class Pointer:
-    target: Type
-
-
-@dataclass(frozen=True, eq=False)
-class Array:
-    """Without a `length`, it is incomplete, or only the program can tell its `sizeof`."""
-
-    element: Type
-    length: int | None
-    complete: bool = True
-    identity: object = field(default_factory=object, repr=False)  # Its qualified copies share it.
-
-
-@dataclass(frozen=True)
-class Function:
-    result: Type
-    parameters: tuple[Type, ...] | None  # None without a prototype.
-    variadic: bool = False
-
-
-@dataclass(frozen=True)
-class Field:
-    name: str | None  # None for an anonymous struct or union, and for padding bits.
-    type: Type
-    is_bit_field: bool = False
-
-
-@dataclass(eq=False)
-class Record:
-    """A struct, union or enum."""
-
-    keyword: str
-    tag: str | None
-    symbol: Symbol = field(repr=False)
-    fields: list[Field] = field(default_factory=list, repr=False)
-    definition: Node | None = field(default=None, repr=False)  # With its attributes.
-    enclosing: Record | None = None  # The record inside whose braces it is defined.
-    alias: str | None = None  # How to name a file-scope record that has no tag.
-
-    def find_field(self, name: str) -> Field | None:
-        for member in self.fields:
-            if member.name == name:
-                return member
-            inner = strip(member.type)
-            if not member.name and isinstance(inner, Record) and (found := inner.find_field(name)):
-                return found
-        return None
-
-
-@dataclass(frozen=True)
-class Named:
-    """A use of a typedef."""
-
-    symbol: Symbol
-
-
-@dataclass(frozen=True)
-class Qualified:
-    base: Type
-    qualifiers: tuple[str, ...]  # const, volatile or _Atomic. `restrict` is not kept.
-
-
-@dataclass(frozen=True)
-class Opaque:
-    """A type that we can't look into. `spelling` is None if we can't even name it."""
-
-    spelling: str | None = None
-
-
-Type = Scalar | Pointer | Array | Function | Record | Named | Qualified | Opaque
+from refc.tree import (
+    Array,
+    Field,
+    Function,
+    Named,
+    Opaque,
+    Pointer,
+    Qualified,
+    Record,
+    Scalar,
+    Type,
+)
 
 VOID, BOOL, CHAR, INT = Scalar("void"), Scalar("_Bool"), Scalar("char"), Scalar("int")
 LONG, SIZE, DOUBLE = Scalar("long"), Scalar("unsigned long"), Scalar("double")
@@ -121,6 +48,17 @@ def strip(type: Type) -> Type:
     while isinstance(type, Named | Qualified):
         type = type.symbol.type if isinstance(type, Named) else type.base
     return type
+
+
+def find_member(record: Record, name: str) -> Field | None:
+    """Look into anonymous structs and unions too."""
+    for member in record.fields:
+        if member.name == name:
+            return member
+        inner = strip(member.type)
+        if not member.name and isinstance(inner, Record) and (found := find_member(inner, name)):
+            return found
+    return None
 
 
 def qualify(type: Type, qualifiers: list[str]) -> Type:

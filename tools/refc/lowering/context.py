@@ -15,13 +15,26 @@ from refc.diagnostics import Location, unsupported
 from refc.directives import Expression
 from refc.frontend import types
 from refc.frontend.alignment import list_comments, list_hash_lines, replace_words
-from refc.frontend.symbols import Symbol, tag_key
-from refc.frontend.syntax import Node
-from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, WORDS, Token
-from refc.frontend.types import Array, Function, Named, Opaque, Pointer, Qualified, Record, Type
+from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, WORDS
 from refc.lowering.code import settle
 from refc.lowering.output import Output
-from refc.tree import Construct, Leaf
+from refc.tree import (
+    Array,
+    Construct,
+    Function,
+    Leaf,
+    Named,
+    Node,
+    Opaque,
+    Pointer,
+    Qualified,
+    Record,
+    Scalar,
+    Symbol,
+    Token,
+    Type,
+    tag_key,
+)
 
 
 class Unnameable(Exception):
@@ -349,4 +362,4 @@ def _is_plain(type: Type, construct: Construct) -> bool:
             return _is_plain(type.target, construct)
         case Array():
             return type.length is not None and _is_plain(type.element, construct)
-    return isinstance(type, types.Scalar)
+    return isinstance(type, Scalar)

@@ -9,18 +9,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from refc.analysis.loops import CanonicalLoop, Level
 from refc.diagnostics import unsupported
 from refc.frontend import types
 from refc.frontend.expressions import evaluate, type_of
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
 from refc.frontend.tokens import OTHER_PRAGMA
 from refc.lowering.code import lines, under, when
 from refc.lowering.context import Context, Rewrite, Temporary
-from refc.tree import Construct
+from refc.tree import CanonicalLoop, Construct, Level, Node, Scalar, Symbol
 
-NUMBER = types.Scalar("unsigned long long")
+NUMBER = Scalar("unsigned long long")
 
 
 @dataclass(frozen=True)
@@ -315,7 +312,7 @@ def _measure_stride(loop: CanonicalLoop, context: Context, setup: list[str]) -> 
     if is_negated and types.is_unsigned(step_type):  # Adding it wraps around, as in `i += -2u`.
         size = min(types.size_of(step_type) or 8, types.size_of(loop.counter.type) or 8)
         text += f" & {(1 << 8 * size) - 1:#x}" if size < 8 else ""
-    stride = context.temporary("stride", types.Scalar(wide))
+    stride = context.temporary("stride", Scalar(wide))
     setup.append(context.define(stride, text))
     return stride
 

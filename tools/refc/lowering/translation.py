@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 
 from refc.analysis.variants import resolve_variants
 from refc.frontend.preprocessing import OPENMP_DATE
-from refc.frontend.syntax import Node
 from refc.lowering.code import BREAK, settle
 from refc.lowering.context import Context, Rewrite
 from refc.lowering.host.constructs import lower_on_host, run_as_target_task
 from refc.lowering.host.frames import HostFrame
 from refc.lowering.output import Output
 from refc.lowering.support import check_support
-from refc.tree import Leaf, Unit
+from refc.tree import Leaf, Node, Unit
 
 if TYPE_CHECKING:
     from refc.lowering.device.lowering import DeviceLowering

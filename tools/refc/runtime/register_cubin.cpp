@@ -145,12 +145,7 @@ void rex_launch_kernel(int64_t device, int32_t teams, int32_t threads, void *ker
 
 void rex_begin_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
                     int64_t *types) {
-  // An address that no mapping holds is the device's already, but libomptarget 19 makes it null.
-  void **given = static_cast<void **>(__builtin_alloca(count * sizeof *bases));
-  for (int32_t i = 0; i < count; i++) given[i] = bases[i];
   map_data(__tgt_target_data_begin_mapper, device, count, bases, begins, sizes, types);
-  for (int32_t i = 0; i < count; i++)
-    if (!bases[i]) bases[i] = given[i];
 }
 
 void rex_end_data(int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,

@@ -7,11 +7,7 @@ reuse the same names in every clause. So a bare directive is not held to these.
 from __future__ import annotations
 
 from refc.directives.constants import evaluate_argument
-from refc.directives.model import (
-    Directive,
-    DirectiveError,
-    Problems,
-)
+from refc.directives.model import Directive, DirectiveError, Problems
 
 _DATA_SHARING = ("private", "shared", "firstprivate", "lastprivate", "linear", "reduction")
 _WHOLE_VARIABLES = frozenset(

@@ -7,12 +7,7 @@ from collections.abc import Callable
 from refc.directives.catalogue import DIRECTIVES, TRANSFORMATIONS
 from refc.directives.compound import find_leaves
 from refc.directives.constants import evaluate_argument, evaluate_integer
-from refc.directives.model import (
-    Association,
-    Clause,
-    Directive,
-    Problems,
-)
+from refc.directives.model import Association, Clause, Directive, Problems
 
 _MAP_TYPES = {
     "target": "to from tofrom alloc storage",

@@ -6,13 +6,7 @@ from collections.abc import Callable
 
 from refc.directives.catalogue import MEMORY_ORDERS
 from refc.directives.constants import evaluate_argument
-from refc.directives.model import (
-    Declaration,
-    Directive,
-    Keyword,
-    Problems,
-    TraitSet,
-)
+from refc.directives.model import Declaration, Directive, Keyword, Problems, TraitSet
 
 
 def _check_atomic(directive: Directive) -> Problems:

@@ -13,13 +13,11 @@ from dataclasses import dataclass
 
 from refc.frontend import types
 from refc.frontend.expressions import find_field, type_of
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
-from refc.frontend.types import Named, Qualified, Record, Scalar, Type
 from refc.lowering.device import library
 from refc.lowering.device.arguments import Argument, Arguments, Passing
 from refc.lowering.device.effects import Effects, calls_unseen_code, find_effects, follow_calls
 from refc.lowering.device.regions import PRIVATISING, Region
+from refc.tree import Named, Node, Qualified, Record, Scalar, Symbol, Type
 
 _BATCH = 4
 _LONGEST_BATCHED = 200  # In nodes of the tree.

@@ -7,14 +7,13 @@ from enum import Enum
 
 from refc.diagnostics import unsupported
 from refc.frontend import types
-from refc.frontend.symbols import Symbol
-from refc.frontend.types import Array, Type
 from refc.lowering.context import Context
 from refc.lowering.device.cuda_file import CudaFile
 from refc.lowering.device.cuda_types import rename
 from refc.lowering.device.maps import Bits, Row, group_maps, is_reached_by_value, list_rows
 from refc.lowering.device.regions import PRIVATISING, Region
 from refc.lowering.device.statements import fold_lengths
+from refc.tree import Array, Symbol, Type
 
 _WIDEST_LITERAL = 8
 

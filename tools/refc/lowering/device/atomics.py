@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from refc.analysis.atomics import Atomic
 from refc.diagnostics import unsupported
 from refc.frontend import types
 from refc.frontend.expressions import find_field, type_of
-from refc.frontend.types import Type
 from refc.lowering.device.expressions import PREFIX
+from refc.lowering.device.statements import Printer
 from refc.lowering.device.text import Lines, block
-from refc.tree import Leaf
-
-if TYPE_CHECKING:
-    from refc.lowering.device.statements import Printer
+from refc.tree import Atomic, Leaf, Type
 
 _COMMUTING = {"+": "rex_add", "&": "rex_bit_and", "|": "rex_bit_or", "^": "rex_bit_xor"}
 _WIDEST_ATOMIC = 8

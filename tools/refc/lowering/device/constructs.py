@@ -9,11 +9,9 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from refc.diagnostics import unsupported
 from refc.frontend import types
-from refc.frontend.syntax import Node
 from refc.lowering.device.atomics import lower_atomic
 from refc.lowering.device.effects import find_effects
 from refc.lowering.device.expressions import PREFIX
@@ -26,11 +24,9 @@ from refc.lowering.device.regions import (
     list_forks,
     list_leaves_from,
 )
+from refc.lowering.device.statements import Printer
 from refc.lowering.device.text import Lines, block, govern
-from refc.tree import Leaf
-
-if TYPE_CHECKING:
-    from refc.lowering.device.statements import Printer
+from refc.tree import Leaf, Node
 
 # A device has no cancellation, and its tasks are done already.
 _WITHOUT_EFFECT = (

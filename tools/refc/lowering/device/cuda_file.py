@@ -14,14 +14,12 @@ from pathlib import Path
 
 from refc.diagnostics import Place, unsupported
 from refc.frontend import types
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
-from refc.frontend.types import Function, Pointer
-from refc.lowering.device import library
+from refc.lowering.device import constructs, library
 from refc.lowering.device.cuda_types import TypeSpeller, rename
 from refc.lowering.device.statements import Printer, has_jumps_inwards, settle_length
 from refc.lowering.device.text import Lines, block
 from refc.lowering.output import Output
+from refc.tree import Function, Node, Pointer, Symbol
 
 _OPENING = ('#include "rex_nvidia.h"', "#ifdef __cplusplus", 'extern "C" {', "#endif")
 _CLOSING = ("#ifdef __cplusplus", "}", "#endif")
@@ -77,6 +75,9 @@ class CudaFile:
     def fresh(self, hint: str) -> str:
         self._counts[hint] += 1
         return f"{hint}__{self._counts[hint]}"
+
+    def make_printer(self, function: str) -> Printer:
+        return Printer(self, function, lower_construct=constructs.lower)
 
     def add_kernel(self, kernel: Lines) -> None:
         self._kernels.append(kernel)
@@ -172,7 +173,8 @@ class CudaFile:
     def _define_function(self, symbol: Symbol, definition: Node) -> None:
         function = types.strip(symbol.type)
         assert isinstance(function, Function)
-        printer = Printer(self, symbol.name, result=function.result)
+        printer = self.make_printer(symbol.name)
+        printer.result = function.result
         printer.splits_declarations = has_jumps_inwards(definition)
         *declarators, statement = definition.children
         parameters = [f"rex_context &{printer.context}"]
@@ -217,7 +219,7 @@ class CudaFile:
             bottom.append(f"void *{link} = (void *)&{symbol.name};")
             bottom.append(define_entry(f"{link}_entry", link, link, "sizeof(void *)", _LINK_FLAG))
             return
-        name, printer = self._names[symbol], Printer(self, "")
+        name, printer = self._names[symbol], self.make_printer("")
         values = [
             f" = {printer.initialiser(symbol.type, value)}" for value in definition.children[1:]
         ]

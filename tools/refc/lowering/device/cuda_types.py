@@ -11,19 +11,9 @@ from refc.diagnostics import Place, unsupported
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
 from refc.frontend.parser import find_closing
-from refc.frontend.syntax import Node
-from refc.frontend.types import (
-    Array,
-    Function,
-    Named,
-    Pointer,
-    Qualified,
-    Record,
-    Scalar,
-    Type,
-    strip,
-)
+from refc.frontend.types import strip
 from refc.lowering.device.text import Lines, block
+from refc.tree import Array, Function, Named, Node, Pointer, Qualified, Record, Scalar, Type
 
 _RESERVED = frozenset(
     """alignas alignof and and_eq bitand bitor bool catch char16_t char32_t char8_t class compl

@@ -5,13 +5,12 @@ from __future__ import annotations
 from refc.diagnostics import unsupported
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
-from refc.frontend.symbols import Symbol
 from refc.lowering.code import block, lines, run, under
 from refc.lowering.context import Context
 from refc.lowering.device.cuda_file import CudaFile
 from refc.lowering.device.items import Storage, read_item
 from refc.lowering.device.maps import Bits, Row, declare_arrays, group_maps, list_rows, read_bits
-from refc.tree import Leaf
+from refc.tree import Leaf, Symbol
 
 DEFAULT_DEVICE = "-1"
 

@@ -8,10 +8,8 @@ from enum import Enum
 
 from refc.frontend import types
 from refc.frontend.expressions import type_of
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
 from refc.lowering.device import library
-from refc.tree import Construct
+from refc.tree import Construct, Node, Symbol
 
 WRITTEN_BACK = frozenset({"reduction", "in_reduction", "lastprivate", "linear"})
 LOOP_KINDS = ("for", "while", "do")

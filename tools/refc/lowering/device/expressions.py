@@ -8,22 +8,24 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Self
+from typing import Protocol, Self
 
 from refc.diagnostics import CompileError, Place, unsupported
 from refc.frontend import types
 from refc.frontend.binder import FUNCTION_NAMES
 from refc.frontend.expressions import type_of
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
-from refc.frontend.types import Array, Function, Pointer, Type, strip
+from refc.frontend.types import strip
 from refc.lowering.device import library
-from refc.lowering.device.cuda_types import find_fixed_part, has_run_time_size, list_lengths, rename
+from refc.lowering.device.cuda_types import (
+    TypeSpeller,
+    find_fixed_part,
+    has_run_time_size,
+    list_lengths,
+    rename,
+)
 from refc.lowering.device.initialisers import write_initialiser
 from refc.lowering.device.text import bracket
-
-if TYPE_CHECKING:
-    from refc.lowering.device.cuda_file import CudaFile
+from refc.tree import Array, Function, Node, Pointer, Scalar, Symbol, Type
 
 _BINARY_LEVELS = (",", "=", "?", "||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -")
 _PRECEDENCE = {sign: n for n, signs in enumerate(_BINARY_LEVELS) for sign in signs.split()}
@@ -32,9 +34,24 @@ _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
 ASSIGNMENT, PREFIX, POSTFIX = _PRECEDENCE["="], _PRECEDENCE["*"] + 1, _PRECEDENCE["*"] + 2
 
 
+class DeviceFile(Protocol):
+    """What printing code needs of the `CudaFile` that the code goes into."""
+
+    types: TypeSpeller
+    shared_bytes: int
+    library_calls: dict[str, Place]
+
+    @property
+    def orders_atomics(self) -> bool: ...
+
+    def fresh(self, hint: str) -> str: ...
+
+    def refer(self, symbol: Symbol, place: Place) -> str: ...
+
+
 @dataclass
 class ExpressionPrinter:
-    file: CudaFile
+    file: DeviceFile
     function: str  # The name that `__func__` gives.
     context: str = "__rex_context"  # The variable that holds the thread's `rex_context`.
     names: dict[Symbol, str] = field(default_factory=dict)  # An array's may be a pointer.
@@ -141,7 +158,7 @@ class ExpressionPrinter:
 
     def _print_cast_operand(self, node: Node) -> str:
         """GCC's DBL_MAX and its like are long double constants that are cast at once."""
-        if node.kind == "number" and type_of(node) == types.Scalar("long double"):
+        if node.kind == "number" and type_of(node) == Scalar("long double"):
             return node.operator[:-1]
         return self.expression(node, PREFIX)
 

@@ -7,10 +7,9 @@ from functools import reduce
 
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
-from refc.frontend.syntax import Node
 from refc.lowering.context import Context
 from refc.lowering.device.regions import Region, list_shared_loops
-from refc.tree import Leaf
+from refc.tree import Leaf, Node
 
 WIDEST_BLOCK = 1024
 _DEFAULT_TEAMS, _DEFAULT_THREADS = 256, 128

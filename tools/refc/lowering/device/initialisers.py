@@ -8,9 +8,9 @@ from refc.diagnostics import unsupported
 from refc.frontend import types
 from refc.frontend.expressions import evaluate, type_of
 from refc.frontend.parser import find_closing
-from refc.frontend.syntax import Node
-from refc.frontend.types import Array, Field, Record, Type, strip
+from refc.frontend.types import strip
 from refc.lowering.device.cuda_types import rename
+from refc.tree import Array, Field, Node, Record, Scalar, Type
 
 # The values of an aggregate's parts, by position.
 Values = dict[int, "Values | Node"]
@@ -128,7 +128,7 @@ def _write_value(type: Type, value: Node, text: str) -> str:
     if (string.length or 0) <= array.length:
         return text
     kind = types.strip(array.element)
-    cast = f"({kind.name})" if isinstance(kind, types.Scalar) else ""
+    cast = f"({kind.name})" if isinstance(kind, Scalar) else ""
     return f"{{{', '.join(f'{cast}{text}[{n}]' for n in range(array.length))}}}"
 
 

@@ -8,10 +8,8 @@ from refc.diagnostics import CompileError, error, unsupported
 from refc.directives import Expression, ListItem
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
-from refc.frontend.symbols import Symbol
-from refc.frontend.types import Array, Record, Type
 from refc.lowering.context import Context
-from refc.tree import Leaf
+from refc.tree import Array, Leaf, Record, Symbol, Type
 
 
 @dataclass(frozen=True)
@@ -112,7 +110,7 @@ class _ItemReader:
         if node.operator == "->":
             outer = self._select_element(outer, "0")
         name, record = node.operands[1].operator, types.strip(outer.type)
-        member = record.find_field(name) if isinstance(record, Record) else None
+        member = types.find_member(record, name) if isinstance(record, Record) else None
         if member is None:
             raise self._refuse(f"names '{name}', which is no member")
         if member.is_bit_field:

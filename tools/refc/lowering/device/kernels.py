@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 from refc.diagnostics import Place
 from refc.frontend import types
-from refc.frontend.symbols import Symbol
-from refc.frontend.types import Pointer, Type
 from refc.lowering.device import constructs, library
 from refc.lowering.device.aliasing import Separation, has_no_alias, is_read_only_scalar
 from refc.lowering.device.arguments import Argument, Arguments, Passing
@@ -18,6 +16,7 @@ from refc.lowering.device.loops import LoopWriter
 from refc.lowering.device.regions import Region
 from refc.lowering.device.statements import Printer, has_jumps_inwards
 from refc.lowering.device.text import Lines, block
+from refc.tree import Pointer, Symbol, Type
 
 _RESIDENT_THREADS, _RESIDENT_BLOCKS = 2048, 32  # Of one multiprocessor.
 _LIGHT_NODES, _LIGHT_BYTES = 500, 64  # The size of a loop, and of its variables, for 32 registers.
@@ -38,7 +37,8 @@ class Kernel:
     def write(self, file: CudaFile) -> Lines:
         region, construct = self.region, self.region.leaf.construct
         function = construct.function.name if construct.function else ""
-        printer = Printer(file, function, extents=dict(self.arguments.extents))
+        printer = file.make_printer(function)
+        printer.extents = dict(self.arguments.extents)
         printer.is_in_step = region.is_in_step
         printer.splits_declarations = has_jumps_inwards(construct.node)
         printer.region = region

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from refc.frontend.symbols import Symbol
+from refc.tree import Symbol
 
 _MATHEMATICS = """acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp
 exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint

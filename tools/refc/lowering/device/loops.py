@@ -9,22 +9,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from refc.analysis.loops import CanonicalLoop
 from refc.diagnostics import unsupported
 from refc.directives import Clause
 from refc.frontend import types
-from refc.frontend.syntax import Node
 from refc.lowering.device.cuda_types import has_run_time_size, rename
 from refc.lowering.device.expressions import PREFIX
 from refc.lowering.device.privates import Privates
 from refc.lowering.device.regions import is_for_one_thread, list_shared_loops
+from refc.lowering.device.statements import Printer
 from refc.lowering.device.text import Lines, block, govern
-from refc.tree import Leaf
-
-if TYPE_CHECKING:
-    from refc.lowering.device.statements import Printer
+from refc.tree import CanonicalLoop, Leaf, Node
 
 
 @dataclass(frozen=True)

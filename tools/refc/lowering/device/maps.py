@@ -15,10 +15,9 @@ from functools import reduce
 from refc.diagnostics import error, unsupported
 from refc.directives import Clause
 from refc.frontend import types
-from refc.frontend.symbols import Symbol
 from refc.lowering.context import Context
 from refc.lowering.device.items import Storage, read_item, read_variable
-from refc.tree import Leaf
+from refc.tree import Leaf, Symbol
 
 _MEMBER_OF_SHIFT = 48
 

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from refc.analysis.reductions import DeclaredReduction, find_reduction
+from refc.analysis.reductions import find_reduction
 from refc.diagnostics import unsupported
 from refc.directives import Expression
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
-from refc.frontend.symbols import Symbol
-from refc.frontend.types import Array, Type
 from refc.lowering.device.atomics import require_exchangeable
 from refc.lowering.device.expressions import PREFIX
 from refc.lowering.device.regions import PRIVATISING
+from refc.lowering.device.statements import Printer
 from refc.lowering.device.text import Lines
-from refc.tree import Attribute, Leaf
-
-if TYPE_CHECKING:
-    from refc.lowering.device.statements import Printer
+from refc.tree import Array, Attribute, DeclaredReduction, Leaf, Symbol, Type
 
 _PREDEFINED_ALLOCATOR = re.compile(r"omp_\w+_alloc")
 # Each reduction identifier's operator in the device library, and its identity.

@@ -11,13 +11,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
-from refc.analysis.loops import CanonicalLoop, LoopNest
 from refc.frontend import types
 from refc.frontend.expressions import evaluate, type_of
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
 from refc.lowering.device.effects import Effects, calls_unseen_code, find_effects, follow_calls
-from refc.tree import Construct, Leaf
+from refc.tree import CanonicalLoop, Construct, Leaf, LoopNest, Node, Symbol
 
 PRIVATISING = frozenset(
     {"private", "firstprivate", "lastprivate", "linear", "reduction", "in_reduction"}

@@ -9,24 +9,21 @@ no jump out of it, is the first thread's alone and is printed as it is.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from math import prod
 
 from refc.diagnostics import Place, unsupported
 from refc.frontend import types
 from refc.frontend.expressions import evaluate, type_of
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
-from refc.frontend.types import Array, Pointer, Type
-from refc.lowering.device import constructs
 from refc.lowering.device.cuda_types import find_fixed_part, has_run_time_size, list_lengths, rename
 from refc.lowering.device.effects import LOOP_KINDS
 from refc.lowering.device.expressions import PREFIX, ExpressionPrinter
 from refc.lowering.device.initialisers import count_elements
 from refc.lowering.device.regions import Region, find_forking_call, list_forks
 from refc.lowering.device.text import Lines, block, govern
+from refc.tree import Array, Leaf, Node, Pointer, Record, Symbol, Type
 
 _SHARED_MEMORY = 40 << 10  # Of the 48 KiB that a block has; the device library needs a little.
 _GUESSED_SIZE = 256  # Of a record whose layout the front end doesn't work out.
@@ -58,6 +55,8 @@ def fold_lengths(symbol: Symbol) -> dict[object, str]:
 
 @dataclass
 class Printer(ExpressionPrinter):
+    # It is `constructs.lower`, which prints the statements inside a construct with this class.
+    lower_construct: Callable[[Printer, Leaf], Lines] = field(kw_only=True)
     result: Type = types.VOID
     region: Region | None = None  # None in a function.
     is_in_step: bool = False
@@ -287,7 +286,7 @@ class Printer(ExpressionPrinter):
             case "empty" if node.token.type != "ASM":
                 return []
         if node.construct:
-            return constructs.lower(self.derive(), node.construct.leaves[0])
+            return self.lower_construct(self.derive(), node.construct.leaves[0])
         raise unsupported("device expression", "this statement can't run on the device", node.token)
 
     def _print_for(self, node: Node) -> Lines:
@@ -322,7 +321,7 @@ def _guess_size(type: Type) -> int:
     array = types.strip(type)
     if isinstance(array, Array):
         return (array.length or 1) * _guess_size(array.element)
-    if isinstance(array, types.Record) and array.fields and not types.size_of(type):
+    if isinstance(array, Record) and array.fields and not types.size_of(type):
         return _GUESSED_SIZE + sum(_guess_size(member.type) for member in array.fields)
     return types.size_of(type) or _GUESSED_SIZE
 

@@ -6,13 +6,11 @@ consistent, which is as strong as any clause asks.
 
 from __future__ import annotations
 
-from refc.analysis.atomics import Atomic
 from refc.frontend import types
 from refc.frontend.expressions import find_field, type_of
-from refc.frontend.syntax import Node
 from refc.lowering.code import block, call, lines, run, when
 from refc.lowering.context import Context
-from refc.tree import Leaf
+from refc.tree import Atomic, Leaf, Node, Scalar
 
 _ORDER = "__ATOMIC_SEQ_CST"
 
@@ -61,7 +59,7 @@ def _is_bit_field(x: Node) -> bool:
 
 def _is_swappable(x: Node) -> bool:
     plain = types.strip(type_of(x))
-    if isinstance(plain, types.Scalar) and plain.name.endswith("_Complex"):
+    if isinstance(plain, Scalar) and plain.name.endswith("_Complex"):
         return False
     return types.size_of(plain) in (1, 2, 4, 8)
 

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from refc.analysis.operands import bind_iterators, has_section
 from refc.diagnostics import unsupported
 from refc.directives import Clause, Declaration, Expression
-from refc.frontend.symbols import Scope
 from refc.lowering.code import block, lines, run, under
 from refc.lowering.context import Context
 from refc.lowering.host.libomp import tell
-from refc.tree import Leaf
+from refc.tree import Leaf, Scope
 
 _KINDS = {"in": 1, "out": 3, "inout": 3, "mutexinoutset": 4, "inoutset": 8}
 _ALL_MEMORY = 0x80

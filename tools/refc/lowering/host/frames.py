@@ -15,14 +15,11 @@ from refc.diagnostics import unsupported
 from refc.frontend import types
 from refc.frontend.alignment import list_hash_lines
 from refc.frontend.binder import FUNCTION_NAMES
-from refc.frontend.symbols import Symbol, tag_key
-from refc.frontend.tokens import Token
-from refc.frontend.types import Array, Pointer, Record, Type
 from refc.lowering.code import block, call, settle, under
 from refc.lowering.context import Context, Frame, Temporary
 from refc.lowering.host.libomp import LOCATION, THREAD
 from refc.lowering.output import Output
-from refc.tree import Construct, Leaf
+from refc.tree import Array, Construct, Leaf, Pointer, Record, Symbol, Token, Type, tag_key
 
 Lower = Callable[[Leaf, Context], str]
 

@@ -13,8 +13,6 @@ from refc.analysis.sharing import COPIES, LOOPS
 from refc.directives import Clause
 from refc.frontend import types
 from refc.frontend.parser import find_closing
-from refc.frontend.symbols import Symbol
-from refc.frontend.syntax import Node
 from refc.lowering.code import block, call, copy_bytes, lines, run, when
 from refc.lowering.context import Context, Rewrite, Temporary
 from refc.lowering.host.libomp import ask, enclose, spell_thread, tell, under_lock
@@ -25,7 +23,7 @@ from refc.lowering.host.reductions import (
     register_task_reductions,
 )
 from refc.lowering.iterations import NUMBER
-from refc.tree import Attribute, Leaf
+from refc.tree import Attribute, Leaf, Node, Pointer, Symbol
 
 
 @dataclass(frozen=True)
@@ -175,7 +173,7 @@ class Privates:
     def _allocate_sections(self, items: list[Reduction]) -> Iterator[ReductionCopy]:
         """One block spans all sections of a variable, so that its subscripts keep their meaning."""
         context, symbol = self._outer, items[0].symbol
-        pointer = types.Pointer(items[0].type)
+        pointer = Pointer(items[0].type)
         low, high, storage = (context.fresh(hint) for hint in ("low", "high", "copies"))
         extents = [(context.fresh("first"), context.fresh("end")) for _ in items]
         for item, names in zip(items, extents, strict=True):

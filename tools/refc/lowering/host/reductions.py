@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from refc.analysis.reductions import DeclaredReduction, find_reduced_type, find_reduction
+from refc.analysis.reductions import find_reduced_type, find_reduction
 from refc.diagnostics import unsupported
 from refc.frontend import types
-from refc.frontend.symbols import Symbol
 from refc.lowering.code import block, call, copy_bytes, lines, run, under
 from refc.lowering.context import Context
 from refc.lowering.host.frames import OutlinedFrame
 from refc.lowering.host.libomp import spell_thread, under_lock
-from refc.tree import Attribute, Leaf
+from refc.tree import Attribute, DeclaredReduction, Leaf, Pointer, Symbol
 
 _IDENTITIES = {"*": "1", "&&": "1", "&": "~0"}
 
@@ -56,7 +55,7 @@ class Reduction:
             else:
                 upper = f"sizeof {first} / sizeof {first}[0] - 1" if subscript.is_section else lower
             first, last = f"{first}[{lower}]", f"{last}[{upper}]"
-        pointer = context.declare(types.Pointer(self.type))
+        pointer = context.declare(Pointer(self.type))
         return f"({pointer})&{first}", f"({pointer})(&{last} + 1)"
 
     def initialise(self, context: Context, original: str, copy: str) -> str:
@@ -149,7 +148,7 @@ def register_task_reductions(
 
 def _outline_step(reduction: Reduction, context: Context, step: Step) -> str:
     frame = OutlinedFrame(reduction.leaf, context, "rex_thread()")
-    pointer = frame.context.declare(types.Pointer(reduction.type))
+    pointer = frame.context.declare(Pointer(reduction.type))
     text = step(frame.context, f"(*({pointer})__elements[0])", f"(*({pointer})__elements[1])")
     if reduction.modifier == "task" and step == reduction.combine:  # Each thread has a taskgroup.
         text = under_lock(frame.context, "reduction", text)

@@ -10,7 +10,6 @@ from collections.abc import Callable
 
 from refc.analysis.operands import find_variable
 from refc.frontend import types
-from refc.frontend.symbols import Symbol
 from refc.lowering.code import block, call, lines, run, under, when
 from refc.lowering.context import Context
 from refc.lowering.host.cancellation import offer_exit
@@ -26,7 +25,7 @@ from refc.lowering.host.reductions import (
 )
 from refc.lowering.host.worksharing import refuse_conditional
 from refc.lowering.iterations import NUMBER, IterationSpace
-from refc.tree import Attribute, Leaf
+from refc.tree import Attribute, Leaf, Symbol
 
 _TIED, _FINAL, _PRIORITY, _DETACHABLE = 0x1, 0x2, 0x20, 0x40
 _TASKS_A_THREAD = 10  # Of a taskloop that doesn't say, as in libomp.

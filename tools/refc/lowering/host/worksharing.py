@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from refc.diagnostics import unsupported
-from refc.frontend.syntax import Node
 from refc.lowering.code import block, lines, run, under, when
 from refc.lowering.context import Context, Temporary
 from refc.lowering.host.cancellation import is_cancellable, offer_exit, wait_for_team
@@ -15,7 +14,7 @@ from refc.lowering.host.libomp import ask, spell_clause, spell_thread, tell
 from refc.lowering.host.loop_bodies import lower_simd, run_iterations
 from refc.lowering.host.privates import Privates
 from refc.lowering.iterations import NUMBER, IterationSpace
-from refc.tree import Leaf
+from refc.tree import Leaf, Node
 
 _KINDS = {"static": 34, "dynamic": 35, "guided": 36, "runtime": 37, "auto": 38}
 _STATIC_CHUNKED, _DISTRIBUTE, _DISTRIBUTE_CHUNKED = 33, 92, 91

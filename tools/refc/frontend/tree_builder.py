@@ -5,12 +5,10 @@ from __future__ import annotations
 from refc.diagnostics import Reporter
 from refc.directives import distribute_clauses
 from refc.frontend.binder import Binder
-from refc.frontend.fragments import SystemNames, is_type_name
+from refc.frontend.fragments import SystemNames, is_type_name, read_fragment
 from refc.frontend.parser import Parser, Pragma
 from refc.frontend.preprocessing import Inclusion, Preprocessed, read_source
-from refc.frontend.symbols import Scope
-from refc.frontend.syntax import Node
-from refc.tree import Construct, Leaf, Unit
+from refc.tree import Construct, Leaf, Node, Scope, Unit
 
 
 def read_unit(preprocessed: Preprocessed, tail: str) -> Unit:
@@ -45,7 +43,9 @@ class _TreeBuilder:
         if pragma.directive is None:  # It has been reported.
             return binder.make_node("empty", pragma)
         node = binder.make_node("directive", pragma)
-        construct = Construct(pragma.directive, node, binder.scope, binder.function, parent)
+        construct = Construct(
+            pragma.directive, node, binder.scope, binder.function, parent, read_fragment
+        )
         node.construct = pragma.coord.construct = construct
         self.unit.constructs.append(construct)
         if parent:
