@@ -154,7 +154,6 @@ SAMPLES = (
     Sample("taskgraph", "taskgraph", "flang-22"),
     Sample("taskwait/nowait()", "taskwait depend(in: x) nowait",
            "clang-19 gcc-15 g++-15 gfortran-15 flang-22"),
-    Sample("teams/if()", "teams if(1)", "clang-19 flang-22", fortran="teams if(.true.)"),
     Sample("tile", "tile sizes(4)", "clang-19 gcc-15 g++-15 gfortran-15 flang-22"),
     Sample("to(iterator)", "target update to(iterator(i = 0:2): a[i])", "clang-22 flang-22",
            fortran="target update to(iterator(i = 1:2): a(i))"),

@@ -43,7 +43,7 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
     lowered = read_lowered(gcc, program)
     constructs = read_program(gcc, program)
     stated = _sort_by_construct(lowered.functions, constructs)
-    aliased = _list_common_variables(gcc, program) if program.language == "fortran" else {}
+    aliased = _list_aliased_variables(gcc, program) if program.language == "fortran" else {}
     facts = []
     for index, construct in enumerate(constructs):
         leaves, place = spell_leaves(construct.source.directive), construct.source
@@ -61,11 +61,8 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
             if any(fact.name == HIDDEN for fact in written):
                 hidden |= {Basis.CLAUSE}
             unique, schedule = tuple(dict.fromkeys(variables)), read_schedule(directive)
-            facts.append(
-                ConstructFacts(
-                    directive.name, place.file, place.line, unique, schedule, None, hidden
-                )
-            )
+            name, where = directive.name, (place.file, place.line)
+            facts.append(ConstructFacts(name, *where, unique, schedule, hidden=hidden))
         elif construct.limit and (is_dropped or index in stated):
             hidden |= {Basis.CLAUSE, Basis.SCHEDULE}
             unique = tuple(dict.fromkeys(_join_leaves(stated.get(index, {}), [])))
@@ -74,18 +71,18 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
     return Facts(tuple(facts), _HIDDEN, (lowered.limit,) if lowered.limit else ())
 
 
-def _list_common_variables(gcc: GccDriver, program: Program) -> dict[tuple[str, int], list[str]]:
-    """The variables of common blocks that each construct can see, by its place."""
+def _list_aliased_variables(gcc: GccDriver, program: Program) -> dict[tuple[str, int], list[str]]:
+    """The variables of common blocks and equivalences that each construct sees, by its place."""
     return {
         (found.file, found.line): [
-            name for name, seen in found.visible.items() if seen and seen.block
+            name for name, seen in found.visible.items() if seen and (seen.block or seen.doubt)
         ]
         for found in read_model(gcc.read_source(program)).constructs
     }
 
 
 def _list_debugging_copies(construct: MatchedDirective, names: Iterable[str]) -> set[VariableFact]:
-    """GCC calls a shared variable of a common block private, only so that a debugger finds it."""
+    """GCC calls a variable in shared storage private, only so that a debugger finds it."""
     dumped = " ".join(construct.leaves)
     if "default(private)" in dumped:
         return set()
@@ -132,7 +129,7 @@ def _sort_by_construct(
             if fitting and name in _DATA_LEAVES:
                 index = next((i for i in fitting if name not in own.get(i, ())), fitting[-1])
                 fortran = constructs[index].source.directive.fortran
-                own[index].setdefault(name, []).extend(_list_facts(leaf.text, fortran))
+                own[index].setdefault(name, []).extend(_list_facts(leaf.text, fortran=fortran))
         stated = {**own, **stated}  # The first instance of a template stands for all.
     return stated
 
@@ -145,7 +142,7 @@ def _may_yield(construct: MatchedDirective, name: str) -> bool:
     )
 
 
-def _list_facts(text: str, fortran: bool) -> list[VariableFact]:
+def _list_facts(text: str, *, fortran: bool) -> list[VariableFact]:
     words = [_ZERO_LENGTH.sub("map(pointer:", word) for word in split_dumped(text)]
     # Where the mapped address is a temporary, the next clause names the variable that holds it.
     for index, following in enumerate(words[1:]):

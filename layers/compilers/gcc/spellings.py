@@ -45,6 +45,7 @@ _FORTRAN_TYPE = re.compile(r"\w+\(kind=\d+\)")
 _FORTRAN_BOUNDS = re.compile(r"\[\d:[^\[\]]*\]")
 _EXPRESSIONS = list_clauses_taking("condition", "integer", "constant") - {"sizes"}
 _KEYWORDS = list_clauses_taking("keyword") - {"schedule", "dist_schedule"} | {"message"}
+_BASE_CLASS = re.compile(r"(?:(?<=->)|(?<=\w\.))(?:D\.\d+\.)+")  # The way to an inherited member.
 _NOISE = re.compile(r"\[implicit\]|\{ref-all\}")
 _REMARK = re.compile(r" \[(?:len|bias|pointer)\b.*(?=\)$)")
 _RELEASE = re.compile(r"map\(release:([\w.>-]+) \[len: \d+\]\)")
@@ -70,6 +71,7 @@ def read_leaf(text: str) -> Directive:
     """Read a dumped leaf, without the sizes and places that GCC adds to its clauses."""
     words = (word for word in split_dumped(text) if not _is_bookkeeping(word, text))
     text = " ".join(_REMARK.sub("", word) for word in words).replace("__result_", "")
+    text = _BASE_CLASS.sub("", text)
     text = re.sub(r"(?<=[A-Za-z_])\.\d+(?:_\d+)?", "", _TEMPORARY.sub("layers_temporary", text))
     text = _FORTRAN_BOUNDS.sub("", _FORTRAN_TYPE.sub("int", _NOISE.sub("", text)))
     return read_directive(_CAST.sub(" ", _WRAPPER.sub(" ", text)))
