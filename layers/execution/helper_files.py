@@ -24,7 +24,7 @@ _MISSING_HEADER = re.compile(r"'(rex_kmp\.h|rex_nvidia\.h|libxomp\.h)' file not 
 _EMPTY_ENTRIES = '.section omp_offloading_entries,"awR"\n.section .note.GNU-stack,""\n'
 # In place of two headers from outside the helpers' folder. libomp has GOMP's entry points too.
 _CONFIGURATION = {
-    "rose_config.h": "#define USE_ROSE_GOMP_OPENMP_LIBRARY 1\n",
+    "rose_config.h": "#define USE_ROSE_GOMP_OPENMP_LIBRARY 1\n#include <ROSE_ABORT.h>\n",
     "ROSE_ABORT.h": "#include <stdlib.h>\n#define ROSE_ABORT() abort()\n",
 }
 
@@ -82,7 +82,8 @@ def _compile_helper(builder: Builder, name: str, folders: Sequence[Path]) -> Pat
     if not (source := _find_helper(name, folders)):
         raise _report_missing(name)
     output, configured = builder.folder / f"{name}.o", builder.folder / "configured"
-    options = ("-c", *LENIENT_FLAGS, "-O1", "-fPIC")
+    # Unoptimised, because xomp.c spells out a call for every number of arguments.
+    options = ("-c", *LENIENT_FLAGS, "-fPIC")
 
     def compile_helper() -> None:
         configured.mkdir(exist_ok=True)

@@ -26,6 +26,7 @@ _CRASH = re.compile(
     r"|Traceback \(most recent call last\)|terminate called|Assertion .* failed"
     r"|(?:error: )?\S+ frontend command failed|UNREACHABLE executed).*"
 )
+_UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) .*|multiple definition of [^;\n]*")
 # With or without a place or a tool's name before it, but not inside a warning or a quoted line.
 _ANY_ERROR = re.compile(r"(?m)^(?:[^\s:]+: |[^\s:][^:\n]*(?::\d+){1,2}: )?(?:fatal )?error: (.*)")
 
@@ -57,6 +58,8 @@ def classify(ran: process.Completed) -> CompilerFailure | None:
     # A shell script passes on its child's signal as 128 plus the number.
     if crash or ran.ending != "exit" or 128 < ran.status <= 128 + 31:
         return Crashed(f"{message}: {crash[0]}" if crash else message, (), ran.transcript())
+    if undefined := _UNDEFINED.search(ran.err):
+        message = f"{message}: {undefined[0]}"
     return Rejected(
         diagnostics[0].message if diagnostics else message, diagnostics, ran.transcript()
     )
