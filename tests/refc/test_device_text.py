@@ -99,7 +99,11 @@ def test_a_mapped_scalar_is_loaded_once_if_nothing_can_change_it(
 
 @pytest.mark.parametrize(
     ("statement", "bounds"),
-    [("a[i] = b[i];", "256, 8"), ("for (int k = 0; k < n; k++) a[i] += b[k];", "256, 4")],
+    [
+        ("a[i] = b[i];", "256, 8"),
+        ("for (int k = 0; k < 5; k++) a[i] += b[k];", "256, 8"),
+        ("for (int k = 0; k < n; k++) a[i] += b[k];", "256, 4"),
+    ],
 )
 def test_an_inner_loop_gets_more_registers(lower, statement, bounds):
     host, device = lower(f"{LOOP}\nfor (int i = 0; i < n; i++) {statement}")

@@ -38,7 +38,7 @@ def check_branches(function: Node, errors: Reporter) -> None:
             case "switch":
                 at = at._replace(may_break=True, in_switch=True)
             case "directive" if node.construct and node.construct.name != "metadirective":
-                at = _Position(node.construct, False, False, False)
+                at = _Position(node.construct, may_break=False, may_continue=False, in_switch=False)
                 if nest := node.construct.nest:
                     governed.update(loop.node for loop in nest.loops)
         pending += ((child, at) for child in node.children)

@@ -58,7 +58,9 @@ class Sharing:
                 if leaf.list_kinds(symbol) != {"private"}:  # It gets its final value.
                     passed[symbol] = _Use(leaf.token, must_be_listed=False)
             self._outward[leaf] = in_clauses | passed
-            uses = {s: _Use(use.token, False) for s, use in in_clauses.items()} | passed
+            uses = {
+                s: _Use(use.token, must_be_listed=False) for s, use in in_clauses.items()
+            } | passed
 
     def _scan_statement(self, construct: Construct) -> dict[Symbol, _Use]:
         uses: dict[Symbol, _Use] = {}

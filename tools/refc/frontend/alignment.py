@@ -165,7 +165,7 @@ class _Aligner:
         """Append a word or extend a macro use, and return how many of its parentheses are open."""
         previous = words[-1] if words else None
         if previous and (depth or (word.text == "(" and self._may_take_arguments(previous))):
-            words[-1] = Word("(", previous.start, word.end, True)
+            words[-1] = Word("(", previous.start, word.end, is_macro=True)
             return depth + (word.text == "(") - (word.text == ")")
         words.append(word._replace(is_macro=True) if self._macros.get(word.text) is False else word)
         return 0
@@ -185,7 +185,9 @@ class _Aligner:
             self._pending = self._take_text(word.start)
             self._taken = word.end
             if included and included[0]:
-                self._pending = _Aligner(included[0], self._own_macros, True, self._pending).run()
+                self._pending = _Aligner(
+                    included[0], self._own_macros, inline_headers=True, pending=self._pending
+                ).run()
         elif control := _LINE_CONTROL.match(word.text):
             self._shift += int(control[1]) - line.last - 1
 
@@ -230,7 +232,7 @@ def _match(words: list[Word], values: list[str]) -> list[tuple[Word, int, int]]:
             runs.append([])
     places = _place_runs([[word.text for word in run] for run in runs], values)
     if places is None:
-        return [(Word("", words[0].start, words[-1].end, True), 0, len(values))]
+        return [(Word("", words[0].start, words[-1].end, is_macro=True), 0, len(values))]
     matched: list[tuple[Word, int, int]] = []
     opened: Word | None = None
     position = 0

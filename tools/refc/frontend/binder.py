@@ -115,7 +115,7 @@ class Binder(DeclarationBinder):
 
     def _bind_call(self, syntax: Syntax) -> Node:
         is_name = isinstance(syntax.name, c_ast.ID)
-        callee = self._bind_name(syntax.name, True) if is_name else self.bind(syntax.name)
+        callee = self._bind_name(syntax.name, is_called=True) if is_name else self.bind(syntax.name)
         arguments = syntax.args.exprs if syntax.args else []
         if callee.operator == "__builtin_offsetof":
             arguments = [arguments[0], *_list_indices(arguments[1])]

@@ -174,11 +174,11 @@ class _Sorter:
         if not line.lstrip().startswith("#"):
             tokens = split_tokens(line, self._file, number)
         elif OPENMP_LINE.match(line):
-            tokens = [Token(OPENMP, line.strip(), number, 1, self._file, True)]
+            tokens = [Token(OPENMP, line.strip(), number, 1, self._file, spaced=True)]
             if any(self._macros.get(word) is not None for word in WORDS.findall(line)):
                 self.unexpanded.append((tokens[0], offset))
         elif line.lstrip("# \t").startswith("pragma"):
-            tokens = [Token(OTHER_PRAGMA, line.strip(), number, 1, self._file, True)]
+            tokens = [Token(OTHER_PRAGMA, line.strip(), number, 1, self._file, spaced=True)]
         else:
             macros = read_macros(line)
             self.own_macros.update(() if _NUMBER_MACRO.fullmatch(line) else macros)

@@ -79,5 +79,5 @@ def split_fragment(text: str, filename: str, lineno: int, column: int = 1) -> li
     """Split text that has no macros or comments left, so that it prints as it is."""
     tokens = split_tokens(text, filename, lineno, column)
     for token in tokens:
-        token.spelling, token.before = token.value, " " * token.spaced
+        token.spelling, token.before = token.value, " " if token.spaced else ""
     return tokens

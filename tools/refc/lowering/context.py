@@ -245,8 +245,10 @@ class Context:
                 continue
             text, end, is_expanded = self._print_unit(tokens, index, last)
             if index > first:
-                gap = " " * bool(token.before) if bare else self.print_gap(token)
-                pieces.append(gap or " " * (token.spaced and (is_expanded or after_expansion)))
+                gap = "" if bare else self.print_gap(token)
+                parts_macro = token.spaced and (is_expanded or after_expansion)
+                needs_space = parts_macro or (bare and token.before)
+                pieces.append(gap or (" " if needs_space else ""))
             if is_expanded and token.macro and token.macro.first == index and not bare:
                 pieces += map(_end_comments, list_comments(token.macro.text))
             pieces.append(text)

@@ -124,9 +124,8 @@ class Arguments:
             message = f"'{symbol.name}' is {' and '.join(kinds)}, and can't reach the device"
             raise unsupported("device variable", message, leaf.token)
         elif is_small and not needs_one_copy:
-            self._add(
-                symbol, Passing.LITERAL, [self._pack(self._make_addressable(symbol), origin)], False
-            )
+            row = self._pack(self._make_addressable(symbol), origin)
+            self._add(symbol, Passing.LITERAL, [row], translated=False)
         else:
             bits = Bits.PRIVATE | origin | (Bits.NONE if "private" in kinds else Bits.TO)
             self._add(

@@ -106,13 +106,13 @@ class TypeSpeller:
                 if has_run_time_size(type.element) or (type.complete and type.length is None):
                     raise unsupported("device type", "this array's length is no constant", place)
                 length = "" if type.length is None else type.length
-                return self._declare(type.element, f"{name}[{length}]", place, True)
+                return self._declare(type.element, f"{name}[{length}]", place, is_complete=True)
             case Function():
                 if type.variadic:
                     raise unsupported("device call", "a variadic function is used", place)
                 listed = [self.declare(p, "", place) for p in type.parameters or ()]
                 name = f"{name}({', '.join(['rex_context &', *listed])})"
-                return self._declare(type.result, name, place, True)
+                return self._declare(type.result, name, place, is_complete=True)
             case Record():
                 return f"{self._name_record(type, place, is_complete)} {name}"
             case Scalar() if _exists_in_cuda(type):

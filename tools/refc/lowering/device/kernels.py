@@ -6,20 +6,22 @@ from dataclasses import dataclass
 
 from refc.diagnostics import Place
 from refc.frontend import types
+from refc.frontend.expressions import evaluate
 from refc.lowering.device import constructs, library
 from refc.lowering.device.aliasing import Separation, has_no_alias, is_read_only_scalar
 from refc.lowering.device.arguments import Argument, Arguments, Passing
 from refc.lowering.device.cuda_file import CudaFile
-from refc.lowering.device.effects import find_effects
+from refc.lowering.device.effects import LOOP_KINDS
 from refc.lowering.device.geometry import WIDEST_BLOCK
 from refc.lowering.device.loops import LoopWriter
 from refc.lowering.device.regions import Region
 from refc.lowering.device.statements import Printer, has_jumps_inwards
 from refc.lowering.device.text import Lines, block
-from refc.tree import Pointer, Symbol, Type
+from refc.tree import Node, Pointer, Symbol, Type
 
 _RESIDENT_THREADS, _RESIDENT_BLOCKS = 2048, 32  # Of one multiprocessor.
 _LIGHT_NODES, _LIGHT_BYTES = 500, 64  # The size of a loop, and of its variables, for 32 registers.
+_SHORT_LOOP = 32
 
 
 @dataclass
@@ -62,7 +64,7 @@ class Kernel:
         region, blocks = self.region, _RESIDENT_THREADS // self.most_threads
         body = region.copyable_body
         if body and region.is_direct and region.teams and _is_light(region):
-            if find_effects(body).has_loops:  # Overlapping its loads takes twice the registers.
+            if any(map(_is_long_loop, body.walk())):  # Overlapping its loads takes registers.
                 blocks //= 2
             if blocks <= _RESIDENT_BLOCKS:
                 return f"__launch_bounds__({self.most_threads}, {blocks})"
@@ -172,6 +174,15 @@ class Kernel:
         passed = (argument.pointer for argument in pointers)
         call = [*block(quick, f"[&]({', '.join(parameters)})")[:-1], f"}}({', '.join(passed)});"]
         return [*block(call, f"if ({test})")[:-1], *block(plain, "} else")]
+
+
+def _is_long_loop(node: Node) -> bool:
+    """Whether it is a loop, other than one that a small constant bounds."""
+    if node.kind != "for":
+        return node.kind in LOOP_KINDS
+    test = node.children[1]
+    bound = evaluate(test.children[1]) if test.operator in ("<", "<=") else None
+    return bound is None or bound > _SHORT_LOOP
 
 
 def _is_light(region: Region) -> bool:

@@ -201,7 +201,7 @@ class Printer(ExpressionPrinter):
         return block(self.derive().print_items(items))
 
     def _is_for_first_thread(self, node: Node) -> bool:
-        return self.is_in_step and node.kind != "declaration" and not _needs_all(node, False, False)
+        return self.is_in_step and node.kind != "declaration" and not _needs_all(node)
 
     def _inline(self, call: Node, definition: Node) -> Lines:
         """Run a function in step, so that its parallel regions get the team's threads."""
@@ -240,7 +240,7 @@ class Printer(ExpressionPrinter):
         parts = node.children
         match node.kind:
             case "declaration":
-                if self.is_in_step and any(_needs_all(part, False, False) for part in parts):
+                if self.is_in_step and any(_needs_all(part) for part in parts):
                     raise unsupported(
                         "device construct", "an initialiser holds a jump or a fork", node.token
                     )
@@ -326,7 +326,7 @@ def _guess_size(type: Type) -> int:
     return types.size_of(type) or _GUESSED_SIZE
 
 
-def _needs_all(node: Node, in_loop: bool, in_switch: bool) -> bool:
+def _needs_all(node: Node, *, in_loop: bool = False, in_switch: bool = False) -> bool:
     """Whether a statement forks, or a jump may cross its border."""
     if node.construct:
         return bool(list_forks(node.construct.leaves[0]))
@@ -336,4 +336,5 @@ def _needs_all(node: Node, in_loop: bool, in_switch: bool) -> bool:
         "case": not in_switch,
     }.get(node.kind, node.kind in ("goto", "label", "return") or bool(find_forking_call(node)))
     in_loop, in_switch = in_loop or node.kind in LOOP_KINDS, in_switch or node.kind == "switch"
-    return crosses or any(_needs_all(child, in_loop, in_switch) for child in node.children)
+    inner = (_needs_all(child, in_loop=in_loop, in_switch=in_switch) for child in node.children)
+    return crosses or any(inner)
