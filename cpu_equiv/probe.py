@@ -68,10 +68,8 @@ class CpuProbe(Probe):
                         self._learn(panel, own, run, agreeing)
                         return
                     if not self.showing and self._fails_by_itself(panel, run):
-                        self._seed, self.showing = (
-                            run.seed,
-                            self._describe(panel.runner.settings, run),
-                        )
+                        self._seed = run.seed
+                        self.showing = self._describe(panel.runner.settings, run)
                     if run.completed.ending == "timeout":
                         break
             if self.showing:
@@ -100,9 +98,8 @@ class CpuProbe(Probe):
                 run = panel.runner.run(own, threads, self._seed + attempt)
                 if self._right_lines and self._right_lines.issuperset(run.read(self._channel)):
                     continue  # It has lost its wrong lines, and no other build is needed to tell.
-                if self._is_wrong(panel, run, reference) and self._is_no_matter_of_maps(
-                    panel, own, reference
-                ):
+                is_wrong = self._is_wrong(panel, run, reference)
+                if is_wrong and self._is_no_matter_of_maps(panel, own, reference):
                     return reference.list_runs(threads)[0].completed.stdout
                 if run.problem or reference.problem:
                     break
@@ -168,31 +165,28 @@ class CpuProbe(Probe):
         return self._channel == "stdout" and not _gives_expected(panel, run)
 
     def _list_agreeing(self, panel: Panel, run: Run) -> list[Witness]:
-        """One build of each family that is right where this run is wrong. The quickest is first."""
+        """One build of each family that is right where this run is wrong, the best first."""
         settings = panel.runner.settings
         failed = find_failed_check(run, settings)
         is_settled = settings.expected is not None and self._channel == "stdout"
-        if (failed or is_settled or self._code not in _CHANNELS) and not self._fails_by_itself(
-            panel, run
-        ):
+        needs_no_vote = failed or is_settled or self._code not in _CHANNELS
+        if needs_no_vote and not self._fails_by_itself(panel, run):
             return []
         agreeing: dict[str, Witness] = {}
         for witness in (*panel.voters, panel.serial):
             if witness.family in agreeing or not (runs := witness.list_runs(run.threads)):
                 continue
-            is_wrong = self._is_wrong(panel, run, witness)
-            if not failed and is_wrong:
-                is_wrong = bool(
-                    witness.compare(run.read(self._channel), run.threads, self._channel)
-                )
+            lines = run.read(self._channel)
+            is_wrong = bool(failed or witness.compare(lines, run.threads, self._channel))
             if settings.expected is not None:
                 is_right = _gives_expected(panel, runs[0])
             else:
                 is_right = all(self._agrees(other, runs[0]) for other in agreeing.values())
             if is_wrong and is_right:
                 agreeing[witness.family] = witness
-            elif not (failed or is_settled or agreeing) and witness in panel.references:
+            elif not (needs_no_vote or agreeing) and witness in panel.references:
                 return []  # This run is right.
+        # The best has OpenMP, and a device just if the build under test has. GCC is the quickest.
         has_device = panel.lineup.has_device
         return sorted(
             agreeing.values(),

@@ -76,7 +76,7 @@ class Completed(Struct, frozen=True):
                 return f"could not be started: {self.err}"
 
     def transcript(self, lines: int = 20) -> str:
-        """The command and the start of its complaints, for a finding's detail."""
+        """The command, if it can be pasted, and the start of its complaints."""
         printed = decode_text((self.stderr or self.stdout)[:20_000]).splitlines()
         head = f"$ {self.command}"
         if not self.command:
@@ -201,10 +201,11 @@ def _spell_command(call: Call, folder: Path) -> str | None:
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(
-        None, _SCRATCH_PREFIX, parent, ignore_cleanup_errors=True
-    ) as d:
-        yield Path(d)
+    made = tempfile.TemporaryDirectory(
+        prefix=_SCRATCH_PREFIX, dir=parent, ignore_cleanup_errors=True
+    )
+    with made as folder:
+        yield Path(folder)
 
 
 @contextmanager

@@ -75,6 +75,7 @@ def reduce(
     out: Path, seconds: float | None, forms: tuple[str, ...], jobs: int | None, **options: Any
 ) -> None:
     """Cut a failing case down to a small one that fails in the same way."""
+    from layers.triage.drafts import make_draft
     from layers.triage.exports import write_exports
     from layers.triage.exports.specimens import examine
     from layers.triage.faults import find_first_fault, load_cases
@@ -96,12 +97,17 @@ def reduce(
         case, fault = found
         _echo(f"reducing {asked.file}, which fails {fault.layer} with {fault.describe()}")
         peers = list_peers(context.compiler, config, case)
-        reducer = Reducer(case, fault, context, peers, out)
+        (copy := make_draft(case)).refuse_overwriting(out)
+        try:
+            reducer = Reducer(case, fault, context, peers)
+        except (KeyboardInterrupt, SystemExit):  # The best result so far is the case itself.
+            copy.write(out)
+            raise
         deadline = started + seconds if seconds else None
         reduction = reducer.reduce(jobs=jobs, deadline=deadline, announce=_show_progress)
         small = reduction.write(out.absolute())
         _show_result(reduction, out, time.monotonic() - started)
-        if isinstance(reduction.stop, BaseException) and not isinstance(reduction.stop, Exception):
+        if reduction.stop and reduction.is_interrupted:
             raise reduction.stop
         if reduction.stop and not forms:
             return

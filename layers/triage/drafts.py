@@ -58,6 +58,13 @@ class Draft(Struct, frozen=True):
         sources = format_setting("sources", shlex.join(self.units[1:]), self.language)
         return {**self.files, self.name: f"{self.files[self.name].rstrip()}\n{sources}\n"}
 
+    def refuse_overwriting(self, folder: Path) -> None:
+        """Raise `UsageError` if a file that it was made from lies where it would be written."""
+        names = (*self.files, *self.data, f"{Path(self.name).stem}.expected")
+        for target in (folder / name for name in names):
+            if target.exists() and any(map(target.samefile, self.originals)):
+                raise UsageError("--out would overwrite this input; choose another folder", target)
+
     def write(self, folder: Path) -> Case:
         """Write it, and read it back as a case."""
         for name in (*self.files, *self.data):

@@ -100,6 +100,12 @@ def find_fault(
     return None
 
 
+def must_be_refused(case: Case) -> bool:
+    if isinstance(case, Program):
+        return bool(case.find("error") or (case.script and case.script.errors))
+    return isinstance(case, DirectiveCase) and not case.valid
+
+
 def is_ours(finding: Finding) -> bool:
     """Whether the case or layers itself is at fault, and not the compiler."""
     return finding.code in (INVALID_CASE, INTERNAL_ERROR)

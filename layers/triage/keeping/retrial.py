@@ -10,12 +10,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from layers import registry
-from layers.cases import Case, DirectiveCase, Program
+from layers.cases import Case, Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure
 from layers.execution.showing import Showing
 from layers.layer import Context, load_layer
-from layers.triage.faults import Fault, judge_case
+from layers.triage.faults import Fault, judge_case, must_be_refused
 from layers.triage.keeping.recording import Step, record_steps
 from layers.workspace import Workspace
 
@@ -31,15 +31,9 @@ class Retrial:
     showing: Showing | None = None  # If there is one, the last step runs the program.
 
     @property
-    def must_be_refused(self) -> bool:
-        if isinstance(self.case, DirectiveCase):
-            return not self.case.valid
-        return isinstance(self.case, Program) and bool(self.case.find("error"))
-
-    @property
     def fails_to_build(self) -> bool:
         """Whether the fault is just that the last step fails."""
-        is_plain = isinstance(self.case, Program) and not self.must_be_refused
+        is_plain = isinstance(self.case, Program) and not must_be_refused(self.case)
         is_failure = self.fault.finding.code in _BUILD_FAILURES
         return is_plain and is_failure and bool(self.steps) and not self.steps[-1].completed.ok
 

@@ -17,6 +17,7 @@ from layers.execution.outputs import split_numbers
 from layers.execution.showing import Showing
 from layers.files import decode_text
 from layers.openmp.directives import SENTINEL
+from layers.triage.faults import must_be_refused
 from layers.triage.keeping.commands import Commands
 from layers.triage.keeping.recording import Step
 from layers.triage.keeping.retrial import Retrial
@@ -188,7 +189,7 @@ def _compare_evidence(retrial: Retrial, commands: Commands, is_steady: bool) -> 
         outputs = [f'"$work/{number}.stdout"', f'"$work/{number}.stderr"']
         yield f"gather {' '.join([*outputs, *map(commands.quote, step.written)])}"
         yield f'! has_crashed $status {number} || fail "the compiler crashed or hung" {number}'
-        may_refuse = retrial.must_be_refused or not step.completed.ok
+        may_refuse = must_be_refused(retrial.case) or not step.completed.ok
         is_fine = "[ $status -lt 126 ]" if may_refuse else "[ $status = 0 ]"
         yield f'{is_fine} || fail "the compiler ended with status $status" {number}'
         yield ""

@@ -15,7 +15,7 @@ from pathlib import Path
 from layers import process
 from layers.cases import Program
 from layers.errors import CompilerFailure
-from layers.execution.executable import split_link_flags
+from layers.execution.executable import Executable, split_link_flags
 from layers.execution.native import build_opinion
 from layers.execution.outputs import find_difference, spell_by_value
 from layers.execution.sanitizer import list_sanitizer_flags, prepare_sanitizer, read_races
@@ -29,7 +29,9 @@ from layers.toolchains.opinions import list_second_opinions
 Check = Callable[[Program, bytes | None, Path], frozenset[str]]
 Chosen = tuple[Check, frozenset[str]]  # With what it finds in the original.
 
-_UNBUILT = "it doesn't build"
+_UNBUILT = "it doesn't build or run"
+_UNSET = "its output depends on the compiler, or on memory that is never set"
+_RACE = "ThreadSanitizer finds a race"
 _TIMEOUT = 60.0
 _ILL_FORMED = (
     *("implicit-function-declaration", "implicit-int", "int-conversion"),
@@ -89,17 +91,17 @@ class Hazards:
         """Whether the sanitizers find nothing new, and their build prints the right output."""
         return self._passes(self._dynamic, program, right)
 
+    def list_inherited(self, program: Program) -> list[str]:
+        """What the original had, and this program still has."""
+        checks = (check for check, old in (*self._static, *self._dynamic) if old)
+        return sorted(found for check in checks for found in self._apply(check, program, None))
+
     def _passes(self, checks: list[Chosen], program: Program, right: bytes | None) -> bool:
         return all(self._apply(check, program, right) <= old for check, old in checks)
 
     def _apply(self, check: Check, program: Program, right: bytes | None) -> frozenset[str]:
         with self._workspace.scratch_folder() as folder:
             return check(program, right, folder)
-
-    def list_inherited(self, program: Program) -> list[str]:
-        """What the original had, and this program still has."""
-        checks = (check for check, old in (*self._static, *self._dynamic) if old)
-        return sorted(found for check in checks for found in self._apply(check, program, None))
 
     def _choose(
         self, what: str, checks: Sequence[Check], program: Program, right: bytes | None
@@ -146,10 +148,14 @@ class Hazards:
         self, compiler: NativeCompiler, program: Program, right: bytes | None, folder: Path
     ) -> frozenset[str]:
         filled = _FILLED_FORTRAN if program.language == "fortran" else _FILLED
-        ran = self._run(compiler, program, folder, (*_ADDRESSES, *filled), {})
-        if ran and not _REPORT.search(ran.err) and right is not None and self._differs(ran, right):
-            return frozenset(["its output depends on the compiler, or on memory that is never set"])
-        return _read_reports(ran)
+        if not (built := self._build(compiler, program, folder, (*_ADDRESSES, *filled))):
+            return frozenset([_UNBUILT])
+        ran = self._run(built, {})
+        if (reports := _read_reports(ran)) or right is None or not self._differs(ran, right):
+            return reports
+        # An output that varies by itself, as a time does, says nothing.
+        is_steady = self._run(built, {}).stdout == ran.stdout
+        return frozenset([_UNSET] if is_steady else [])
 
     def _check_races(
         self, compiler: NativeCompiler, program: Program, _right: bytes | None, folder: Path
@@ -164,11 +170,11 @@ class Hazards:
         flags = list_sanitizer_flags(compiler.llvm)
         if not compiler.llvm:
             flags += ("-Wl,--no-as-needed", str(llvm.find_library("libomp.so")))
-        env = {**llvm.env, **variables, "OMP_NUM_THREADS": str(self._showing.largest_team)}
-        ran = self._run(compiler, program, folder, flags, env)
-        return (
-            frozenset(["ThreadSanitizer finds a race"]) if read_races(log) else _read_reports(ran)
-        )
+        if not (built := self._build(compiler, program, folder, flags)):
+            return frozenset([_UNBUILT])
+        team = {"OMP_NUM_THREADS": str(self._showing.largest_team)}
+        ran = self._run(built, {**llvm.env, **variables, **team})
+        return frozenset([_RACE]) if read_races(log) else _read_reports(ran)
 
     def _differs(self, ran: process.Completed, right: bytes) -> bool:
         assert self._showing
@@ -177,40 +183,30 @@ class Hazards:
         )
         return find_difference(wanted, found, self._showing.mode) is not None
 
-    def _run(
-        self,
-        compiler: NativeCompiler,
-        program: Program,
-        folder: Path,
-        flags: Sequence[str],
-        env: dict[str, str],
-    ) -> process.Completed | None:
-        showing = self._showing
-        assert showing
+    def _build(
+        self, compiler: NativeCompiler, program: Program, folder: Path, flags: Sequence[str]
+    ) -> Executable | None:
         try:
-            built = build_opinion(
+            return build_opinion(
                 program, compiler, folder, timeout=_TIMEOUT, flags=(*self._flags, *flags)
             )
         except CompilerFailure:
             return None
+
+    def _run(self, built: Executable, env: dict[str, str]) -> process.Completed:
+        showing, folder = self._showing, built.path.parent
+        assert showing
         for name, source in showing.inputs.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, folder / name)
-        variables = {
-            **built.env,
-            **_SANITIZER_ENV,
-            "OMP_NUM_THREADS": str(showing.threads),
-            **env,
-            **showing.env,
-        }
+        team = {"OMP_NUM_THREADS": str(showing.threads)}
+        variables = {**built.env, **_SANITIZER_ENV, **team, **env, **showing.env}
         timeout = min(self._workspace.timeout, 5 + 100 * showing.right[0].seconds)
         argv = [f"./{built.path.name}", *showing.arguments]
         return process.run(argv, cwd=folder, env=variables, stdin=showing.stdin, timeout=timeout)
 
 
-def _read_reports(ran: process.Completed | None) -> frozenset[str]:
-    if not ran:
-        return frozenset([_UNBUILT])
+def _read_reports(ran: process.Completed) -> frozenset[str]:
     reports = frozenset("".join(groups).strip() for groups in _REPORT.findall(ran.err))
     if reports or ran.ending == "exit":
         return reports

@@ -39,6 +39,10 @@ class Reduction:
     stop: OutOfTime | KeyboardInterrupt | SystemExit | None = None  # What cut the search short.
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def is_interrupted(self) -> bool:
+        return isinstance(self.stop, KeyboardInterrupt | SystemExit)
+
     def write(self, folder: Path) -> Case:
         folder.mkdir(parents=True, exist_ok=True)
         expected = (folder / self.result.name).with_suffix(".expected")
@@ -50,19 +54,10 @@ class Reduction:
 
 
 class Reducer:
-    def __init__(
-        self,
-        case: Case,
-        fault: Fault,
-        context: Context,
-        peers: Sequence[Compiler] = (),
-        out: Path | None = None,
-    ):
+    def __init__(self, case: Case, fault: Fault, context: Context, peers: Sequence[Compiler] = ()):
         """Study the failure. Raises `UsageError` if it can't be reduced, and says why."""
         self._case, self._fault, self._context = case, fault, context
         self.draft = _drop_whole_program_checks(make_draft(case))
-        if out:
-            self._refuse_overwriting(out)
         self._referee = Referee(fault, case, context, peers)
         started = time.monotonic()
         if not any(self._referee.check(self.draft, [Rigour.QUICK]) for _ in range(2)):
@@ -72,13 +67,6 @@ class Reducer:
                 case.path,
             )
         self._trial_seconds = time.monotonic() - started
-
-    def _refuse_overwriting(self, folder: Path) -> None:
-        originals = {path.resolve() for path in self.draft.originals}
-        names = (*self.draft.files, *self.draft.data, f"{Path(self.draft.name).stem}.expected")
-        for target in (folder / name for name in names):
-            if target.exists() and any(map(target.samefile, originals)):
-                raise UsageError("--out would overwrite this input; choose another folder", target)
 
     def reduce(
         self,
@@ -103,6 +91,8 @@ class Reducer:
             except (OutOfTime, KeyboardInterrupt, SystemExit) as stop:
                 reduction.stop = stop
                 search.settle()
+            inherited = referee.list_inherited(search.best)
+            reduction.notes += (f"as in the original, {found}" for found in inherited)
         except KeyboardInterrupt as stop:  # A second one: keep what has been checked already.
             reduction.stop = stop
         finally:
@@ -111,9 +101,6 @@ class Reducer:
         if referee.showing:
             reduction.answer = referee.find_answer(reduction.result)
             reduction.agreeing = referee.showing.agreeing
-        reduction.notes += (
-            f"as in the original, {found}" for found in referee.list_inherited(reduction.result)
-        )
         return reduction
 
     def _choose_passes(self) -> dict[Kind, Rigour]:

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from layers.cases import Case, DirectiveCase, Program
+from layers.cases import Case, Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure, UsageError
 from layers.execution.showing import Showing
 from layers.layer import Context, Layer, Probe, load_layer
 from layers.results import Outcome, Verdict
-from layers.triage.drafts import PLACED_KEYS, Draft
-from layers.triage.faults import Fault, judge_case
+from layers.triage.drafts import Draft
+from layers.triage.faults import Fault, judge_case, must_be_refused
 from layers.triage.reduction.hazards import Hazards
 from layers.triage.reduction.search import Rigour
 
@@ -27,6 +27,7 @@ class Referee:
         self._layer = load_layer(fault.layer)
         self.probe: Probe | None = None
         self.hazards: Hazards | None = None
+        self._answers: dict[tuple[str, ...], bytes] = {}  # Of the drafts that passed every check.
         if isinstance(case, Program):
             self.probe = self._layer.open_probe(case, context, fault.finding)
             if self.showing and not self.showing.agreeing:
@@ -35,7 +36,7 @@ class Referee:
                     "smaller one still goes wrong; the case itself may be at fault",
                     case.path,
                 )
-            if not case.find("error"):
+            if not must_be_refused(case):
                 self.hazards = Hazards(case, context, self.showing, runs=self.runs_programs)
         self.peer = None if self.runs_programs else self._find_peer()
         if not self.peer and self._needs_peer():
@@ -56,7 +57,9 @@ class Referee:
     def check(self, draft: Draft, rigours: Sequence[Rigour]) -> bool:
         try:
             with self._write(draft) as case:
-                return self._check(case, rigours)
+                if self.probe and self.showing and isinstance(case, Program):
+                    return self._check_run(draft, case, rigours, self.probe)
+                return self._check_compilation(case, rigours)
         except (UsageError, CompilerFailure):  # The edit has broken the program.
             return False
 
@@ -64,6 +67,8 @@ class Referee:
         """The right stdout of a draft that has passed every check, if it has a steady one."""
         if not (self.probe and self.showing):
             return None
+        if (texts := tuple(draft.files.values())) in self._answers:
+            return self._answers[texts] or None
         with self._write(draft) as case:
             assert isinstance(case, Program)
             return self.probe.agree(case, self._context) or None
@@ -71,15 +76,11 @@ class Referee:
     def list_inherited(self, draft: Draft) -> list[str]:
         """The hazards of the original that a draft still has."""
         with self._write(draft) as case:
-            return (
-                self.hazards.list_inherited(case)
-                if self.hazards and isinstance(case, Program)
-                else []
-            )
+            if self.hazards and isinstance(case, Program):
+                return self.hazards.list_inherited(case)
+        return []
 
-    def _check(self, case: Case, rigours: Sequence[Rigour]) -> bool:
-        if self.probe and self.showing and self.hazards and isinstance(case, Program):
-            return self._check_run(case, rigours, self.probe, self.hazards)
+    def _check_compilation(self, case: Case, rigours: Sequence[Rigour]) -> bool:
         if Rigour.QUICK in rigours:
             if not self.fault.find_in(judge_case(self._quick, case, self._context)):
                 return False
@@ -90,8 +91,10 @@ class Referee:
         return Rigour.FULL not in rigours or not self.probe or self._fails_the_layer(case)
 
     def _check_run(
-        self, program: Program, rigours: Sequence[Rigour], probe: Probe, hazards: Hazards
+        self, draft: Draft, program: Program, rigours: Sequence[Rigour], probe: Probe
     ) -> bool:
+        hazards = self.hazards
+        assert hazards
         if Rigour.QUICK in rigours or Rigour.SAFE in rigours:
             right = probe.show(program, self._context)
             if right is None or (Rigour.QUICK in rigours and not hazards.is_well_formed(program)):
@@ -102,6 +105,7 @@ class Referee:
             return True
         if (agreed := probe.agree(program, self._context)) is None:
             return False
+        self._answers[tuple(draft.files.values())] = agreed
         if agreed:
             program.sidecar(".expected").write_bytes(agreed)
         return self._fails_the_layer(program)
@@ -115,10 +119,10 @@ class Referee:
         return _BuildOnly(self._layer, self.probe) if self.probe else self._layer
 
     def _find_peer(self) -> Compiler | None:
-        return next(
-            (peer for peer in self._peers if self._is_passed_by(peer, self._case, surely=True)),
-            None,
+        passing = (
+            peer for peer in self._peers if self._is_passed_by(peer, self._case, surely=True)
         )
+        return next(passing, None)
 
     def _is_passed_by(self, peer: Compiler, case: Case, *, surely: bool = False) -> bool:
         """Unless `surely`, a case that has nothing for the layer passes too."""
@@ -127,11 +131,12 @@ class Referee:
 
     def _needs_peer(self) -> bool:
         """Whether only the case's own word says what is right, which a cut may make untrue."""
-        if self.fault.finding.code in ("compiler.crashed", "compiler.timeout"):
+        case, code = self._case, self.fault.finding.code
+        if self.runs_programs or code in ("compiler.crashed", "compiler.timeout"):
             return False
-        if isinstance(self._case, DirectiveCase):
-            return not self._case.valid or self.fault.finding.code.endswith("rejected")
-        return isinstance(self._case, Program) and any(map(self._case.find, PLACED_KEYS))
+        if isinstance(case, Program):
+            return must_be_refused(case) or bool(case.find("facts"))
+        return must_be_refused(case) or code.endswith("rejected")
 
     @contextmanager
     def _write(self, draft: Draft) -> Iterator[Case]:
