@@ -24,7 +24,6 @@ def check_atomics(
     review: Review, regions: Sequence[Region], code: Sequence[Event], plain: Sequence[Store]
 ) -> None:
     """`regions` are a function's atomic constructs, and `plain` its other stores in the source."""
-    locks = sum(is_call(event, "atomic_start", "critical") for event in code)
     earlier = Counter[str]()
     for region in regions:
         kind = name_access(region)
@@ -32,7 +31,9 @@ def check_atomics(
         accesses = list(list_accesses(code, region.scope))
         operations = [access for access in accesses if _can_serve(access, kind)]
         racy = _find_racy_store(region, accesses, plain)
-        holds: bool | None = not racy and len(operations) + locks >= earlier[kind]
+        holds: bool | None = (
+            not racy and len(operations) + _count_locked(region, code, accesses) >= earlier[kind]
+        )
         # A volatile access of an aligned word is atomic on the hosts that LLVM offloads from.
         if not holds and kind == "read":
             holds = None
@@ -42,6 +43,18 @@ def check_atomics(
             if review.is_broken(holds, "an atomic access that may be a volatile one", region.place):
                 message = f"{region} became a plain {kind}, without a lock or an atomic operation"
                 review.report("atomic-lost", message, racy.event.place if racy else region.place)
+
+
+def _count_locked(region: Region, code: Sequence[Event], accesses: list[Access]) -> int:
+    """Count the locked stores that may be the construct's, or all locks if stores don't show."""
+    if region.stores is None or name_access(region) == "read":
+        return sum(is_call(event, "atomic_start", "critical") for event in code)
+    roots = {find_root(store.address, region.scope) for store in region.stores}
+    locked = (access.root for access in accesses if access.exclusive and access.kind == "store")
+    return sum(
+        None in roots or not root or root in roots or root[0] not in region.scope.variables
+        for root in locked
+    )
 
 
 def _can_serve(access: Access, kind: str) -> bool:

@@ -1,7 +1,7 @@
 """Pair the host constructs of the source with runtime calls that name their source line.
 
 That is how a native compiler's output is read. It may copy a construct, as for each instance of
-a template, so every copy is judged.
+a template, so every copy is judged. Inside a target region, the host's copy of the region is.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from lowering_tests.atomics import name_access
 from lowering_tests.conditions import check_condition
 from lowering_tests.dependences import check_dependences
 from lowering_tests.leaves import NEEDED_CALLS, Leaf
-from lowering_tests.original import Original, is_on_device
+from lowering_tests.original import Original
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
 from lowering_tests.runtime_calls import BARRIERS, FORK, LOOP_OPENERS, TASK, is_call
@@ -37,7 +37,7 @@ def check_host_lines(review: Review, original: Original) -> None:
         region = original.regions[construct]
         leaves = [Leaf(construct, depth) for depth in range(len(construct.directive.leaves))]
         leaves = [leaf for leaf in leaves if _is_judged(leaf)]
-        if is_on_device(construct) or not leaves or region.dead:
+        if not leaves or region.dead:
             continue
         calls = [pair for line in region.lines for pair in by_line.get(line, ())]
         if sharers[construct.line] > 1:
@@ -81,7 +81,7 @@ def _check_leaf(review: Review, region: Region, leaf: Leaf, within: _Calls) -> N
     else:
         message = f"{leaf} has no __kmpc_{_STARTS[leaf.name][0]} call"
         review.report("call-missing", message, leaf.place)
-    if leaf.depth == 0 and leaf.name in ("parallel", "for", "sections"):
+    if leaf.name in ("parallel", "for", "sections", "teams"):
         _check_reductions(review, region, within)
 
 

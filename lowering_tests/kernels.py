@@ -31,9 +31,12 @@ def check_kernel(
     if kernel.has_mode is None:  # The kernel's body is not in evidence.
         return
     _check_literals(review, region, launch, kernel)
+    inner = [original.regions[construct] for construct in region.construct.walk()]
+    for own in inner:
+        for name in _list_unread_clauses(own, is_target=own is region):
+            review.leave_undecided(f"the {name} clause inside a kernel", own.place)
     if launch.teams.constant == 1 and launch.threads.constant == 1:
         return
-    inner = [original.regions[construct] for construct in region.construct.walk()]
     for own in inner:
         outer = (own.construct, *own.construct.list_enclosing())
         on_device = outer[: outer.index(region.construct) + 1]
@@ -44,6 +47,17 @@ def check_kernel(
                 _check_atomic(review, own, inner, kernel)
             for item in own.reductions:
                 _check_reduction(review, region, own, item.name or "", kernel)
+
+
+def _list_unread_clauses(region: Region, *, is_target: bool) -> list[str]:
+    """Return the clauses that are checked on the host, but that a kernel applies in its own way."""
+    directive = region.construct.directive
+    names = [name for name in ("schedule", "proc_bind", "filter") if directive.find(name)]
+    if any(region.find_condition(leaf) for leaf in {"parallel", "task"} & set(directive.leaves)):
+        names.append("if")
+    if region.dependences and not is_target:
+        names.append("depend")
+    return names
 
 
 def _check_literals(review: Review, region: Region, launch: Launch, kernel: Kernel) -> None:

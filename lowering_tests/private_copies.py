@@ -42,7 +42,10 @@ def check_private_copies(
         own = [access for access in accesses if access.root == root]
         review.count()
         if item.clause == "reduction":
-            _check_reduction(review, region, item, own, allowed.count(root), root in written)
+            racy = [a for a in accesses if a.is_racy_store and _is_merged(a, own, scope)]
+            _check_reduction(
+                review, region, item, own + racy, allowed.count(root), is_written=root in written
+            )
             continue
         stores = [access.event for access in own if isinstance(access.event, Store)]
         is_last = any(
@@ -71,12 +74,12 @@ def check_combiner(review: Review, item: Item, store: Store, scope: Scope) -> No
 
 
 def _check_reduction(
-    review: Review, region: Region, item: Item, own: list[Access], allowed: int, is_written: bool
+    review: Review, region: Region, item: Item, own: list[Access], allowed: int, *, is_written: bool
 ) -> None:
     racy = [access for access in own if access.is_racy_store]
     safe = [access for access in own if access.exclusive and access.kind != "atomic load"]
     if len(racy) > allowed and (safe or len(racy) > allowed + 1):
-        message = f"each thread changes the shared {_quote(item)} here, and not its own copy"
+        message = f"each thread changes a shared {_quote(item)} here, and not its own copy"
         review.report("reduction-shared", message, racy[0].event.place, clause="reduction")
     elif len(racy) > allowed:
         message = f"each thread updates {_quote(item)} here without a lock or an atomic operation"
@@ -88,6 +91,14 @@ def _check_reduction(
         for access in safe:
             if isinstance(access.event, Store):
                 check_combiner(review, item, access.event, region.scope)
+
+
+def _is_merged(access: Access, own: list[Access], scope: Scope) -> bool:
+    """Whether it changes a copy that all threads share, which is then merged into the original."""
+    if not access.root or access.root[1] or access.root[0] in scope.variables:
+        return False
+    merges = (other.event for other in own if isinstance(other.event, Store))
+    return any(access.root[0] in merge.value.list_variables() for merge in merges)
 
 
 def _is_combined_elsewhere(review: Review, item: Item, scope: Scope) -> bool:

@@ -35,14 +35,14 @@ SOURCES = {
   a[0] = q + n;
 }""",
     "copies": """int f(int n) {
-  int sum = 0, last, scratch, hits = 0;
-#pragma omp parallel for reduction(+ : sum) lastprivate(last) private(scratch)
+  int sum = 0, last, scratch, hits = 0, seen;
+#pragma omp parallel for reduction(+ : sum) lastprivate(last) private(scratch, seen)
   for (int i = 0; i < n; i++) {
     scratch = i;
     sum += scratch;
     last = scratch;
-#pragma omp atomic
-    hits += 2;
+#pragma omp atomic capture
+    seen = hits += 2;
   }
   return sum + last + hits;
 }""",
@@ -106,17 +106,17 @@ MISREADINGS = [
     ("filter-changed", "chosen", "filter(n - 1)", ""),
     ("call-missing", "chosen", "#pragma omp ordered", ""),
     ("reduction-unlocked", "copies", "reduction(+ : sum)", ""),
-    ("atomic-lost", "copies", "#pragma omp atomic", ""),
+    ("atomic-lost", "copies", "#pragma omp atomic capture", ""),
+    ("reduction-unlocked", "kernel", "reduction(+ : sum)", "map(sum)"),
+    ("atomic-lost", "kernel", "#pragma omp atomic", ""),
 ]
 # Only generated text shows these.
 MISREADINGS_OF_STORES = [
-    ("private-shared", "copies", "private(scratch)", ""),
+    ("private-shared", "copies", "scratch, seen", "seen"),
     ("private-shared", "copies", "lastprivate(last)", ""),
     ("result-lost", "copies", "lastprivate(last)", "private(last)"),
     ("result-lost", "copies", "reduction(+ : sum)", "private(sum)"),
     ("reduction-operator", "copies", "reduction(+", "reduction(*"),
-    ("reduction-unlocked", "kernel", "reduction(+ : sum)", "map(sum)"),
-    ("atomic-lost", "kernel", "#pragma omp atomic", ""),
 ]
 # The specification allows a compiler to read these so.
 LIBERTIES = [
@@ -130,6 +130,7 @@ LIBERTIES = [
 EDITS = [
     ("reduction-unlocked", "copies", r".*__kmpc_(end_)?critical.*", ""),
     ("reduction-shared", "copies", r"__sum_\d+ \+=", "*sum +="),
+    ("reduction-shared", "copies", r"int __sum_", "static int __sum_"),
     ("atomic-lost", "copies", r"(?s)do \{.*?_SEQ_CST\)\);", "*hits += 2;"),
     ("literal-type", "offload", r"float q__rex_value", "int q__rex_value"),
     ("literal-type", "offload", r"int n__rex_value", "unsigned n__rex_value"),

@@ -56,7 +56,7 @@ _READABLE = ("-g", "-fstandalone-debug", "-fno-discard-value-names")
 _DATA_CALL = re.compile(r"__tgt_target_data_(begin|end|update)(?:_nowait)?_mapper")
 _ORIGIN = re.compile(r"\.?__omp_offloading_\w+?_\w+?_(.+)_l(\d+)(?:_\d+)?(?:\.region_id)?")
 _COPIED_ARRAYS = (".offload_baseptrs", ".offload_ptrs", ".offload_sizes")
-_CONCERNS_OPENMP = re.compile(r"@__tgt_|@__kmpc_|omp_outlined|atomic|cmpxchg")
+_CONCERNS_OPENMP = re.compile(r"@__tgt_|@__kmpc_|omp_outlined|__omp_offloading_|atomic|cmpxchg")
 _ENTRY_TYPE = "%struct.__tgt_offload_entry"
 _OWN_ROW = "(the compiler's)"
 
@@ -145,14 +145,15 @@ def _locate(name: str, file: str) -> Place:
 
 
 def _read_entry(module: Module, name: str, file: str) -> Entry | None:
-    """Return None for a `declare target` variable or a `requires` directive."""
+    """Return None for a `declare target` variable, an indirect function or a `requires`."""
     parts = module.list_parts(name)
     first = next((index for index, part in enumerate(parts) if part[0] == "ptr"), len(parts))
     if len(parts) < first + 3:
         return None
     address, string, size = parts[first : first + 3]
     held, kernel = name_symbol(address[-1]), module.read_string(string)
-    if not held.endswith(".region_id") and not _read_origin(kernel or ""):
+    is_kernel = _read_origin(kernel or "") and size[-1] == "0"
+    if not (is_kernel or held.endswith(".region_id")):
         return None
     section = re.search(r', section "(.*?)"', module.globals[name].text)
     return Entry(
@@ -177,6 +178,10 @@ def _split_call(tokens: Tokens) -> tuple[str, list[Tokens]]:
             later = _split_call(tokens[index + 1 :]) if token[0] == "%" else None
             return later if later and later[0] else (token, split_group(tokens[index + 1 :]))
     return "", []
+
+
+def _is_outlined(function: str) -> bool:
+    return "omp_outlined" in function or function.startswith("__omp_offloading_")
 
 
 def _is_atomic(instruction: Instruction) -> bool:
@@ -253,7 +258,7 @@ class _Reader:
             return [DataCall(action=action[1], arrays=arrays, device=device, **context)]
         symbols = (name_symbol(operand[-1]) for operand in operands if operand[-1][0] == "@")
         references = tuple(symbol for symbol in symbols if symbol in self._module.definitions)
-        arguments = tuple(map(frame.name, values)) if line or "omp_outlined" in name else ()
+        arguments = tuple(map(frame.name, values)) if line or _is_outlined(name) else ()
         self._note_start(name, arguments, references, context["guards"])
         call = Call(
             name=name,
@@ -276,7 +281,7 @@ class _Reader:
         elif name.endswith("task_alloc") and references:
             self._task = references[-1]
             self._starts.setdefault(self._task, _Start((), guards, [None] * len(ARRAY_ROLES)))
-        elif "omp_outlined" in name and name in self._module.definitions:
+        elif _is_outlined(name) and name in self._module.definitions:
             self._starts.setdefault(name, _Start(arguments))
 
     def _copy(self, frame: Frame, target: Value, source: Value) -> None:
