@@ -73,7 +73,7 @@ def _read_leaves(body: str, *, resolves: bool) -> list[Leaf]:
     values: dict[str, str] = {}
     is_fortran = "(kind=" in body or "fn spec" in body
     result = _RESULT.search(body)
-    follows_atomic = False
+    follows_atomic, previous = False, ""
     for line in join_broken_pragmas(body.split("\n")):
         code = line.lstrip()
         # An atomic's operands are on its next line. C++ prints it again where its value is reused.
@@ -81,8 +81,10 @@ def _read_leaves(body: str, *, resolves: bool) -> list[Leaf]:
         if is_repeat and follows_atomic and "SAVE_EXPR" in code:
             continue
         indent = len(line) - len(code)
-        # A loop's header stands under its directive, but is not indented.
-        if code and not code.startswith("for ("):
+        # A loop's header, or the block of a transformed loop, is not indented under its directive.
+        is_under = code.startswith("for (") or (code == "{" and previous.startswith("#pragma"))
+        previous = code
+        if code and not is_under:
             while enclosing and indent <= enclosing[-1][0]:
                 enclosing.pop()
         if resolves and is_fortran and (assignment := _ASSIGNMENT.fullmatch(PLACE.sub("", code))):

@@ -10,6 +10,7 @@ from layers.compilers.gcc.driver import GccDriver
 from layers.compilers.gcc.spellings import HIDDEN_CLAUSES
 from layers.compilers.printed import convert_directive
 from layers.evidence.tree import DirectiveNode, Gap, Tree
+from layers.programs.model import read_model
 
 
 def build_tree(gcc: GccDriver, program: Program) -> Tree:
@@ -25,6 +26,8 @@ def build_tree(gcc: GccDriver, program: Program) -> Tree:
             children[found.parent].append(node)
     gaps = {Gap.LINES, Gap.STATEMENTS}
     gaps |= {Gap.TEMPLATES for found in constructs if found.limit == UNUSED_TEMPLATE}
+    if program.language == "c++" and _has_lambda_in_construct(gcc, program):
+        gaps.add(Gap.NESTING)
     undumped = (found for found in constructs if found.limit not in (None, UNUSED_TEMPLATE))
     return Tree(
         tuple(children[None][::-1]),
@@ -32,3 +35,9 @@ def build_tree(gcc: GccDriver, program: Program) -> Tree:
         hidden_directives=frozenset(found.source.directive.name for found in undumped),
         hidden_clauses=HIDDEN_CLAUSES,
     )
+
+
+def _has_lambda_in_construct(gcc: GccDriver, program: Program) -> bool:
+    """GCC dumps a lambda as a function of its own, and so doesn't show what encloses it."""
+    constructs = read_model(gcc.read_source(program)).constructs
+    return any(construct.is_apart and construct.parent for construct in constructs)
