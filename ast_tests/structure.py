@@ -244,7 +244,7 @@ class Structure:
         if not self._parts[key] or Gap.NESTING in self._tree.gaps or self._may_move(key):
             return next((outer for outer in key.list_enclosing() if outer in self._nodes), None)
         found = self._find_parent(self._parts[key][0])
-        if found is self._find_shown_parent(key):
+        if found is self._find_shown_parent(key) or (key.is_apart and found is None):
             return next((outer for outer in key.list_enclosing() if outer in self._nodes), None)
         return found
 
@@ -256,7 +256,8 @@ class Structure:
             return
         expected, parent = self._find_shown_parent(construct), self._parts[construct][0].parent
         wanted = self._parts[expected][-1] if expected else None
-        if parent is not wanted:
+        # A compiler may give a lambda or a local method a function of its own.
+        if parent is not wanted and not (construct.is_apart and parent is None):
             message = f"the node of '{construct.directive.name}' is nested wrongly"
             descriptions = _describe_parent(wanted), _describe_parent(parent)
             self._report("ast.nesting-wrong", message, construct, *descriptions)
@@ -266,7 +267,8 @@ class Structure:
         for first, second in pairwise(placed):
             in_order = self._parts[first][0].position < self._parts[second][0].position
             # C++ compilers put methods, templates and lambdas in an order of their own.
-            if not in_order and first.function == second.function and first.parent is second.parent:
+            is_alongside = first.function == second.function and first.parent is second.parent
+            if not in_order and is_alongside and not (first.is_apart or second.is_apart):
                 message = f"the node of '{second.directive.name}' comes too early"
                 expected = f"after '{first.directive.name}' of line {first.line}"
                 self._report("ast.order-wrong", message, second, expected, "before it")

@@ -41,9 +41,11 @@ class Variable:
     is_member: bool = False  # A data member, reached through `this`.
     is_static_member: bool = False
     is_captured: bool = False  # A lambda's view of a variable from outside it.
-    captures: list[Variable] = field(default_factory=list, repr=False)  # If it is a closure.
+    is_closure: bool = False
+    captures: list[Variable] = field(default_factory=list, repr=False)  # Those of a closure.
     # Fortran only.
     is_dummy: bool = False
+    is_optional: bool = False
     is_assumed_size: bool = False
     indirection: Literal["allocatable", "pointer"] | None = None
     is_target: bool = False  # It has the attribute of that name.
@@ -77,7 +79,7 @@ class Construct:
     sequential_counters: set[Variable] = field(default_factory=set, repr=False)
     inner_counters: set[Variable] = field(default_factory=set, repr=False)
     in_template: bool = False
-    is_apart: bool = False  # It is in a lambda, and so may run anywhere but in its parent.
+    is_apart: bool = False  # It is in a lambda or a method in its parent, and may run elsewhere.
     readable: bool = True  # False if a syntax error leaves its statement and nesting unsure.
     doubt: str | None = None  # Why only its clauses tell its variables' attributes.
 

@@ -28,7 +28,7 @@ def expect_map(
 ) -> Expectation:
     """`listed` has the clauses of inner leaves that name the variable, with their items."""
     found = _apply_rules(construct.directive, variable, listed)
-    if found.attribute and found.attribute in MAPS:
+    if found.accepted & MAPS:
         found = replace(found, companions=found.companions | list_map_companions(variable))
     if any(variable in used.captures for inner in construct.walk() for used in inner.uses):
         # A closure that is mapped brings what it captures, by reference or as a pointer.
@@ -124,6 +124,10 @@ def _expect_by_type(variable: Variable) -> Expectation:
         return _expect(variable, "map:tofrom", "it is a character variable that no clause maps")
     if variable.shape == "unknown":
         return expect_anything(variable, "the checks can't tell the map of its type")
+    if variable.is_closure:  # A private copy serves as well, since nothing is copied back.
+        return _expect(variable, "map:to", "it is a closure", "firstprivate", "map:tofrom")
+    if variable.is_optional and variable.shape == "scalar":  # An absent one has no value to copy.
+        return _expect(variable, "firstprivate", "it is a scalar that no clause maps", "map:tofrom")
     if variable.shape == "scalar":
         return _expect(variable, "firstprivate", "it is a scalar that no clause maps")
     if variable.shape == "pointer":  # The base pointer of such a section is firstprivate.

@@ -335,7 +335,9 @@ class Rules:
             return Expectation(variable, "shared", shared, "an inner leaf has its clause")
         if variable.is_assumed_size:  # A compiler may copy its address.
             reason, address = "it is an assumed-size array", frozenset({"firstprivate"})
-            return Expectation(variable, "shared", shared, reason, equivalents=address)
+            return Expectation(
+                variable, "shared", shared, reason, required=False, equivalents=address
+            )
         if variable.is_member or variable.is_static_member or variable.is_captured:
             if default in ("private", "firstprivate"):
                 return expect_anything(

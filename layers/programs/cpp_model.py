@@ -53,6 +53,7 @@ class _Place:
     function: str | None = None
     this: Variable | None = None
     construct: Construct | None = None
+    outside: Construct | None = None  # The construct around the innermost function or lambda.
     closures: tuple[_Lambda, ...] = ()  # Outermost first.
     evaluated: bool = True
     in_template: bool = False
@@ -224,6 +225,7 @@ class _Reader:
         with self._moved(
             function=cursor.spelling,
             this=this,
+            outside=self._place.construct,
             # The methods of a class that is declared in a construct are no part of it.
             evaluated=not self._place.construct,
             in_template=self._place.in_template or _is_templated(cursor),
@@ -245,6 +247,7 @@ class _Reader:
         is_broken = self._text.holds_error(cursor)
         with self._moved(
             function=self._place.function or "operator()",
+            outside=self._place.construct,
             closures=(*self._place.closures, closure),
             evaluated=False,
             in_template=self._place.in_template or is_generic,
@@ -325,12 +328,8 @@ class _Reader:
         doubt = self._place.doubt
         if construct.directive.name == "metadirective":
             construct.doubt = doubt = "a metadirective's choice isn't known"
-        # In a lambda, only what a construct around the lambda sees of it is unsure.
-        is_first_in_lambda = self._place.closures and (
-            self._place.closures[-1].construct is self._place.construct
-        )
-        construct.is_apart = bool(is_first_in_lambda)
-        evaluated = self._place.evaluated or construct.is_apart
+        # What a lambda's body uses is unsure only to a construct around the lambda.
+        evaluated = self._place.evaluated or self._place.construct is self._place.outside
         with self._moved(construct=construct, doubt=doubt, evaluated=evaluated):
             yield statement
         if association == "loop":
@@ -381,6 +380,7 @@ class _Reader:
             construct.nest_in(place.construct)
             construct.function, construct.in_template = place.function, place.in_template
             construct.readable, construct.doubt = place.readable, place.doubt
+            construct.is_apart = place.outside is not None and place.construct is place.outside
             construct.visible["this"] = place.this
 
 

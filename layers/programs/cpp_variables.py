@@ -54,15 +54,15 @@ class Variables:
 
     def learn_from_instances(self) -> None:
         """Give a variable of a dependent type the shape that all its instances agree on."""
-        shapes: dict[tuple[int, str], set[Shape]] = defaultdict(set)
+        types: dict[tuple[int, str], list[cindex.Type]] = defaultdict(list)
         for declaration in self._list_instantiated():
-            key = declaration.location.offset, declaration.spelling
-            shapes[key].add(_find_shape(_find_type(declaration)))
+            types[declaration.location.offset, declaration.spelling].append(_find_type(declaration))
         for key, variable in self._known.items():
-            if variable.shape == "unknown" and len(shapes[key]) == 1:
-                [variable.shape] = shapes[key]
-                # A closure, or an instance with `const`, needs no copying back.
-                variable.const |= variable.shape == "struct"
+            shapes = set(map(_find_shape, types[key]))
+            if variable.shape == "unknown" and len(shapes) == 1:
+                [variable.shape] = shapes
+                variable.const = any(held.is_const_qualified() for held in types[key])
+                variable.is_closure = any(map(_is_closure, types[key]))
 
     def _describe(self, variable: Variable, declaration: Cursor) -> None:
         kind, held = name_kind(declaration), _find_type(declaration)
@@ -83,8 +83,8 @@ class Variables:
             variable.shape = "unknown"
         if variable.shape != "unknown" and not _is_dependent(held):
             _measure(variable, held)
-        if held.spelling.removeprefix("const ").startswith("(lambda"):
-            variable.const = True  # OpenMP maps a closure with `to`.
+        if _is_closure(held):
+            variable.is_closure = True
             variable.captures = self._list_captured(declaration)
         if self._may_fold(variable, declaration):
             self.foldable.add(variable)
@@ -161,6 +161,10 @@ def _find_shape(held: cindex.Type) -> Shape:
     if kind == "UNEXPOSED" and name_kind(held.get_declaration()) in CLASSES:
         return "struct"  # Such as `std::vector<T>`.
     return "scalar" if kind != "UNEXPOSED_EXPR" and held.kind.value in _ARITHMETIC else "unknown"
+
+
+def _is_closure(held: cindex.Type) -> bool:
+    return bool(held.spelling.removeprefix("const ").startswith("(lambda"))
 
 
 def _is_dependent(held: cindex.Type) -> bool:

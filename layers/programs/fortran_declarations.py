@@ -46,6 +46,8 @@ def _save(variable: Variable) -> None:
 def _give_attribute(variable: Variable, attribute: str) -> None:
     if attribute == "save":
         _save(variable)
+    elif attribute == "optional":
+        variable.is_optional = True
     elif attribute == "target":
         variable.is_target = True
     elif attribute == "pointer":
@@ -77,7 +79,7 @@ def _read_type_declaration(statement: Node, scope: Scope) -> None:
 
 
 def _read_attribute(statement: Node, scope: Scope) -> None:
-    """Read `allocatable`, `pointer` or `target`, whose entities may have bounds."""
+    """Read a statement such as `allocatable`, whose entities may have bounds."""
     attribute = name_rule(statement).removesuffix("_Stmt").lower()
     for entity in (item for part in list_parts(statement) for item in list_items(part)):
         variable = scope.declare(find_first_name(entity))
@@ -161,7 +163,8 @@ def _read_implicit(statement: Node, scope: Scope) -> None:
 
 _READERS: dict[str, Callable[[Node, Scope], None]] = {
     "Type_Declaration_Stmt": _read_type_declaration,
-    **dict.fromkeys(("Allocatable_Stmt", "Pointer_Stmt", "Target_Stmt"), _read_attribute),
+    **dict.fromkeys(("Allocatable_Stmt", "Pointer_Stmt"), _read_attribute),
+    **dict.fromkeys(("Optional_Stmt", "Target_Stmt"), _read_attribute),
     **dict.fromkeys(("Parameter_Stmt", "Enumerator_Def_Stmt"), _read_constants),
     **dict.fromkeys(("External_Stmt", "Intrinsic_Stmt"), _read_constants),
     "Procedure_Declaration_Stmt": _read_constants,

@@ -43,6 +43,7 @@ _DECLARING: dict[str, tuple[str, ...]] = {
     "external": ("External_Stmt",),
     "intrinsic": ("Intrinsic_Stmt",),
     "namelist": ("Namelist_Stmt",),
+    "optional": ("Optional_Stmt",),
     "parameter": ("Parameter_Stmt",),
     "pointer": ("Pointer_Stmt", "Cray_Pointer_Stmt"),
     "procedure": ("Procedure_Declaration_Stmt",),

@@ -30,7 +30,7 @@ def demanded(construct):
         ("using inner::v", "map:tofrom"),
         ("using namespace inner", "map:tofrom"),
         ("enum class E { a } v", "firstprivate"),
-        ("auto v = [n] { return n; }", "map:tofrom"),
+        ("auto v = [n] { return n; }", "map:to"),
     ],
 )
 def test_the_type_decides_the_implicit_map(read, declaration, attribute):

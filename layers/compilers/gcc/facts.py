@@ -10,7 +10,7 @@ import bisect
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from layers.cases import Program
 from layers.compilers.gcc.constructs import MatchedDirective, read_lowered, read_program
@@ -31,7 +31,7 @@ _IMPLICIT = frozenset(
 )
 _DATA_LEAVES = list_takers("private", openmp="5.2")
 _HIDDEN_LENGTH = re.compile(r" \w+\(\.\w+\)")  # Of a Fortran string: `.label`.
-_TEMPORARY_ITEM = re.compile(r" (shared|\w*private|linear)\(\w+\.\d+(?::[^()]*)?\)")
+_TEMPORARY_ITEM = re.compile(r" (shared|\w*private|linear)\((\w+)\.\d+(?::[^()]*)?\)")
 _ZERO_LENGTH = re.compile(r"map\(alloc:(?=MEM\[\(char \*\).*\] \[len: 0\])")
 _UNNAMED_MAP = re.compile(r"(map\([\w,]+):.*\)_\d+\] \[len:.*")
 _POINTER = re.compile(r"map\([\w ]+:\*?(\w+) \[pointer ")
@@ -42,7 +42,8 @@ Stated = dict[str, list[VariableFact]]  # By leaf.
 def analyse(gcc: GccDriver, program: Program) -> Facts:
     lowered = read_lowered(gcc, program)
     constructs = read_program(gcc, program)
-    stated = _sort_by_construct(lowered.functions, constructs)
+    dummies = _list_dummy_arrays(gcc, program) if program.language == "fortran" else ()
+    stated = _sort_by_construct(lowered.functions, constructs, dummies)
     aliased = _list_aliased_variables(gcc, program) if program.language == "fortran" else {}
     facts = []
     for index, construct in enumerate(constructs):
@@ -69,6 +70,12 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
             name = place.directive.name
             facts.append(ConstructFacts(name, place.file, place.line, unique, hidden=hidden))
     return Facts(tuple(facts), _HIDDEN, (lowered.limit,) if lowered.limit else ())
+
+
+def _list_dummy_arrays(gcc: GccDriver, program: Program) -> set[str]:
+    constructs = read_model(gcc.read_source(program)).constructs
+    seen = (variable for found in constructs for variable in found.visible.values() if variable)
+    return {variable.name for variable in seen if variable.is_dummy and variable.shape == "array"}
 
 
 def _list_aliased_variables(gcc: GccDriver, program: Program) -> dict[tuple[str, int], list[str]]:
@@ -104,7 +111,9 @@ def _join_leaves(stated: Stated, written: list[VariableFact]) -> Iterator[Variab
 
 
 def _sort_by_construct(
-    functions: list[tuple[str, list[Leaf]]], constructs: list[MatchedDirective]
+    functions: list[tuple[str, list[Leaf]]],
+    constructs: list[MatchedDirective],
+    dummies: Container[str],
 ) -> dict[int, Stated]:
     """A leaf has the line of its directive, or of its loop."""
     by_file: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -129,7 +138,9 @@ def _sort_by_construct(
             if fitting and name in _DATA_LEAVES:
                 index = next((i for i in fitting if name not in own.get(i, ())), fitting[-1])
                 fortran = constructs[index].source.directive.fortran
-                own[index].setdefault(name, []).extend(_list_facts(leaf.text, fortran=fortran))
+                own[index].setdefault(name, []).extend(
+                    _list_facts(leaf.text, dummies, fortran=fortran)
+                )
         stated = {**own, **stated}  # The first instance of a template stands for all.
     return stated
 
@@ -142,7 +153,7 @@ def _may_yield(construct: MatchedDirective, name: str) -> bool:
     )
 
 
-def _list_facts(text: str, *, fortran: bool) -> list[VariableFact]:
+def _list_facts(text: str, dummies: Container[str], *, fortran: bool) -> list[VariableFact]:
     words = [_ZERO_LENGTH.sub("map(pointer:", word) for word in split_dumped(text)]
     # Where the mapped address is a temporary, the next clause names the variable that holds it.
     for index, following in enumerate(words[1:]):
@@ -154,7 +165,8 @@ def _list_facts(text: str, *, fortran: bool) -> list[VariableFact]:
         text = text.replace(f" private({name})", f" shared({name})")
     # `n.3` is a temporary, but for Fortran `a.0` is the data of the dummy argument `a`.
     text = _TEMPORARY_ITEM.sub(
-        lambda item: item[0] if fortran and item[1] == "shared" else "", text
+        lambda item: item[0] if item[2] in dummies or (fortran and item[1] == "shared") else "",
+        text,
     )
     facts = []
     for clause in read_leaf(text).clauses:
