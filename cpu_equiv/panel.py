@@ -15,6 +15,7 @@ from layers.cases.conditions import fit_to_family
 from layers.compilers import OPENMP_DATES
 from layers.errors import CompilerFailure
 from layers.execution.executable import Executable
+from layers.execution.lines import LINE_TABLES
 from layers.execution.native import build_opinion, build_serial
 from layers.layer import Context
 from layers.openmp.features import find_version
@@ -41,6 +42,7 @@ class Lineup:
         self.program, self.sources, self.context = program, sources, context
         self.traits = Traits(sources)
         self._folder = folder
+        self._builds: dict[object, Build] = {}
         own = context.compiler.native_for(program)
         self.family = own.vote if own else LOWERED
         self.runtime = own.runtime if own else "libomp"
@@ -57,11 +59,11 @@ class Lineup:
         asked = {self.family, *(reference.vote for reference in references)}
         others = [opinion for opinion in opinions if opinion not in references]
         others.sort(key=lambda other: (other.vote == self.family, other.vote in asked))
-        self.references = [self._plan(found, offload=self.has_device) for found in references]
-        self.others = [self._plan(found, offload=self.has_device) for found in others]
+        self.references = [self.plan(found, offload=self.has_device) for found in references]
+        self.others = [self.plan(found, offload=self.has_device) for found in others]
         # For a compiler without a device, these tell whether the case needs one.
         self.with_device = [
-            self._plan(opinion, offload=True)
+            self.plan(opinion, offload=True)
             for opinion in opinions
             if self.traits.offloads and not self.has_device and "host" in opinion.build.devices
         ]
@@ -87,12 +89,17 @@ class Lineup:
         added = [found for found in preferred if found in opinions and found not in rivals]
         return rivals + added if self.has_device else rivals
 
-    def _plan(self, compiler: NativeCompiler, *, offload: bool) -> Build:
+    def plan(self, compiler: NativeCompiler, *, offload: bool) -> Build:
+        """The build of the original that votes. Line tables let it be traced too."""
         has_device = offload and "host" in compiler.build.devices
-        folder = self._folder / (f"{compiler.name}-device" if has_device else compiler.name)
-        build = functools.partial(self.build, compiler, folder, offload=has_device)
-        identity = (compiler.tool.argv, has_device, self.identity)
-        return Build(compiler.name, compiler.vote, has_device, _make_once(build), identity)
+        if (key := (compiler.tool.argv, has_device)) not in self._builds:
+            folder = self._folder / (f"{compiler.name}-device" if has_device else compiler.name)
+            flags = [LINE_TABLES] if compiler.runtime == "libomp" else []
+            make = functools.partial(self.build, compiler, folder, flags, offload=has_device)
+            self._builds[key] = Build(
+                compiler.name, compiler.vote, has_device, _make_once(make), (*key, self.identity)
+            )
+        return self._builds[key]
 
     def _plan_serial(self, compiler: NativeCompiler | None) -> Build:
         def build() -> Executable:

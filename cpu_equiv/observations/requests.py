@@ -13,7 +13,7 @@ from cpu_equiv.observations.teams import compare_teams
 from cpu_equiv.settings import THREAD_COUNTS
 from layers.errors import CompilerFailure
 from layers.execution.executable import Executable
-from layers.execution.lines import LINE_TABLES, Line, find_lines
+from layers.execution.lines import Line, find_lines
 from layers.execution.ompt import build_tool
 from layers.execution.ompt.traces import LOG_VARIABLE, UNWATCHED_VARIABLE, Access, Trace, read_trace
 from layers.results import Finding
@@ -134,8 +134,10 @@ class Requests:
         return None, None, {}
 
     def _trace_original(self, compiler: NativeCompiler) -> tuple[Trace | None, dict[int, Line]]:
-        executable = self._build_original(compiler, "traced", [LINE_TABLES])
-        if not executable or not (trace := self._trace(executable, compiler, as_reference=True)):
+        executable = self._subject.lineup.plan(compiler, offload=self._offloads).make()
+        if isinstance(executable, str):
+            return None, {}
+        if not (trace := self._trace(executable, compiler, as_reference=True)):
             return None, {}
         calls = [call for t in trace.teams for call in (t.call, *(loop.call for loop in t.loops))]
         return trace, find_lines(executable.path, calls)
