@@ -88,7 +88,7 @@ def _list_races(
         run = subject.run(sanitized, compiler, max(subject.settings.threads), variables)
         races = read_races(log)
         if races is None:
-            raise _Unobservable("the program doesn't start libomp's tool interface")
+            raise _Unobservable("the program doesn't run on libomp with Archer")
         if races:
             return races
         if run.completed.ending != "exit":

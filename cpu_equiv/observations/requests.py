@@ -73,10 +73,15 @@ class Requests:
         return not self._demands.steers_teams and {t.size for t in trace.teams} == {self._threads}
 
     def _compare_teams(self, trace: Trace, original: Trace) -> list[Finding]:
+        own, reference = self._subject.compiler, self._original[0]
+        assert reference
+        # Lowered code is built by Clang, which runs on libomp.
+        in_order = own.vote == reference.vote if own else reference.runtime == "libomp"
+        found, right = trace.teams, original.teams
         if not (trace.is_whole and original.is_whole):
-            count = min(len(trace.teams), len(original.teams))
-            return list(compare_teams(trace.teams[:count], original.teams[:count], self._demands))
-        return list(compare_teams(trace.teams, original.teams, self._demands))
+            count = min(len(found), len(right)) if in_order else 0
+            found, right = found[:count], right[:count]
+        return list(compare_teams(found, right, self._demands, in_order=in_order))
 
     def _compare_devices(self, trace: Trace, original: Trace) -> list[Finding]:
         return list(compare_devices(trace, original, self._demands))
@@ -121,11 +126,11 @@ class Requests:
 
     @cached_property
     def _original(self) -> tuple[NativeCompiler | None, Trace | None, dict[int, Line]]:
-        """The first trace of the original by a compiler that leaves every schedule to libomp."""
+        """The first trace of the original. A compiler on libomp shows every schedule, so it leads."""
         lineup = self._subject.lineup
-        for compiler in lineup.opinions:
+        for compiler in sorted(lineup.opinions, key=lambda opinion: opinion.runtime != "libomp"):
             has_device = "host" in compiler.build.devices
-            if compiler.runtime == "libomp" and (has_device or not self._offloads):
+            if has_device or not self._offloads:
                 key = ("trace", compiler.tool.argv, self._offloads, lineup.identity)
                 take = partial(self._trace_original, compiler)
                 trace, lines = lineup.context.keep((*key, self._subject.settings), take)

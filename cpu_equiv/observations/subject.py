@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +13,7 @@ from cpu_equiv.panel import Panel
 from cpu_equiv.runs import Run, Runner
 from layers.execution.executable import Executable
 from layers.execution.native import find_runtimes
+from layers.execution.ompt import build_libgomp_stand_in
 from layers.results import Finding
 from layers.toolchains.llvm import Llvm, find_llvm
 from layers.toolchains.native import NativeCompiler
@@ -83,18 +83,6 @@ class Subject:
     ) -> Run:
         """Run a build by `compiler`, or lowered code, on libomp."""
         if compiler and compiler.runtime == "libgomp":
-            variables = {**variables, **self._stand_in_for_libgomp(executable)}
+            preload = [*preload, build_libgomp_stand_in(find_llvm(), self.folder).name]
+            variables = {**variables, "LD_BIND_NOW": "1"}  # A missing entry point stops it at once.
         return self._runner.run(executable, threads, extra=variables, preload=preload)
-
-    def _stand_in_for_libgomp(self, executable: Executable) -> dict[str, str]:
-        """libgomp has no tool interface, but libomp has most of its entry points.
-
-        A program that needs any other then doesn't start.
-        """
-        llvm, folder = find_llvm(), self.folder / "libomp"
-        if not folder.exists():
-            folder.mkdir()
-            (folder / "libgomp.so.1").symlink_to(llvm.find_library("libomp.so") or "")
-        own = executable.env.get("LD_LIBRARY_PATH") or os.environ.get("LD_LIBRARY_PATH")
-        folders = filter(None, (str(folder), str(self.folder), own))
-        return {"LD_LIBRARY_PATH": os.pathsep.join(folders), "LD_BIND_NOW": "1"}

@@ -12,18 +12,23 @@ from layers.results import Finding
 
 
 def compare_teams(
-    found: Sequence[Team], original: Sequence[Team], demands: Demands
+    found: Sequence[Team], original: Sequence[Team], demands: Demands, *, in_order: bool
 ) -> Iterator[Finding]:
-    """Yield a finding for each region that ran otherwise than its clauses demand."""
+    """Yield a finding for each region that ran otherwise than its clauses demand.
+
+    Two compilers may evaluate a call's arguments, and so run their regions, in different orders.
+    """
     if len(found) != len(original):  # A region for one thread needs no team.
         found, original = ([team for team in side if team.size > 1] for side in (found, original))
     if len(found) != len(original):
         message = f"{len(found)} parallel regions ran on several threads, but {len(original)} must"
         yield Finding("cpu.wrong-team", message, construct="parallel")
         return
+    if not in_order:
+        found, original = (sorted(side, key=_sort_key) for side in (found, original))
     for number, (own, right) in enumerate(zip(found, original, strict=True), 1):
-        construct = demands.locate(right.call, "parallel")
-        region = f"parallel region {number} of the run"
+        construct = demands.locate(right.call, "parallel") if in_order else None
+        region = f"parallel region {number} of the run" if in_order else "a parallel region"
         if own.size != right.size:
             message = f"{region} has a team of {own.size}, but must have one of {right.size}"
             clause = "if" if 1 in (own.size, right.size) else "num_threads"
@@ -36,8 +41,15 @@ def compare_teams(
             message = f"the threads of {region} are on places {list(own.places)}, "
             message += f"but must be on {list(right.places)}"
             yield _report("cpu.wrong-binding", message, construct, "proc_bind")
-        else:
+        elif in_order:
             yield from _compare_loops(own.loops, right.loops, demands)
+    if not in_order:
+        loops, wanted_loops = ([one for t in side for one in t.loops] for side in (found, original))
+        yield from _compare_loops(loops, wanted_loops, demands)
+
+
+def _sort_key(team: Team) -> tuple[int, list[int], tuple[int, ...]]:
+    return team.size, sorted(team.inner_sizes), team.places
 
 
 def _compare_loops(

@@ -16,10 +16,19 @@ def build_tool(name: str, llvm: Llvm, folder: Path) -> Path:
     patterns = ("lib/clang/*/include/omp-tools.h", "include/omp-tools.h")
     header = next((found for pattern in patterns for found in llvm.prefix.glob(pattern)), None)
     if not header:
-        raise Unavailable(f"the LLVM in {llvm.prefix} has no omp-tools.h", remedy_install(llvm))
+        remedy = f"layers toolchain install llvm-{llvm.major}"
+        raise Unavailable(f"the LLVM in {llvm.prefix} has no omp-tools.h", remedy)
     options = ("-shared", "-fno-builtin", "-idirafter", str(header.parent), "-ldl")
     return compile_support(_FOLDER / f"{name}.c", folder / f"liblayers_{name}.so", *options)
 
 
-def remedy_install(llvm: Llvm) -> str:
-    return f"layers toolchain install llvm-{llvm.major}"
+def build_libgomp_stand_in(llvm: Llvm, folder: Path) -> Path:
+    """Make a library that, preloaded, takes libgomp's name and hands its calls to libomp.
+
+    libgomp has no tool interface, but libomp has most of its entry points.
+    """
+    libomp = llvm.find_library("libomp.so")
+    assert libomp
+    linking = f"-Wl,-soname,libgomp.so.1,-rpath,{libomp.parent},--no-as-needed"
+    output = folder / "liblayers_gomp.so"
+    return compile_support(_FOLDER / "stand_in.c", output, "-shared", linking, str(libomp))

@@ -127,6 +127,18 @@ static void note_target(ompt_target_t kind, ompt_scope_endpoint_t endpoint, int 
   if (has_room()) write_line("kernel %d", device);
 }
 
+/* An attached pointer comes back as a device address, which the runtime then replaces again. */
+static int would_change(const char *source, const char *destination, size_t size) {
+  for (size_t at = 0; at < size; at++) {
+    void *word = NULL;
+    if ((uintptr_t)(destination + at) % sizeof word == 0 && size - at >= sizeof word)
+      memcpy(&word, source + at, sizeof word);
+    if (is_in_arena(word)) at += sizeof word - 1;
+    else if (source[at] != destination[at]) return 1;
+  }
+  return 0;
+}
+
 static void note_data(ompt_scope_endpoint_t endpoint, ompt_data_t *target_task, ompt_data_t *target,
                       ompt_id_t *id, ompt_target_data_op_t operation, void *source,
                       int source_device, void *destination, int destination_device, size_t size,
@@ -141,7 +153,7 @@ static void note_data(ompt_scope_endpoint_t endpoint, ompt_data_t *target_task, 
   if ((is_to || operation == ompt_target_data_transfer_from_device) && has_room())
     write_line("copy %s %d %zu %d", is_to ? "to" : "from",
                is_to ? destination_device : source_device, size,
-               memcmp(source, destination, size) != 0);
+               would_change(source, destination, size));
 }
 
 static int initialise(ompt_function_lookup_t look_up, int initial_device, ompt_data_t *tool) {
