@@ -126,7 +126,7 @@ class Requests:
 
     @cached_property
     def _original(self) -> tuple[NativeCompiler | None, Trace | None, dict[int, Line]]:
-        """The first trace of the original. A compiler on libomp shows every schedule, so it leads."""
+        """The first trace of the original. Compilers on libomp lead: they show every schedule."""
         lineup = self._subject.lineup
         for compiler in sorted(lineup.opinions, key=lambda opinion: opinion.runtime != "libomp"):
             has_device = "host" in compiler.build.devices
