@@ -16,7 +16,7 @@ from cpu_equiv.observations.subject import Subject
 from cpu_equiv.panel import Lineup, Panel
 from cpu_equiv.runs import Runner
 from cpu_equiv.settings import Settings, list_settings
-from cpu_equiv.traits import Traits
+from cpu_equiv.traits import DEVICE_ROUTINE, Traits
 from cpu_equiv.trial import Trial
 from layers.cases import Program
 from layers.errors import CompilerFailure, Rejected, UsageError
@@ -159,6 +159,8 @@ def _judge_failed_build(lineup: Lineup, failure: CompilerFailure) -> Verdict:
             return Verdict(
                 unsupported=f"it calls {name}, which the compiler's runtime doesn't have"
             )
+    if not lineup.has_device and (routine := next(filter(DEVICE_ROUTINE.match, missing), None)):
+        return Verdict(unsupported=f"it calls {routine}, and the compiler has no offload runtime")
     builds = (*lineup.references, *lineup.others, lineup.serial)
     # An OpenMP routine, or a name that the compiler made up, is the compiler's to supply.
     own = [m for m in missing if not m.startswith("omp_") and _is_named_in(m, lineup.traits)]

@@ -14,6 +14,8 @@ from layers.openmp.entries import Role
 from layers.openmp.specification import list_directives
 from layers.programs.preprocessing import Source
 
+DEVICE_ROUTINE = re.compile(r"\bomp_(?:target_\w+|get_mapped_ptr|get_(?:num_)?interop_\w+)")
+
 _STRING = re.compile(r'"(?:\\.|[^"\\\n])*"')
 _FORTRAN_PROSE = re.compile(r"""'[^'\n]*'|"[^"\n]*"|!(?!\$).*""")
 _MAIN = re.compile(r"\bmain\s*\([^(){};]*\)[^{}()]*\{")
@@ -47,9 +49,13 @@ class Traits:
         self._sources = sources
         self.directives = [active.directive for source in sources for active in source.directives]
         self._leaves = {leaf for directive in self.directives for leaf in directive.leaves}
-        self.offloads = any(
-            d.name.startswith(("target", "declare target")) for d in self.directives
-        )
+
+    @cached_property
+    def offloads(self) -> bool:
+        """Whether it has device directives, or calls the routines of the offload runtime."""
+        names = (directive.name for directive in self.directives)
+        has_directive = any(name.startswith(("target", "declare target")) for name in names)
+        return has_directive or self.mentions(DEVICE_ROUTINE.pattern)
 
     @cached_property
     def _code(self) -> str:

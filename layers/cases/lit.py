@@ -31,7 +31,7 @@ _KEYWORD = re.compile(
 )
 # Such as `%libomp-cxx-compile-and-run` and `%libomptarget-compilexx-run-and-check-generic`.
 _RUNTIME_TEST = re.compile(
-    r"%libomp(?:target)?-(?P<dialect>cxx-|c99-|irbuilder-)?"
+    r"%libomp(?:target)?-(?P<dialect>cxx(?P<standard>\d\d)?-|c99-|irbuilder-)?"
     r"(?P<compile>compile(?P<variant>(?:xx|opt|-fortran)*))?"
     r"(?P<run>(?:-and-|-)?run(?P<fail>-fail)?)?(?P<check>-and-check)?(?:-(?P<target>.+))?"
 )
@@ -118,6 +118,7 @@ class _RunLines:
         if name["compile"]:
             variant = (name["dialect"] or "") + name["variant"]
             flags = ["-x", "c++"] if "xx" in variant else []
+            flags += [f"-std=c++{name['standard']}"] if name["standard"] else []
             flags += ["-O3"] if "opt" in variant else []
             flags += ["-fopenmp-enable-irbuilder"] if "irbuilder" in variant else []
             flags += [f"-I{folder}" for folder in _list_suite_folders(self._path)]

@@ -13,6 +13,7 @@ from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.cases.fortran_modules import order_files
 from layers.errors import Rejected, Unavailable
 from layers.evidence.generated import GeneratedFiles
+from layers.execution.artifacts import SHIM_FOLDER, compile_support
 from layers.execution.device_image import compile_device_file, link_image
 from layers.execution.executable import PROGRAM_NAME, Builder, Executable, split_link_flags
 from layers.execution.helper_files import (
@@ -29,6 +30,8 @@ from layers.toolchains.native import OFFLOAD_ENV, NativeCompiler
 from layers.toolchains.opinions import list_second_opinions
 
 _CALLS_OFFLOAD = re.compile(r"\b(?:__tgt_\w+|rex_offload_\w+|register_cubin)\s*\(")
+_RUNTIME_STARTER = SHIM_FOLDER / "start_runtime.c"
+_CALLS_DEVICE_ROUTINE = re.compile(r"\bomp_(?:target_\w+|get_mapped_ptr)\s*\(")
 # What lowered Fortran needs and Flang allows anyway: the runtime's names, one routine called with
 # several types, and a stack of its own for each thread.
 _GFORTRAN_FLAGS = (
@@ -75,6 +78,9 @@ def build_lowered(
         objects += build_registration(builder, search)
         device_objects += build_device_helper(builder, search, interleave=interleave)
         image = link_image(builder, device_objects)
+    elif _CALLS_DEVICE_ROUTINE.search(c_code):
+        objects.append(compile_support(_RUNTIME_STARTER, builder.folder / "starter.o", "-c"))
+        libraries += ["-Wl,--allow-shlib-undefined", "-lomptarget"]
     output = builder.folder / PROGRAM_NAME
     libraries += [*linking, "-lomp", *list_libraries(list(units))]
     linker = back_end.fortran if fortran_code else builder

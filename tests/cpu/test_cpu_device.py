@@ -82,3 +82,10 @@ int main(void) {
     write_files(tmp_path, {"kept.c": source})
     ran = run_layers("run", ".", "--only", "cpu", cwd=tmp_path)
     assert ran.outcomes("cpu") == {"kept.c": "passed"}
+
+
+def test_a_device_routine_needs_no_target_directive(tmp_path):
+    source = "#include <omp.h>\nint main(void) { return !omp_target_alloc(8, 0); }\n"
+    write_files(tmp_path, {"routine.c": source})
+    ran = run_layers("run", ".", "--only", "cpu", cwd=tmp_path)
+    assert ran.outcomes("cpu") == {"routine.c": "passed"}
