@@ -25,7 +25,7 @@ def check_attributes(review: Review, words: Container[str]) -> None:
         for name, attributes in stated.items():
             if review.find_outer(name) or review.find_inner(name):
                 _check_stated(review, name, attributes, leaves)
-            elif name in words:
+            elif name not in review.construct.visible and name in words:
                 review.leave_unchecked(name, f"'{name}', which the checks' own reading lacks")
     for variable in review.rules.list_variables():
         for leaf in range(len(review.leaves)):

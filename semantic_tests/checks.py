@@ -9,6 +9,7 @@ from layers.cases import Case, Program
 from layers.evidence.facts import Basis, Facts, Profile
 from layers.layer import Context
 from layers.openmp.constructs import Construct
+from layers.openmp.directives import SENTINEL
 from layers.programs.matching import Places, match_reports
 from layers.programs.model import read_model
 from layers.programs.source import Source
@@ -22,7 +23,7 @@ from semantic_tests.review import Review
 from semantic_tests.schedules import check_schedule
 from semantic_tests.sections import check_sections
 
-_NAME = re.compile(r"""(?<![\w.%>"'])(?<!call )[^\W\d]\w*""")  # But not of a member.
+_NAME = re.compile(r"""(?<![\w.%>"'])[^\W\d]\w*""")  # But not of a member.
 
 
 def check_case(case: Case, context: Context) -> Verdict | None:
@@ -65,7 +66,7 @@ def check_case(case: Case, context: Context) -> Verdict | None:
 
 
 class _Words:
-    """The names in a construct's text. It is read only if a compiler states an unknown one."""
+    """The names in a construct's code. It is read only if a compiler states an unknown one."""
 
     def __init__(self, construct: Construct, lines: dict[tuple[str, int], str]):
         self._construct, self._lines = construct, lines
@@ -81,7 +82,7 @@ def _index_lines(source: Source) -> dict[tuple[str, int], str]:
     lines: dict[tuple[str, int], str] = defaultdict(str)
     for segment in (segment for segment in source.segments if not segment.system):
         for number, text in enumerate(segment.text.split("\n"), segment.line):
-            lines[segment.file, number] += f" {text}"
+            lines[segment.file, number] += "" if SENTINEL.match(text) else f" {text}"
     return lines
 
 

@@ -18,7 +18,7 @@ from clang.cindex import Cursor
 from layers.evidence.tree import Statement, StatementKind
 from layers.openmp.associations import LOOP_LEAVES, TRANSFORMATIONS, count_loops, find_association
 from layers.openmp.constructs import Construct, Model, Variable
-from layers.programs.cpp_text import ParsedText, name_kind
+from layers.programs.cpp_text import ParsedText, name_kind, walk
 from layers.programs.cpp_variables import CLASSES, FUNCTIONS, Variables, find_variable_named
 from layers.programs.declarative import mark_listed, step_device_blocks
 from layers.programs.source import Source
@@ -34,6 +34,7 @@ _STATEMENT_KINDS: dict[str, StatementKind] = {
 }
 _WRAPPERS = ("UNEXPOSED_EXPR", "PAREN_EXPR")
 _UNEVALUATED = ("CXX_UNARY_EXPR", "CXX_TYPEID_EXPR", "ASM_STMT", "STATIC_ASSERT", "TYPE_ALIAS_DECL")
+_MAIN = re.compile(r"^int\s+main\s*\([^;{}]*\{", re.M)
 _TYPE_OF = re.compile(r"\b(?:decltype|_*typeof_*|noexcept)\s*\(")
 _DISCARDS = re.compile(r"\(\s*void\s*\)|static_cast\s*<\s*void\s*>")
 
@@ -67,6 +68,7 @@ def read_cpp_model(source: Source) -> Model:
 
 class _Reader:
     def __init__(self, source: Source):
+        self._source = source
         self._text = ParsedText(source)
         self._variables = Variables(self._text)
         self._constructs = [
@@ -111,7 +113,11 @@ class _Reader:
         self._apply_declaratives()
         if any(map(_lacks_types, self._constructs)):
             self._variables.learn_from_instances()
-        return Model(tuple(self._constructs), any(map(_defines_main, top)))
+        has_main = any(map(_defines_main, top))
+        if self._text.has_errors and not has_main:  # libclang may have given up before it.
+            own = (segment.text for segment in self._source.segments if not segment.system)
+            has_main = any(map(_MAIN.search, own))
+        return Model(tuple(self._constructs), has_main)
 
     def _apply_declaratives(self) -> None:
         device_rows: list[range] = []
@@ -302,7 +308,7 @@ class _Reader:
         yield body
 
     def _find_counter(self, start: Cursor) -> Variable | None:
-        for cursor in start.walk_preorder():
+        for cursor in walk(start):
             if name_kind(cursor) == "VAR_DECL":
                 return self._variables.find(cursor)
             if declaration := find_variable_named(cursor):

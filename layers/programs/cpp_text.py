@@ -67,7 +67,10 @@ class ParsedText:
         for segment in source.segments:
             self._add(segment)
         self._bytes = "\n".join(self._rows).encode(errors="replace")
-        self.unit = _parse(self._bytes, source.flags)
+        try:
+            self.unit = _parse(self._bytes, source.flags)
+        except cindex.TranslationUnitLoadError:  # It crashed, so no directive will be found.
+            self.unit = _parse(b"#error", ())
         errors = (d for d in self.unit.diagnostics if d.severity >= cindex.Diagnostic.Error)
         # A probe may fail, since a clause holds keywords and functions too.
         self._error_rows = sorted(
@@ -140,6 +143,14 @@ def name_kind(item: Cursor | cindex.Type) -> str:
         return str(item.kind.name)
     except ValueError:
         return "UNEXPOSED_EXPR"
+
+
+def walk(root: Cursor) -> Iterator[Cursor]:
+    """A cursor and all below it, in order. The bindings' own walk recurses."""
+    waiting = [root]
+    while waiting:
+        yield (cursor := waiting.pop())
+        waiting += reversed(list(cursor.get_children()))
 
 
 def _has_row_in(rows: list[int], cursor: Cursor) -> bool:

@@ -9,7 +9,7 @@ from clang import cindex
 from clang.cindex import Cursor
 
 from layers.openmp.constructs import Shape, Variable
-from layers.programs.cpp_text import ParsedText, name_kind
+from layers.programs.cpp_text import ParsedText, name_kind, walk
 
 FUNCTIONS = frozenset(
     "FUNCTION_DECL CXX_METHOD CONSTRUCTOR DESTRUCTOR CONVERSION_FUNCTION FUNCTION_TEMPLATE".split()
@@ -95,12 +95,12 @@ class Variables:
         if name_kind(declaration) != "VAR_DECL":
             return False
         if variable.is_reference or (variable.const and variable.shape == "pointer"):
-            used = filter(None, map(find_variable_named, declaration.walk_preorder()))
+            used = filter(None, map(find_variable_named, walk(declaration)))
             return all(map(_has_static_storage, used))
         return variable.const and "constexpr" in self._text.read(declaration)
 
     def _list_captured(self, closure: Cursor) -> list[Variable]:
-        used = filter(None, map(find_variable_named, closure.walk_preorder()))
+        used = filter(None, map(find_variable_named, walk(closure)))
         start = closure.extent.start.offset
         return [self.find(found) for found in used if found.location.offset < start]
 

@@ -90,7 +90,6 @@ class NameReader:
     def _scope(self) -> Scope:
         if not self._scopes:  # A main program needs no statement to begin it.
             self._scopes.append(Scope("program"))
-            self.has_main = True
         return self._scopes[-1]
 
     def _find(self, name: str) -> Variable | None:
@@ -156,8 +155,14 @@ class NameReader:
     def _end(self, keyword: str | None) -> None:
         if keyword in ("interface", "type"):
             self._skipped = max(self._skipped - 1, 0)
-        elif not self._skipped:
-            del self._scopes[self._scopes.index(self._scope) :]
+        elif self._skipped:
+            return
+        elif keyword not in ("block", "associate", "select"):
+            unit = self._scope.unit
+            self.has_main |= unit.kind == "program" and keyword in (None, "program")
+            del self._scopes[self._scopes.index(unit) :]
+        elif self._scope is not self._scope.unit:  # Otherwise its first statement was not parsed.
+            self._scopes.pop()
 
     def _begin_unit(self, heading: Node) -> None:
         rule = name_rule(heading)
@@ -241,9 +246,11 @@ class NameReader:
         return (self._resolve(use) for use in list_uses(expression) if use.certain)
 
     def _resolve(self, use: Use) -> Variable | None:
-        if use.role != "subscripted":
+        if use.role in ("plain", "index"):
             return self._find(use.name)
         variable = self._scope.find_declared(use.name)
+        if use.name not in self._scope.visible and (use.role == "called" or self._scope.is_whole):
+            self._scope.names[use.name] = None  # No array is implicit, so it is a procedure.
         if variable and variable.shape in ("scalar", "struct") and not variable.is_character:
             return None  # A function, whose type is declared.
         return variable

@@ -48,6 +48,11 @@ class Scope:
         units = ("program", "module", "procedure")
         return next(scope for scope in self._list_outwards() if scope.kind in units)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether every declaration that holds here has been seen."""
+        return not any(scope.unseen for scope in self._list_outwards())
+
     def declare(self, name: str) -> Variable:
         """This scope's own variable of a name. A throwaway, if the name is known to be none."""
         if name not in self.names:

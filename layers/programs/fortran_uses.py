@@ -26,7 +26,7 @@ _JUMPS = ("Cycle_Stmt", "Exit_Stmt")
 class Use(NamedTuple):
     name: str
     # `subscripted` may be a function's name. An `index` counts an implied `do` or a `forall`.
-    role: Literal["plain", "subscripted", "index"]
+    role: Literal["plain", "subscripted", "called", "index"]
     certain: bool  # False if a compiler may overlook it.
 
 
@@ -39,11 +39,10 @@ def list_uses(statement: Node) -> Iterator[Use]:
         if rule == "Name":
             yield Use(str(node), "plain", certain)
         elif head and (rule in _CALLS or rule == "Call_Stmt"):
-            if rule != "Call_Stmt":
-                yield Use(head, "subscripted", certain)
+            yield Use(head, "called" if rule == "Call_Stmt" else "subscripted", certain)
             parts, certain = parts[1:], certain and not _INQUIRY.fullmatch(head)
         elif head and rule in _INDEXED:
-            yield Use(head, "index", False)
+            yield Use(head, "index", certain=False)
             parts = parts[1:]
         elif rule in _COMPONENTS:
             subscripts = (inner for part in parts[1:] for inner in _list_subscripts(part))

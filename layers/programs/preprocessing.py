@@ -26,7 +26,7 @@ from layers.toolchains import Tool
 __all__ = ["ActiveDirective", "Segment", "Source", "preprocess", "require_valid", "split_segments"]
 
 # Far more than a real program needs, and soon reached by a macro that expands without end.
-MAX_MEMORY = 384 << 20
+MAX_MEMORY = 256 << 20
 MAX_OUTPUT = 24 << 20
 
 _LINE_MARKER = re.compile(r'^# (\d+) "((?:\\.|[^"\\\n])*)"([ \d]*)\n', re.M)

@@ -124,6 +124,13 @@ def test_an_error_casts_doubt_on_its_own_function_only(read):
     assert model.has_main
 
 
+def test_code_that_nests_too_deeply_is_doubted(read):
+    deep = "{" * 3000 + "x++;" + "}" * 3000
+    model = read(f"void f(int x) {{\n#pragma omp task\n{deep}}}\nint main() {{}}", "case.cpp")
+    assert model.constructs[0].doubt
+    assert model.has_main
+
+
 def test_a_method_named_main_is_no_main_program(read):
     assert not read("struct S { int main() { return 0; } };", "case.cpp").has_main
 

@@ -202,7 +202,7 @@ end module
         ),
         (
             "!$omp task\ntotal = given + kept + rest(1)\nprint *, 'table'\n!$omp end task",
-            {"total": "shared", "kept": "shared", "given": "firstprivate", "rest": "shared"},
+            {"total": "shared", "kept": "shared", "given": "firstprivate"},
         ),
         (
             "!$omp parallel do\ndo i = 1, n\ndo j = 1, n\ntable(i) = j\nend do\nend do",
