@@ -264,6 +264,10 @@ def _set_limits(pid: int, memory_limit: int | None) -> None:
             # The cpu layer lifts the limit on memory for the stacks of a very large team.
             hard = resource.getrlimit(kind)[1] if kind == resource.RLIMIT_DATA else limit
             resource.prlimit(pid, kind, (limit, hard))
+    if memory_limit:  # On a busy machine, a compiler's driver may have started its child already.
+        with suppress(OSError):
+            for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+                _set_limits(int(child), memory_limit)
 
 
 def _collect(

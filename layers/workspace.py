@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from layers import process
-from layers.errors import CompilerFailure
+from layers.errors import CompilerFailure, UsageError
 
 Result = TypeVar("Result")
 
@@ -28,11 +28,11 @@ class Workspace:
     def once(self, key: tuple[object, ...], compute: Callable[[], Result]) -> Result:
         """Compute a stage once in a run, however many layers and workers ask for it.
 
-        The key's `repr` names the result. A compiler's failure is remembered too.
+        The key's `repr` names the result. A failure or a bad case is remembered too.
         """
         name = hashlib.sha256(repr(key).encode(errors="replace")).hexdigest()
         file = self.root / f"{name}.stage"
-        result: Result | CompilerFailure
+        result: Result | CompilerFailure | UsageError
         journal = self.journal
         try:
             result, steps = pickle.loads(file.read_bytes())
@@ -43,14 +43,14 @@ class Workspace:
             start = len(journal or ())
             try:
                 result = compute()
-            except CompilerFailure as failure:
+            except (CompilerFailure, UsageError) as failure:
                 result = failure
             steps = None if journal is None else journal[start:]
             with suppress(OSError, RecursionError), file.open("xb") as stream:
                 pickle.dump((result, steps), stream, pickle.HIGHEST_PROTOCOL)
         elif journal is not None:
             journal += steps  # Whoever uses the result depends on the steps behind it.
-        if isinstance(result, CompilerFailure):
+        if isinstance(result, CompilerFailure | UsageError):
             raise result
         return result
 
