@@ -17,6 +17,7 @@ from layers.openmp.expectations import Expectation
 from layers.openmp.specification import SCHEDULE_KINDS
 from layers.programs.matching import Places
 from semantic_tests import schedules
+from semantic_tests.notation import COPIES
 from semantic_tests.review import Review, describe
 
 _MAP_TYPES = [word.removeprefix("map:") for word in ATTRIBUTES if word.startswith("map:")]
@@ -155,6 +156,9 @@ def check_expected(review: Review, expected: Expected) -> None:
     if agreeing:  # The rules have demanded it already, unless the compiler need not state it.
         if not any(found.required for found in agreeing):
             review.leave_unchecked(name, f"'{name}', of which a compiler need state nothing")
+        return
+    if name in review.deferred and attribute in COPIES:
+        review.leave_unchecked(name, f"'{name}', whose map may be this compiler's word for a copy")
         return
     bases = _BASES.get(attribute.partition(":")[0], ())
     if not stated and any(f.is_unknown for f in ruled) and any(map(review.excuses, bases)):

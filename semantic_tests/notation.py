@@ -12,7 +12,7 @@ from layers.openmp.lists import read_list
 from layers.openmp.specification import MAP_TYPES
 from semantic_tests.review import Review
 
-_COPIES = {"private", "firstprivate", "map:pointer"}
+COPIES = {"private", "firstprivate", "map:pointer"}
 
 
 def defer_mapped_copies(review: Review) -> None:
@@ -24,6 +24,8 @@ def defer_mapped_copies(review: Review) -> None:
         if attributes & spellings and _gets_copy(review, name, attributes):
             attributes -= spellings
             review.deferred.add(name)
+        elif attributes & spellings and _has_unknown_type(review, name):
+            review.deferred.add(name)  # It may be a copy, or else the map means what it says.
 
 
 def _list_spellings(directive: Directive) -> set[str]:
@@ -36,16 +38,20 @@ def _list_spellings(directive: Directive) -> set[str]:
     return {"map:to"}
 
 
+def _has_unknown_type(review: Review, name: str) -> bool:
+    return any(variable.shape == "unknown" for variable in review.find_outer(name))
+
+
 def _gets_copy(review: Review, name: str, stated: set[str]) -> bool:
     if not (variable := next(iter(review.find_outer(name)), None)):
         return False
     expectations = review.rules.expect(variable, 0)
-    if any(e.basis is Basis.CLAUSE and e.attribute not in _COPIES for e in expectations):
+    if any(e.basis is Basis.CLAUSE and e.attribute not in COPIES for e in expectations):
         return False
     if variable.shape == "scalar" and "reduction" in stated:  # Its result may return by a buffer.
         return True
     return any(
         not found.is_unknown
-        and (found.accepted & _COPIES or found.companions & {"private", "firstprivate"} & stated)
+        and (found.accepted & COPIES or found.companions & {"private", "firstprivate"} & stated)
         for found in expectations
     )
