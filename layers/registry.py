@@ -30,12 +30,14 @@ ADAPTER_ENTRY_POINTS = "layers.compilers"
 # For each `kind` of JSON report, the function that turns it into a `Section`.
 REPORT_KINDS = {
     "run": "layers.reports.sections.stack:describe_run",
-    "check": "layers.reports.sections.stack:describe_check",
-    "calibrate": "layers.reports.sections.stack:describe_calibration",
+    "check": "lowering_tests.section:describe_check",
+    "calibrate": "layers.calibration.section:describe_calibration",
     "bench": "gpu_bench.sections:describe_bench",
     "compare": "gpu_bench.sections:describe_comparison",
     "sweep": "gpu_bench.sweep.section:describe_sweep",
 }
+# For the kinds that have a versioned format of their own, the function that opens the file.
+REPORT_READERS = dict.fromkeys(("campaign", "bench"), "gpu_bench.campaigns.store:open_report")
 
 
 def list_up_to(name: str) -> tuple[str, ...]:

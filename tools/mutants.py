@@ -33,9 +33,10 @@ from msgspec.structs import replace
 from layers import process, registry
 from layers.cases import LANGUAGE_BY_SUFFIX, Case, DirectiveCase, Program
 from layers.compilers import Compiler
+from layers.reports.progress import Observer
 from layers.results import CaseResult, Outcome
 from layers.run.plan import Request, plan_cases
-from layers.run.scheduler import Observer, Scheduler, open_run
+from layers.run.scheduler import Scheduler, open_run
 from layers.toolchains import managed_folder
 
 REFC = Path(__file__).with_name("refc")

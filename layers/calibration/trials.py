@@ -12,9 +12,10 @@ from layers.calibration.seeded import Seeded
 from layers.compilers import Compiler
 from layers.config import Config
 from layers.errors import Unavailable
+from layers.reports.progress import Observer
 from layers.results import SCHEMA, CaseResult, LayerResult, Status
 from layers.run.plan import Plan, Request
-from layers.run.scheduler import Observer, Scheduler
+from layers.run.scheduler import Scheduler
 from layers.workspace import Workspace
 
 # A fault that merely makes the program invalid says nothing about the checks.

@@ -58,7 +58,7 @@ def release(
         settings["against"] = str(against.absolute())
     request = shared.build_request(options, registry.LAYER_NAMES[-1])
     request = replace(request, use_cache=False, options=settings)
-    with open_run(request) as (config, compiler), TerminalReport(verbose) as terminal:
+    with open_run(request) as (config, compiler), TerminalReport(verbose=verbose) as terminal:
         plan = _plan_every_layer(request, config)
         versions = list_versions(compiler, config)
         folder.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ import msgspec
 from layers.cli import options as shared
 from layers.errors import UsageError
 from layers.files import read_text
-from layers.registry import REPORT_KINDS, load_object
+from layers.registry import REPORT_KINDS, REPORT_READERS, load_object
 from layers.reports import write_documents, write_json
 from layers.reports.document import Section
 from layers.reports.sections import list_sections
@@ -66,9 +66,9 @@ def _read_report(path: Path) -> dict[str, Any]:
         raise UsageError(f"invalid JSON: {error.msg}", path, error.lineno) from None
     except RecursionError:
         raise UsageError("invalid JSON: it is nested too deeply", path) from None
-    kind = str(content.get("kind")) if isinstance(content, dict) else None
-    if kind in ("campaign", "bench"):
-        content = msgspec.to_builtins(load_object("gpu_bench.campaigns.store:open_report")(path))
+    kind = str(content.get("kind")) if isinstance(content, dict) else ""
+    if kind in REPORT_READERS:
+        content = msgspec.to_builtins(load_object(REPORT_READERS[kind])(path))
     elif kind not in REPORT_KINDS:
         kinds = ", ".join(REPORT_KINDS)
         raise UsageError(f"this is neither a campaign nor the JSON of {kinds}", path)

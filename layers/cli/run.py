@@ -70,7 +70,7 @@ def run(
 
 
 def _run_alone(request: Request, step: str | None, *, verbose: bool) -> RunResult:
-    with TerminalReport(verbose) as terminal:
+    with TerminalReport(verbose=verbose) as terminal:
         result = run_stack(request, terminal, step)
     terminal.finish_run(result)
     return result
@@ -79,7 +79,7 @@ def _run_alone(request: Request, step: str | None, *, verbose: bool) -> RunResul
 def _run_against(request: Request, other: str, *, verbose: bool) -> RunResult:
     from layers.run.against import format_comparison, run_against
 
-    with TerminalReport(verbose) as terminal:
+    with TerminalReport(verbose=verbose) as terminal:
         result = run_against(request, other, terminal)
     terminal.finish_run(result)
     echo("\n".join(format_comparison(result.against, verbose=verbose)))

@@ -1,7 +1,8 @@
 """Show results: in a terminal, and as JSON, JUnit XML, Markdown or HTML.
 
-The last three are made from the JSON alone, so a saved report can be shown again anywhere:
-`sections` turns each kind of report into the neutral `document`, which each format then writes.
+The last three are made from the JSON alone, so a saved report can be shown again anywhere. Whoever
+owns a kind of report turns it into the sections of a `document`, and each format renders those.
+`console` renders sections for a terminal, and `terminal` follows a run as it goes.
 """
 
 from __future__ import annotations

@@ -38,7 +38,7 @@ def echo(text: str = "") -> None:
 class TerminalReport(Observer):
     """Progress is drawn by hand: a library's refresh thread is unsafe beside forked workers."""
 
-    def __init__(self, verbose: bool = False):
+    def __init__(self, *, verbose: bool = False):
         self._verbose = verbose
         self._live = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
         self._messages: list[str] = []

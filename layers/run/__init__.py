@@ -1,1 +1,6 @@
-"""Run the stack: `plan` picks cases, `scheduler` orders layers, `judging` runs in `workers`."""
+"""Run the stack.
+
+`plan` picks the cases, and `scheduler` takes the layers in order, each as a `layer_run`. What the
+`cache` can't answer goes through `dispatch` to the `workers`, where a verdict is either taken over
+by `reuse` or reached by `judging`. `outcomes` then weighs it against the `known_failures`.
+"""

@@ -19,10 +19,11 @@ from layers.cases import Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure, Unavailable, UsageError
 from layers.files import read_text
+from layers.reports.progress import Observer
 from layers.reports.text import escape_controls, format_diff
 from layers.results import CaseResult, LayerResult, Outcome, RunResult, Status
 from layers.run.plan import Plan, Request, plan_cases
-from layers.run.scheduler import Observer, Scheduler, open_run
+from layers.run.scheduler import Scheduler, open_run
 
 MAX_DIFF_LINES = 60
 MAX_DIFFS_SHOWN = 10

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ from layers.errors import UsageError
 from layers.files import read_text
 from layers.openmp.directives import SENTINEL, Directive, read_directive
 from layers.openmp.equivalence import compare_directives
-from layers.results import Finding
+from layers.results import INTERNAL_ERROR, Finding, Verdict
 
 # In quotes, these are a line of the program that the compiler shows.
 _MACHINE_FAULT = re.compile(
@@ -43,6 +44,16 @@ def refuse_machine_faults(
     if not (ran.ok or is_test_program) and (fault := find_machine_fault(ran.err)):
         raise OSError(fault)
     return ran
+
+
+def explain_own_fault(error: Exception) -> Verdict:
+    """The verdict on a case that the machine, or a bug of ours, kept from being judged."""
+    if isinstance(error, OSError):
+        return Verdict((Finding(INTERNAL_ERROR, f"the check could not run: {error}"),))
+    message = f"layers itself failed, which is a bug to report: {error!r}"
+    origin = traceback.extract_tb(error.__traceback__)[-6:]
+    detail = "\n".join(f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in origin)
+    return Verdict((Finding(INTERNAL_ERROR, message, detail=detail or None),))
 
 
 def attach_source(finding: Finding) -> Finding:

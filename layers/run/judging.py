@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -28,7 +27,13 @@ from layers.openmp.directives import Directive, read_directive
 from layers.openmp.features import find_version, list_features
 from layers.programs.preprocessing import require_valid
 from layers.results import DECLINED, INTERNAL_ERROR, INVALID_CASE, Finding, Outcome, Verdict
-from layers.run.blame import attach_source, find_machine_fault, name_subject, refuse_machine_faults
+from layers.run.blame import (
+    attach_source,
+    explain_own_fault,
+    find_machine_fault,
+    name_subject,
+    refuse_machine_faults,
+)
 from layers.run.cache.headers import list_headers
 from layers.run.extensions import explain_extension
 from layers.run.scripts import ScriptedCase
@@ -191,12 +196,7 @@ def _explain(error: Exception, case: Case, compiler: Compiler) -> Verdict:
         file = str(error.file) if error.file else None
         return Verdict((Finding(INVALID_CASE, error.message, file, error.line),))
     if not isinstance(error, CompilerFailure):
-        if isinstance(error, OSError):
-            return Verdict((Finding(INTERNAL_ERROR, f"the check could not run: {error}"),))
-        message = f"layers itself failed, which is a bug to report: {error!r}"
-        origin = traceback.extract_tb(error.__traceback__)[-6:]
-        detail = "\n".join(f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in origin)
-        return Verdict((Finding(INTERNAL_ERROR, message, detail=detail),))
+        return explain_own_fault(error)
     if lack := compiler.find_admitted_lack(error):
         return Verdict(unsupported=f"the compiler says that it has not implemented this: {lack}")
     message = error.message

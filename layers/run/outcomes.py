@@ -8,7 +8,7 @@ from pathlib import Path
 from layers.cases import Case, DirectiveCase
 from layers.errors import Unavailable
 from layers.layer import Context, load_layer
-from layers.results import INTERNAL_ERROR, CaseResult, Finding, Outcome, Verdict
+from layers.results import CaseResult, Finding, Outcome, Verdict
 from layers.run.cache.history import History
 from layers.run.known_failures import KnownFailures
 from layers.run.plan import Request
@@ -44,11 +44,11 @@ class Resolver:
 
     def explain_death(self, case: Case, error: Exception) -> Verdict:
         """The verdict on a case whose worker gave no answer."""
+        from layers.run.blame import explain_own_fault
         from layers.run.workers import WorkerDied
 
         if not isinstance(error, WorkerDied):
-            message = f"layers itself failed, which is a bug to report: {error!r}"
-            return Verdict((_make_finding(INTERNAL_ERROR, message, case),))
+            return explain_own_fault(error)
         message = f"the process that ran the compiler {error}"
         finding = _make_finding("compiler.crashed", message, case)
         return Verdict((finding,), failure=Outcome.CRASHED)

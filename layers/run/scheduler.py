@@ -19,7 +19,7 @@ from layers.compilers import Compiler, open_compiler
 from layers.config import Config, load_config
 from layers.errors import Unavailable, UsageError
 from layers.layer import Context, load_layer
-from layers.reports.progress import Observer as Observer
+from layers.reports.progress import Observer
 from layers.results import CaseResult, FailureGroup, LayerResult, Outcome, RunResult, Status
 from layers.run.cache import Cache
 from layers.run.known_failures import KnownFailures
@@ -49,6 +49,8 @@ def run_stack(
 
 
 class Scheduler:
+    """One run of one compiler."""
+
     def __init__(
         self, request: Request, config: Config, compiler: Compiler, observer: Observer | None = None
     ):
@@ -56,7 +58,7 @@ class Scheduler:
         self._config = config
         self._compiler = compiler
         self._observer = observer or Observer()
-        self._context = Context(compiler, request.bless, request.options)
+        self._context = Context(compiler, bless=request.bless, options=request.options)
         self._jobs = request.jobs or len(os.sched_getaffinity(0))
         self._changed: set[str] = set()  # The cases whose output has changed in this run.
         self._groups: list[FailureGroup] = []
@@ -81,12 +83,8 @@ class Scheduler:
         except Unavailable as error:
             return replace(self._refuse(list(part), error), shard=shard)
         results = self.run_layers(part)
-        nothing_judged = all(result.status is Status.NOT_APPLICABLE for result in results)
-        if (
-            applicable
-            and nothing_judged
-            and not ((shard or step) and self._find_elsewhere(plan, set(Outcome)))
-        ):
+        is_empty = applicable and all(result.status is Status.NOT_APPLICABLE for result in results)
+        if is_empty and not ((shard or step) and self._find_elsewhere(plan, set(Outcome))):
             raise UsageError("this run selects no case: the files hold nothing for these layers")
         top = load_layer(results[-1].name)
         known = [g for r in results if request.group_known for g in _group(r, plan, known=True)]
@@ -110,11 +108,8 @@ class Scheduler:
             for name in plan:
                 run = runs.pop(name, None)
                 result = self._run_layer(name, run, next(iter(runs.values()), None), results)
-                is_untried = result.count_outcomes().keys() == {Outcome.UNSUPPORTED}
-                if is_untried and self._request.shard:
-                    tried = set(Outcome) - {Outcome.UNSUPPORTED}
-                    if self._find_elsewhere({name: plan[name]}, tried):
-                        result.status, result.reason = Status.NOT_APPLICABLE, None
+                if self._request.shard:
+                    self._excuse_untried_shard(result, plan)
                 groups = _group(result, plan) if run and run.has_failed else []
                 self._groups += groups
                 results.append(result)
@@ -153,15 +148,21 @@ class Scheduler:
         if self._request.only_failed:
             failed: set[str] = set()
             for name, cases in plan.items():
-                failed.update(
-                    c.id for c in filter(self._cache.open_history(name).has_failed, cases)
-                )
+                history = self._cache.open_history(name)
+                failed.update(case.id for case in cases if history.has_failed(case))
             plan = {name: [c for c in cases if c.id in failed] for name, cases in plan.items()}
             if not any(plan.values()):
                 raise UsageError("--failed selects no case: none of these failed when last run")
         if shard := self._request.shard:
             plan = {name: take_shard(cases, *shard) for name, cases in plan.items()}
         return plan
+
+    def _excuse_untried_shard(self, result: LayerResult, plan: Plan) -> None:
+        """A shard's cases may all be unsupported by chance, while those of the others are not."""
+        if result.count_outcomes().keys() == {Outcome.UNSUPPORTED}:
+            tried = set(Outcome) - {Outcome.UNSUPPORTED}
+            if self._find_elsewhere({result.name: plan[result.name]}, tried):
+                result.status, result.reason = Status.NOT_APPLICABLE, None
 
     def _find_elsewhere(self, plan: Plan, outcomes: Collection[Outcome]) -> bool:
         """Whether the whole run has such an outcome. Without one, no part of it may pass."""

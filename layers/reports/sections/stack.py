@@ -1,4 +1,4 @@
-"""Sections for `layers run`, `release`, `check` and `calibrate`."""
+"""The report of `layers run` or `layers release` as a section."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from layers.reports.text import describe_group, describe_layer, list_some, name_
 from layers.results import (
     CaseResult,
     FailureGroup,
-    Finding,
     LayerResult,
     Outcome,
     RunResult,
@@ -91,33 +90,3 @@ def _describe_case(case: CaseResult, layer: LayerResult, remark: str | None) -> 
         state, outcome = "skipped", "unchecked"
     notes = [*case.notes, *filter(None, [remark, case.kept and f"reproduce it with {case.kept}"])]
     return Item(case.id, state, outcome, case.findings, notes, case.replay, seconds=case.seconds)
-
-
-def describe_check(report: Json) -> Section:
-    findings = msgspec.convert(report["findings"], list[Finding])
-    state: State = "failed" if findings else "passed"
-    headline = f"Findings: {len(findings)}" if findings else "The invariants that were tried hold"
-    group = Group("check", [Item("generated files", state, state, findings)], state)
-    return Section("Generated files", headline, state, [group], report.get("notes", ()))
-
-
-def describe_calibration(report: Json) -> Section:
-    faults = report["faults"]
-    rows = [(f["name"], f["expected_layer"], f["caught_by"] or "nothing") for f in faults]
-    items = [
-        Item(f["name"], "passed", "caught")
-        if f["caught_by"]
-        else Item(f["name"], "failed", "missed", notes=[f["problem"] or "no layer caught it"])
-        for f in faults
-    ]
-    caught = sum(not item.is_failure for item in items)
-    cheapest = sum(expected == found for _, expected, found in rows)
-    state: State = "passed" if caught == len(faults) and not report["false_alarms"] else "failed"
-    return Section(
-        "Calibration",
-        f"{caught} of {len(faults)} faults were caught, {cheapest} by their cheapest layer",
-        state,
-        [Group("calibrate", items, state)],
-        [f"the unfaulted compiler fails {case}" for case in report["false_alarms"]],
-        Table(("fault", "cheapest layer", "caught by"), rows),
-    )

@@ -79,6 +79,7 @@ class LayerCache:
 
     def load(self, case: Case) -> tuple[bool, Verdict | None]:
         """Say whether the case has a verdict that holds without the compiler, and give it."""
+        self._digests.hash_files(inputs.list_case_files(case))  # As they are before it is judged.
         saved = self._store.read(self._find_slot(case), _Saved)
         if not saved or saved.ground != self._compute_ground(case):
             return False, None

@@ -118,7 +118,7 @@ def _walk(top: str, skipped: tuple[str, ...] = ()) -> Iterator[str]:
         yield from (f"{folder}/{name}" for name in sorted(names))
 
 
-def _expand(pattern: str, required: bool) -> list[str]:
+def _expand(pattern: str, *, required: bool) -> list[str]:
     """A file, a glob, or a folder, which stands for all under it."""
     paths = [pattern] if Path(pattern).exists() else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
     if required and not paths:
