@@ -100,7 +100,9 @@ def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
     if fortran:
         located = locate_by_line(functions, source.directives)
     elif program.language == "c" or len(functions) < 2:
-        located = locate(functions, directives, None if program.language == "c" else set())
+        located = locate(
+            functions, directives, None if program.language == "c" else set(), templated
+        )
     else:
         located = locate(functions, directives, _list_openings(gcc, program, source), templated)
     ends = pair_ends(directives)

@@ -25,6 +25,8 @@ _DECLARATIVE = list_associated("declarative") - {"error", "nothing"}
 _VARIANT = "metadirective"  # In place of a leaf that a metadirective selected.
 # These are also dumped without a directive: a first section, a scan's other half, a user's fence.
 _IMPLIED = ("section", "scan", "flush", _VARIANT)
+_ANGLES = re.compile(r"<(lambda\()?[^<>]*>")
+_LAMBDA = "@"
 _WORD = re.compile(r"\w")
 _REGIONS = ("parallel", "target", "teams", "task")  # Lowering keeps these as they are.
 
@@ -88,10 +90,14 @@ def locate(
             if not openings or openings.isdisjoint(own):
                 continue
         templates.add(name)
-        start = 0 if openings is None else _find_start(name, leaves, waiting, directives, openings)
-        pairs = _pair_up(leaves, waiting, start)
-        _record(name, leaves, {p: waiting[entry][0] for p, entry in pairs.items()}, located)
-        taken = set(pairs.values())
+        # A template's directives may never be dumped, and an ordinary function has none of them.
+        is_ordinary = "<" not in title and not is_instance
+        open_to = [n for n, (i, _) in enumerate(waiting) if not (is_ordinary and i in templated)]
+        offered = [waiting[position] for position in open_to]
+        start = 0 if openings is None else _find_start(name, leaves, offered, directives, openings)
+        pairs = _pair_up(leaves, offered, start)
+        _record(name, leaves, {p: offered[entry][0] for p, entry in pairs.items()}, located)
+        taken = {open_to[entry] for entry in pairs.values()}
         waiting = [entry for position, entry in enumerate(waiting) if position not in taken]
     return located
 
@@ -146,16 +152,23 @@ def list_openings(
 
 def name_function(signature: str) -> str:
     """Its name as both dumps print it: with its innermost scope, but no template's arguments."""
-    plain, count = signature, 1
-    while count:
-        plain, count = re.subn(r"<[^<>]*>", "", plain)
+    plain = _drop_template_arguments(signature)
     return "".join(re.findall(r"(?:\w+::)?[\w~]+(?!\w|::)", plain.partition("(")[0])[-1:])
 
 
 def _describe(signature: str, leaves: Sequence[Leaf]) -> tuple[str, ...]:
     """What both dumps say alike of a function: its name, whether it is a lambda, its regions."""
     regions = (kind for leaf in leaves if (kind := read_leaf(leaf.text).name) in _REGIONS)
-    return name_function(signature), "lambda" if "::<lambda" in signature else "function", *regions
+    kind = "lambda" if _LAMBDA in _drop_template_arguments(signature) else "function"
+    return name_function(signature), kind, *regions
+
+
+def _drop_template_arguments(signature: str) -> str:
+    """A lambda leaves a mark, unless it is itself a template's argument."""
+    count = 1
+    while count:
+        signature, count = _ANGLES.subn(lambda found: _LAMBDA if found[1] else "", signature)
+    return signature
 
 
 def locate_by_line(
