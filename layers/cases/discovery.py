@@ -28,6 +28,8 @@ from layers.config import Config, Suite
 from layers.errors import UsageError, suggest
 from layers.files import MAX_TEXT_BYTES, line_of_key, read_text
 
+EXPORTED = "Exported by layers reduce."
+
 
 class CaseFinder:
     def __init__(self, config: Config, flags: Sequence[str] = ()):
@@ -157,6 +159,8 @@ class CaseFinder:
 
 def _read_scripts(text: str, program: Program) -> list[Script]:
     """Read a program's lit or DejaGnu lines. Their readers are loaded only if it may have any."""
+    if EXPORTED in text:  # Those lines only repeat what the case says in our own way.
+        return []
     scripts = []
     if "RUN:" in text or "expected-error" in text:
         from layers.cases.lit import read_lit

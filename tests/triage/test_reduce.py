@@ -75,7 +75,7 @@ def test_a_crash_is_reduced_and_exported(tmp_path, compiler):
     assert "clang-19 passes" in ran.out and "the lowest layer that fails is cpu" in ran.out
     assert (tmp_path / "big.c").read_text() == text
     small = (tmp_path / "out/big.c").read_text()
-    assert len(small.splitlines()) <= 12 and "slope * i" in small and "{ dg-do link }" in small
+    assert len(small.splitlines()) <= 13 and "slope * i" in small and "{ dg-do link }" in small
     saved = (tmp_path / "out/referenceResults/rose_big.c.output").read_text()
     assert saved == "#pragma omp for collapse(2)\n"
     report = (tmp_path / "out/report.md").read_text()
@@ -85,6 +85,19 @@ def test_a_crash_is_reduced_and_exported(tmp_path, compiler):
     assert "Failed: 1" in run_lit(tmp_path / "out").stdout
     compiler.become(f'exec {shutil.which("gcc")} "$@" -fno-openmp').path.rename(tmp_path / "gcc")
     assert run_lit(tmp_path / "out", tmp_path).returncode == 0
+
+
+@pytest.mark.slow
+def test_the_lit_test_of_a_wrong_reprint_asks_layers(tmp_path, compiler):
+    write_files(
+        tmp_path, {"a.c": "void f(int x) {\n#pragma omp parallel firstprivate(x)\n  x++;\n}\n"}
+    )
+    compiler.become("refc \"$@\" && sed -i 's/ firstprivate *([^)]*)//' rose_*")
+    options = ("--compiler", f"rex:{compiler.path}", "--seconds", "0.001", "--emit", "lit")
+    assert reduce(tmp_path, "a.c", *options).status == 0
+    assert "parser.clause-lost" in run_lit(tmp_path / "out").stdout
+    compiler.become('exec refc "$@"')
+    assert run_lit(tmp_path / "out").returncode == 0
 
 
 @pytest.mark.slow

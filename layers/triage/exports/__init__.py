@@ -8,7 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from layers.cases import Program
+from layers.cases.discovery import EXPORTED
 from layers.errors import UsageError
+from layers.files import read_text
 from layers.layer import Context
 from layers.reports.text import shorten_path
 from layers.triage.exports.bug_report import write_bug_report
@@ -38,4 +40,7 @@ def write_exports(
                 f"a {form} test needs a program, and this is a bare directive", case.path
             )
         written = writers[form](case, specimen, commands, context)
+        if form != "rex" and EXPORTED not in (text := read_text(case.path)):
+            mark = "!" if case.language == "fortran" else "//"
+            case.path.write_text(f"{mark} {EXPORTED}\n{text}", encoding="utf-8")
         yield f"wrote a {form} test: {', '.join(shorten_path(str(path)) for path in written)}"

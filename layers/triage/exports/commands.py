@@ -10,13 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.compilers import NativeCompiler
 from layers.execution.executable import split_link_flags
 from layers.execution.showing import Showing
 from layers.layer import Context
+from layers.run.sources import split_program
 from layers.triage.exports.specimens import Specimen
 from layers.triage.keeping.retrial import Retrial, retry
 
@@ -63,6 +62,16 @@ def find_commands(specimen: Specimen, context: Context) -> Commands:
     return commands
 
 
+def find_fixed_text(showing: Showing, program: Program) -> str | None:
+    """What every right build prints, word for word, if the case allows no difference at all."""
+    texts = {run.err if showing.channel == "stderr" else run.out for run in showing.right}
+    if len(texts) != 1 or showing.mode.name != "exact":
+        return None
+    text = texts.pop()
+    # Each Fortran compiler prints a real with its own number of digits.
+    return None if program.language == "fortran" and re.search(r"\d\.\d", text) else text
+
+
 def spell(env: dict[str, str], words: Sequence[str]) -> str:
     return shlex.join(["env", *(f"{n}={v}" for n, v in env.items()), *words] if env else words)
 
@@ -72,21 +81,18 @@ def _add_build(
 ) -> None:
     recipe, files = native.build, (*program.sources, program.path)
     directives = (
-        d for file in files for d in context.read_source(replace(program, path=file)).directives
+        d for file in split_program(program) for d in context.read_source(file).directives
     )
     offloads = any("target" in active.directive.name for active in directives)
     device = recipe.devices.get("host") if offloads else None
     compiling, linking = split_link_flags(program.flags)
     libraries = recipe.list_libraries(LANGUAGE_BY_SUFFIX[file.suffix] for file in files)
-    flags = [*recipe.openmp, *(device.flags if device else ()), *compiling]
+    flags = [flag for flag in recipe.openmp if not flag.startswith("-L")]
+    flags += (*(device.flags if device else ()), *compiling)
     flags += (flag for flag in recipe.lenient if flag.startswith("-ffree"))
     words = [*flags, *(file.name for file in files), *linking, *libraries, "-o", PROGRAM]
     commands.folders["LIBRARY_PATH"] = [w[2:] for w in recipe.openmp if w.startswith("-L")]
-    plain = [
-        w
-        for w in words
-        if not _NEEDLESS.fullmatch(w) and not (w.startswith("-L") and w in recipe.openmp)
-    ]
+    plain = [word for word in words if not _NEEDLESS.fullmatch(word)]
     _add_command(commands, [*native.tool.argv, *plain], native.tool.env)
     commands.run_env |= device.env if device else {}
 

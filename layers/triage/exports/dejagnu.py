@@ -12,7 +12,7 @@ from layers.execution.showing import Showing
 from layers.files import read_text
 from layers.layer import Context
 from layers.results import Finding
-from layers.triage.exports.commands import Commands
+from layers.triage.exports.commands import Commands, find_fixed_text
 from layers.triage.exports.specimens import Specimen
 
 _ATTRIBUTE = re.compile(r"(\w+): (shared|private|firstprivate|lastprivate|linear)")
@@ -31,10 +31,8 @@ def write_dejagnu(
     else:
         dump, pattern = _choose_scan(finding, program)
         flags.append(f"-fdump-tree-{dump}")
-        head, tail = (
-            ["dg-do compile"],
-            [f'dg-final {{ scan-tree-dump {_quote(pattern)} "{dump}" }}'],
-        )
+        head = ["dg-do compile"]
+        tail = [f'dg-final {{ scan-tree-dump {_quote(pattern)} "{dump}" }}']
     head += [f"dg-additional-options {_quote(' '.join(flags))}"] if flags else []
     if program.sources:
         head.append(
@@ -47,20 +45,21 @@ def write_dejagnu(
 
 
 def _list_run_lines(showing: Showing, commands: Commands, program: Program) -> Iterator[str]:
-    outputs = {run.out + run.err for run in showing.right}
+    text = find_fixed_text(showing, program)
     if showing.arguments or showing.stdin:
         raise UsageError("DejaGnu can't give a program its arguments or its input", program.path)
-    if showing.channel != "ending" and (len(outputs) != 1 or showing.mode.name != "exact"):
+    if showing.channel != "ending" and not text:
         raise UsageError("DejaGnu can only match an output that is always the same", program.path)
     for name, value in commands.run_env.items():
         yield f"dg-set-target-env-var {name} {_quote(value)}"
     if showing.right and showing.right[0].status:
         yield 'dg-shouldfail "it must exit with a failure"'
-    lines = outputs.pop().splitlines() if len(outputs) == 1 else []
-    for number, line in enumerate(lines):
+    start = "" if any(run.out and run.err for run in showing.right) else "^"
+    for line in (text or "").splitlines():
         words = (re.sub(r"([\\^$.|?*+()\[\]])", r"\\\1", word) for word in line.split())
-        pattern = re.sub(r"[{}]|(?<=\*)/", ".", f"{'' if number else '^'} *{' +'.join(words)} *")
+        pattern = re.sub(r"[{}]|(?<=\*)/", ".", f"{start} *{' +'.join(words)} *")
         yield f'dg-output {_quote(pattern)[:-1]}{_END_OF_LINE}"'
+        start = ""
 
 
 def _choose_scan(finding: Finding, program: Program) -> tuple[str, str]:

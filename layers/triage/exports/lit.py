@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 import sys
@@ -9,14 +10,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from layers.cases import Program
-from layers.execution.showing import Showing
 from layers.files import read_text
 from layers.layer import Context
+from layers.toolchains import Tool
 from layers.toolchains.llvm import find_llvm_tool
-from layers.triage.exports.commands import PROGRAM, Commands, spell
+from layers.triage.exports.commands import PROGRAM, Commands, find_fixed_text, spell
 from layers.triage.exports.specimens import Specimen
 from layers.triage.keeping.folders import CONFIG, format_compiler
 
+_FLAKY_RUNS = 10
 _CONFIG = '''"""Runs the test in this folder: lit -v FOLDER"""
 
 import os
@@ -36,50 +38,49 @@ for name, folders in {folders!r}.items():
 def write_lit(
     program: Program, specimen: Specimen, commands: Commands, context: Context
 ) -> list[Path]:
-    folder, folders = program.path.parent, dict(commands.folders)
-    config, text = folder / "lit.cfg.py", read_text(program.path)
-    written = [program.path, config]
-    tools = [*folders.get("PATH", ())]
-    if commands.are_a_test and _is_checked_by_text(commands.showing):
-        runs, checks = list(_list_runs(program, commands)), _list_checks(commands.showing)
-        if commands.showing:
-            file_check = find_llvm_tool("FileCheck")
-            tools.append(str(Path(file_check.argv[0]).parent))
-            libraries = file_check.env["LD_LIBRARY_PATH"].split(":")
-            folders["LD_LIBRARY_PATH"] = list(
-                dict.fromkeys([*folders["LD_LIBRARY_PATH"], *libraries])
-            )
+    folder, folders, showing = program.path.parent, dict(commands.folders), commands.showing
+    written, checks = [program.path], []
+    text = find_fixed_text(showing, program) if showing else None
+    if commands.are_a_test and (not showing or showing.channel == "ending" or text is not None):
+        checks = _list_checks(text)
+        runs = list(_list_runs(program, commands, is_checked=bool(checks)))
+        tool = find_llvm_tool("FileCheck") if showing else None
     else:  # Only the layer's own checks can tell.
         written.append(folder / CONFIG)
         written[-1].write_text(format_compiler(context.compiler))
-        runs, checks = [f"layers run %s --only {specimen.fault.layer} --config %S/{CONFIG}"], []
-        tools.append(str(Path(sys.executable).parent))
-    folders = {name: found for name, found in (folders | {"PATH": tools}).items() if found}
-    others = [path.name for path in program.sources]
-    config.write_text(_CONFIG.format(suffix=program.path.suffix, others=others, folders=folders))
+        runs = [f"layers run %s --only {specimen.fault.layer} --config %S/{CONFIG}"]
+        tool = Tool((sys.executable,))
+    if tool:
+        folders["PATH"] = [*folders.get("PATH", ()), str(Path(tool.argv[0]).parent)]
+        libraries = filter(None, tool.env.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+        folders["LD_LIBRARY_PATH"] = [*folders.get("LD_LIBRARY_PATH", ()), *libraries]
+    written += _write_config(program, folders)
     mark = "!" if program.language == "fortran" else "//"
     head, tail = (f"{mark} RUN: {run}\n" for run in runs), (f"{mark} {check}\n" for check in checks)
-    program.path.write_text("".join([*head, text, *tail]), encoding="utf-8")
+    program.path.write_text("".join([*head, read_text(program.path), *tail]), encoding="utf-8")
     return written
 
 
-def _is_checked_by_text(showing: Showing | None) -> bool:
-    """FileCheck has no tolerance, and can't know which values vary."""
-    if not showing or showing.channel == "ending":
-        return True
-    outputs = {_read_channel(showing, index) for index in range(len(showing.right))}
-    return showing.mode.name == "exact" and len(outputs) == 1
+def _write_config(program: Program, folders: dict[str, list[str]]) -> list[Path]:
+    """A configuration that is not ours stays: the folder is then a suite of the user's."""
+    config = program.path.with_name("lit.cfg.py")
+    if config.exists() and not read_text(config).startswith(_CONFIG.partition("\n")[0]):
+        return []
+    needed = {name: list(dict.fromkeys(found)) for name, found in folders.items() if found}
+    others = [path.name for path in program.sources]
+    config.write_text(_CONFIG.format(suffix=program.path.suffix, others=others, folders=needed))
+    return [config]
 
 
-def _list_runs(program: Program, commands: Commands) -> Iterator[str]:
+def _list_runs(program: Program, commands: Commands, *, is_checked: bool) -> Iterator[str]:
     names = {path.name: f"%S/{path.name}" for path in program.sources}
     names |= {program.path.name: "%s", PROGRAM: "%t"}
-    yield from ["rm -rf %t.dir && mkdir %t.dir && cd %t.dir"] * (
-        program.language == "fortran" or not commands.showing
-    )
+    showing = commands.showing
+    if program.language == "fortran" or not showing:  # Modules and dumps go to the working folder.
+        yield "mkdir -p %t.dir && cd %t.dir"
     for words in commands.compile:
         yield spell(commands.compiler_env, [names.get(w, w.replace("%", "%%")) for w in words])
-    if not (showing := commands.showing):
+    if not showing:
         return
     arguments = (
         f"%S/{w}" if w in showing.inputs else w.replace("%", "%%") for w in showing.arguments
@@ -87,24 +88,16 @@ def _list_runs(program: Program, commands: Commands) -> Iterator[str]:
     line = spell(commands.run_env, ["%t", *arguments])
     line += f" < {shlex.quote('%S/' + program.sidecar('.stdin').name)}" if showing.stdin else ""
     line = f"not {line}" if showing.right and showing.right[0].status else line
-    if _list_checks(showing):
+    if is_checked:
         line += " 2>&1 >/dev/null" if showing.channel == "stderr" else ""
         line += " | FileCheck %s --match-full-lines --allow-empty --implicit-check-not='{{[^ ]}}'"
-    yield from [line] * (5 if showing.is_flaky else 1)
+    for _ in range(_FLAKY_RUNS if showing.is_flaky else 1):
+        yield line
 
 
-def _list_checks(showing: Showing | None) -> list[str]:
-    if not showing or len({_read_channel(showing, i) for i in range(len(showing.right))}) != 1:
+def _list_checks(text: str | None) -> list[str]:
+    if text is None:
         return []
-    lines = [
-        " ".join(line.split()) for line in _read_channel(showing, 0).splitlines() if line.strip()
-    ]
-    prefix = "CHECK{LITERAL}:" if any(re.search(r"\{\{|\[\[", line) for line in lines) else "CHECK:"
-    if not lines and showing.channel != "ending":
-        return ["CHECK-NOT: {{.}}"]
-    return [f"{prefix} {line}" for line in lines]
-
-
-def _read_channel(showing: Showing, index: int) -> str:
-    run = showing.right[index]
-    return run.err if showing.channel == "stderr" else run.out
+    prefix = "CHECK{LITERAL}:" if re.search(r"\{\{|\[\[", text) else "CHECK:"
+    checks = [f"{prefix} {' '.join(line.split())}" for line in text.splitlines() if line.strip()]
+    return checks or ["CHECK-NOT: {{.}}"]

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import zlib
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -86,19 +87,23 @@ def keep_failure(
         shutil.rmtree(folder)
     copy = draft.write(folder / "sources")
     retrial = retry(copy, Fault(layer, result.findings[0]), context)
-    findings = (line for finding in result.findings for line in format_finding(finding))
-    _write_files(
-        folder,
-        {
-            KEPT_FINDING: click.unstyle("\n".join([f"{layer} {result.id}", *findings, ""])).encode(
-                errors="replace"
-            ),
-            CONFIG: format_compiler(context.compiler).encode(),
-            REPLAY: _write_replay(draft.name, layer, context).encode(errors="surrogateescape"),
-        },
-    )
+    lines = (line for finding in result.findings for line in format_finding(finding))
+    texts = {
+        KEPT_FINDING: click.unstyle("\n".join([f"{layer} {result.id}", *lines, ""])),
+        CONFIG: format_compiler(context.compiler),
+        REPLAY: _write_replay(draft.name, layer, context),
+    }
+    _write_files(folder, {name: os.fsencode(text) for name, text in texts.items()})
+    return _install_script(retrial, folder)
+
+
+def _install_script(retrial: Retrial, folder: Path) -> str | None:
     _write_files(folder, write_script(retrial, folder))
     status = _run_script(retrial, folder, "output")
+    if retrial.showing and status == 0:
+        # Its runs may miss a rare fault, or take a wrong value for one that varies.
+        shutil.rmtree(folder / "output")
+        return _install_script(replace(retrial, steps=retrial.steps[:-1], showing=None), folder)
     if (folder / "output" / EVIDENCE).exists():
         (folder / "output" / EVIDENCE).rename(folder / EVIDENCE)
         if not _is_steady(retrial, folder):

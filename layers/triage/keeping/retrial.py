@@ -15,11 +15,12 @@ from layers.compilers import Compiler
 from layers.errors import CompilerFailure
 from layers.execution.showing import Showing
 from layers.layer import Context, load_layer
+from layers.run.sources import split_program
 from layers.triage.faults import Fault, judge_case, must_be_refused
 from layers.triage.keeping.recording import Step, record_steps
 from layers.workspace import Workspace
 
-_BUILD_FAILURES = ("compiler.crashed", "compiler.rejected", "compiler.timeout", "cpu.build-failed")
+BUILD_FAILURES = ("compiler.crashed", "compiler.rejected", "compiler.timeout", "cpu.build-failed")
 
 
 @dataclass
@@ -27,14 +28,14 @@ class Retrial:
     case: Case
     fault: Fault
     root: Path  # The scratch folder that the steps speak of. It is gone by now.
-    steps: list[Step]  # None of them, for a compiler that runs inside layers.
+    steps: list[Step]  # Empty for a compiler that runs inside layers.
     showing: Showing | None = None  # If there is one, the last step runs the program.
 
     @property
     def fails_to_build(self) -> bool:
         """Whether the fault is just that the last step fails."""
         is_plain = isinstance(self.case, Program) and not must_be_refused(self.case)
-        is_failure = self.fault.finding.code in _BUILD_FAILURES
+        is_failure = self.fault.finding.code in BUILD_FAILURES
         return is_plain and is_failure and bool(self.steps) and not self.steps[-1].completed.ok
 
 
@@ -47,8 +48,8 @@ def retry(case: Case, fault: Fault, context: Context) -> Retrial:
         compiler = _open_as_command(context.compiler, Workspace(root, context.workspace.timeout))
         afresh = Context(compiler, options=context.options)
         if isinstance(case, Program):  # Our own reading of the case is none of its steps.
-            for path in (case.path, *case.sources):
-                compiler.read_source(replace(case, path=path))
+            for file in split_program(case):
+                compiler.read_source(file)
         with record_steps(root) as steps:
             if probe and isinstance(case, Program):
                 with suppress(CompilerFailure):
@@ -56,7 +57,7 @@ def retry(case: Case, fault: Fault, context: Context) -> Retrial:
             elif not fault.find_code_in(judge_case(layer, case, afresh)):
                 return Retrial(case, fault, root, [])
     steps = _choose_steps(steps, None if probe else compiler)
-    if fault.finding.code in _BUILD_FAILURES and isinstance(case, Program):
+    if fault.finding.code in BUILD_FAILURES and isinstance(case, Program):
         while steps[1:] and steps[-1].completed.ok:
             steps.pop()
     return Retrial(case, fault, root, steps, probe.showing if probe else None)

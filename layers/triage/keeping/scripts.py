@@ -6,6 +6,7 @@ the compiler must no longer write the faulty output.
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 from collections import Counter
@@ -18,9 +19,9 @@ from layers.execution.showing import Showing
 from layers.files import decode_text
 from layers.openmp.directives import SENTINEL
 from layers.triage.faults import must_be_refused
-from layers.triage.keeping.commands import Commands
 from layers.triage.keeping.recording import Step
-from layers.triage.keeping.retrial import Retrial
+from layers.triage.keeping.retrial import BUILD_FAILURES, Retrial
+from layers.triage.keeping.shell import Shell
 
 SCRIPT = "repro.sh"
 REPLAY = "replay.sh"
@@ -73,6 +74,7 @@ has_crashed() {
     grep -qE 'internal compiler error|PLEASE submit a bug|Assertion .* failed' "$work/$2.stderr"
 }
 export work here
+flipped=
 : >"$work/evidence.log"
 """
 _ASK_LAYERS = """if [ -z "$REPRO_ALONE" ] && command -v layers >/dev/null; then
@@ -87,39 +89,37 @@ def write_script(retrial: Retrial, kept: Path, *, is_steady: bool = True) -> dic
 
     Without `is_steady`, the compiler's output differs from run to run, so a change proves nothing.
     """
-    commands, files = Commands(retrial.root, kept), dict[str, bytes]()
+    shell, files = Shell(retrial.root, kept), dict[str, bytes]()
     if retrial.showing:
-        lines = list(_build_and_run(retrial, retrial.showing, commands, files))
+        lines = list(_build_and_run(retrial, retrial.showing, shell, files))
     elif retrial.fails_to_build:
-        lines = [*_build(retrial.steps, commands), 'echo "the fault is mended"']
+        lines = [*_build(retrial.steps, shell), 'echo "the fault is mended"']
     else:
-        lines = list(_compare_evidence(retrial, commands, is_steady and bool(retrial.steps)))
+        lines = list(_compare_evidence(retrial, shell, is_steady=is_steady and bool(retrial.steps)))
     finding = retrial.fault.finding
     title = " ".join(f"{finding.code}: {finding.message}".split())[:300]
-    files[SCRIPT] = "\n".join([_HEAD.format(title=title), *lines, ""]).encode(
-        errors="surrogateescape"
-    )
-    return files | {f"inputs/{name}": content for name, content in commands.inputs.items()}
+    files[SCRIPT] = os.fsencode("\n".join([_HEAD.format(title=title), *lines, ""]))
+    return files | {f"inputs/{name}": content for name, content in shell.inputs.items()}
 
 
-def _build(steps: Sequence[Step], commands: Commands) -> Iterator[str]:
+def _build(steps: Sequence[Step], shell: Shell) -> Iterator[str]:
     for number, step in enumerate(steps, 1):
-        yield from commands.prepare(step, number)
+        yield from shell.prepare(step, number)
         must_succeed = step.completed.ok or step is steps[-1]
         check = f' ||\n  fail "the compiler ended with status $?" {number}' if must_succeed else ""
-        yield f"{commands.spell(step, number)}{check}\n"
+        yield f"{shell.spell(step, number)}{check}\n"
 
 
 def _build_and_run(
-    retrial: Retrial, showing: Showing, commands: Commands, files: dict[str, bytes]
+    retrial: Retrial, showing: Showing, shell: Shell, files: dict[str, bytes]
 ) -> Iterator[str]:
     *building, run = retrial.steps
     number = len(retrial.steps)
-    yield from _build(building, commands)
-    yield from commands.prepare(run, number)
+    yield from _build(building, shell)
+    yield from shell.prepare(run, number)
     status = showing.right[0].status if showing.right else 0
     yield f"for try in $(seq {_FLAKY_TRIES if showing.is_flaky else _TRIES}); do"
-    yield f"  {commands.spell(run, number)}"
+    yield f"  {shell.spell(run, number)}"
     yield "  status=$?"
     is_right = f"[ $status = {status} ]" if status >= 0 else "[ $status -gt 128 ]"
     yield f'  {is_right} || fail "the program ended with status $status" {number}'
@@ -151,9 +151,7 @@ def _describe_right_output(
     """The lines that a right run prints, and the options with which to compare them."""
     runs = [output.rstrip("\n").splitlines() for output in outputs]
     mode, first = showing.mode, runs[0]
-    is_shuffled = any(run != first for run in runs) and all(
-        Counter(run) == Counter(first) for run in runs
-    )
+    is_shuffled = len(set(outputs)) > 1 and all(Counter(run) == Counter(first) for run in runs)
     if mode.name == "sorted" or is_shuffled or any(len(run) != len(first) for run in runs):
         common = Counter(first)
         for run in runs:
@@ -179,19 +177,21 @@ def _mask(versions: Sequence[str]) -> str:
     return " ".join(f"{text} {mark}" for text, mark in zip(shapes[0], [*marks, ""], strict=True))
 
 
-def _compare_evidence(retrial: Retrial, commands: Commands, is_steady: bool) -> Iterator[str]:
+def _compare_evidence(retrial: Retrial, shell: Shell, *, is_steady: bool) -> Iterator[str]:
     finding = retrial.fault.finding
     yield _EVIDENCE_HEAD
     for number, step in enumerate(retrial.steps, 1):
-        yield from commands.prepare(step, number)
-        yield commands.spell(step, number)
+        yield from shell.prepare(step, number)
+        yield shell.spell(step, number)
         yield f'status=$?\necho "status $status" >>"$work/{EVIDENCE}"'
         outputs = [f'"$work/{number}.stdout"', f'"$work/{number}.stderr"']
-        yield f"gather {' '.join([*outputs, *map(commands.quote, step.written)])}"
+        yield f"gather {' '.join([*outputs, *map(shell.quote, step.written)])}"
         yield f'! has_crashed $status {number} || fail "the compiler crashed or hung" {number}'
         may_refuse = must_be_refused(retrial.case) or not step.completed.ok
         is_fine = "[ $status -lt 126 ]" if may_refuse else "[ $status = 0 ]"
         yield f'{is_fine} || fail "the compiler ended with status $status" {number}'
+        if _must_flip(retrial, step):
+            yield f"[ $status {'!=' if step.completed.ok else '='} 0 ] && flipped=yes"
         yield ""
     if is_steady:
         for label, value in (("expected", finding.expected), ("found", finding.found)):
@@ -201,10 +201,21 @@ def _compare_evidence(retrial: Retrial, commands: Commands, is_steady: bool) -> 
         yield f"  fail {shlex.quote('the compiler writes what it wrote then: ' + finding.message)}"
     yield _ASK_LAYERS.format(code=shlex.quote(finding.code))
     yield from _check_wrong_lines(retrial)
+    if any(_must_flip(retrial, step) for step in retrial.steps):
+        verb = "accepts" if must_be_refused(retrial.case) else "doesn't accept"
+        yield f'[ -n "$flipped" ] || fail "the compiler still {verb} the case"'
     if is_steady:
         yield 'echo "the compiler no longer writes the faulty output; replay.sh judges the new one"'
     else:
         yield 'echo "only layers can judge this output: see replay.sh" >&2\nexit 2'
+
+
+def _must_flip(retrial: Retrial, step: Step) -> bool:
+    """Whether a mend turns this step's refusal into a success, or its success into a refusal."""
+    code = retrial.fault.finding.code
+    if must_be_refused(retrial.case):
+        return code == "semantic.error-missed" and step.completed.ok
+    return code in (*BUILD_FAILURES, "parser.valid-rejected") and not step.completed.ok
 
 
 def _check_wrong_lines(retrial: Retrial) -> Iterator[str]:

@@ -17,13 +17,11 @@ _SCRATCH_NAME = re.compile(r"layers-\w{8}")
 _SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH")
 
 
-class Commands:
+class Shell:
     """The script has the variables `here`, for the kept folder, and `work`, for a scratch one."""
 
     def __init__(self, root: Path, kept: Path):
-        self.inputs: dict[
-            str, bytes
-        ] = {}  # For the kept folder's `inputs`, by their place in `work`.
+        self.inputs: dict[str, bytes] = {}  # What the script copies into `work`, by name.
         self._root = root
         self._places = {str(root): "$work", str(kept): "$here", str(SHIM_FOLDER): "$work/shim"}
         self._folders: dict[str, str] = {}
@@ -100,7 +98,5 @@ class Commands:
         """Whether it is what the last step printed, fitted to the host device."""
         if not self._last or path.suffix != ".ii":
             return False
-        return (
-            adapt_to_host(self._last[0].completed.stdout.decode("latin-1")).encode("latin-1")
-            == content
-        )
+        printed = self._last[0].completed.stdout.decode("latin-1")
+        return adapt_to_host(printed) == content.decode("latin-1")
