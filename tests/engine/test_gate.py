@@ -6,8 +6,9 @@ import tomllib
 import pytest
 
 from layers.reports import terminal
-from layers.results import CaseResult, Outcome, RunResult, sum_up_layer
+from layers.results import CaseResult, Outcome, RunResult, Verdict, sum_up_layer
 from layers.run.blame import find_machine_fault
+from layers.run.known_failures import KnownFailures
 from layers.run.known_file import Entry
 from support import run_layers, write_files, write_script
 
@@ -68,6 +69,19 @@ def test_an_entry_holds_for_a_range_of_versions(versions, majors):
     entry = Entry("clang", "cpu", "x.c", "cpu.crashed", versions=versions)
     assert [n for n in (18, 19, 22, 23) if entry.applies_to("dev", f"clang-{n}")] == majors
     assert not entry.applies_to("gcc-19", "gcc-19")
+
+
+def test_accepting_a_pass_cancels_a_ranged_entry_for_that_release_only(tmp_path):
+    def resolve(release):
+        known = KnownFailures(tmp_path, release, release)
+        return known.resolve("cpu", "x.c", tmp_path, Verdict()).outcome
+
+    entry = 'compiler = "clang"\nversions = ">=19"\nlayer = "cpu"\ncase = "x.c"\ncode = "cpu.nan"\n'
+    write_files(tmp_path, {"known-failures.toml": f"[[failure]]\n{entry}"})
+    known = KnownFailures(tmp_path, "clang-22", "clang-22")
+    known.accept("cpu", "x.c", Verdict())
+    known.save()
+    assert [resolve("clang-19"), resolve("clang-22")] == ["xpassed", "passed"]
 
 
 def test_a_compiler_that_takes_nothing_is_not_accepted(project):

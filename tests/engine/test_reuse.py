@@ -117,7 +117,7 @@ class Bench:
             compiler = self.adapter(settings, workspace)
             [layer] = Scheduler(request, Config(self.folder), compiler).run().layers
         judged = self.layer.log.read_text().split()
-        assert all((case.id in judged) != (case.cached or case.reused) for case in layer.cases[1:])
+        assert all((case.id in judged) != (case.cached or case.reused) for case in layer.cases)
         case = layer.cases[-1]
         return "cached" if case.cached else "reused" if case.reused else case.outcome.value
 
@@ -238,6 +238,23 @@ def test_what_a_layer_keeps_outlives_a_rebuild_and_not_an_edit(bench):
         bench.rebuild(f"echo {body}")
         bench.write(files)
         assert (bench.run(), len(answers.read_text())) == ("passed", count)
+
+
+def test_failures_run_first_then_changed_cases_then_the_slowest(bench):
+    def rebuild(changed, wrong):
+        slow = "[[ $* != */slow.c ]] || sleep 2"
+        bench.rebuild(
+            f"{slow}\n[[ $* != */{changed} ]] || echo new\n[[ $* != */{wrong} ]] || echo wrong"
+        )
+
+    bench.write(dict.fromkeys(["changed.c", "slow.c", "wrong.c"], PROGRAM))
+    rebuild("none", "none")
+    bench.run()
+    rebuild("changed.c", "wrong.c")
+    bench.run()
+    bench.rebuild()
+    bench.run(use_cache=False)
+    assert bench.layer.log.read_text().split() == ["wrong.c", "changed.c", "slow.c", "x.c"]
 
 
 def test_only_the_directives_whose_answer_changed_are_judged(project):
