@@ -12,6 +12,7 @@ from pathlib import Path
 
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
 from layers.compilers import NativeCompiler
+from layers.compilers.wrappers import is_wrapper
 from layers.execution.executable import split_link_flags
 from layers.execution.showing import Showing
 from layers.layer import Context
@@ -121,7 +122,9 @@ def _add_last_step(
 def _add_command(commands: Commands, argv: Sequence[str], env: dict[str, str]) -> None:
     """Call the compiler by its bare name, and note the folders in which it is found."""
     program = Path(argv[0])
-    commands.compile.append([program.name, *argv[1:]])
+    # A script that came first on PATH might find itself in place of the compiler that it runs.
+    is_script = is_wrapper(program, ())
+    commands.compile.append([str(program) if is_script else program.name, *argv[1:]])
     commands.compiler_env |= {
         name: value for name, value in env.items() if name not in _SEARCH_PATHS
     }
@@ -132,6 +135,6 @@ def _add_command(commands: Commands, argv: Sequence[str], env: dict[str, str]) -
             for folder in env.get(name, "").split(os.pathsep)
             if folder not in ("", *inherited)
         ]
-        if name == "PATH" and shutil.which(program.name) != str(program):
+        if name == "PATH" and not is_script and shutil.which(program.name) != str(program):
             added.insert(0, str(program.parent))
         commands.folders[name] = list(dict.fromkeys([*commands.folders.get(name, ()), *added]))

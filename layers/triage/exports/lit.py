@@ -49,7 +49,7 @@ def write_lit(
         written.append(folder / CONFIG)
         written[-1].write_text(format_compiler(context.compiler))
         runs = [f"layers run %s --only {specimen.fault.layer} --config %S/{CONFIG}"]
-        tool = Tool((sys.executable,))
+        tool, folders = Tool((sys.executable,)), {}
     if tool:
         folders["PATH"] = [*folders.get("PATH", ()), str(Path(tool.argv[0]).parent)]
         libraries = filter(None, tool.env.get("LD_LIBRARY_PATH", "").split(os.pathsep))
