@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from layers import Compiler, GeneratedFiles, NativeCompiler, invoke, process, registry
+from layers import Compiler, GeneratedFiles, NativeCompiler, Tool, invoke, process, registry
 from layers.config import CompilerSettings, Config
 from layers.layer import Layer, load_layer
 from layers.results import Finding, Verdict
@@ -192,6 +192,24 @@ def test_the_compiler_s_own_sources_among_its_helpers_do_not_count(bench):
 def test_a_layer_that_reaches_the_compiler_unseen_is_never_reused(bench):
     bench.layer.read = lambda case, context: subprocess.getoutput(context.compiler.tool.argv[0])
     assert (bench.run(), bench.run()) == ("passed", "passed")
+
+
+def test_another_driver_that_the_adapter_names_is_the_compiler_too(bench):
+    class Family(Toy):
+        @property
+        def native(self):
+            return NativeCompiler(Tool((str(bench.folder / "cc++"),)), "libgomp")
+
+    def read(case, context):
+        translate(case, context)
+        return process.run(context.compiler.native.tool.argv, timeout=60).out
+
+    bench.write({"back_end": "right"})
+    write_script(bench.folder / "cc++", f"cat {bench.folder}/back_end")
+    bench.adapter, bench.layer.read = Family, read
+    bench.warm()
+    bench.write({"back_end": "wrong"})
+    assert bench.run() == "failed"
 
 
 def test_a_library_that_the_same_executable_loads_counts(bench):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import os
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -13,9 +12,10 @@ from typing import Any, cast
 
 from layers import process
 from layers.cases import DirectiveCase
-from layers.compilers import Compiler
+from layers.compilers import Compiler, NativeCompiler
 from layers.run.cache.inputs import list_runtime_files
 from layers.run.reuse.steps import Action, Question, Step, Taken, note_answer, take_step
+from layers.toolchains import Tool
 
 # The cache's key holds the settings, and the workspace is ours.
 _UNRECORDED = ("settings", "workspace")
@@ -26,11 +26,13 @@ Journal = list[Step | None]  # None marks a step that could not be recorded.
 
 
 class Recorder:
+    """The steps of one case, or of one batch of directives."""
+
     def __init__(self, compiler: Compiler, programs: Collection[str]):
         self.journal: Journal = []
         self.directives: dict[DirectiveCase, Step | None] = {}  # Each one's own step.
         self.ready: dict[object, Taken] = {}  # Answers that a replay has fetched already.
-        self._compiler, self._programs = compiler, programs
+        self._compiler, self._programs = compiler, set(programs)
         self._properties: dict[object, Taken] = {}
         self._written: set[str] = set()
 
@@ -54,11 +56,17 @@ class Recorder:
         key = repr(question)
         if key in self._properties:
             taken = self._properties[key]
-        elif not (taken := self.ready.pop(key, _NOTHING)).step:
+        elif key in self.ready:
+            taken = self.ready.pop(key)
+        else:
             taken = self._take(question, partial(question.ask, self._compiler))
         if taken.step and taken.step.outputs is None and not taken.step.inputs:
             self._properties[key] = taken
         self.journal.append(taken.step)
+        # A recipe may name another of the compiler's drivers, such as `g++` beside `gcc`.
+        tool = taken.value.tool if isinstance(taken.value, NativeCompiler) else taken.value
+        if isinstance(tool, Tool) and question.name != "preprocessor":
+            self._programs.add(os.path.realpath(tool.argv[0]))
         return taken.unwrap()
 
     def ask_directives(self, cases: Sequence[DirectiveCase]) -> list[object]:
@@ -94,7 +102,8 @@ class Recorder:
             taken = self._take(call, proceed)
             self.journal.append(taken.step)
             return cast("process.Completed", taken.unwrap())
-        watched = [program] if re.match("(?!.*/layers-)/", program) else []
+        # Of any other process, the verdict depends on the program, and on what a built one loads.
+        watched = [program] if program.startswith("/") and "/layers-" not in program else []
         for word in call.argv if self._written and call.cwd else ():
             if (file := os.path.realpath(Path(call.cwd or "", word))) in self._written:
                 self._written.remove(file)
@@ -126,15 +135,9 @@ class _StandIn:
         method = getattr(type(compiler), name, None)
         if name == "reprint_directives":
             return recorder.ask_directives
-        if (
-            name in _TRANSPARENT
-            and method is getattr(Compiler, name)
-            and name not in vars(compiler)
-        ):
+        is_inherited = method is getattr(Compiler, name, None) and name not in vars(compiler)
+        if name in _TRANSPARENT and is_inherited:
             return partial(getattr(Compiler, name), self)
         if inspect.isfunction(method) or inspect.ismethod(method):
             return lambda *arguments, **keywords: recorder.ask(Question(name, arguments, keywords))
         return recorder.ask(Question(name))
-
-
-_NOTHING = Taken(None)

@@ -110,6 +110,8 @@ def _answer_directives(
 
 
 class _Replay:
+    """Takes the steps of earlier traces again, up to the first whose outcome differs."""
+
     def __init__(self, compiler: Compiler, recorder: Recorder):
         self.changes: dict[Case, bytes] = {}  # The old and the new outputs.
         self._compiler, self._recorder = compiler, recorder
