@@ -20,7 +20,7 @@ _SAID_BY_SILENCE = (Basis.LOOP_VARIABLE, Basis.THREADPRIVATE, Basis.STATIC_SHARE
 
 
 def check_attributes(review: Review, words: Container[str]) -> None:
-    """`words` are those of the construct's text, which tell a variable from a temporary."""
+    """Judge what is stated and what is missing. `words` tell a variable from a temporary."""
     for leaves, stated in review.stated.items():
         for name, attributes in stated.items():
             if review.find_outer(name) or review.find_inner(name):
@@ -38,7 +38,7 @@ def check_attributes(review: Review, words: Container[str]) -> None:
 
 
 def _check_stated(review: Review, name: str, stated: set[str], leaves: range) -> None:
-    """Whatever the compiler states must be something that the rules allow."""
+    """Check that the rules allow all that the compiler states of a name."""
     outer = review.find_outer(name)
     expectations = [found for v in outer for n in leaves for found in review.rules.expect(v, n)]
     expectations += map(review.rules.expect_inner, review.find_inner(name))
@@ -72,7 +72,7 @@ def _list_written(review: Review, variable: Variable, leaves: range) -> set[str]
 
 
 def _list_misplaced(review: Review, variable: Variable, leaves: range) -> frozenset[str]:
-    """Only a loop or `sections` has a last value, and a copy made further out would swallow it."""
+    """What these leaves can't have: a loop's last value, or a copy that would swallow it."""
     names = review.leaves[leaves.start : leaves.stop]
     if len(names) == len(review.leaves) or not _LAST_VALUE_TAKERS.isdisjoint(names):
         return frozenset()
@@ -93,7 +93,7 @@ def _rank(expectation: Expectation, stated: set[str], *, is_map: bool) -> tuple[
 
 
 def _check_present(review: Review, expectation: Expectation, leaf: int) -> None:
-    """Whatever the rules demand must be stated, unless the compiler can't show it."""
+    """Check that what the rules demand is stated, unless the compiler can't show it."""
     variable, where = expectation.variable, review.leaves[leaf]
     name = variable.name
     if expectation.is_unknown and where in _DECIDING_LEAVES:
@@ -115,7 +115,7 @@ def _leave_unknown(review: Review, expectation: Expectation) -> None:
 
 
 def _check_member_mapped(review: Review, expectation: Expectation) -> None:
-    """A member is mapped by itself or with its object."""
+    """Count a member as checked if it is mapped by itself or with its object."""
     name = expectation.variable.name
     if name == "this" or not review.rules.references.get(expectation.variable):
         return

@@ -14,13 +14,13 @@ _ATTRIBUTES = list_clauses(Trait.ATTRIBUTE)
 # Analysis may complete or move these, so the other checks judge them by their meaning.
 _JUDGED_AS_FACTS = ("map", "schedule", "shared", "private", "firstprivate")
 # A compiler may be done with these before its analysis.
-_MAY_VANISH = ("metadirective", "nothing", "error", "assumes", "declare variant")
+_MAY_VANISH = frozenset({"metadirective", "nothing", "error", "assumes", "declare variant"})
 
 
 def check_directive_kept(review: Review) -> bool:
     """Return whether a compiler that lists every directive has all the leaves of this one."""
     directive = review.construct.directive
-    if directive.boundary == "end" or directive.leaves[0] in _MAY_VANISH:
+    if directive.boundary == "end" or not _MAY_VANISH.isdisjoint(directive.leaves):
         return True
     review.checked.add("the directive")
     kept = [review.leaves[leaf] for part in review.parts for leaf in part.leaves]
@@ -53,7 +53,7 @@ def _may_add(review: Review, change: Difference, profile: Profile) -> bool:
 
 
 def _check_takers(review: Review, part: Directive) -> None:
-    """An attribute must stand on a leaf that takes its clause."""
+    """Check that each added attribute stands on a leaf that takes its clause."""
     for clause in (clause for clause in part.clauses if clause.name in _ATTRIBUTES):
         modifiers = [word for item in read_list(clause)[:1] for word in item.modifiers]
         leaves = [leaf for leaf in part.leaves if leaf in modifiers] or part.leaves

@@ -46,12 +46,11 @@ def check_rejection(program: Program, model: Model, places: Places, compiler: Co
         )
         return Verdict(tuple(filter(None, findings)), checked=len(expected))
     message = "the compiler accepted a program that it must reject"
-    return Verdict(
-        tuple(
-            Finding("semantic.error-missed", message, file, line, None, pattern.pattern, "no error")
-            for line, pattern in expected
-        )
+    missed = (
+        Finding("semantic.error-missed", message, file, line, None, pattern.pattern, "no error")
+        for line, pattern in expected
     )
+    return Verdict(tuple(missed), checked=len(expected))
 
 
 def _compile(annotation: Annotation) -> re.Pattern[str]:
@@ -94,7 +93,7 @@ def _check_reason(
 
 
 def _list_lines(program: Program, line: int, model: Model, places: Places) -> set[int]:
-    """Compilers blame a directive or a line of its statement, so either serves for the other."""
+    """List the lines that count as this one: compilers blame a directive or its statement."""
     file = str(program.path)
     lines = set(places.find_lines(file, line, program.language == "fortran"))
     if marked := places.find(file, line):
@@ -126,7 +125,7 @@ def _check_error(
 
 
 def _straighten_quotes(message: str) -> str:
-    """GCC curls them in some locales."""
+    """Replace the curly quotes that GCC prints in some locales."""
     return message.replace("\N{LEFT SINGLE QUOTATION MARK}", "'").replace(
         "\N{RIGHT SINGLE QUOTATION MARK}", "'"
     )

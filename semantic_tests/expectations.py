@@ -56,7 +56,7 @@ def read_expectations(program: Program, places: Places) -> dict[Construct, list[
 
 
 def refuse_annotated_headers(program: Program, model: Model) -> None:
-    """Only a program's own comments are read, so one in a header would pass unchecked."""
+    """Refuse a comment in a header. Only a program's own are read, so it would pass unchecked."""
     for file in {Path(construct.file) for construct in model.constructs} - {program.path}:
         lines = read_text(file).split("\n") if file.is_file() else []
         for number, line in enumerate(lines, 1):

@@ -58,7 +58,7 @@ class Review:
         return variable.name if variable else key.rpartition(":")[2]
 
     def _place_facts(self, part: Part[ConstructFacts]) -> Iterator[tuple[range, str, str]]:
-        """A fact is about all leaves of its part, unless it is printed as `shared(teams: x)`."""
+        """Give each fact its leaves: all of its part's, or those that `shared(teams: x)` names."""
         places: dict[tuple[str, str], list[range]] = defaultdict(list)
         is_compound = part.report.printed and len(part.leaves) > 1
         for clause in read_directive(part.report.printed or "").clauses if is_compound else ():
@@ -72,7 +72,7 @@ class Review:
                     yield leaves, name, fact.attribute
 
     def _name_all(self, item: Sequence[str]) -> list[str]:
-        """A common block stands for each of its variables."""
+        """Name an item's variable, or each variable of a common block."""
         if item and item[0] == "/":
             members = self.construct.find_listed(ListItem(None, tuple(item), ()))
             return [member.name for member in members]

@@ -26,7 +26,7 @@ _DESCRIPTORS = frozenset({"map:to", "map:alloc", "map:pointer", "firstprivate"})
 def expect_map(
     construct: Construct, variable: Variable, listed: Sequence[tuple[str, ListItem]]
 ) -> Expectation:
-    """`listed` has the clauses of inner leaves that name the variable, with their items."""
+    """Work out a variable's map. `listed` has the clauses of inner leaves that name it."""
     found = _apply_rules(construct.directive, variable, listed)
     if found.accepted & MAPS:
         found = replace(found, companions=found.companions | list_map_companions(variable))
@@ -109,7 +109,7 @@ def _apply_rules(
 
 
 def _expect_member(variable: Variable) -> Expectation:
-    """Compilers map the whole object, or only the members that are used."""
+    """Expect a member's map. Compilers map the whole object, or only the members in use."""
     reason = "a target region maps the object that 'this' points at"
     is_pointer = variable.shape in ("pointer", "unknown") and variable.name != "this"
     pointer = ("map:pointer", "map:alloc") if is_pointer else ()

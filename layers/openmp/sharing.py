@@ -110,7 +110,7 @@ class Rules:
         return self._references
 
     def expect(self, variable: Variable, leaf: int) -> list[Expectation]:
-        """Never empty. Only clauses can give a variable more than one attribute."""
+        """List a variable's attributes on a leaf: one, or more if several clauses list it."""
         if (variable, leaf) not in self._expected:
             self._expected[variable, leaf] = self._work_out(variable, leaf)
         return self._expected[variable, leaf]
@@ -127,7 +127,7 @@ class Rules:
         return [replace(implicit, companions=implicit.companions | clauses & _PRIVATE_COPIES)]
 
     def expect_inner(self, variable: Variable) -> Expectation:
-        """For a variable that is declared inside the construct, on any leaf."""
+        """The attribute, on any leaf, of a variable that is declared inside the construct."""
         if variable.doubt:
             return expect_anything(variable, variable.doubt)
         if variable.static:
@@ -151,7 +151,7 @@ class Rules:
         return any(variable.name in (clause.tokens or ()) for clause in written)
 
     def _list_outward_references(self) -> Iterator[tuple[Variable, bool]]:
-        """A private copy hides its uses from enclosing constructs. A copied value doesn't."""
+        """The uses that enclosing constructs see. A private copy hides one, unless it is filled."""
         for variable in self.list_variables():
             clauses = self._find_clauses(variable)
             hidden = "private" in clauses or variable in self._construct.loop_variables
@@ -197,7 +197,7 @@ class Rules:
             )
 
     def _matters(self, variable: Variable, clause: str) -> bool:
-        """A compiler may drop a clause's item that the construct never uses."""
+        """Whether a clause's item must be stated. A compiler may drop one that is never used."""
         if variable is self._strangers.get(variable.name):
             return False
         if self._construct.directive.fortran:

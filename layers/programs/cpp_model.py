@@ -190,7 +190,7 @@ class _Reader:
         return self._visit_unevaluated(cursor) if is_idle else list(cursor.get_children())
 
     def _visit_binary(self, cursor: Cursor) -> Iterable[Cursor]:
-        """Compilers drop the `x` of `0 && x` and of `x * 0` before they look for variables."""
+        """Visit the operands. Compilers drop the `x` of `0 && x` and of `x * 0` early."""
         operands = list(cursor.get_children())
         operator = self._text.read_between(*operands) if len(operands) == 2 else ""
         if operator in ("&&", "||", "and", "or") and any(map(self._may_be_constant, operands)):

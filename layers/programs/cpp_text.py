@@ -173,7 +173,7 @@ def _list_names(directive: Directive) -> Iterator[str]:
 
 
 def _write_prelude(source: Source) -> str:
-    """Since GCC 13 the `_FloatN` types are built in, and glibc no longer defines them."""
+    """Define what only GCC knows. Since GCC 13, that includes the `_FloatN` types."""
     headers = [segment.text for segment in source.segments if segment.system]
     missing = (
         f"#define {name} {stand_in}"

@@ -149,7 +149,7 @@ def _find_type(declaration: Cursor) -> cindex.Type:
 
 
 def _list_parameter_types(function: Cursor) -> list[cindex.Type]:
-    """Only a function's own type shows that a parameter written as an array is a pointer."""
+    """The types in a function's own type, where a parameter written as an array is a pointer."""
     canonical = function.type.get_canonical()
     return list(canonical.argument_types()) if name_kind(canonical) == "FUNCTIONPROTO" else []
 

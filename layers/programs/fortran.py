@@ -73,7 +73,7 @@ def splice_includes(segments: Sequence[Segment], program: Program) -> tuple[Segm
 def join_lines(segments: tuple[Segment, ...], fixed: bool) -> list[LogicalLine]:
     lines: list[LogicalLine] = []
     for segment in segments:
-        for number, piece in () if segment.system else _split(segment, fixed):
+        for number, piece in () if segment.system else _split(segment, fixed=fixed):
             if piece.continues and lines and lines[-1].is_directive == piece.is_directive:
                 lines[-1] = lines[-1]._replace(text=lines[-1].text + piece.text)
             else:
@@ -81,7 +81,7 @@ def join_lines(segments: tuple[Segment, ...], fixed: bool) -> list[LogicalLine]:
     return [line._replace(text=line.text.strip()) for line in lines]
 
 
-def _split(segment: Segment, fixed: bool) -> Iterator[tuple[int, _Piece]]:
+def _split(segment: Segment, *, fixed: bool) -> Iterator[tuple[int, _Piece]]:
     is_open = False
     for number, line in enumerate(segment.text.split("\n"), segment.line):
         piece = _read_fixed(line) if fixed else _read_free(line, continues=is_open)

@@ -256,7 +256,7 @@ class NameReader:
         return variable
 
     def _place_counter(self, counter: Variable, loops: int, innermost: Construct) -> None:
-        """A loop is associated, or else its counter is private to the nearest team or task."""
+        """Give a counter to its loop construct, or else to the nearest team or task."""
         depths = self._outline.loop_depths
         for construct in (innermost, *innermost.list_enclosing()):
             directive = construct.directive

@@ -24,7 +24,7 @@ _MARK = "__layers_clauses__"
 
 
 def expand_late_macros(output: str, path: Path, run: Callable[..., str]) -> str:
-    """`run(path, *options)` preprocesses a file. `output` is what it gave for `path`."""
+    """Expand them in `output`, which `run(path, *options)` gave by preprocessing `path`."""
     if not _LATE_DIRECTIVE.search(output):
         return output
     found = list(_DEFINITION_OR_LATE.finditer(run(path, "-dD")))

@@ -60,14 +60,14 @@ class Places:
 
     def find_span(self, construct: Construct) -> range:
         """The lines of a directive and its continuations, or of the macro use that yields it."""
-        return self.find_lines(construct.file, construct.line, construct.directive.fortran)
+        return self.find_lines(construct.file, construct.line, fortran=construct.directive.fortran)
 
     def find_lines(self, file: str, line: int, fortran: bool = False) -> range:
-        return self._read(file).find_span(line, fortran)
+        return self._read(file).find_span(line, fortran=fortran)
 
     def find_code(self, file: str, line: int, fortran: bool = False) -> int:
         """The line that a comment is about: its own if that has code, or else the next with any."""
-        return self._read(file).find_code(line, fortran)
+        return self._read(file).find_code(line, fortran=fortran)
 
 
 class _Text:
@@ -95,16 +95,16 @@ class _Text:
                     spans.append(range(first, number))
         return {number for span in spans for number in span}
 
-    def find_code(self, line: int, fortran: bool) -> int:
+    def find_code(self, line: int, *, fortran: bool) -> int:
         lines = self._lines if fortran else self._code
         empty = _FORTRAN_COMMENT if fortran else _BLANK
         return next((n for n in range(line, len(lines)) if not empty.fullmatch(lines[n])), line)
 
-    def find_span(self, line: int, fortran: bool) -> range:
+    def find_span(self, line: int, *, fortran: bool) -> range:
         first = last = line
         if not 0 < line < len(self._lines):
             return range(line, line + 1)
-        while last + 1 < len(self._lines) and self._is_continued(last, fortran):
+        while last + 1 < len(self._lines) and self._is_continued(last, fortran=fortran):
             last += 1
         if not fortran and not self._code[line].lstrip().startswith("#"):
             while first - 1 in self._in_parentheses:
@@ -113,7 +113,7 @@ class _Text:
                 last += 1
         return range(first, last + 1)
 
-    def _is_continued(self, line: int, fortran: bool) -> bool:
+    def _is_continued(self, line: int, *, fortran: bool) -> bool:
         if fortran:
             return "&" in self._lines[line][6:] or bool(
                 _FORTRAN_CONTINUATION.match(self._lines[line + 1])
