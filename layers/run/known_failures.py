@@ -88,7 +88,7 @@ class KnownFailures:
         if key not in self._entries:
             own = self._own.get(key, [])
             # Parsing TOML would be much of a short run, and only shipped cases are in these files.
-            if layer not in self._shipped and case_id.startswith(f"{layer}:"):
+            if layer not in self._shipped and case_id.partition(":")[0] in registry.LAYER_NAMES:
                 self._shipped[layer] = _index(self._read_shipped(layer))
             ranged = [entry for entry in own if entry.versions and not entry.fixed]
             shared = self._shared[key] = [*self._shipped.get(layer, {}).get(key, ()), *ranged]
