@@ -23,7 +23,7 @@ def name_access(region: Region) -> str:
 def check_atomics(
     review: Review, regions: Sequence[Region], code: Sequence[Event], plain: Sequence[Store]
 ) -> None:
-    """`regions` are a function's atomic constructs, and `plain` its other stores in the source."""
+    """Judge a function's atomic constructs. `plain` are its other stores in the source."""
     earlier = Counter[str]()
     for region in regions:
         kind = name_access(region)

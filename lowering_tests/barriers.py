@@ -61,7 +61,7 @@ def check_barriers(
 
 
 def _check_implied_barrier(review: Review, leaf: Leaf, stretch: Sequence[Event]) -> bool:
-    """`stretch` starts at the construct's opening call. Every thread must reach the barrier."""
+    """Check that every thread meets a barrier in `stretch`, which starts at the opening call."""
     opener = stretch[0]
     closed = max((i for i, event in enumerate(stretch) if is_call(event, *_CLOSERS)), default=0)
     late = False

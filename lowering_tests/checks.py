@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from msgspec.structs import replace
-
 from layers.cases import Annotation, Case, Program
 from layers.errors import UsageError
 from layers.evidence.offload import Place
 from layers.layer import Context
 from layers.results import Verdict
+from layers.run.sources import split_program
 from lowering_tests.determinism import check_determinism
 from lowering_tests.invariants import apply_invariants
 from lowering_tests.original import Original
@@ -21,7 +20,7 @@ def check_case(case: Case, context: Context) -> Verdict | None:
     pin = case.find("kernels")
     if pin and not (pin.value.isascii() and pin.value.isdigit()):
         raise UsageError(f"'kernels' takes a count, not '{pin.value}'", pin.file, pin.line)
-    units = [replace(case, path=path) for path in (case.path, *case.sources)]
+    units = split_program(case)
     originals = [Original(context.read_source(unit)) for unit in units]
     if not pin and not any(original.model.constructs for original in originals):
         return None
@@ -52,6 +51,7 @@ def _check_program(reviews: list[Review], pin: Annotation | None) -> None:
             if owners.setdefault(name, review) is not review:
                 review.report("id-shared", f"another file also defines '{name}'", place)
     count = sum(len(review.model.entries) for review in reviews)
-    if pin and reviews[0].is_broken(count == int(pin.value), "", Place(str(pin.file))):
+    reviews[0].count(1 if pin else 0)
+    if pin and count != int(pin.value):
         message = "the program doesn't have as many kernels as the case says"
         reviews[0].report("kernel-count", message, Place(str(pin.file), pin.line), pin.value, count)

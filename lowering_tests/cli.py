@@ -152,7 +152,7 @@ def _require_lowered_code(model: OffloadModel, original: Original | None, host: 
 
 
 def _read_source(path: Path, flags: list[str], tool: Tool) -> Source:
-    """Its headers may be missing, like those of the generated files."""
+    """Preprocess the source, with stand-ins for the headers that are missing."""
     language = LANGUAGE_BY_SUFFIX.get(path.suffix, "c")
     read_text(path)
     if language == "fortran":

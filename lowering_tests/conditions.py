@@ -88,7 +88,7 @@ def _check_device(
 
 
 def _leaves_host(device: Value) -> Value:
-    """The condition under which a device number is not the host's, apart from the user's own."""
+    """Return the condition that a device number is not the host's."""
     return combine("!=", device, _HOST_DEVICE)
 
 

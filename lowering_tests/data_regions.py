@@ -20,7 +20,7 @@ _ONLY_AT_BEGIN = MapBits.PRESENT | MapBits.RETURN_PARAM
 
 
 def check_data_pairs(review: Review) -> None:
-    """Without the source. A call that is alone in its block is an `enter data` or `exit data`."""
+    """Pair begins with ends, without the source. One alone in its block has no partner."""
     for function in review.model.functions.values():
         opened: list[DataCall] = []
         for call in function.events:
@@ -136,7 +136,7 @@ def _check_extent(
 def _list_landmarks(
     original: Original, matching: Matching, region: Region, events: Sequence[Event]
 ) -> Iterator[tuple[str, Event, bool]]:
-    """Events whose place in the source is known, and whether the region encloses each."""
+    """Yield the events whose place in the source is known, and whether the region holds each."""
     for other, event in _list_placed(matching):
         yield str(other), event, region.construct in other.construct.list_enclosing()
     function = original.functions.get(region.construct.function or "")
@@ -163,7 +163,7 @@ def _list_placed(matching: Matching) -> list[tuple[Region, Event]]:
 def _check_order(
     review: Review, original: Original, matching: Matching, function: str, events: Sequence[Event]
 ) -> None:
-    """`enter data`, `exit data` and `update` keep their places among the launches."""
+    """Check that `enter data`, `exit data` and `update` keep their order with the launches."""
     positions = {id(event): index for index, event in enumerate(events)}
     placed = [
         (positions[id(event)], region, event)

@@ -49,7 +49,7 @@ def check_offload_dependences(
 def check_dependences(
     review: Review, region: Region, start: Event, calls: Sequence[Call], *, wherever: bool = False
 ) -> None:
-    """`start` sets the construct going, and `calls` lead up to it.
+    """Judge the dependences that `calls` pass on the way to `start`, which runs the construct.
 
     With `wherever`, they are known to be the construct's, in whatever branch they stand.
     """
@@ -62,7 +62,8 @@ def check_dependences(
         told = [call for call in told if call is start]
     if not told:
         waits = not deferred and any(is_call(call, "omp_taskwait") for call in on_the_way)
-        if review.is_broken(waits or not _defers_tasks(review), "", start.place):
+        review.count()
+        if not waits and _defers_tasks(review):
             message = f"the runtime never hears of the dependences of {region}"
             review.report("depend-changed", message, start.place, clause="depend")
         return
@@ -75,7 +76,7 @@ def check_dependences(
 
 
 def _defers_tasks(review: Review) -> bool:
-    """Where every task runs at once, each dependence is met by the order of the code."""
+    """Whether any task is deferred. If none is, the code's order meets every dependence."""
     return any(is_call(event, *DEFERRALS) for event in review.model.list_events())
 
 

@@ -53,7 +53,7 @@ def check_fairness(review: Review, original: Original, region: Region, launch: L
 
 
 def _list_nest(original: Original, region: Region) -> list[Region]:
-    """The region, and the `teams` and `parallel` that it amounts to a compound of."""
+    """Return the region, and the `teams` and `parallel` that are all of its body."""
     nest = [region]
     while "parallel" not in nest[-1].construct.directive.leaves:
         children = nest[-1].construct.children
@@ -71,7 +71,7 @@ def _list_nest(original: Original, region: Region) -> list[Region]:
 def _list_thread_counts(
     sizes: dict[str, Value], nest: list[Region], inner: list[Region]
 ) -> list[Value]:
-    """Each count that keeps the clauses, the plainest first. Empty if any count does."""
+    """Return each count that keeps the clauses, the plainest first, or none if any does."""
     threads, limit = sizes.get("num_threads"), sizes.get("thread_limit")
     limits = [own.sizes["thread_limit"] for own in nest if "thread_limit" in own.sizes]
     if len(limits) > 1:

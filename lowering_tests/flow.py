@@ -12,7 +12,7 @@ Timelines = dict[str, list[Event]]
 
 
 def build_timelines(model: OffloadModel) -> Timelines:
-    """Each of the user's functions, with outlined code put back where it came from."""
+    """Return the events of each function of the source, with outlined code put back in place."""
     outlined = {name for name in model.functions if name.startswith("OUT__")}
     for event in model.list_events():
         if isinstance(event, Call) and event.name.startswith(_HOST_RUNTIME_PREFIXES):
@@ -55,7 +55,7 @@ def _is_same(first: Guard, second: Guard) -> bool:
 
 
 def find_escape(events: Sequence[Event], first: Event, last: Event) -> Jump | None:
-    """A jump between two events of one function that passes the second one by."""
+    """Find a jump between two events of one function that passes the second one by."""
     start, end = find_index(events, first), find_index(events, last)
     for event in events[start:end]:
         if isinstance(event, Jump) and not event.dead:

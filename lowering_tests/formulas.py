@@ -61,7 +61,7 @@ def _compare(expected: Value, found: Value, scope: Scope) -> bool | None:
 
 
 def find_variable(argument: Argument, variables: Container[str]) -> str | None:
-    """The source's variable that a row of the arrays carries."""
+    """Return the source's variable that a row of the arrays carries."""
     if argument.variable:
         return argument.variable
     for value in (argument.begin, argument.base):

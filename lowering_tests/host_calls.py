@@ -80,7 +80,8 @@ def _leaves_early(function: Function, opener: Call, closer: Call) -> bool:
     """Whether it closes the construct on a side exit, as a cancellation does."""
     following = function.events[find_index(function.events, closer) + 1 :]
     same_branch = (event for event in following if event.guards == closer.guards)
-    deeper = len(closer.guards) > len(opener.guards) + (name_call(opener) in _CHOSEN)
+    own_guards = 1 if name_call(opener) in _CHOSEN else 0
+    deeper = len(closer.guards) > len(opener.guards) + own_guards
     return deeper and any(isinstance(event, Jump) for event in same_branch)
 
 
@@ -104,7 +105,7 @@ def _explain_pair(function: Function, opener: Call, closer: Call) -> str | None:
 
 
 def _find_lock(call: Call) -> Value:
-    """libomp takes a location and a thread first."""
+    """Return the lock's address, which libomp takes after a location and a thread."""
     return call.arguments[:3][-1].resolve()
 
 

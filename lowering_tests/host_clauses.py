@@ -37,7 +37,7 @@ _CHUNK_POSITIONS = {"for_static_init": 8, "dispatch_init": 6}
 
 
 def check_parallel(review: Review, region: Region, fork: Call, function: Function) -> None:
-    """A request holds for the next fork only, so it must come after the one before."""
+    """Judge a fork by the requests since the fork before it, which has used up the others."""
     earlier = reversed(function.events[: find_index(function.events, fork)])
     own = takewhile(lambda event: not is_call(event, FORK), earlier)
     requests = [event for event in own if isinstance(event, Call) and not event.dead]
@@ -54,7 +54,7 @@ def check_parallel(review: Review, region: Region, fork: Call, function: Functio
 def _check_fork_condition(
     review: Review, region: Region, condition: Value, fork: Call, request: Call | None
 ) -> None:
-    """A request for one thread serves as well as a branch."""
+    """Judge the `if` clause, for which a request for one thread serves as well as a branch."""
     count = request.arguments[2] if request and request.arguments[2:] else None
     if count and count.resolve(region.scope.variables).op == "?:":
         size = region.sizes.get("num_threads")
@@ -76,10 +76,8 @@ def _check_num_threads(review: Review, region: Region, fork: Call, requests: lis
     given = "no request"
     if request and is_call(request, names[0]) and request.arguments[2:]:
         choices = [size, combine("?:", region.find_condition("parallel") or ONE, size, ONE)]
-        holds, given = (
-            agree_with_any(choices, request.arguments[2], scope),
-            scope.show(request.arguments[2]),
-        )
+        holds = agree_with_any(choices, request.arguments[2], scope)
+        given = scope.show(request.arguments[2])
     place = (request or fork).place
     if review.is_broken(holds, "num_threads, whose value can't be worked out", place):
         message = f"the num_threads of {region} doesn't reach the runtime unchanged"
@@ -120,18 +118,18 @@ def check_task(review: Review, region: Region, allocation: Call, function: Funct
 
 
 def check_filter(review: Review, region: Region, call: Call) -> None:
-    """`master`, and `masked` without the clause, choose thread 0."""
+    """Judge which thread is chosen. For `master`, and without the clause, that is thread 0."""
     scope, wanted = region.locate_scope(call), region.filter or ZERO
     given = call.arguments[2] if call.arguments[2:] else ZERO
     holds = agree_with_any([wanted], given, scope)
     if review.is_broken(holds, "a filter, whose value can't be worked out", call.place):
         message = f"{region} runs on another thread than its filter names"
-        shown = (scope.show(value) for value in (wanted, given))
-        review.report("filter-changed", message, call.place, *shown, clause="filter")
+        expected, found = scope.show(wanted), scope.show(given)
+        review.report("filter-changed", message, call.place, expected, found, "filter")
 
 
 def check_teams(review: Review, region: Region, fork: Call, function: Function) -> None:
-    """The upper bounds of a `teams` construct on the host."""
+    """Judge the upper bounds of a `teams` construct on the host."""
     earlier = reversed(function.events[: find_index(function.events, fork)])
     own = takewhile(lambda event: not is_call(event, "fork_teams"), earlier)
     request = next((e for e in own if is_call(e, "push_num_teams", "push_num_teams_51")), None)
@@ -153,7 +151,7 @@ def _check_bound(
 
 
 def check_schedule(review: Review, region: Region, opener: Call) -> None:
-    """Without a clause, and with `auto`, the schedule is the compiler's choice."""
+    """Judge a loop's schedule. Without a clause, and with `auto`, the compiler may choose."""
     directive = region.construct.directive
     clause, ordered = directive.find("schedule"), directive.find("ordered")
     position = _CHUNK_POSITIONS.get(name_call(opener) or "")

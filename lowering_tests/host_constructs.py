@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from itertools import zip_longest
 
-from layers.evidence.offload import Call, Function, Place, Store
+from layers.evidence.offload import Call, Function, OffloadModel, Place, Store
 from layers.openmp.constructs import Construct
 from layers.openmp.directives import read_directive
 from lowering_tests import host_clauses
@@ -68,6 +68,15 @@ def _check_copied_pragmas(review: Review) -> None:
                 review.report("call-missing", message, Place(file.name, pragma.line))
 
 
+def _find_body(model: OffloadModel, start: Call) -> Function | None:
+    """Return the function that a fork or a task runs, looking through one that only forwards."""
+    function = model.functions.get(find_outlined(start) or "")
+    calls = [event for event in function.events if isinstance(event, Call)] if function else []
+    if len(calls) == 1 and calls[0].name in model.origins:
+        return model.functions.get(calls[0].name)
+    return function
+
+
 class _Frame:
     def __init__(
         self,
@@ -98,7 +107,7 @@ class _Frame:
         self._check_atomics()
 
     def _list_starts(self, *names: str) -> list[Call]:
-        """The forks or tasks, without those of a target region's copy for the host."""
+        """Return the forks or tasks, without those of a target region's copy for the host."""
         targets = [self._original.regions[leaf.construct] for leaf in self._find("target")]
         own = {leaf.construct.line for leaf in self._leaves if leaf.name != "target"}
         starts = []
@@ -148,7 +157,7 @@ class _Frame:
     def _enter(self, leaf: Leaf, start: Call) -> None:
         """Check the frame that a fork or a task runs."""
         review, region = self._review, self._original.regions[leaf.construct]
-        if not (outlined := review.model.functions.get(find_outlined(start) or "")):
+        if not (outlined := _find_body(review.model, start)):
             return
         others = OUTLINING.intersection(leaf.construct.directive.leaves) - {leaf.name}
         if leaf.name in ("parallel", "teams") and not others:
@@ -221,7 +230,7 @@ class _Frame:
                 self._review.leave_undecided("a filter among other calls", leaf.place)
 
     def _check_taskwaits(self) -> None:
-        """One with `depend` may also wait for all tasks."""
+        """Judge the dependences of each `taskwait`, which may also wait for all tasks."""
         leaves = self._find("taskwait")
         runtime = [call for call in self._calls if name_call(call)]
         waits = [

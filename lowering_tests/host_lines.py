@@ -55,7 +55,7 @@ def _is_judged(leaf: Leaf) -> bool:
 
 
 def _check_leaf(review: Review, region: Region, leaf: Leaf, within: _Calls) -> None:
-    """`within` are the calls from the directive's line to the last line of its statement."""
+    """Judge a leaf by the calls from its directive's line to the end of its statement."""
     inner = [child.line for child in leaf.construct.children]
     own = [(call, function) for call, function in within if call.source_line == region.lines[0]]
     review.count()
@@ -90,11 +90,15 @@ def _find_starts(leaf: Leaf, calls: _Calls) -> _Calls:
     starts = [(call, function) for call, function in calls if is_call(call, *names)]
     if names is not LOOP_OPENERS:
         return starts
-    return [pair for pair in starts if pair[0].arguments[2].constant not in _DISTRIBUTE_SCHEDULES]
+    return [(call, function) for call, function in starts if not _distributes(call)]
+
+
+def _distributes(opener: Call) -> bool:
+    return any(code.constant in _DISTRIBUTE_SCHEDULES for code in opener.arguments[2:3])
 
 
 def _report_missing_loop(review: Review, region: Region, leaf: Leaf) -> None:
-    """A loop that is known to be empty needs no call, and has no code for its last statement."""
+    """Report it, unless the loop's last statement has no code, as when it never runs."""
     last = region.stores[-1].place if region.stores else None
     if last and review.model.has_code(last.file, last.line):
         review.report("call-missing", f"{leaf} has no call that shares its work", leaf.place)

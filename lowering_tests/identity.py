@@ -137,7 +137,7 @@ def _check_use_of_ids(review: Review, launches: list[Launch]) -> list[Launch]:
 
 
 def check_unreachable_launches(review: Review, launches: list[Launch]) -> None:
-    """Without the source, which may itself have had the region in dead code."""
+    """Report dead launches. Only do so without the source, whose region may be dead too."""
     for launch in launches:
         if launch.dead:
             review.report("launch-missing", "this launch can never run", launch.place)
@@ -173,5 +173,5 @@ def check_regions(review: Review, original: Original, matching: Matching) -> Non
 
 
 def _has_metadirective(original: Original) -> bool:
-    """Which variant it becomes is the compiler's choice."""
+    """Whether the compiler may choose a target region that we don't know of."""
     return any("metadirective" in c.directive.name for c in original.model.constructs)

@@ -35,7 +35,7 @@ NEED_THE_DEVICE_FILE = ("each entry's kernel", "the kernels' parameters", "the d
 def apply_invariants(
     model: OffloadModel, original: Original | None, *, others_offload: bool = False
 ) -> Review:
-    """`others_offload` says that another file of the program does, so `main` must prepare."""
+    """Judge one file. With `others_offload` another file does, so `main` must prepare."""
     review = Review(model)
     if model.shows_offload:
         _check_offload(review, original)
@@ -60,12 +60,13 @@ def apply_invariants(
 
 
 def _check_offload_calls(review: Review, original: Original) -> None:
-    """Where the shape of a launch isn't known, device constructs must at least leave some call."""
+    """Check that device constructs leave some call, where a launch's shape isn't known."""
     calls = (event for event in review.model.list_events() if isinstance(event, Call))
     offloads = any(call.name.startswith("__tgt_") for call in calls)
     for region in (*original.targets, *original.data):
         review.leave_undecided("the maps and the launch of generated Fortran", region.place)
-        if review.is_broken(offloads, "", region.place):
+        review.count()
+        if not offloads:
             review.report("call-missing", f"{region} became no call of the runtime", region.place)
 
 

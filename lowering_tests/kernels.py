@@ -122,8 +122,11 @@ def _check_reduction(
         for event in kernel.events
     )
     stores = list(_list_stores(kernel.events, carriers))
-    # Under a condition, one thread alone may be meant.
-    racy = [s for s in _list_racy_stores(kernel, name) if not any(g.condition for g in s.guards)]
+    unlocked = list(_list_racy_stores(kernel, name))
+    racy = [store for store in unlocked if not _may_be_one_thread(store, in_loops=not passed)]
+    if unlocked and not racy:
+        review.leave_undecided("a reduction that may be finished by one thread", region.place)
+        return
     review.count()
     if racy and passed:
         message = f"each thread changes the shared '{name}' here, and not its own copy"
@@ -136,13 +139,19 @@ def _check_reduction(
         review.report("result-lost", message, kernel.place, clause="reduction")
 
 
+def _may_be_one_thread(store: Store, *, in_loops: bool) -> bool:
+    """Whether it stands under a condition, and (unless `in_loops`) outside any loop."""
+    conditions = [guard for guard in store.guards if guard.condition]
+    return bool(conditions) and (in_loops or len(conditions) == len(store.guards))
+
+
 def _list_changed(stores: Sequence[Store], region: Region) -> set[str]:
     roots = (find_root(store.address, region.scope) for store in stores)
     return {root[0] if root else "" for root in roots}
 
 
 def _list_carriers(kernel: Kernel, name: str) -> frozenset[str]:
-    """The parameters that point at a variable of the source."""
+    """Return the parameters that point at a variable of the source."""
     return frozenset(p.name for p in kernel.parameters if p.variable == name and p.pointer)
 
 

@@ -25,7 +25,7 @@ def check_lifecycle(review: Review, original: Original | None, *, program_offloa
             where = f"'{call.function}'" if call.name == INIT else f"'{call.name}'"
             review.report("init-outside-main", f"{INIT}() is called by {where}", call.place)
     if main and model.dialect.calls_init:
-        review.count(int(program_offloads))
+        review.count(1 if program_offloads else 0)
         if not inits and program_offloads:
             review.report("init-missing", f"main never calls {INIT}()", main.place)
         if own := [call for call in inits if call.function == "main" and call.name == INIT]:
@@ -74,7 +74,7 @@ def _find_user_code(events: tuple[Event, ...]) -> Event | None:
 
 
 def _check_fini(review: Review, main: Function, calls: list[Call], *, required: bool) -> None:
-    """For the one dialect that does tear down."""
+    """Check the teardown, in the one dialect that has it."""
     if required and all(call.dead for call in calls):
         review.report("fini-missing", f"in this dialect main must call {FINI}()", main.place)
     for call in calls:

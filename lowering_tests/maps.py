@@ -89,7 +89,7 @@ def _may_be_untraced(need: Need, scope: Scope, untraced: list[Argument]) -> bool
 
 
 def _assume_offloading(row: Argument, region: Region, scope: Scope) -> Argument:
-    """A row may be empty when the `if` clause is false, lest it read through a null pointer."""
+    """Return the row as it is when the `if` clause holds. Otherwise it may be empty."""
     tests = [combine("!=", value, ZERO) for value in region.conditions.values()]
 
     def simplify(value: Value) -> Value:
@@ -106,7 +106,7 @@ def _assume_offloading(row: Argument, region: Region, scope: Scope) -> Argument:
 
 
 def _weigh(problems: list[Problem]) -> tuple[int, int]:
-    """The row that starts at the item is the one that was meant."""
+    """Rank a row by its problems. One that starts at the item is the one that was meant."""
     misplaced = any(problem.code == "map-address" for problem in problems)
     return misplaced, sum(100 if problem.code else 1 for problem in problems)
 

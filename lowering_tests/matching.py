@@ -37,7 +37,7 @@ class Matching:
         return (omits and region.may_vanish) or self._original.may_be_omitted(region, self._model)
 
     def list_own_launches(self) -> list[tuple[Region, Launch]]:
-        """Those that use their region's id. What the others pass can't be judged."""
+        """Return the launches that use their region's id, since the others can't be judged."""
         return [pair for pair in self.launches if self.regions.get(pair[1].id or "") is pair[0]]
 
     def _match_ids(self) -> None:
@@ -122,7 +122,7 @@ def _order_of_ending(region: Region) -> tuple[int, int]:
 def _pair_by_order(
     regions: list[Region], calls: list[DataCall]
 ) -> Iterator[tuple[Region, DataCall]]:
-    """Where one is missing or extra, the variables that each maps show which."""
+    """Pair them in order. Where one is missing or extra, the mapped variables show which."""
     if len(regions) == len(calls):
         yield from zip(regions, calls, strict=True)
         return

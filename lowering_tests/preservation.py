@@ -174,19 +174,20 @@ class _Comparison:
             self._report("moved", inner[0], "and those after it are out of order in the output")
 
     def check_places(self, matching: Matching) -> None:
-        """Each piece stays on its side of the launches and data calls of its function."""
+        """Check that each piece stays on its side of its function's launches and data calls."""
         if self._review.has_reported("data", "launch"):
             return
         marks = [mark for mark in self._list_marks(matching) if mark[2].place.file == self._host]
         for piece, copy in self._kept:
             for region, lines, event in marks:
-                side = (piece.line > lines[1]) - (piece.line < lines[0])
-                if side * (copy.line - (event.place.line or copy.line)) < 0:
+                call_line = event.place.line or copy.line
+                moved_up = piece.line > lines[1] and copy.line < call_line
+                if moved_up or (piece.line < lines[0] and copy.line > call_line):
                     self._report("moved", piece, f"has crossed a call made for {region}")
                     break
 
     def _list_marks(self, matching: Matching) -> Iterator[tuple[Region, tuple[int, int], Event]]:
-        """Each call, with the lines of the source that may end up on either side of it."""
+        """Yield each call, with the lines of the source that may end up on either side of it."""
         events: list[tuple[Region, bool, Event]] = [(r, False, e) for r, e in matching.launches]
         events += ((r, action == "end", e) for (r, action), e in matching.data_calls.items())
         for region, at_end, event in events:

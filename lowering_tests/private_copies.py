@@ -24,7 +24,7 @@ _BUILT_IN = ("integer", "real", "scalar", "pointer")
 def check_private_copies(
     review: Review, region: Region, start: Event, code: Sequence[Event], others: Sequence[Store]
 ) -> None:
-    """`code` is what was generated for the construct, from its `start` on.
+    """Judge the stores of `code`, which was generated for the construct from its `start` on.
 
     `others` are the source's stores outside the construct, which may lie in `code` too.
     """

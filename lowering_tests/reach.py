@@ -34,7 +34,7 @@ def explain_reach(original: Original, construct: Construct, event: Event) -> str
 
 
 def _is_routine(guard: Guard) -> bool:
-    """A question to the runtime, or a test that there is any work to do."""
+    """Whether it only asks the runtime something, or tests that there is work to do."""
     if not guard.condition:
         return False
     parts = list(guard.condition.walk())

@@ -74,11 +74,11 @@ class Region:
         return self.dead or (condition is not None and condition.constant == 0)
 
     def find_condition(self, leaf: str) -> Value | None:
-        """The `if` clause that applies to one of its leaves."""
+        """Return the `if` clause that applies to one of its leaves."""
         return self.conditions.get(leaf) or self.conditions.get("")
 
     def locate_scope(self, event: Event) -> Scope:
-        """Its variables, as they may appear where the generated event stands."""
+        """Return its variables, as they may appear where the generated event stands."""
         return self.scope.move() if event.function != self.construct.function else self.scope
 
     def __str__(self) -> str:

@@ -57,7 +57,7 @@ class Review:
         """Count facts that were judged, whether they hold or not."""
         self.checked += facts
 
-    def is_broken(self, holds: bool | None, what: str, place: Place) -> bool:
+    def is_broken(self, holds: bool | None, /, what: str, place: Place) -> bool:
         """Count one fact, which is undecided if `holds` is None, and say whether to report it."""
         if holds is None:
             self.leave_undecided(what, place)

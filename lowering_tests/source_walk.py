@@ -88,7 +88,7 @@ class SourceWalker(Walker):
         self.forget(stored)
 
     def _apply_side_effects(self, construct: Construct, operands: OperandReader) -> None:
-        """The order of a clause's side effects is unspecified."""
+        """Forget what the clauses change, since the order of their side effects is unspecified."""
         first_event, first_write = len(self.events), len(self.memory.written)
         for clause in construct.directive.clauses:
             if clause.name in _WITH_SIDE_EFFECTS:

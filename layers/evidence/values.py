@@ -57,7 +57,8 @@ class Value(Struct, frozen=True):
     def resolve(self, kept: Container[str] = ()) -> Value:
         """Replace each variable by what was stored in it, unless its name is in `kept`."""
         if self.op == "variable":
-            return self.operands[self.name not in kept].resolve(kept)
+            load, stored = self.operands
+            return (load if self.name in kept else stored).resolve(kept)
         if not self.operands:
             return self
         operands = (operand.resolve(kept) for operand in self.operands)
@@ -141,7 +142,7 @@ def combine(op: str, *operands: Value, number: int = 0, name: str = "") -> Value
         if result is not None:
             return constant(result)
     if op == "?:" and (operands[0].op == "constant" or operands[1] == operands[2]):
-        return operands[2 if operands[0] == ZERO else 1]
+        return operands[2] if operands[0] == ZERO else operands[1]
     if op in ("+", "-") and operands[1] == ZERO:
         return operands[0]
     if op == "*" and ZERO in operands:

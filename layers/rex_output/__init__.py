@@ -46,7 +46,7 @@ def read_generated_files(
     preprocessor: Tool | None = None,
     timeout: float = 60.0,
 ) -> OffloadModel:
-    """Raise `NoEvidence` for a file that is not C at all."""
+    """Read one source's generated files. Raise `NoEvidence` for one that is not C at all."""
     if generated.host not in generated.files:
         raise NoEvidence(f"the compiler wrote no {generated.host}")
     generated = replace(generated, files=generated.read_texts())

@@ -136,6 +136,8 @@ class HostReader(Walker):
                 return values[0]
         if name.startswith(_RUNTIME_PREFIXES):
             self._note_outlining(name, values)
+        elif name.startswith("OUT__"):
+            self._note_outlining(name, [Value("missing", name=name)])
         if self.expressions.unevaluated or not (kind := _RUNTIME_CALL.fullmatch(name)):
             return super().call(name, arguments, node)
         if kind[1] == "kernel":
@@ -151,7 +153,7 @@ class HostReader(Walker):
         return self.memory.make_unknown(name)
 
     def _read_dependences(self, values: list[Value]) -> tuple[Dependence, ...] | None:
-        """`values` are a count and a list, and then the same for those that alias nothing."""
+        """Read two pairs of a count and a list. The second has the items that alias nothing."""
         dependences = []
         for count, pointer in zip(values[0:4:2], values[1:4:2], strict=False):
             symbol = self.memory.find_target(pointer)
@@ -182,7 +184,7 @@ class HostReader(Walker):
             self.wrong_widths.append(Width(array.place, subject, _ELEMENT_BYTES, given or 0))
 
     def _pack(self, pointer: Value) -> Value:
-        """What a literal argument carries: the bytes at `pointer`."""
+        """Return what a literal argument carries, which is the bytes at `pointer`."""
         symbol = self.memory.find_target(pointer)
         place = Lvalue(symbol.address, symbol.type, symbol) if symbol else Lvalue(pointer, PACKET)
         return self.expressions.load(place).value
@@ -274,7 +276,7 @@ class HostReader(Walker):
 
 
 def _find_misplaced(arrays: Sequence[Symbol | None]) -> str | None:
-    """Go by REX's names. The bases may serve as the addresses, if the two are equal."""
+    """Find an array whose name is another kind's. The bases may serve as the addresses."""
     kinds = ("__args", "__args", "__arg_sizes", "__arg_types")
     for kind, array in zip(kinds, arrays, strict=True):
         if array and array.name.startswith(kinds) and not array.name.startswith(kind):

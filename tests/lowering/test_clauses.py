@@ -137,6 +137,7 @@ EDITS = [
     ("literal-type", "offload", r"int n__rex_value", "short n__rex_value"),
     ("literal-type", "offload", r"__builtin_memcpy.*&q,.*", "q__rex_value = (float)q;"),
     ("literal-type", "offload", r"__builtin_memcpy.*&q,.*", "q__rex_value = *(int *)&q;"),
+    ("reduction-shared", "kernel", r"sum__\d+ \+= i;", "if (i) *_dev_sum += i;"),
     ("kernel-mode-missing", "offload", r".*_exec_mode.*", ""),
     (None, "offload", r"__builtin_memcpy.*&q,.*", "q__rex_value = *(float *)&q;"),
     (None, "offload", r"__builtin_memcpy.*&n,.*", "n__rex_value = (int)n;"),

@@ -1,5 +1,7 @@
 """Host constructs: outlined functions, paired calls and barriers."""
 
+import sys
+
 import pytest
 
 BARRIER = "  __kmpc_barrier(0, *__global_tid); "
@@ -103,3 +105,33 @@ def test_outlined_functions_may_lie_in_their_own_file(team):
     assert "another file" in team.check().notes[0]
     (team.folder / "rex_lib_team.c").write_text(outlined.replace(FINI, ""))
     assert team.codes() == {"call-unpaired"}
+
+
+def test_a_task_s_entry_may_only_forward_to_its_outlined_body(team):
+    entry = """static void OUT__3__431__work__15__(int **ap__) {
+      __kmpc_atomic_start(); (*ap__)[2] += 1; __kmpc_atomic_end();
+    }
+    static int entry(int thread, void **task) { OUT__3__431__work__15__(task[0]); return 0; }
+    void work("""
+    team.edit(
+        ("source", "parallel\n  a[2] = 1", "task\n#pragma omp atomic\n  a[2] += 1"),
+        (FORK, "__kmpc_omp_task(0, 0, __kmpc_omp_task_alloc(0, 0, 1, 40, 8, entry));"),
+        ("void work(", entry),
+    )
+    assert team.codes() == set()
+    assert team.edit(("__kmpc_atomic_start();", ""), ("__kmpc_atomic_end();", "")).codes() == {
+        "atomic-lost"
+    }
+
+
+def test_a_long_chain_of_branches_leaves_the_recursion_limit_as_it_was(team):
+    limit = sys.getrecursionlimit()
+    chain = " else ".join(f"if (n == {number}) a[0] = 1;" for number in range(600))
+    assert team.edit((FORK, chain + FORK)).codes() == set()
+    assert sys.getrecursionlimit() == limit
+
+
+def test_the_names_of_the_lifecycle_calls_are_still_found_among_the_evidence():
+    from layers.evidence.offload import FINI, INIT
+
+    assert (INIT, FINI) == ("rex_offload_init", "rex_offload_fini")

@@ -120,7 +120,7 @@ def read_ir(text: str, file: str) -> OffloadModel:
 
 
 def _learn_dialect(module: Module, functions: dict[str, Function]) -> Dialect:
-    """Each release comes with its own runtime, so its launches need only agree on a version."""
+    """Learn it from the module. A release has its own runtime, so any one version will do."""
     events = (event for function in functions.values() for event in function.events)
     versions = [e.packet.version for e in events if isinstance(e, Launch) and e.packet]
     layout = module.lay_out((_ENTRY_TYPE,))
@@ -226,11 +226,12 @@ class _Reader:
         return Function(definition.name, Place(self._file), len(definition.parameters), (*events,))
 
     def _describe(self, frame: Frame, function: str, line: int | None) -> EventContext:
+        """Describe an event. Only one with a line gets guards, since naming them takes time."""
         inherited = self._starts.get(function, _Start()).guards
         return EventContext(
             place=Place(self._file, line),
             function=function,
-            guards=(*inherited, *frame.guards),
+            guards=(*inherited, *frame.guards) if line else (),
             source_line=line,
         )
 
@@ -285,7 +286,7 @@ class _Reader:
             self._starts.setdefault(name, _Start(arguments))
 
     def _copy(self, frame: Frame, target: Value, source: Value) -> None:
-        """A target task gets copies of the first three arrays, after it is allocated."""
+        """Follow a copy. A target task gets three of its arrays so, after it is allocated."""
         frame.copy(target, source)
         columns = self._starts.get(self._task, _Start()).columns
         for index, prefix in enumerate(_COPIED_ARRAYS):
@@ -316,7 +317,7 @@ class _Reader:
         )
 
     def _read_line(self, location: Tokens) -> int | None:
-        """An `ident_t` ends with `;file;function;line;column;;`."""
+        """Return the line of an `ident_t`, which ends with `;file;function;line;column;;`."""
         parts = self._module.list_parts(location[-1])
         fields = (self._module.read_string(parts[-1]) or "").split(";") if parts else []
         return int(fields[-4]) or None if len(fields) > 4 and fields[-4].isdigit() else None
@@ -324,7 +325,7 @@ class _Reader:
     def _read_arrays(
         self, frame: Frame, function: str, count: Value, pointers: list[Value]
     ) -> Arrays:
-        """`pointers` are the four arrays, and then the rows' names."""
+        """Read the rows. `pointers` are the four arrays, and then the rows' names."""
         copied = self._starts.get(function, _Start()).columns or [None] * len(ARRAY_ROLES)
         read = (_read_column(frame, pointer) for pointer in pointers[: len(ARRAY_ROLES)])
         columns = [copy if own is None else own for own, copy in zip(read, copied, strict=True)]
@@ -341,7 +342,7 @@ class _Reader:
         return Arrays(count.constant, lengths, tuple(arguments))
 
     def _read_variable(self, operand: Tokens) -> str:
-        """A row's name is `;list item;file;line;column;;`, with line 0 for one of Clang's own."""
+        """Read a row's name, `;list item;file;line;column;;`. Clang's own rows have line 0."""
         fields = (self._module.read_string(operand) or "").split(";")
         if len(fields) < 7 or fields[-4] == "0" or fields[1].startswith("."):
             return _OWN_ROW
@@ -367,6 +368,6 @@ def _read_dependences(
         return None
     count, pointer = values[DEPENDENCE_COUNTS[name] :][:2]
     listed = frame.read_array(pointer) if count != ZERO else []
-    if listed is None or count.constant != len(listed):
+    if listed is None or count.constant != len(listed) or any(e.op != "list" for e in listed):
         return None
     return tuple(Dependence(frame.name(e.operands[0]), e.operands[-1].constant) for e in listed)

@@ -58,7 +58,7 @@ class Declarations:
         return known if isinstance(known, CType) else CType("unknown", name)
 
     def read_declarator(self, node: Node | None, type_: CType) -> tuple[str, CType]:
-        """A reference has the type that it refers to, and a qualified name loses its qualifier."""
+        """Return the unqualified name and the type. A reference has the type it refers to."""
         name, steps = split_declarator(node)
         for derivation, step in steps:
             if derivation == "pointer":
@@ -157,7 +157,7 @@ class Declarations:
         return computed
 
     def _declare_reference(self, name: str, type_: CType, declarator: Node) -> None:
-        """Outlined C++ reaches a shared variable through a reference of the same name."""
+        """Declare it as the shared variable itself, if outlined code binds it to a namesake."""
         initialiser = declarator.child_by_field_name("value")
         place = self._expressions.locate(initialiser) if initialiser else None
         if place and place.symbol and place.symbol.name == name and place.path == ():
@@ -166,7 +166,7 @@ class Declarations:
             self.memory.declare(name, type_, self.text.place(declarator)).automatic = False
 
     def find_leading_attributes(self, node: Node) -> str:
-        """Those between the item before it and its first declarator."""
+        """Return the attributes between the item before it and its first declarator."""
         start = node.prev_sibling.end_byte if node.prev_sibling else 0
         return self.text.attributes(start, find_child(node, "declarator").start_byte)
 

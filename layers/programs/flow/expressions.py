@@ -126,7 +126,7 @@ class Expressions:
         return Typed(self.memory.make_unknown(), UNKNOWN)
 
     def find_type(self, node: Node) -> CType:
-        """The type of a type's name or of an expression, which is not run."""
+        """Return the type of a type's name, or of an expression without running it."""
         if node.type == "type_descriptor":
             return self._surroundings.read_type(node)
         if named := self._find_named_type(node):
@@ -198,7 +198,7 @@ class Expressions:
         return Typed(combine("load", place.address), place.type)
 
     def _find_part(self, pointer: Value) -> Lvalue | None:
-        """The variable, or the array in a struct variable, at which a pointer points."""
+        """Return the variable, or the array in a struct variable, at which a pointer points."""
         if symbol := self.memory.find_target(pointer):
             return Lvalue(symbol.address, symbol.type, symbol)
         if pointer.op == "+" and (symbol := self.memory.find_target(pointer.operands[0])):
@@ -224,7 +224,7 @@ class Expressions:
         return Typed(ZERO if name in _NULLS else missing(name), CType("unknown", name))
 
     def _find_named_type(self, node: Node) -> CType | None:
-        """tree-sitter has no symbol table, so it reads `(T)` as an expression."""
+        """Return the type that `(T)` names, which tree-sitter reads as an expression."""
         if node.type != "parenthesized_expression" or node.named_child_count != 1:
             return None
         if (inner := node.named_children[0]).type != "identifier":
@@ -350,7 +350,7 @@ def calculate(operator: str, left: Typed, right: Typed) -> Typed:
 
 
 def convert(operand: Typed, type_: CType) -> Typed:
-    """Only a cast to less than `int` changes a value here; counts and sizes fit the others."""
+    """Convert a value. Only types below `int` change it, since counts and sizes fit the rest."""
     width = type_.width or 8
     if type_.kind != "integer" or width >= min(4, operand.type.width or 4):
         return Typed(operand.value, type_)
@@ -369,7 +369,7 @@ def _read_number(text: str) -> Typed:
 
 
 def _unquote(literal: Node) -> str:
-    """A piece of a string may also be a macro of a missing header."""
+    """Return a literal's text. A piece of a string may also be a missing header's macro."""
     body = read_node(literal).lstrip("LuU8")[1:-1]
     if "\\" not in body:
         return body

@@ -49,7 +49,7 @@ class CType:
         return Scalar(self.name, self.kind == "real", self.width, signed)
 
     def find_member(self, name: str) -> tuple[tuple[int, ...], Value, CType] | None:
-        """Its position, offset and type. It may lie in an unnamed struct or union."""
+        """Return its position, offset and type. It may lie in an unnamed struct or union."""
         for index, member in enumerate(self.members):
             offset = (
                 missing(f"offsetof({name})") if member.offset is None else constant(member.offset)
@@ -122,7 +122,7 @@ KNOWN_TYPES = {
 
 
 def name_basic_type(words: list[str]) -> CType:
-    """The type of a specifier such as `unsigned long int`."""
+    """Return the type of a specifier such as `unsigned long int`."""
     if "double" in words:
         return KNOWN_TYPES["long double"]
     widths = {"char": 1, "short": 2, "long": 8, "__int128": 16}

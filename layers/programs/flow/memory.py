@@ -73,12 +73,12 @@ class Memory:
         return symbol
 
     def find_target(self, pointer: Value) -> Symbol | None:
-        """The variable that a pointer is known to point at."""
+        """Return the variable that a pointer is known to point at."""
         resolved = pointer.resolve()
         return self.symbols.get(resolved.number) if resolved.op == "address" else None
 
     def find_referent(self, symbol: Symbol) -> Symbol | None:
-        """Outlined code reaches a shared `int n` through an `int *n` of the same name."""
+        """Return the shared `int n` that outlined code reaches through an `int *n`."""
         outer = self.outer.get(symbol.name)
         if outer and symbol.type.kind == "pointer" and symbol.type.depth == outer.type.depth + 1:
             return outer if symbol.block else None

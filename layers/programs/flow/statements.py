@@ -283,7 +283,7 @@ class Walker:
         self.branch(condition, lambda: self.run(arms[0]), lambda: self.run(arms[1]))
 
     def _run_lambda(self, node: Node) -> None:
-        """Its body may run any number of times, and its `return` leaves only itself."""
+        """Follow its body, which may run any number of times, and which `return` leaves."""
         outer, reachable = self._guards, self.reachable
         first_event, first_write = len(self.events), len(self.memory.written)
         self._guards = (*outer, Guard(self.memory.next_serial()))
@@ -402,7 +402,7 @@ class Walker:
 
 
 def list_items(node: Node) -> Iterator[Node]:
-    """The declarations and definitions at file scope."""
+    """Yield the declarations and definitions of a file or a class."""
     for item in node.named_children:
         if item.type in _CONTAINERS:
             yield from list_items(item)
