@@ -173,6 +173,8 @@ def _judge_storage(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]
     ]
     if need.any_size:
         del pairs[1]
+        if not row.bits & MapBits.LITERAL and row.size.constant != 0:
+            yield Problem(None, "an unlisted pointer with a length, which its section must cover")
     if base and not row.bits & MapBits.PTR_AND_OBJ:
         pairs.append(("map-address", "base", base, row.base))
     for code, what, wanted, given in pairs:

@@ -58,6 +58,12 @@ def test_recorded_output_is_judged(recorded, code, name, edits):
     assert recorded(name).edit(*edits).codes() == {code} - {None}
 
 
+def test_an_unlisted_pointer_with_a_length_is_not_taken_for_checked(recorded):
+    unlisted = ("source", AXPY_CLAUSES, "map(to: a, n)")
+    result = recorded("target_axpy").edit(unlisted, (SIZE_OF_X, "8")).check()
+    assert (result.findings, result.unchecked) == ([], 1)
+
+
 def test_an_unlisted_array_needs_no_implicit_bit(waves):
     assert waves.edit(("39, 547", "39, 35")).codes() == set()
     assert waves.edit(("39, 35", "39, 33")).codes() == {"map-direction"}
