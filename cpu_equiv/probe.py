@@ -75,14 +75,20 @@ class CpuProbe(Probe):
             if self.showing:
                 return
 
-    def build(self, program: Program, context: Context) -> Verdict | None:
+    def check(self, program: Program, context: Context) -> Verdict | None:
+        if self.showing:
+            return (
+                Verdict(checked=1)
+                if self._is_clear(program, context)
+                else check_program(program, context)
+            )
         script = program.script or Script(home="")
         goal: Literal["compile", "link"] = "compile" if script.goal == "compile" else "link"
         return check_program(replace(program, script=replace(script, goal=goal)), context)
 
     def replay(self, program: Program, context: Context) -> None:
         if not self.showing:
-            self.build(program, context)
+            self.check(program, context)
             return
         with self._open(program, context) as panel:
             panel.runner.timeout = context.workspace.timeout
@@ -129,6 +135,16 @@ class CpuProbe(Probe):
         with context.workspace.scratch_folder() as folder:
             runner = Runner(settings, folder, self._timeout or context.workspace.timeout)
             yield Panel(Lineup(program, sources, context, folder), runner)
+
+    def _is_clear(self, program: Program, context: Context) -> bool:
+        """Whether the run that showed the fault passes the case's own checks and `X.expected`."""
+        assert self.showing
+        with self._open(program, context) as panel:
+            is_settled = self._channel == "stdout" and panel.runner.settings.expected is not None
+            if self.showing.is_flaky or not (is_settled or self._code in _ENDINGS):
+                return False
+            run = panel.runner.run(_build(panel), self.showing.threads, self._seed)
+            return not find_failed_check(run, panel.runner.settings) and _gives_expected(panel, run)
 
     def _find_witnesses(self, panel: Panel) -> list[Witness]:
         assert self.showing

@@ -71,8 +71,8 @@ class Probe(ABC):
     showing: Showing | None = None  # None if the fault shows while the program is built.
 
     @abstractmethod
-    def build(self, program: Program, context: Context) -> Verdict | None:
-        """Only build it with the compiler under test. Let a `CompilerFailure` through."""
+    def check(self, program: Program, context: Context) -> Verdict | None:
+        """Judge as the layer does, with any compiler, but stop once this fault is ruled out."""
 
     @abstractmethod
     def replay(self, program: Program, context: Context) -> None:

@@ -111,7 +111,7 @@ def reduce(
             raise reduction.stop
         if reduction.stop and not forms:
             return
-        specimen = examine(small, fault, context, peers, jobs)
+        specimen = examine(small, fault, context, peers, reducer.probe, jobs)
         _show_specimen(specimen)
         for line in write_exports(specimen, reduction, forms, context):
             _echo(line)

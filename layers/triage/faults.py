@@ -13,7 +13,7 @@ from layers.cases.discovery import CaseFinder
 from layers.causes import name_cause
 from layers.config import Config
 from layers.errors import UsageError
-from layers.layer import Context, Layer, load_layer
+from layers.layer import Context, Layer, Probe, load_layer
 from layers.registry import list_up_to
 from layers.results import INTERNAL_ERROR, INVALID_CASE, Finding, Verdict
 from layers.run.judging import judge
@@ -50,6 +50,17 @@ class Fault(Struct, frozen=True):
     def describe(self) -> str:
         particulars = name_cause(self.finding) or self.finding.clause
         return f"{self.finding.code} ({particulars})" if particulars else self.finding.code
+
+
+class Glance(Layer):
+    """Stands in for a layer, and looks only for the fault of one probe."""
+
+    def __init__(self, layer: Layer, probe: Probe):
+        self._probe = probe
+        self.name = layer.name  # type: ignore[misc]
+
+    def check(self, case: Case, context: Context) -> Verdict | None:
+        return self._probe.check(case, context) if isinstance(case, Program) else None
 
 
 def judge_case(layer: Layer, case: Case, context: Context) -> Verdict | None:

@@ -10,14 +10,14 @@ from layers.cases import Benchmark, Case
 from layers.compilers import Compiler, open_compiler
 from layers.config import Config
 from layers.errors import Unavailable, UsageError
-from layers.layer import Context, load_layer
+from layers.layer import Context, Probe, load_layer
 from layers.results import Outcome
 from layers.run.workers import Workers
 from layers.toolchains.opinions import list_second_opinions
-from layers.triage.faults import Fault, judge_case
+from layers.triage.faults import Fault, Glance, judge_case
 
 HAS_FAULT = "has the fault"
-PASSES = "passes"
+LACKS_FAULT = "doesn't have the fault"
 
 
 def list_peers(compiler: Compiler, config: Config, case: Case) -> list[Compiler]:
@@ -36,15 +36,19 @@ def list_peers(compiler: Compiler, config: Config, case: Case) -> list[Compiler]
     return list(peers.values())[1:]
 
 
-def ask_peers(peers: list[Compiler], case: Case, fault: Fault, jobs: int) -> dict[str, str]:
+def ask_peers(
+    peers: list[Compiler], case: Case, fault: Fault, probe: Probe | None, jobs: int
+) -> dict[str, str]:
     """Each compiler's answer in the fault's layer. One that can't take the case is left out."""
 
+    layer = load_layer(fault.layer)
+
     def ask(index: int) -> str | None:
-        verdict = judge_case(load_layer(fault.layer), case, Context(peers[index]))
+        verdict = judge_case(Glance(layer, probe) if probe else layer, case, Context(peers[index]))
         if not verdict or verdict.outcome is Outcome.UNSUPPORTED:
             return None
         if not verdict.findings:
-            return PASSES
+            return LACKS_FAULT
         if fault.find_code_in(verdict):
             return HAS_FAULT
         return f"fails in another way, with {verdict.findings[0].code}"

@@ -72,7 +72,10 @@ def test_a_crash_is_reduced_and_exported(tmp_path, compiler):
     forms = [word for form in ("lit", "dejagnu", "rex", "report") for word in ("--emit", form)]
     ran = reduce(tmp_path, "big.c", "--compiler", "gcc", "--only", "cpu", *forms)
     assert ran.status == 0, ran.err
-    assert "clang-19 passes" in ran.out and "the lowest layer that fails is cpu" in ran.out
+    assert (
+        "clang-19 doesn't have the fault" in ran.out
+        and "the lowest layer that fails is cpu" in ran.out
+    )
     assert (tmp_path / "big.c").read_text() == text
     small = (tmp_path / "out/big.c").read_text()
     assert len(small.splitlines()) <= 13 and "slope * i" in small and "{ dg-do link }" in small

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from layers.cases import Case
 from layers.compilers import Compiler
-from layers.layer import Context, load_layer
+from layers.layer import Context, Probe, load_layer
 from layers.registry import list_up_to
 from layers.triage.faults import Fault, find_fault, judge_case
 from layers.triage.peers import ask_peers
@@ -21,9 +21,14 @@ class Specimen:
 
 
 def examine(
-    case: Case, fault: Fault, context: Context, peers: list[Compiler], jobs: int
+    case: Case,
+    fault: Fault,
+    context: Context,
+    peers: list[Compiler],
+    probe: Probe | None,
+    jobs: int,
 ) -> Specimen:
     finding = fault.find_in(judge_case(load_layer(fault.layer), case, context))
     fault = Fault(fault.layer, finding or fault.finding)
     lowest = find_fault(case, context, list_up_to(fault.layer)[:-1]) or fault
-    return Specimen(case, fault, lowest, ask_peers(peers, case, fault, jobs))
+    return Specimen(case, fault, lowest, ask_peers(peers, case, fault, probe, jobs))

@@ -36,7 +36,6 @@ class Edit(NamedTuple):
 
     changes: tuple[Change, ...]
     cut: Span | None = None  # For a run of deleted items: from the first to the last.
-    keeps_orphans: bool = False  # Declarations stay, though the edit deletes their last use.
 
     def list_in_order(self) -> list[Change]:
         """Sort the changes. What two of them share belongs to the one that starts first."""

@@ -20,6 +20,7 @@ Kind = Literal[
     "statements", "directives", "blocks", "clauses", "lists", "names", "expressions", "numbers"
 ]
 
+DIRECTIVE = re.compile(r"(?i)pragma\W+omp\b|\$omp\b|\bomp ?::")
 NAME = re.compile(r"\b[A-Za-z_]\w*")
 
 
@@ -118,8 +119,6 @@ class Outline:
 
     def add_orphans(self, edit: Edit) -> Edit:
         """Also delete the declarations whose last use the edit deletes."""
-        if edit.keeps_orphans:
-            return edit
         spans = fresh = [change.span for change in edit.changes]
         written = " ".join(change.text for change in edit.changes)
         kept = {*self.roots, *NAME.findall(written), *NAME.findall(written.lower())}
@@ -131,7 +130,7 @@ class Outline:
             found = [
                 item
                 for item in suspects
-                if item.is_disposable
+                if self._may_vanish(item)
                 and item.span.start not in gone
                 and kept.isdisjoint(item.names)
                 if (uses := self._list_uses(item)) and all(use in gone for use in uses)
@@ -153,6 +152,12 @@ class Outline:
                 yield row.owner
             elif row and row.has_commas:
                 yield from _list_commas(row.items, set(deleted))
+
+    def _may_vanish(self, item: Item) -> bool:
+        """Unless the program is run, a function's directives matter even if nothing calls it."""
+        return item.is_disposable and bool(
+            self.roots or not DIRECTIVE.search(self.text, *item.span)
+        )
 
     def _list_uses(self, item: Item) -> list[int]:
         if item not in self._uses:

@@ -24,10 +24,7 @@ def list_edits(outline: Outline, kind: Kind) -> Iterator[Edit]:
         if not leaves_nothing and (edit := outline.delete(run)):
             yield edit
     yield from sorted(outline.rewrites[kind], key=_measure_growth)
-    if kind == "lists" and not outline.roots:  # What isn't run needs no caller.
-        mains = (function.span for function in outline.functions if function.name == "main")
-        yield from (Edit((Change(span),), keeps_orphans=True) for span in mains)
-    elif kind == "names":
+    if kind == "names":
         yield from list_inlinings(outline)
     elif kind == "numbers":
         yield from _lower_bounds(outline.code)

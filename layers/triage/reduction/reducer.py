@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from layers.cases import Case, Program
 from layers.compilers import Compiler
 from layers.errors import UsageError
-from layers.layer import Context
+from layers.layer import Context, Probe
 from layers.triage.drafts import Draft, make_draft
 from layers.triage.faults import Fault
 from layers.triage.reduction.edits import Span
@@ -67,6 +67,10 @@ class Reducer:
                 case.path,
             )
         self._trial_seconds = time.monotonic() - started
+
+    @property
+    def probe(self) -> Probe | None:
+        return self._referee.probe
 
     def reduce(
         self,

@@ -11,9 +11,9 @@ from layers.compilers import Compiler
 from layers.errors import CompilerFailure, UsageError
 from layers.execution.showing import Showing
 from layers.layer import Context, Layer, Probe, load_layer
-from layers.results import Outcome, Verdict
+from layers.results import Outcome
 from layers.triage.drafts import Draft
-from layers.triage.faults import Fault, judge_case, must_be_refused
+from layers.triage.faults import Fault, Glance, judge_case, must_be_refused
 from layers.triage.reduction.hazards import Hazards
 from layers.triage.reduction.search import Rigour
 
@@ -116,7 +116,7 @@ class Referee:
 
     @cached_property
     def _quick(self) -> Layer:
-        return _BuildOnly(self._layer, self.probe) if self.probe else self._layer
+        return Glance(self._layer, self.probe) if self.probe else self._layer
 
     def _find_peer(self) -> Compiler | None:
         passing = (
@@ -142,15 +142,3 @@ class Referee:
     def _write(self, draft: Draft) -> Iterator[Case]:
         with self._context.workspace.scratch_folder() as folder:
             yield draft.write(folder)
-
-
-class _BuildOnly(Layer):
-    """For a fault of the build. A program that builds is dismissed without being run."""
-
-    def __init__(self, layer: Layer, probe: Probe):
-        self._layer, self._probe = layer, probe
-        self.name = layer.name  # type: ignore[misc]
-
-    def check(self, case: Case, context: Context) -> Verdict | None:
-        assert isinstance(case, Program)
-        return self._probe.build(case, context)

@@ -18,10 +18,9 @@ from layers.triage.reduction.edits import Change, Edit, Span
 from layers.triage.reduction.fortran_outline import outline_fortran
 from layers.triage.reduction.layout import lay_out
 from layers.triage.reduction.masks import list_comments, mask_code
-from layers.triage.reduction.outline import Item, Outline, Row
+from layers.triage.reduction.outline import DIRECTIVE, Item, Outline, Row
 
 _BETWEEN_FILES = "\n\0\n"  # No source holds a NUL.
-_MENTION = re.compile(r"(?i)pragma\W+omp\b|\$omp\b|\bomp ?::")
 # Without `compare` or `threads`, a right answer could look wrong, so those stay.
 _OPTIONAL_SETTING = re.compile(rf"\blayers:\s*(?:flags|args|{'|'.join(PLACED_KEYS)})\s*=")
 
@@ -34,7 +33,7 @@ class Sheet:
 
     @property
     def has_directives(self) -> bool:
-        return _MENTION.search(self.text) is not None
+        return DIRECTIVE.search(self.text) is not None
 
     def apply(self, edit: Edit) -> Sheet:
         """An emptied file keeps its place, so that positions stay true."""
