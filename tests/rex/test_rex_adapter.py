@@ -17,7 +17,7 @@ OLDER = {
         "wrote no checkpoint",
     ),
     "has another shape": (
-        'refc "$@" && sed -i \'s/"nodes":/"records":/\' ./*.json',
+        'refc "$@" && find . -name "*.json" -exec sed -i \'s/"nodes":/"records":/\' {} +',
         "can't read",
     ),
 }
