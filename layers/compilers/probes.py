@@ -58,7 +58,7 @@ class ProbedCompiler(Compiler):
         return (features & super().list_unsupported()) | self._probe(doubtful, language)
 
     def find_admitted_lack(self, failure: CompilerFailure) -> str | None:
-        """Only the first error counts, since a later one may follow from a fault."""
+        """Read an admission in the first error. A later one may follow from a fault."""
         first = _COMPLAINT.search(failure.output)
         admission = _ADMISSION.search(first[0]) if first else None
         return "".join(admission.groups("")) if admission else None

@@ -84,7 +84,7 @@ class NativeCompiler(Struct, frozen=True):
 
 
 def write_clang_recipe(llvm: Llvm | None, language: Language = "c") -> Recipe:
-    """An unknown install, as behind a wrapper, is taken to have libomptarget."""
+    """Clang's recipe. An unknown install, as behind a wrapper, is taken to have libomptarget."""
     folders = _list_library_flags(llvm)
     host = Device((f"-fopenmp-targets={HOST_TRIPLE}",), OFFLOAD_ENV, observed=True)
     libraries: dict[Language, tuple[str, ...]] = {"c": (), "c++": ("-lstdc++",)}
@@ -99,7 +99,7 @@ def write_clang_recipe(llvm: Llvm | None, language: Language = "c") -> Recipe:
 
 
 def list_lenient_gcc_flags(language: Language, command: Sequence[str] = ()) -> tuple[str, ...]:
-    """C is C17, as it is for Clang, unless the command says otherwise. C23 refuses much old C."""
+    """GCC's flags for old code. C is C17 unless the command chooses: C23 refuses much old C."""
     if language != "c":
         return ("-ffree-line-length-none",) if language == "fortran" else ()
     is_chosen = any(word.startswith(("-std=", "-ansi")) for word in command)
@@ -122,7 +122,7 @@ def write_gcc_recipe(language: Language, command: Sequence[str] = ()) -> Recipe:
 
 
 def write_flang_recipe(llvm: Llvm | None) -> Recipe:
-    """Flang has no host device: its code for one calls a runtime that exists only for GPUs."""
+    """Flang's recipe. It has no host device: its code for one needs a GPU's runtime."""
     folders = _list_library_flags(llvm)
     return Recipe(
         openmp=("-fopenmp", *folders),

@@ -233,7 +233,7 @@ def _attach_texts(constructs: list[DumpedDirective], printed: list[str]) -> None
 
 
 def _adopt_instances(constructs: list[DumpedDirective]) -> None:
-    """A template's directive has no implicit attributes, so it gets those of its first instance."""
+    """Give a template's directives, which have no implicit attributes, those of an instance."""
     firsts: dict[int, DumpedDirective] = {}
     for construct in constructs:
         first = firsts.setdefault(construct.line, construct)

@@ -60,7 +60,7 @@ def analyse(clang: ClangDriver, program: Program) -> Facts:
         # Clang generates no code for a template without instances, or for dead code.
         hidden = frozenset([Basis.IMPLICIT_MAP] if mapped and launch is None else [])
         variables += (
-            VariableFact(name, _name_map_type(launch[name], pointer))
+            VariableFact(name, _name_map_type(launch[name], pointer=pointer))
             for name, pointer in mapped.items()
             if launch and name in launch
         )
@@ -113,7 +113,7 @@ def _name_variable(item: str) -> str:
     return (find_key(tokenise(item)) or item).rpartition(":")[2]
 
 
-def _name_map_type(bits: int, pointer: bool) -> str:
+def _name_map_type(bits: int, *, pointer: bool) -> str:
     if bits & (_LITERAL | _PRIVATE):
         return "firstprivate"
     return "map:pointer" if pointer and not bits & 3 else _DIRECTIONS[bits & 3]

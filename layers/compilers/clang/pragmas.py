@@ -56,7 +56,7 @@ def find_pragmas(printed: str) -> list[str]:
 
 
 def _tidy(line: str) -> str:
-    """A declarative directive in a block is printed as a statement, with a semicolon."""
+    """Undo Clang's own spellings, such as the semicolon after a declaration in a block."""
     line = line.rstrip().removesuffix(";")
     if _RESTYLED.search(line):
         line = _hide_restyled(line)
@@ -82,7 +82,7 @@ def _hide_restyled(line: str) -> str:
 
 
 def merge_reductions(lines: Sequence[str]) -> str:
-    """Clang prints a `declare reduction` once for each type. In a block it names only one."""
+    """Join a `declare reduction` that Clang printed once for each type, in a block unnamed."""
     lines = [re.sub(r"^([^:]*) :  : ", rf"\1 : {HIDDEN} : ", line) for line in lines]
     if len(lines) == 1:
         return lines[0]

@@ -117,7 +117,7 @@ class _Asker(DirectiveAsker):
 
 
 def _rebuild_declare_target(printed: str) -> tuple[str, ...]:
-    """Clang prints a region around each listed declaration, with `link` but without `enter`."""
+    """Rebuild the directive from the region that Clang prints around each listed declaration."""
     clauses = []
     for words, name in _MARKED_DECLARATION.findall(printed):
         kind = re.search(r"\b(?:link|local)\b", words)

@@ -87,7 +87,7 @@ def _move_end_clauses(lines: list[str]) -> Iterator[str]:
 
 
 def _match_scopes(nodes: list[TreeNode], root: Scope) -> dict[int, dict[str, list[str]]]:
-    """A scope doesn't name its construct, so a subprogram's are matched if they nest alike."""
+    """Find each construct's flags. Scopes have no names, so they are matched if they nest alike."""
     units: dict[str | None, list[Scope]] = defaultdict(list)
     for scope in root.walk():
         if scope.kind in ("Subprogram", "MainProgram"):

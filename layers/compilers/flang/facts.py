@@ -73,7 +73,7 @@ def analyse(flang: FlangDriver, program: Program) -> Facts:
 
 
 def _list_sharing(directive: Directive, flags: dict[str, list[str]]) -> Iterator[VariableFact]:
-    """Flang flags each variable that gets a copy. One without a flag is the original: shared."""
+    """Turn flags into facts. A variable that Flang gives no copy stays the original: shared."""
     shares = not _TEAMS.isdisjoint(directive.leaves) and all(
         clause.tokens == ("shared",) for clause in directive.find_all("default")
     )

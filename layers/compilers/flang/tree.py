@@ -12,7 +12,7 @@ from layers.evidence.tree import DirectiveNode, Gap, Tree
 
 
 def build_tree(flang: FlangDriver, program: Program) -> Tree:
-    """A node has the line of the directive that it was matched with, since the dump has none."""
+    """Build the tree. The dump has no lines, so a node has that of the directive it matches."""
     children: dict[int | None, list[DirectiveNode]] = defaultdict(list)
     for index, found in reversed(list(enumerate(read_program(flang, program)))):
         file, line = found.place or (None, None)

@@ -70,7 +70,7 @@ def read_lowered(gcc: GccDriver, program: Program) -> Lowered:
 
 
 def _has_code(gcc: GccDriver, program: Program) -> bool:
-    """An unused inline function is never lowered, and a file with only those has no dump."""
+    """Whether there must be a gimple dump. A file of unused inline functions has none."""
     source = gcc.read_source(program)
     is_inline = any("inline" in segment.text for segment in source.segments if not segment.system)
     return not is_inline and any(construct.text for construct in read_program(gcc, program))

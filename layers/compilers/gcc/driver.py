@@ -61,7 +61,7 @@ class GccDriver(ProbedCompiler):
         return f"gcc-{self.major}" if self.major else "gcc"
 
     def default_openmp(self) -> str:
-        """GCC's `_OPENMP` stays at 4.5 while it implements most of the later versions."""
+        """Go by the release, since `_OPENMP` stays at 4.5 while GCC gains the later versions."""
         if self.major and self.major < 12:
             return "5.0" if self.major >= 9 else "4.5"
         return "5.1" if self.major == 12 else "5.2"
@@ -81,7 +81,7 @@ class GccDriver(ProbedCompiler):
         return found
 
     def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
-        """C++ and Fortran are packages of their own, which may not be installed."""
+        """Look for the front end: C++ and Fortran are packages that may not be installed."""
         return language == "c" or FRONT_ENDS[language] in self._own_files
 
     @cached_property

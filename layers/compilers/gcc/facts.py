@@ -89,7 +89,7 @@ def _list_aliased_variables(gcc: GccDriver, program: Program) -> dict[tuple[str,
 
 
 def _list_debugging_copies(construct: MatchedDirective, names: Iterable[str]) -> set[VariableFact]:
-    """GCC calls a variable in shared storage private, only so that a debugger finds it."""
+    """The facts that GCC states of shared storage only so that a debugger finds it."""
     dumped = " ".join(construct.leaves)
     if "default(private)" in dumped:
         return set()
@@ -115,7 +115,7 @@ def _sort_by_construct(
     constructs: list[MatchedDirective],
     dummies: Container[str],
 ) -> dict[int, Stated]:
-    """A leaf has the line of its directive, or of its loop."""
+    """Give each leaf's facts to its construct. A leaf has the line of its directive or loop."""
     by_file: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for index, construct in enumerate(constructs):
         bisect.insort(

@@ -164,7 +164,7 @@ def _describe(signature: str, leaves: Sequence[Leaf]) -> tuple[str, ...]:
 
 
 def _drop_template_arguments(signature: str) -> str:
-    """A lambda leaves a mark, unless it is itself a template's argument."""
+    """Drop what angle brackets hold. A lambda leaves a mark, unless it is itself an argument."""
     count = 1
     while count:
         signature, count = _ANGLES.subn(lambda found: _LAMBDA if found[1] else "", signature)
@@ -174,7 +174,7 @@ def _drop_template_arguments(signature: str) -> str:
 def locate_by_line(
     functions: Sequence[tuple[str, list[Leaf]]], directives: Sequence[ActiveDirective]
 ) -> dict[int, Located]:
-    """A Fortran leaf has a line of its directive, or a later one from its statement."""
+    """Match Fortran's leaves, each of which has a line of its directive or of its statement."""
     waiting: dict[tuple[str, str], list[int]] = {}
     for index, active in enumerate(directives):
         for name in () if explain_undumped(active.directive) else spell_leaves(active.directive):
@@ -197,14 +197,14 @@ def locate_by_line(
 
 
 def spell_leaves(directive: Directive) -> tuple[str, ...]:
-    """GCC's trees have C's name for Fortran's `do`."""
+    """Name a directive's leaves as GCC's trees do, which have `for` for Fortran's `do`."""
     return tuple("for" if leaf == "do" else leaf for leaf in directive.leaves)
 
 
 def _record(
     function: str, leaves: list[Leaf], owners: dict[int, int], located: dict[int, Located]
 ) -> None:
-    """`owners` has the directive of each leaf that has one, by the leaf's position."""
+    """Add a function's leaves to `located`. `owners` has their directives, by position."""
     innermost: dict[int | None, int | None] = {None: None}
     for position, leaf in enumerate(leaves):
         outer = innermost[leaf.parent]

@@ -128,7 +128,7 @@ def name_item(tokens: Tokens) -> str:
 
 
 def _restore_pointer_clause(clause: Clause, source: Directive) -> str:
-    """OpenMP treats a Fortran variable that is no C pointer as if the other clause listed it."""
+    """Name the clause as written. OpenMP makes an address clause of it, but for a C pointer."""
     other = POINTER_CLAUSES.get(clause.name)
     if not (other and source.fortran):
         return clause.name
@@ -237,7 +237,7 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) ->
 
 
 def _has_prefix(base: str, tokens: Tokens) -> bool:
-    """The dump shows no namespace or `this`, and has the same `*p` for `p[0]`."""
+    """Whether the source puts a namespace, `this` or `*` before it, which the dump may not."""
     items = split_tokens(split_tokens(tokens, ":")[-1], ",")
     return any(base in item for item in items) and not any(item[:1] == (base,) for item in items)
 

@@ -14,7 +14,7 @@ from layers.programs.model import read_model
 
 
 def build_tree(gcc: GccDriver, program: Program) -> Tree:
-    """A node has the line of the directive that it was matched with, since the dump has none."""
+    """Build the tree. The dump has no lines, so a node has that of the directive it matches."""
     constructs = read_program(gcc, program)
     children: dict[int | None, list[DirectiveNode]] = defaultdict(list)
     for index, found in reversed(list(enumerate(constructs))):
@@ -38,6 +38,6 @@ def build_tree(gcc: GccDriver, program: Program) -> Tree:
 
 
 def _has_lambda_in_construct(gcc: GccDriver, program: Program) -> bool:
-    """GCC dumps a lambda as a function of its own, and so doesn't show what encloses it."""
+    """Whether nesting can't be shown, since GCC dumps a lambda as a function of its own."""
     constructs = read_model(gcc.read_source(program)).constructs
     return any(construct.is_apart and construct.parent for construct in constructs)
