@@ -21,6 +21,16 @@ int f(int *out) {
   return pos;
 }
 """,
+    "loop.c": """\
+int f(int *a, int product) {
+#pragma omp parallel
+#pragma omp loop reduction(* : product)
+  for (int i = 0; i < 4; i++) product *= a[i];
+#pragma omp parallel firstprivate(product)
+  a[0] = product;
+  return product;
+}
+""",
     "lambdas.cpp": """\
 struct Pair { int u, v; };
 void g(int n, Pair p) {
@@ -71,13 +81,17 @@ void use(S s) { f(1, 2); s.set(3); }
 }
 FORTRAN = {
     "strings.f90": """\
+module store
+  integer :: counter
+end module
 function show(width)
+  use store, tally => counter
   integer :: width, i, a(4)
   character(len=width) :: label, title
   common /c/ i
-  !$omp parallel private(label) firstprivate(show) shared(i)
+  !$omp parallel private(label) firstprivate(show, tally) shared(i)
   label = title
-  show = i
+  show = i + tally
   !$omp end parallel
   !$omp parallel workshare
   a = 1

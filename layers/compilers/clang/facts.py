@@ -83,6 +83,9 @@ def analyse(clang: ClangDriver, program: Program) -> Facts:
                 directive.name, *place, tuple(variables), read_schedule(directive), hidden=hidden
             )
         )
+    # Clang 19 keeps no node for a lone loop, and so shows nothing of it.
+    unshown = (line for line, (name, _) in dumped.unprinted.items() if name == "loop")
+    facts += (ConstructFacts("loop", *dumped.places[n], hidden=frozenset(Basis)) for n in unshown)
     return Facts(tuple(facts), _HIDDEN, limits)
 
 

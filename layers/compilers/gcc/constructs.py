@@ -22,11 +22,13 @@ from layers.compilers.gcc.spellings import respell
 from layers.compilers.printed import pair_ends
 from layers.errors import CompilerFailure, Crashed, NoEvidence
 from layers.openmp.directives import Directive
+from layers.programs.model import read_model
 from layers.programs.preprocessing import ActiveDirective, Source
 
 UNUSED_TEMPLATE = "GCC dumps only the instances of a template"
 
 _FORTRAN_CODE = re.compile(r"(?m)^(?![cC*]\s|\s*!(?!\$)).*\S")
+_VARIABLE = re.compile(r"(?<=[(:*&\[])\w+(?![\w(:])")
 _LATER_PASS = re.compile(r"(?m)^during (?:GIMPLE|IPA|RTL) pass: (\S+)")
 
 
@@ -106,12 +108,14 @@ def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
     else:
         located = locate(functions, directives, _list_openings(gcc, program, source), templated)
     ends = pair_ends(directives)
+    renamed = _list_renamed(source) if fortran else {}
     constructs = []
     for index, active in enumerate(source.directives):
         if found := located.get(index):
             end = ends.get(index)
             whole = join_end(directives[index], None if end is None else directives[end])
-            text = respell(found.leaves, whole)
+            leaves = _use_local_names(found.leaves, renamed.get((active.file, active.line), {}))
+            text = respell(leaves, whole)
             constructs.append(
                 MatchedDirective(
                     active, text, None, found.function, found.parent, end, (*found.leaves,)
@@ -125,6 +129,25 @@ def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
                 limit = "GCC drops an empty section"
             constructs.append(MatchedDirective(active, limit=limit))
     return constructs
+
+
+def _list_renamed(source: Source) -> dict[tuple[str, int], dict[str, str]]:
+    """The local name of each variable that `use` renames, for each construct by its place."""
+    if not any("=>" in segment.text for segment in source.segments):
+        return {}
+    return {
+        (construct.file, construct.line): {
+            variable.name: local
+            for local, variable in construct.visible.items()
+            if variable and not construct.visible.get(variable.name)
+        }
+        for construct in read_model(source).constructs
+    }
+
+
+def _use_local_names(leaves: list[str], names: dict[str, str]) -> list[str]:
+    """Put back the names that `use` gave: GCC dumps a variable under the one in its module."""
+    return [_VARIABLE.sub(lambda word: names.get(word[0], word[0]), leaf) for leaf in leaves]
 
 
 def _is_empty_section(source: Source, index: int) -> bool:
@@ -147,7 +170,5 @@ def _list_templated(source: Source) -> set[int]:
     """The indices of the directives that stand in templates."""
     if source.language != "c++":
         return set()
-    from layers.programs.model import read_model
-
     places = {(c.file, c.line) for c in read_model(source).constructs if c.in_template}
     return {i for i, active in enumerate(source.directives) if (active.file, active.line) in places}
