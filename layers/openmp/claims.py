@@ -235,6 +235,8 @@ def _drop_defaults(directive: Directive, clause: str, fields: Fields) -> None:
         defaults["1"] = "()" if fields.get("1") == "()" else "omp_cur_iteration"
     elif clause == "destroy" and directive.argument:
         defaults["1"] = spell_operand(directive.argument, directive.fortran)
+    elif clause == "transparent":
+        defaults["1"] = "omp_impex"
     elif clause in spec.SWITCHES:
         defaults["1"] = "1"
     for key, value in defaults.items():

@@ -383,11 +383,7 @@ CLAUSE_ENTRIES = (
         Trait.MOVES_DATA,
         added=_MOTION_WORDS,
     ),
-    ClauseEntry(
-        "transparent", "other",
-        {"6.0": ["task", "target data", "taskloop"]},
-        defaults=["omp_impex"],
-    ),
+    ClauseEntry("transparent", "other", {"6.0": ["task", "target data", "taskloop"]}),
     ClauseEntry("unified_address", "switch", {"5.0": ["requires"]}),
     ClauseEntry("unified_shared_memory", "switch", {"5.0": ["requires"]}),
     ClauseEntry("uniform", "list", {"4.0": ["declare simd"]}),
