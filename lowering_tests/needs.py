@@ -168,6 +168,7 @@ def _need_map(need: Need, region: Region, expectation: Expectation) -> Need:
         storage=storage,
         directions=directions,
         literal=None if may_be_literal else False,
+        private=None if expectation.variable.const else False,  # No copy of it can differ.
         modifiers=None if region.construct.directive.find("defaultmap") else NONE,
     )
 

@@ -9,10 +9,11 @@ from __future__ import annotations
 import difflib
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from layers.evidence.offload import Branch, Event, Place, TextFile
+from layers.files import read_text
 from layers.openmp.directives import read_directive
 from layers.programs.model import Construct
 from layers.rex_output.outline import Outline, read_outline
@@ -63,9 +64,15 @@ def check_preservation(
         comments = [c for c in comments if not any(b.line < c.line < b.last_line for b in inactive)]
         inactive = []
     wanted = Outline(tuple(comments), tuple(inactive))
+    # A compiler may write out an included file that has directives in place of its `#include`.
+    inlined = {construct.file for construct in original.model.constructs} - {
+        str(original.source.path)
+    }
+    sources = [outline, *(read_outline(read_text(Path(f))) for f in inlined if Path(f).is_file())]
     for kind, pieces in (("comment", _list_comments), ("inactive-code", _list_branches)):
         comparison = _Comparison(review, original, kind, files[0].name)
-        comparison.compare(pieces(wanted), pieces(outline), [pieces(own) for own in outlines])
+        written = [piece for source in sources for piece in pieces(source)]
+        comparison.compare(pieces(wanted), written, [pieces(own) for own in outlines])
         comparison.check_places(matching)
 
 
