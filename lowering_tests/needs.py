@@ -162,13 +162,15 @@ def _need_map(need: Need, region: Region, expectation: Expectation) -> Need:
     for item in region.items:
         if item.name == need.variable and not item.listed.is_whole:
             storage = UNKNOWN_STORAGE  # A reduction's section, or all of its array, may be mapped.
+    # A constant or a closure needs no way back, so a private copy of it serves as well.
+    is_read_only = TO in directions and not region.construct.directive.find("defaultmap")
     may_be_literal = _is_small_scalar(storage) is not False and not directions[0] & FROM
     return replace(
         need,
         storage=storage,
         directions=directions,
         literal=None if may_be_literal else False,
-        private=None if expectation.variable.const else False,  # No copy of it can differ.
+        private=None if is_read_only else False,
         modifiers=None if region.construct.directive.find("defaultmap") else NONE,
     )
 
