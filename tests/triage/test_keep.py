@@ -38,6 +38,7 @@ FILES = {
 }
 CRASH = 'echo "cc: lower.cpp:7: void f(): Assertion \\`node\' failed." >&2; kill -ABRT $$'
 LOSE_CLAUSE = "refc \"$@\" && sed -i 's/ firstprivate *([^)]*)//' rose_*"
+SPOIL_KERNEL = "refc \"$@\" && sed -i 's/\\*= 3/*= 2/' rex_lib_*.cu"
 
 
 def keep(folder, case, layer, compiler):
@@ -54,26 +55,20 @@ def keep(folder, case, layer, compiler):
 
 
 @pytest.mark.parametrize(
-    ("case", "layer", "kind", "faulty", "healthy", "code"),
+    ("case", "layer", "faulty", "code"),
     [
-        ("sum.c", "cpu", "gcc", 'exec gcc "$@" -DSKEW', 'exec gcc "$@"', "cpu.wrong-output"),
-        ("sum.c", "lowering", "rex", CRASH, 'exec refc "$@"', "compiler.crashed"),
-        ("sum.c", "parser", "rex", LOSE_CLAUSE, 'exec refc "$@"', "parser.clause-lost"),
-        ("list.txt", "parser", "rex", LOSE_CLAUSE, 'exec refc "$@"', "parser.clause-lost"),
-        (
-            "kernel.c",
-            "cpu",
-            "rex",
-            "refc \"$@\" && sed -i 's/\\*= 3/*= 2/' rex_lib_*.cu",
-            'exec refc "$@"',
-            "cpu.wrong-output",
+        ("sum.c", "cpu", 'gcc "$@" -DSKEW', "cpu.wrong-output"),
+        ("sum.c", "lowering", CRASH, "compiler.crashed"),
+        ("sum.c", "parser", LOSE_CLAUSE, "parser.clause-lost"),
+        pytest.param(
+            "list.txt", "parser", LOSE_CLAUSE, "parser.clause-lost", marks=pytest.mark.slow
         ),
+        pytest.param("kernel.c", "cpu", SPOIL_KERNEL, "cpu.wrong-output", marks=pytest.mark.slow),
     ],
     ids=["wrong answer", "crash", "program's reprint", "directive's reprint", "wrong kernel"],
 )
-def test_the_script_follows_the_compiler(
-    tmp_path, compiler, run_alone, case, layer, kind, faulty, healthy, code
-):
+def test_the_script_follows_the_compiler(tmp_path, compiler, run_alone, case, layer, faulty, code):
+    kind, healthy = ("gcc", 'gcc "$@"') if faulty.startswith("gcc") else ("rex", 'refc "$@"')
     script, finding = keep(tmp_path, case, layer, f"{kind}:{compiler.become(faulty).path}")
     assert finding["code"] == code
     assert (script.parent / "sources" / case).is_file()
@@ -83,6 +78,7 @@ def test_the_script_follows_the_compiler(
     assert (mended := run_alone(script)).returncode == 0, mended.stderr
 
 
+@pytest.mark.slow
 def test_a_changed_output_that_is_still_wrong_is_no_mend(tmp_path, compiler, run_alone):
     script, _ = keep(tmp_path, "sum.c", "parser", f"rex:{compiler.become(LOSE_CLAUSE).path}")
     compiler.become(f"{LOSE_CLAUSE} && echo '// v2' >> rose_sum.c")
