@@ -38,6 +38,8 @@ class Sheet:
     def apply(self, edit: Edit) -> Sheet:
         """An emptied file keeps its place, so that positions stay true."""
         texts = edit.apply(self.text).split(_BETWEEN_FILES)
+        if len(texts) != len(self.draft.files):  # An unclosed bracket led it into the next file.
+            return self
         return self._with_files(dict(zip(self.draft.files, texts, strict=True)))
 
     def tidy(self) -> Sheet:
