@@ -43,6 +43,9 @@ class Excuses:
             owner = _RUNTIME_BY_PREFIX.get(name.partition("_")[0], self._lineup.runtime)
             if owner != self._lineup.runtime:
                 return f"it fails with {name} set, which is {owner}'s own variable"
+        is_mandatory = (self._settings.env.get("OMP_TARGET_OFFLOAD") or "").lower() == "mandatory"
+        if is_mandatory and self._lineup.traits.offloads and not self._lineup.has_device:
+            return "it makes offloading mandatory, and the compiler has no device"
         if is_status and self._may_need_device(run):
             lack = f"no compiler here has a device for {self._panel.program.language}"
             return f"it fails without a device, as another family's build does, and {lack}"
@@ -58,6 +61,18 @@ class Excuses:
                 return None
             need = "it needs a device with memory of its own, which the compiler lacks"
             return f"{need}: the build by {witness.name} passes only with one"
+        return self._explain_shared_memory(run)
+
+    def _explain_shared_memory(self, run: Run) -> str | None:
+        """Excuse an output that a build with a device, even a faulty one, gives only without it."""
+        if find_failed_check(run, self._settings):
+            return None
+        for witness in self._panel.with_device:
+            apart, unified = (witness.probe(run.threads, env) for env in ({}, SHARED_MEMORY))
+            if apart and unified:
+                is_shared = self._fail_alike(run, unified) and not self._fail_alike(run, apart)
+                need = "its maps decide its output, and the compiler has no device"
+                return need if is_shared and not self._is_right(unified) else None
         return None
 
     def describe_others(self, run: Run) -> str:

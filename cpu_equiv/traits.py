@@ -90,6 +90,14 @@ class Traits:
     def may_ask_for_host(self) -> bool:
         return self.mentions(_ASKS_FOR_HOST) or any(d.find("device") for d in self.directives)
 
+    @property
+    def shows_who_works(self) -> bool:
+        """Whether it asks which thread runs a piece of work that any thread may take."""
+        schedules = (c.argument or "" for d in self.directives for c in d.find_all("schedule"))
+        is_dealt = any("static" not in schedule for schedule in schedules)
+        is_taken = self.has_role(Role.TASK) or not self._leaves.isdisjoint(("sections", "single"))
+        return (is_dealt or is_taken) and self.mentions(r"\bomp_get_thread_num\b")
+
     @cached_property
     def may_fail(self) -> bool:
         """Whether it has any way to exit with a failing status."""

@@ -6,6 +6,7 @@ or if it has a majority of at least two. A serial build only breaks a tie.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import Literal
@@ -17,7 +18,7 @@ from cpu_equiv.own_checks import says_failed
 from cpu_equiv.panel import Panel
 from cpu_equiv.runs import Channel, Run
 from cpu_equiv.witnesses import Witness
-from layers.execution.outputs import Difference, Mode, are_close
+from layers.execution.outputs import Difference, Mode, are_close, find_unmatched
 from layers.openmp.directives import Directive
 from layers.openmp.entries import Role
 from layers.openmp.specification import list_directives
@@ -27,6 +28,7 @@ _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "KMP_TEAMS_THREAD_LIMIT": "1"}
 _PRIVATISING = {"private", "firstprivate", "threadprivate", "target", "teams"}
 _DIVIDES_WORK = (list_directives(Role.WORKSHARING) - {"single", "scope"}) | {"loop"}
 _ASKS_ABOUT_THREADS = r"\bomp_(?:get_(?!wtime|wtick)|in_)"
+_THREAD_NAME = re.compile(r"(?i)\b(?:thread|tid|worker)\W*(?:id|num|number)?\W*\d+")
 
 # `undecided` passes, and counts as unchecked.
 Result = Literal["agreed", "outvoted", "undecided", "wrong", "disputed"]
@@ -59,6 +61,9 @@ class Ballot:
                 self._abstentions.append(f"{voter.name} has no device, on which the answer depends")
             else:
                 self._poll(voter)
+            if voter in self._against and self._differs_only_in_workers(voter):
+                choice = "which thread does each piece of work, and when"
+                return Ruling("undecided", f"it differs from that of {voter.name} only in {choice}")
             support, opposition = self._count()
             if index + 1 < len(references):
                 continue
@@ -83,6 +88,24 @@ class Ballot:
             self._abstentions.append(f"{voter.name} {voter.problem}")
         else:
             self._against[voter] = difference
+
+    def _differs_only_in_workers(self, voter: Witness) -> bool:
+        """Whether it prints the same lines, but for their order and the threads that they name.
+
+        Even many runs of another build show only some of the ways in which work can be taken.
+        """
+        is_unstable = any(self._channel in other.instabilities for other in self._against)
+        if not (is_unstable and self._panel.traits.shows_who_works):
+            return False
+        runs = [self._run, *voter.list_runs(self._run.threads)]
+        own, theirs = (
+            [_THREAD_NAME.sub("thread", line) for line in run.read(self._channel)]
+            for run in runs[:2]
+        )
+        # No choice gives a thread that the other build never names.
+        named = [set(_THREAD_NAME.findall("\n".join(run.read(self._channel)))) for run in runs]
+        is_known = named[0] and named[0] <= set().union(*named[1:])
+        return bool(is_known) and not find_unmatched(theirs, own)
 
     def _count(self) -> tuple[int, int]:
         """Count the families that back the compiler under test, and those behind its best rival."""

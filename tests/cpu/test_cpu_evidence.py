@@ -27,6 +27,12 @@ return 0;
 
 
 WRITES = 'FILE *f = fopen("out.dat", "w"); fprintf(f, "sum\\n%d\\n", {}); fclose(f);'
+SECTIONS = """#pragma omp parallel sections
+{{
+  printf("thread %d: first\\n", omp_get_thread_num() + {});
+#pragma omp section
+  printf("thread %d: %d\\n", omp_get_thread_num(), {});
+}}"""
 LEVELS = 'printf("%d\\n%d\\n", omp_get_supported_active_levels(), {});'
 # For each case: its program, its outcome, and the code that it must get.
 CASES = {
@@ -62,6 +68,12 @@ CASES = {
         program(f"if (OWN(0, 1)) {{ {WRITES.format('sum')} }}"),
         "failed",
         "cpu.wrong-file",
+    ),
+    "any_worker": (program(SECTIONS.format("0", "sum"), "threads = 2"), "passed", None),
+    "beside_worker": (
+        program(SECTIONS.format("0", "OWN(0, sum)"), "threads = 2"),
+        "failed",
+        "cpu.wrong-output",
     ),
     "free_choice": (program(LEVELS.format("sum")), "passed", None),
     "beside_choice": (program(LEVELS.format("OWN(0, sum)")), "failed", "cpu.wrong-output"),
