@@ -14,6 +14,7 @@ from cpu_equiv.observations.subject import Observation, Subject
 from layers.results import Verdict
 
 _OBSERVABLE_RUNTIMES = ("libomp", "libgomp")
+_UPSETS_TOOLS = r"\b(?:ompt_start_tool|omp_pause_resource(?:_all)?)\b|\bv?fork\s*\("
 
 
 def observe(subject: Subject, verdict: Verdict) -> Verdict:
@@ -21,8 +22,8 @@ def observe(subject: Subject, verdict: Verdict) -> Verdict:
     observation = Observation()
     if subject.compiler and subject.compiler.runtime not in _OBSERVABLE_RUNTIMES:
         observation.leave("races and requests", "the compiler has a runtime of its own")
-    elif subject.lineup.traits.mentions(r"\bompt_start_tool\b"):
-        observation.leave("races and requests", "the program is an OMPT tool itself")
+    elif subject.lineup.traits.mentions(_UPSETS_TOOLS):
+        observation.leave("races and requests", "the program replaces or restarts OMPT's tool")
     else:
         Requests(subject, observation).observe()
         if not observation.findings:
