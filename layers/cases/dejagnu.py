@@ -77,7 +77,9 @@ class _Directives:
                 self._script = replace(self._script, unread=(*self._script.unread, line))
 
     def finish(self) -> Script:
-        flags, home = sort_flags([*self._options, *self._additional], self._path.parent)
+        flags, home = sort_flags(
+            [*self._options, *self._additional], self._path.parent, self._language
+        )
         script = replace(self._script, flags=flags, home_flags=home)
         run = self._run
         if self._output:

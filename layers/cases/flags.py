@@ -7,12 +7,15 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from layers.cases import Language
+
 _PATH_FLAGS = ("-I", "-L", "-isystem", "-iquote", "-include")
-_PORTABLE = re.compile(
-    r"-[DUILl].+|-O[0-3s]?|-g|-pthread|-std=(?:c|gnu)(?:\+\+)?\w\w|-m(?:sse|avx|fma|cx16|arch=).*"
-    r"|-f(?:no-)?(?:fixed-form|free-form|default-\w+-8|fast-math|wrapv|PIC|pic|common|rtti"
-    r"|exceptions|unsigned-char|signed-char|strict-aliasing)|-cpp"
+_PORTABLE = r"-[DUILl].+|-O[0-3]?|-g|-pthread|-march=.*|-f(?:no-)?(?:fast-math|PIC|pic)"
+_PORTABLE_C = re.compile(
+    rf"{_PORTABLE}|-Os|-std=(?:c|gnu)(?:\+\+)?\w\w|-m(?:sse|avx|fma|cx16).*"
+    r"|-f(?:no-)?(?:wrapv|common|rtti|exceptions|(?:un)?signed-char|strict-aliasing)"
 )
+_PORTABLE_FORTRAN = re.compile(rf"{_PORTABLE}|-cpp|-f(?:fixed-form|free-form|default-\w+-8)")
 # The layers turn OpenMP on themselves, and check no warning and no dump.
 _UNUSED = re.compile(
     r"-fopenmp(?:=\w+|-simd)?|-w|-W(?!l,).*|-pedantic.*|-fdump-.*|-fopt-info.*|-save-temps"
@@ -35,8 +38,11 @@ def anchor_flags(flags: Iterable[str], folder: Path) -> list[str]:
     return anchored
 
 
-def sort_flags(flags: Iterable[str], folder: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def sort_flags(
+    flags: Iterable[str], folder: Path, language: Language
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Part the flags that any compiler takes from those that only the test's home may know."""
+    known = _PORTABLE_FORTRAN if language == "fortran" else _PORTABLE_C
     portable: list[str] = []
     home: list[str] = []
     words = iter(anchor_flags(flags, folder))
@@ -46,5 +52,5 @@ def sort_flags(flags: Iterable[str], folder: Path) -> tuple[tuple[str, ...], tup
         elif word == "--param":
             home.append(f"{word}={next(words, '')}")
         elif not _UNUSED.fullmatch(word):
-            (portable if _PORTABLE.fullmatch(word) else home).append(word)
+            (portable if known.fullmatch(word) else home).append(word)
     return tuple(portable), tuple(home)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from layers.cases import LANGUAGE_BY_SUFFIX
 from layers.cases.conditions import is_true
 from layers.cases.flags import sort_flags
 from layers.cases.lit_commands import (
@@ -80,6 +81,7 @@ def read_lit(text: str, path: Path) -> list[Script]:
 class _RunLines:
     def __init__(self, text: str, path: Path):
         self._text, self._path = text, path
+        self._language = LANGUAGE_BY_SUFFIX[path.suffix]
         self.builds: list[Script] = []
         self.unread: list[ScriptLine] = []
         self._outputs: dict[str, int] = {}  # For each executable's name, the build that wrote it.
@@ -154,7 +156,8 @@ class _RunLines:
             self._outputs[output] = index
 
     def _read_build(self, words: list[str], *, is_front_end: bool) -> Script:
-        script = Script("clang", "analyse" if is_front_end else "link")
+        family = "flang" if self._language == "fortran" else "clang"
+        script = Script(family, "analyse" if is_front_end else "link")
         flags: list[str] = []
         prefixes: list[str] = []
         rest = iter(_drop_front_end_marks(words))
@@ -175,7 +178,7 @@ class _RunLines:
                 if _OTHER_PRODUCTS.fullmatch(word) or not word.startswith("-"):
                     raise NotUnderstood
                 flags.append(word)
-        portable, home = sort_flags(flags, self._path.parent)
+        portable, home = sort_flags(flags, self._path.parent, self._language)
         versions = [flag for flag in home if flag.startswith("-fopenmp-version=")]
         lacks_openmp = is_front_end and "-fopenmp" not in words
         if lacks_openmp or "%" in " ".join(flags) or (is_front_end and len(home) > len(versions)):

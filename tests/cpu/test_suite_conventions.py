@@ -76,6 +76,12 @@ def test_dejagnu_options_follow_their_selectors(tmp_path):
     assert ([line.line for line in case.script.unread], case.script.conditions) == ([7], ())
 
 
+def test_flang_is_spared_the_machine_flags_of_a_fortran_test(tmp_path):
+    [case] = find(tmp_path, {"a.f90": '! { dg-options "-O2 -msse2 -ffixed-form" }\n'})
+    assert fit_to_family(case, "flang").flags == ("-O2", "-ffixed-form")
+    assert "-msse2" in fit_to_family(case, "gcc").flags
+
+
 RUN = "// RUN: %libomp-compile-and-run"
 DG = "/* { dg-do run } */\n"
 SAYS = main('printf("%d\\n", omp_get_cancellation());')

@@ -74,7 +74,7 @@ def _read_units(database: Path) -> list[_Unit]:
         if not path.is_file():
             raise UsageError(f"it lists {path}, which doesn't exist; configure again", database)
         target = _CMAKE_TARGET.search(" ".join([entry.output, *words]))
-        flags = _pair_flags(sort_flags(words[1:], folder)[0])
+        flags = _pair_flags(sort_flags(words[1:], folder, LANGUAGE_BY_SUFFIX[path.suffix])[0])
         has_main = _MAIN.search(read_text(path)) is not None
         units.append(_Unit(path, flags, target[1] if target else str(folder), has_main))
     return units
