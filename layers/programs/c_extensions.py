@@ -25,6 +25,7 @@ _WORDS = {
     "__thread": "thread_local",
     "__const": "const",
     "__signed__": "signed",
+    "noreturn": "__layers_noreturn",  # After preprocessing it is a name, and no keyword.
 }
 _REAL = r"(?:long|double|float|int|short|char|signed|unsigned|const)"
 _EXTENSION = re.compile(

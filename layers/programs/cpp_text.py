@@ -46,6 +46,7 @@ _INTEGER_PACKS = (
     ),
 )
 _VARIANT_BLOCK = re.compile(r"#\s*pragma omp begin declare variant.*?omp end declare variant", re.S)
+_UNTYPED_MAIN = re.compile(r"^main ?\((?=(?:void|int .*)?\)\s*\{?$)")  # GCC takes it.
 _STANDARD = re.compile(r"-std=(?:c|gnu)\+\+(\w+)")
 # A probe of one of these could break more than its own declaration.
 _KEYWORDS = frozenset(
@@ -109,6 +110,7 @@ class ParsedText:
         directives = self._source.directives
         for number, line in enumerate(segment.text.split("\n"), segment.line):
             text, index = line.strip(), len(self.directive_rows)
+            is_untyped = self._last_character in ";}" and _UNTYPED_MAIN.match(text)
             if index < len(directives) and text == directives[index].text:
                 self.directive_rows.append(len(self._rows) + 1)
                 text = self._write_marker(directives[index].directive)
@@ -116,7 +118,7 @@ class ParsedText:
                 text = ""
             elif text and not text.startswith("#"):
                 self._last_character = text[-1]
-            self._rows.append(text)
+            self._rows.append(f"int {text}" if is_untyped else text)
             self._places[len(self._rows)] = segment.file, number
 
     def _write_marker(self, directive: Directive) -> str:

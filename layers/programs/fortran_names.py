@@ -74,6 +74,7 @@ class NameReader:
         self._scopes: list[Scope] = []
         self._skipped = 0  # Open interface blocks and type definitions.
         self._folding: set[Construct] = set()  # Those with a branch on a constant.
+        self._results: set[Variable] = set()  # Of functions. A compiler may rename them.
         texts = (step.text for step in outline.steps)
         self._procedures = {name.lower() for text in texts for name in _PROCEDURE.findall(text)}
         self.has_main = False
@@ -183,6 +184,7 @@ class NameReader:
             if rule == "Function_Stmt":
                 has_result = name_rule(suffix) == "Suffix"
                 result = scope.declare(str(suffix.items[0] if has_result else name))
+                self._results.add(result)
                 for part in list_parts(prefix):
                     if name_rule(part).endswith("Type_Spec"):
                         fortran_declarations.give_type(result, part)
@@ -233,6 +235,7 @@ class NameReader:
         for use in list_uses(statement):
             if variable := self._resolve(use):
                 certain = is_sure and use.certain and not variable.doubt
+                certain &= variable not in self._results
                 construct.uses[variable] = certain or construct.uses.get(variable, False)
                 if use.role == "index":
                     _note_counter(variable, construct)

@@ -131,6 +131,11 @@ def test_code_that_nests_too_deeply_is_doubted(read):
     assert model.has_main
 
 
+def test_main_may_lack_its_type(read):
+    model = read("int g;\nmain ()\n{ int x;\n#pragma omp task\nx++;\n}", "case.cpp")
+    assert demanded(model.constructs[0]) == {"x": "firstprivate"}
+
+
 def test_a_method_named_main_is_no_main_program(read):
     assert not read("struct S { int main() { return 0; } };", "case.cpp").has_main
 

@@ -124,6 +124,11 @@ def test_a_variable_of_a_system_header_is_seen(read):
     assert demanded(model.constructs[0]) == {"stderr": "shared"}
 
 
+def test_a_function_may_be_named_noreturn(read):
+    model = read("void noreturn(void);\nvoid f(int n) {\n#pragma omp task\n{ noreturn(); n++; } }")
+    assert demanded(model.constructs[0]) == {"n": "firstprivate"}
+
+
 def test_gnu_statements_are_read(read):
     model = read(
         "void f(int n) { void *p = &&end;\nswitch (n) { case 1 ... 4: goto *p; }\n"

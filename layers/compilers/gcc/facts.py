@@ -126,6 +126,7 @@ def _sort_by_construct(
     for signature, leaves in functions:
         function = name_function(signature)
         own: dict[int, Stated] = defaultdict(dict)
+        opened: int | None = None  # The construct whose `target` leaf came just before.
         for leaf in leaves:
             name = read_leaf(leaf.text).name
             places = by_file[os.path.normpath(leaf.file or ".")]
@@ -135,8 +136,13 @@ def _sort_by_construct(
             # A macro or a header may put the same line into many functions.
             nearest = [index for index in nearest if functions_of[index] == function] or nearest
             fitting = [i for i in nearest if _may_yield(constructs[i], name)]
+            # gfortran puts the second leaf of `target parallel` at the end of its block.
+            if opened is not None and constructs[opened].source.directive.leaves[1:2] == (name,):
+                fitting = [opened]
+            opened = None
             if fitting and name in _DATA_LEAVES:
                 index = next((i for i in fitting if name not in own.get(i, ())), fitting[-1])
+                opened = index if name == "target" else None
                 fortran = constructs[index].source.directive.fortran
                 own[index].setdefault(name, []).extend(
                     _list_facts(leaf.text, dummies, fortran=fortran)
