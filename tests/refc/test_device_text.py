@@ -111,6 +111,18 @@ def test_an_inner_loop_gets_more_registers(lower, statement, bounds):
     assert "_threads_per_block_ = rex_shape_threads(__rex_tripcount, 256);" in host
 
 
+def test_a_loop_with_calls_gets_narrow_teams(lower):
+    host, _ = lower(f"{LOOP}\nfor (int i = 0; i < n; i++) a[i] = g();", "int g(void) { return 1; }")
+    assert "_threads_per_block_ = rex_shape_threads(__rex_tripcount, 128);" in host
+
+
+def test_each_distribute_of_a_region_may_ask_for_more_teams(lower):
+    loop = "#pragma omp distribute parallel for\nfor (int i = 0; i < {}; i++) a[i] = 0;\n"
+    host, _ = lower(f"#pragma omp target teams\n{{\n{loop.format('n')}{loop.format('(int)*b')}}}")
+    shaped = "rex_shape_teams(rex_count_iterations(0, n, 0, 1), _threads_per_block_, 8192)"
+    assert f"_num_blocks_ = rex_max(256, {shaped});" in host
+
+
 def test_a_member_of_a_variable_gives_the_trip_count(lower):
     host, _ = lower(
         f"struct {{ int count; }} s = {{n}};\n{LOOP}\nfor (int i = 0; i < s.count; i++);"

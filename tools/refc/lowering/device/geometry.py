@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
 from refc.lowering.context import Context
+from refc.lowering.device.effects import calls_unseen_code
 from refc.lowering.device.regions import Region, list_shared_loops
-from refc.tree import Leaf, Node
+from refc.tree import Construct, Leaf, Node
 
 WIDEST_BLOCK = 1024
 _DEFAULT_TEAMS, _DEFAULT_THREADS = 256, 128
@@ -85,9 +87,12 @@ def _choose_default(region: Region, trip_count: str) -> Count:
         sets_threads = any("omp_set_num_threads" in found.functions for found in region.reach)
         number = WIDEST_BLOCK if sets_threads else _DEFAULT_THREADS
         return Count(str(number), number)
-    if trip_count and region.teams and not region.teams.find("num_teams"):
-        return Count(f"rex_shape_threads(__rex_tripcount, {_DIRECT_THREADS})", _DIRECT_THREADS)
-    return Count(str(_DIRECT_THREADS), _DIRECT_THREADS)
+    if not region.teams or region.teams.find("num_teams"):
+        return Count(str(_DIRECT_THREADS), _DIRECT_THREADS)
+    # Calls take many registers, and narrow teams fill what room a multiprocessor has left.
+    has_calls = len(region.reach) > 1 or calls_unseen_code(region.effects)
+    most = _DEFAULT_THREADS if has_calls else _DIRECT_THREADS
+    return Count(f"rex_shape_threads(__rex_tripcount, {most})" if trip_count else str(most), most)
 
 
 def _count_threads(region: Region, context: Context, limit: Count | None, usual: Count) -> Count:
@@ -122,17 +127,31 @@ def _spell_teams(region: Region, context: Context, has_trip_count: bool) -> str:
     if not all(types.is_arithmetic(symbol.type) for symbol, _ in reductions):
         most = _MOST_TEAMS_REDUCING_ARRAYS
     if not has_trip_count:
-        return str(min(most, _DIRECT_TEAMS if region.is_direct else _DEFAULT_TEAMS))
+        usual = str(min(most, _DIRECT_TEAMS if region.is_direct else _DEFAULT_TEAMS))
+        return reduce("rex_max({}, {})".format, _list_inner_needs(region, context, most), usual)
     is_shared_by_threads = region.is_direct or any(leaf.name == "for" for leaf in region.chain)
     each = "_threads_per_block_" if is_shared_by_threads else "1"
     return f"rex_shape_teams(__rex_tripcount, {each}, {most})"
+
+
+def _list_inner_needs(region: Region, context: Context, most: int) -> Iterator[str]:
+    """The teams that each `distribute` among the statements of a `teams` region could use."""
+    for construct in region.effects.constructs:
+        names = [leaf.name for leaf in construct.leaves]
+        if names[0] == "distribute" and (count := _count_iterations(construct, region, context)):
+            each = "_threads_per_block_" if "for" in names else "1"
+            yield f"rex_shape_teams({count}, {each}, {most})"
 
 
 def _spell_trip_count(region: Region, context: Context) -> str:
     """Only a hint: a kernel counts its iterations itself."""
     if not region.chain or not (region.teams or region.is_direct):
         return ""
-    construct = region.chain[-1].construct
+    return _count_iterations(region.chain[-1].construct, region, context)
+
+
+def _count_iterations(construct: Construct, region: Region, context: Context) -> str:
+    """The host's expression for a construct's iterations, or nothing if only the device knows."""
     if not construct.nest or construct.nest.transformations:
         return ""
     counts = []
