@@ -102,6 +102,17 @@ function show(width)
   !$omp end sections
 end function
 """,
+    "renamed.f90": """\
+module extremes
+  intrinsic max, min
+end module
+subroutine largest(r)
+  use extremes, min => max, max => min
+  !$omp parallel reduction(min : r)
+  r = min(r, 1.0)
+  !$omp end parallel
+end subroutine
+""",
 }
 
 

@@ -109,12 +109,15 @@ def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
         located = locate(functions, directives, _list_openings(gcc, program, source), templated)
     ends = pair_ends(directives)
     renamed = _list_renamed(source) if fortran else {}
+    aliased_operators = _list_aliased_operators(source) if fortran else []
     constructs = []
     for index, active in enumerate(source.directives):
         if found := located.get(index):
             end = ends.get(index)
             whole = join_end(directives[index], None if end is None else directives[end])
             leaves = _use_local_names(found.leaves, renamed.get((active.file, active.line), {}))
+            for operator in aliased_operators:  # It may stand for another, so it is not shown.
+                leaves = [leaf.replace(f"reduction({operator}:", "reduction(") for leaf in leaves]
             text = respell(leaves, whole)
             constructs.append(
                 MatchedDirective(
@@ -143,6 +146,13 @@ def _list_renamed(source: Source) -> dict[tuple[str, int], dict[str, str]]:
         }
         for construct in read_model(source).constructs
     }
+
+
+def _list_aliased_operators(source: Source) -> list[str]:
+    """The reductions, in GCC's spelling, whose intrinsic procedure a `use` gives another name."""
+    spellings = {"min": "min", "max": "max", "iand": "&", "ior": "|", "ieor": "^"}
+    originals = re.findall(r"=>\s*(\w+)", source.text.lower())
+    return [spellings[name] for name in originals if name in spellings]
 
 
 def _use_local_names(leaves: list[str], names: dict[str, str]) -> list[str]:

@@ -229,8 +229,9 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) ->
         shown = re.sub(r"(?:\.|->)(?:data|_data)\b.*", HIDDEN, shown)  # An array's descriptor.
         shown = re.sub(r"\.|->", "%", shown)
         words = [_FORTRAN_OPERATORS.get(word, word) for word in words]
-    if name.endswith("reduction") and any("operator" in tokens for tokens in mentions):
-        words[-1:] = [HIDDEN]  # It may be written as `N::operator+`.
+    identifiers = {token for tokens in mentions for token in split_tokens(tokens, ":")[0]}
+    if name.endswith("reduction") and identifiers & {"operator", ":"}:
+        words[-1:] = [HIDDEN]  # It is written as `N::operator+` or `N::min`.
     if name == "map" and any("close" in tokens[: tokens.index(base)] for tokens in mentions):
         words.insert(0, HIDDEN)
     return f"{', '.join(words)}: {shown}" if words else shown
