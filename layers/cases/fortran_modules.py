@@ -8,13 +8,28 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
+from layers.errors import CompilerFailure, UsageError
 from layers.files import read_text
 
 _DEFINED = re.compile(r"(?im)^\s*(?:module\s+|submodule\s*\(.*\)\s*)(\w+)\s*(?:[!;]|$)")
+_MISSING = re.compile(r"module file (?:for module )?'(\w+)")  # As Flang and gfortran say it.
+_INTRINSIC = re.compile(r"omp_lib|iso_|ieee_")
 _USED = re.compile(
     r"(?im)(?:^(?:[!c*]\$|\s*!\$)?|;)\s*use(?:\s*(?:,\s*\w+\s*)?::\s*|\s+)(\w+)"
     r"|^\s*submodule\s*\(\s*(\w+)(?:\s*:\s*(\w+))?"
 )
+
+
+def require_modules(program: Program, refusal: CompilerFailure) -> None:
+    """Blame the case, and not the compiler, for using a module that none of its files defines."""
+    first = refusal.diagnostics[0] if refusal.diagnostics else None
+    if not (first and (missing := _MISSING.search(first.message))):
+        return
+    texts = (read_text(file).lower() for file in (program.path, *program.sources))
+    name = missing[1].lower()
+    if not _INTRINSIC.match(name) and not any(name in _DEFINED.findall(text) for text in texts):
+        message = f"the case uses the module '{name}', which none of its 'sources' defines"
+        raise UsageError(message, first.file, first.line)
 
 
 def order_files(program: Program) -> list[Path]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from layers import process
 from layers.cases import Case, DirectiveCase, Program
+from layers.cases.fortran_modules import require_modules
 from layers.compilers import Compiler
 from layers.errors import (
     CompilerFailure,
@@ -156,6 +157,7 @@ def _check(layer: Layer, case: Case, context: Context) -> Verdict | None:
         if isinstance(case, Program):
             if reason := explain_extension(case, context.compiler, refusal):
                 return Verdict(unsupported=reason)
+            require_modules(case, refusal)
             tool = context.compiler.preprocessor(case.language)
             require_valid(case, tool, context.workspace.timeout)
         raise

@@ -96,3 +96,10 @@ def test_directives_are_reprinted_rejected_or_declined(tmp_path):
 def test_an_empty_dump_is_no_evidence():
     with pytest.raises(NoEvidence):
         parse_dump("")
+
+
+@pytest.mark.parametrize("compiler", ["flang", "gcc"])
+def test_a_module_that_no_source_defines_is_the_fault_of_the_case(tmp_path, compiler):
+    write_files(tmp_path, {"x.f90": "use absent\n!$omp barrier\nend\n"})
+    ran = run_layers("run", "x.f90", "--only", "parser", "--compiler", compiler, cwd=tmp_path)
+    assert ran.codes("parser") == {"case.invalid"} and "'absent'" in ran.out
