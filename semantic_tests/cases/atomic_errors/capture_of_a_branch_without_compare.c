@@ -1,0 +1,4 @@
+void work(int x, int v, int e, int d) {
+#pragma omp atomic capture
+  if (x == e) { x = d; } else { v = x; } // layers: error = atomic|expected|invalid
+}

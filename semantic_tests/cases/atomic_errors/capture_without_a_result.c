@@ -1,0 +1,4 @@
+void work(int x) {
+#pragma omp atomic capture
+  x++; // layers: error = atomic|expected|invalid
+}

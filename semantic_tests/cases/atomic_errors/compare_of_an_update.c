@@ -1,0 +1,4 @@
+void work(int x) {
+#pragma omp atomic compare
+  x += 1; // layers: error = atomic|expected|invalid
+}

@@ -1,0 +1,4 @@
+void work(int x) {
+#pragma omp atomic update
+  x %= 3; // layers: error = atomic|expected|invalid
+}

@@ -1,0 +1,4 @@
+void work(int x) {
+#pragma omp atomic update
+  x = -x; // layers: error = atomic|expected|invalid
+}

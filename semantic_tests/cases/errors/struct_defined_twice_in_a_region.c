@@ -1,0 +1,7 @@
+void work(void) {
+#pragma omp parallel
+  {
+    struct pair { int a; };
+    struct pair { int b; }; // layers: error = twice|redefinition
+  }
+}

@@ -1,0 +1,6 @@
+struct pair { int a, b; };
+
+void work(struct pair total) {
+#pragma omp parallel reduction(+ : total) // layers: error = reduction|operand|arithmetic
+  {}
+}

@@ -1,0 +1,2 @@
+typedef int number;
+#pragma omp declare target(number) // layers: error = number

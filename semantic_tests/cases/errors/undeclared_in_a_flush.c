@@ -1,0 +1,3 @@
+void work(void) {
+#pragma omp flush(missing) // layers: error = missing
+}

@@ -1,0 +1,3 @@
+void work(void) {
+#pragma omp allocate(missing) // layers: error = missing
+}

@@ -1,0 +1,1 @@
+#pragma omp declare target(missing) // layers: error = missing

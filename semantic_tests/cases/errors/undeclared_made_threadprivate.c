@@ -1,0 +1,1 @@
+#pragma omp threadprivate(missing) // layers: error = missing

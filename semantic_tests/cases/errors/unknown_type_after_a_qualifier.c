@@ -1,0 +1,6 @@
+void work(void) {
+#pragma omp parallel
+  {
+    const real *scale; // layers: error = 'real'
+  }
+}

@@ -1,0 +1,6 @@
+real scale; // layers: error = 'real'
+
+void work(void) {
+#pragma omp parallel
+  {}
+}

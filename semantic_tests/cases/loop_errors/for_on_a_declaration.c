@@ -1,0 +1,4 @@
+void work(void) {
+#pragma omp for // layers: error = loop|for|expected
+  int i;
+}

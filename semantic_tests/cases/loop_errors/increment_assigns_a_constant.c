@@ -1,0 +1,4 @@
+void work(void) {
+#pragma omp for
+  for (int i = 0; i < 8; i = 9) {} // layers: error = canonical|increment
+}

@@ -1,0 +1,4 @@
+void work(void) {
+#pragma omp for
+  for (int i = 0;; i++) {} // layers: error = compar|predicate
+}

@@ -1,0 +1,3 @@
+int before;
+#pragma omp barrier // layers: error = function|unexpected|expected
+int after;

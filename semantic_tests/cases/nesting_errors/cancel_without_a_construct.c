@@ -1,0 +1,3 @@
+void work(void) {
+#pragma omp cancel parallel // layers: error = nest|orphan|inside
+}

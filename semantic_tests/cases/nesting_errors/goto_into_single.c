@@ -1,0 +1,5 @@
+void work(void) {
+  goto inside; // layers: error = branch|label|jump|entry
+#pragma omp single
+  { inside:; }
+}

@@ -1,0 +1,5 @@
+void work(void) {
+#pragma omp parallel
+#pragma omp ordered // layers: error = ordered|nest
+  {}
+}

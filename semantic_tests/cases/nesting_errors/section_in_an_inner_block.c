@@ -1,0 +1,10 @@
+void work(void) {
+#pragma omp sections
+  {
+#pragma omp parallel
+    {
+#pragma omp section // layers: error = section
+      {}
+    }
+  }
+}

@@ -1,0 +1,8 @@
+void work(int n) {
+#pragma omp target // layers: error = teams
+  {
+    n++;
+#pragma omp teams
+    {}
+  }
+}
