@@ -80,7 +80,9 @@ class Trial:
                 if verdict:
                     return self._rerun(run, verdict) if verdict.findings else verdict
         if run.launches:
-            self._notes.append(f"kernel launches on the host device: {len(run.launches)}")
+            on_gpu = self._panel.lineup.context.options.get("device") == "cuda"
+            device = "the GPU" if on_gpu else "the host device"
+            self._notes.append(f"kernel launches on {device}: {len(run.launches)}")
         return Verdict()
 
     def _repeat(self, threads: int) -> Iterator[Run]:
