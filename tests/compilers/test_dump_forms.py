@@ -28,6 +28,8 @@ int f(int *a, int product) {
   for (int i = 0; i < 4; i++) product *= a[i];
 #pragma omp parallel firstprivate(product)
   a[0] = product;
+#pragma omp target teams distribute parallel for shared(a)
+  for (int i = 0; i < 4; i++) a[i] = i;
   return product;
 }
 """,

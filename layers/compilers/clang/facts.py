@@ -55,7 +55,10 @@ def analyse(clang: ClangDriver, program: Program) -> Facts:
     for construct in sorted(constructs, key=lambda construct: construct.line):
         directive = read_directive(construct.text or "")
         variables = list_clause_facts(directive)
-        mapped = dict.fromkeys(_list_passed_on(construct), False) | _list_implicit_maps(construct)
+        # Without `defaultmap`, only a pointer is passed on with no direction.
+        may_point = directive.find("defaultmap") is None
+        mapped = dict.fromkeys(_list_passed_on(construct), may_point)
+        mapped |= _list_implicit_maps(construct)
         launch = launches.get(construct.line)
         # Clang generates no code for a template without instances, or for dead code.
         hidden = frozenset([Basis.IMPLICIT_MAP] if mapped and launch is None else [])
