@@ -24,7 +24,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { POISON = 0xA5, EARLY_CALLS = 16, MAX_DELAYS = 40, MAX_RAISES = 8, FIXED_DATE = 1700000000 };
+enum { POISON = 0xA5, EARLY_CALLS = 16, MAX_DELAYS = 40, MAX_RAISES = 64, FIXED_DATE = 1700000000 };
 #define ABSURD_SIZE ((size_t)1 << 46) /* A program that asks for this much expects a refusal. */
 
 struct range {
@@ -294,7 +294,7 @@ void *malloc(size_t size) {
   return memory && CALLED_FROM(libomptarget) ? memset(memory, POISON, size) : memory;
 }
 
-/* The stacks of threads count against the limit, but a team of a thousand is no runaway. */
+/* The stacks of threads count against the limit, but a team of thousands is no runaway. */
 int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restrict attributes,
                    void *(*body)(void *), void *restrict data) {
   FIND_REAL(pthread_create);

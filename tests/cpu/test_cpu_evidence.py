@@ -174,6 +174,7 @@ def test_a_correct_clang_is_not_blamed(tmp_path):
     assert not any("stdout unchecked" in n for c in ran.layer("cpu")["cases"] for n in c["notes"])
 
 
+@pytest.mark.slow
 def test_a_fault_of_every_clang_shows_beside_a_self_check(tmp_path):
     body = """_Bool flag = 1;
 #pragma omp atomic
