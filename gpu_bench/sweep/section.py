@@ -20,6 +20,8 @@ _HEADER = ("columns", "ns/element", "baseline", "GB/s", "speedup", "95% band", "
 
 
 def describe_sweep(content: Json) -> Section:
+    if not content["rows"]:
+        raise ValueError("it has no row")
     report = msgspec.convert(content, SweepReport)
     state: State = "failed" if report.findings else "passed"
     speedups = [row.speedup for row in report.rows]
