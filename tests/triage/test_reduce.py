@@ -183,6 +183,7 @@ def test_out_of_time_the_result_still_fails(tmp_path):
     assert run_layers("run", "out", *options, cwd=tmp_path).codes("cpu") == {"compiler.crashed"}
 
 
+@pytest.mark.slow
 def test_an_interruption_leaves_the_best_result_so_far(tmp_path, compiler):
     """The compiler interrupts layers once it is given a program without the last assignment."""
     calls = "".join(f"  readings[0] = {number};\n" for number in range(8))

@@ -85,6 +85,7 @@ FORTRAN_LOOP = "do i = 1, 100\ncall f(i)\nend do"
             in_main("f<int>();\ng();", "template <class T> void f() {}"),
             in_main("g();"),
         ),
+        ("a.c", "lists", "int f(void) { int n = 1; g(); return n; }", "void f(void) { g(); }"),
         ("a.cpp", "blocks", "namespace n { int x; }", "int x;"),
         (
             "a.f90",

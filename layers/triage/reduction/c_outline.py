@@ -180,6 +180,10 @@ class _Reader:
         if body.named_children and (last := body.named_children[-1]).type == "return_statement":
             statements = Span(statements.start, last.start_byte)
             result = _span(last.named_children[0]) if last.named_children else None
+            kind = node.child_by_field_name("type")
+            if result and kind and names[0] != "main":
+                to_void = Edit((Change(_span(last)), Change(_span(kind), "void")))
+                self._outline.rewrites["lists"].append(to_void)
         spans, own = [_span(p) for p in parameters], [self._name(p)[0] for p in parameters]
         for name in own:
             self._outline.inner_scopes[name].append(_span(node))

@@ -42,6 +42,7 @@ ALL_PASSES: dict[Kind, Rigour] = {
     "numbers": Rigour.SAFE,
 }
 _STRUCTURAL: tuple[Kind, ...] = ("statements", "blocks", "names", "lists")
+_TIDY_TRIES = 3
 _EDITS_AHEAD = 4  # For each worker.
 
 
@@ -132,7 +133,9 @@ class Search:
 
     def _tidy(self) -> None:
         tidied = self._sheet.tidy()
-        if tidied.text != self._sheet.text and self._find_first([tidied], Rigour.QUICK) == 0:
+        # Layout hardly ever matters, so a refusal is more likely a sanitizer's chance alarm.
+        tries = (self._find_first([tidied], Rigour.QUICK) == 0 for _ in range(_TIDY_TRIES))
+        if tidied.text != self._sheet.text and any(tries):
             self._refused = {}
             self._accept(tidied, Rigour.QUICK)
 
