@@ -192,6 +192,9 @@ class Rules:
                 companions |= {"shared"}  # The original, which gets the result.
             reason, required = f"the {clause} clause lists it", self._matters(variable, clause)
             merged = self._find_merged_map(variable) if clause == "map" else frozenset()
+            is_array = variable.shape == "array" and (variable.indirection or variable.is_dummy)
+            if clause == "has_device_addr" and is_array:
+                merged |= {"firstprivate"}  # A copy of its descriptor holds the same address.
             yield Expectation(
                 variable, attribute, Basis.CLAUSE, reason, required, merged, companions
             )
