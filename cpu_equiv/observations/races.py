@@ -17,6 +17,7 @@ from layers.results import Finding
 from layers.toolchains.native import NativeCompiler
 
 _FACT = "races"
+_LATE_DEPENDENCES = r"\b(?:omp_all_memory|(?:mutex)?inoutset|depobj)\b"
 _REFERENCE_RUNS = 3  # The original's own race must not be missed, or the compiler gets the blame.
 
 
@@ -55,6 +56,9 @@ def _require_original_free(subject: Subject) -> str:
     """Name a compiler whose build of the original has no race, if none of them has one."""
     if subject.demands.has_league(with_targets=subject.compiler is not None):
         raise _Unobservable("a race is reported, but Archer doesn't see what orders a league")
+    on_stand_in = subject.compiler and subject.compiler.runtime == "libgomp"
+    if on_stand_in and subject.lineup.traits.mentions(_LATE_DEPENDENCES):
+        raise _Unobservable("a race is reported, but libomp misreads GCC's newer dependences")
     free = []
     for compiler in subject.references:
         flags, folder = (

@@ -14,7 +14,7 @@ from cpu_equiv.settings import THREAD_COUNTS
 from layers.errors import CompilerFailure
 from layers.execution.executable import Executable
 from layers.execution.lines import Line, find_lines
-from layers.execution.ompt import build_tool
+from layers.execution.ompt import build_tool, has_untraced_loops
 from layers.execution.ompt.traces import LOG_VARIABLE, UNWATCHED_VARIABLE, Access, Trace, read_trace
 from layers.results import Finding
 from layers.toolchains.native import NativeCompiler
@@ -169,6 +169,8 @@ class Requests:
     ) -> Trace | None:
         """Return None if the run fails. A reference must also give the right answer."""
         subject = self._subject
+        if compiler and compiler.runtime == "libgomp" and has_untraced_loops(executable.path):
+            return None
         self._logs += 1
         log = subject.folder / f"trace-{self._logs}"
         # A runtime schedule then shows as one that no compiler would choose by itself.

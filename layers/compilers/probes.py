@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import copy
 import hashlib
+import os
 import re
 from collections.abc import Set
 from contextlib import suppress
@@ -19,7 +20,7 @@ import msgspec
 
 from layers.cases import DirectiveCase, Language
 from layers.compilers import Compiler
-from layers.errors import CompilerFailure, NoEvidence, UsageError
+from layers.errors import CompilerFailure, NoEvidence, TimedOut, UsageError
 from layers.files import cache_folder, write_atomically
 from layers.workspace import Workspace
 
@@ -94,7 +95,9 @@ class ProbedCompiler(Compiler):
             refused = self.try_samples(untried, language)
             is_broken = _CONTROL in refused
             self._known.update((keys[name], is_broken or name not in refused) for name in untried)
-            if not is_broken:
+            is_hasty = any(isinstance(failure, TimedOut) for failure in refused.values())
+            # On a busy machine, a time-out need not be a hang.
+            if not is_broken and not (is_hasty and os.getloadavg()[0] > 2 * (os.cpu_count() or 1)):
                 with suppress(UsageError):  # The cache may be read-only.
                     write_atomically(self._record, msgspec.json.encode(self._known))
         return frozenset(feature for feature, key in keys.items() if not self._known[key])

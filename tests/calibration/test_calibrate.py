@@ -60,7 +60,7 @@ def test_only_a_check_s_objection_to_a_real_change_is_a_catch(tmp_path):
 
 
 def test_a_compiler_that_fails_with_no_fault_catches_nothing(tmp_path):
-    body = 'refc "$@" && sed -i "/pragma omp/d" rose_*'
+    body = 'refc "$@" && sed -i "/pragma omp/s/ reduction *([^)]*)//" rose_*'
     compiler = f"rex:{write_script(tmp_path / 'broken', body)}"
     ran = run_layers("calibrate", "-k", "max as min", "--compiler", compiler, cwd=tmp_path)
     assert ran.status == 1

@@ -14,8 +14,9 @@ MARKUP = "<script>document.title='ran'</script><img src=x> ``` | **b** [a](b) @a
 NAME = "<b>`a|b` & $x^$"
 PROGRAM = f"""#include <stdio.h>
 int main(void) {{
-#pragma omp parallel num_threads(1)
-  puts("{MARKUP}\\033[2J\\1");
+  int shown = 1;
+#pragma omp parallel num_threads(1) firstprivate(shown)
+  if (shown) puts("{MARKUP}\\033[2J\\1");
 }}
 """
 

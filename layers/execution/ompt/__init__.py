@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from layers.errors import Unavailable
@@ -32,3 +33,8 @@ def build_libgomp_stand_in(llvm: Llvm, folder: Path) -> Path:
     linking = f"-Wl,-soname,libgomp.so.1,-rpath,{libomp.parent},--no-as-needed"
     output = folder / "liblayers_gomp.so"
     return compile_support(_FOLDER / "stand_in.c", output, "-shared", linking, str(libomp))
+
+
+def has_untraced_loops(executable: Path) -> bool:
+    """Whether it calls libgomp for loops that the stand-in reports wrongly or not at all."""
+    return re.search(rb"GOMP_loop_(?:ull|doacross)_", executable.read_bytes()) is not None
