@@ -73,8 +73,9 @@ def test_files_are_read_however_they_were_saved(waves):
     waves.edit(("39, 547", "37, 547"))
     clean = [(f.code, f.line) for f in waves.check().findings]
     waves.folder /= "it's a földer"
-    for role, name in waves.names.items():
-        text = waves.texts[role].replace("Damps", "D\xe4mps").replace("#pragma", "#  pragma")
+    for role, saved in waves.texts.items():
+        name = waves.names[role]
+        text = saved.replace("Damps", "D\xe4mps").replace("#pragma", "#  pragma")
         data = text.replace("\n  ", "\n\t").replace("\n", "\r\n").rstrip().encode("latin-1")
         write_files(waves.folder, {name: data})
     ran = run_layers("check", *BOTH, "--source", "waves.c", cwd=waves.folder)
