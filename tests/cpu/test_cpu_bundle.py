@@ -26,6 +26,7 @@ def judge(folder):
     return run_layers("run", "twice.c", "--only", "cpu", "--judge", "runs.json", cwd=folder)
 
 
+@pytest.mark.slow  # It packs the OpenMP runtime.
 def test_a_bundle_runs_elsewhere_and_only_its_own_result_is_judged(tmp_path):
     write_files(tmp_path, FILES)
     options = ("--device", "host", "--out", "cases.pyz")

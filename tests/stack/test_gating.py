@@ -28,6 +28,9 @@ FAULTS = {
     "lowering": ("lowering", "s/rex_offload_init();//"),
     "cpu": ("lowering", "s/3 \\* i/2 * i/"),
 }
+# The compiler also reads its own output again, and lowers twice to show that it writes the same.
+CALLS = ["parse_only", "ast_only", "ast_only", "analyzing", "lowering", "lowering"]
+LAST_CALLS = {"parser": 1, "ast": 2, "semantic": 4, "lowering": 6, "cpu": 6}
 USELESS = {
     "rejects everything": "echo 'x.c:1:1: error: no' >&2; exit 1",
     "writes nothing": "exit 0",
@@ -65,7 +68,10 @@ def test_the_broken_layer_is_named_and_those_above_do_not_run(tmp_path, layer):
     for above in ran.report["layers"][index + 1 :]:
         assert (above["blocked_by"], above["cases"]) == (layer, [])
     calls = [call for call in (tmp_path / "calls").read_text().splitlines() if "x.c" in call]
-    assert len(calls) == min(index + 1, 4), "each stage runs once, and none above the failure"
+    modes = [call.split()[0].removeprefix("-rose:openmp:") for call in calls]
+    assert modes == CALLS[: LAST_CALLS[layer]], (
+        "no stage runs needlessly, and none above the failure"
+    )
 
 
 def test_keep_going_and_known_failures_let_a_case_go_on(tmp_path):
