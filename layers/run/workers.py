@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
@@ -99,6 +100,7 @@ class Workers(Generic[Task, Answer]):
         # A signal to the parent's group misses us, so we live to end the program that we run.
         os.setpgid(0, 0)
         signal.signal(signal.SIGTERM, _exit_once)
+        sys.unraisablehook = _finish_exit
         process.become_supervisor()
         while True:
             task = connection.recv()
@@ -129,3 +131,10 @@ def _exit_once(_signal: int, _frame: FrameType | None) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     process.end_children()  # A program that is just starting has no cleanup around it yet.
     raise SystemExit
+
+
+def _finish_exit(unraisable: sys.UnraisableHookArgs) -> None:
+    """Exit all the same if the signal came inside a finaliser, which swallows exceptions."""
+    if isinstance(unraisable.exc_value, SystemExit):
+        os._exit(0)
+    sys.__unraisablehook__(unraisable)
