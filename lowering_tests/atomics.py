@@ -48,9 +48,9 @@ def check_atomics(
 def _count_locked(region: Region, code: Sequence[Event], accesses: list[Access]) -> int:
     """Count the locked stores that may be the construct's, or all locks if stores don't show.
 
-    A store to the function's own variable is no access, so it doesn't show either.
+    Outside any other construct, a store to the function's own variable is no access.
     """
-    is_local = bool(region.stores) and all(store.local for store in region.stores or ())
+    is_local = not region.construct.parent and all(store.local for store in region.stores or ())
     if region.stores is None or is_local or name_access(region) == "read":
         return sum(is_call(event, "atomic_start", "critical") for event in code)
     roots = {find_root(store.address, region.scope) for store in region.stores}

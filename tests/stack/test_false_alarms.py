@@ -4,9 +4,11 @@ import shutil
 
 from support import ROOT, run_layers
 
+NOT_C = shutil.ignore_patterns("cxx", "fortran")  # refc declines them.
+
 
 def test_the_programs_that_run_rightly_raise_nothing_in_the_lower_layers(tmp_path):
-    shutil.copytree(ROOT / "cpu_equiv/cases", tmp_path / "own")
+    shutil.copytree(ROOT / "cpu_equiv/cases", tmp_path / "own", ignore=NOT_C)
     ran = run_layers("run", "own", "--up-to", "lowering", cwd=tmp_path)
     assert ran.status == 0, ran.out
     assert set(ran.outcomes("lowering").values()) == {"passed"}
