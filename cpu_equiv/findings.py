@@ -22,7 +22,7 @@ CODES: dict[Channel, str] = {
 
 
 def report_failed_check(run: Run, failed: FailedCheck, others: str) -> Finding:
-    """`others` says how the other builds fare."""
+    """Report a run that fails the test's own checks. `others` says how the other builds fare."""
     printed = run.completed.err or run.completed.out
     last_words = [line[:300] for line in printed[-4000:].splitlines()[-10:]]
     return Finding(

@@ -96,8 +96,9 @@ class Lineup:
             folder = self._folder / (f"{compiler.name}-device" if has_device else compiler.name)
             flags = [LINE_TABLES] if compiler.runtime == "libomp" else []
             make = functools.partial(self.build, compiler, folder, flags, offload=has_device)
+            identity = (*key, self.identity)
             self._builds[key] = Build(
-                compiler.name, compiler.vote, has_device, _make_once(make), (*key, self.identity)
+                compiler.name, compiler.vote, _make_once(make), identity, has_device=has_device
             )
         return self._builds[key]
 
@@ -111,7 +112,7 @@ class Lineup:
             return build_serial(program, compiler, folder, timeout=BUILD_TIMEOUT, flags=flags)
 
         identity = (compiler and compiler.name, self.identity)
-        return Build("a serial build", "serial", False, _make_once(build), identity)
+        return Build("a serial build", "serial", _make_once(build), identity)
 
     @property
     def identity(self) -> object:
@@ -196,7 +197,7 @@ def _make_once(build: Callable[[], Executable]) -> Callable[[], Executable | str
 
 
 def _on_libomp(opinions: list[NativeCompiler]) -> list[NativeCompiler]:
-    """Lowered code runs on libomp, so its reference should too."""
+    """Choose the reference for lowered code, which runs on libomp as that code does."""
     return sorted(opinions, key=lambda opinion: opinion.runtime != "libomp")[:1]
 
 

@@ -36,7 +36,7 @@ _PATIENCE = 20  # A smaller program that takes this many times longer is caught 
 
 
 def open_probe(program: Program, context: Context, finding: Finding) -> Probe | None:
-    """There is none for a finding that needs more than a build, or a plain run."""
+    """Open a probe for the finding, unless it takes more than a build or a plain run to show."""
     if finding.code.startswith("compiler.") or finding.code == "cpu.build-failed":
         return CpuProbe(finding.code)
     if finding.code not in (*_CHANNELS, *_ENDINGS):
@@ -164,7 +164,10 @@ class CpuProbe(Probe):
         return bool(failed or reference.compare(lines, run.threads, self._channel, patient=False))
 
     def _is_no_matter_of_maps(self, panel: Panel, own: Executable, reference: Witness) -> bool:
-        """A reference without a device also differs from a right build whose maps were cut."""
+        """Whether the fault shows on shared memory too, where the original's did.
+
+        A reference without a device also differs from a right build whose maps were cut.
+        """
         if not (self._needs_shared_memory and self.showing):
             return True
         run = panel.runner.run(own, self.showing.threads, self._seed, SHARED_MEMORY)
@@ -260,7 +263,7 @@ def _build(panel: Panel) -> Executable:
 
 
 def _list_runs(runner: Runner, executable: Executable) -> Iterator[Run]:
-    """Plain runs come first, since a fault that needs no shaking is the easier to pass on."""
+    """Run it plainly and then shaken, since a fault that needs no shaking is easier to report."""
     counts = sorted(runner.settings.threads)
     for seed in range(_STUDIED_SEEDS):
         for threads in counts[-1:] if seed >= QUICK_REPEATS else counts:

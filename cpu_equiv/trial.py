@@ -35,7 +35,8 @@ class Trial:
         self._panel, self._executable = panel, executable
         self._runner, self._traits = panel.runner, panel.traits
         self._settings = settings = panel.runner.settings
-        build = Build("the compiler", panel.family, panel.lineup.has_device, lambda: executable)
+        has_device = panel.lineup.has_device
+        build = Build("the compiler", panel.family, lambda: executable, has_device=has_device)
         self._own = Witness(build, panel.runner)
         self._launches = LaunchCheck(panel)
         self._notes: list[str] = []

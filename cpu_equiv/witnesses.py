@@ -27,9 +27,9 @@ class Build(Struct, frozen=True):
 
     name: str
     family: str  # Releases of one compiler share their faults, and so one vote.
-    has_device: bool  # Its target regions get memory of their own.
     make: Callable[[], Executable | str]  # The text says why there is none.
     identity: object = None  # All that it depends on, but for the case and the installed tools.
+    has_device: bool = False  # Its target regions get memory of their own.
 
 
 class _NotKept(Exception):

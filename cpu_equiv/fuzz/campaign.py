@@ -19,9 +19,9 @@ from cpu_equiv import LAYER
 from cpu_equiv.fuzz.families import FAMILY, Built
 from cpu_equiv.fuzz.generation import generate
 from cpu_equiv.fuzz.packs import Symptom, is_supported, try_samples
-from cpu_equiv.fuzz.samples import SUFFIXES, write_program
+from cpu_equiv.fuzz.samples import write_program
 from cpu_equiv.fuzz.shrinking import Shrinker, Signature
-from layers.cases import Language, Program
+from layers.cases import USUAL_SUFFIXES, Language, Program
 from layers.compilers import Compiler
 from layers.errors import Unavailable
 from layers.files import write_atomically
@@ -60,7 +60,9 @@ class Reduced(Struct, frozen=True):
 
 
 @dataclass
-class Fault:
+class Discovery:
+    """One distinct fault, with the signatures of the forms in which it has shown."""
+
     reduced: Reduced
     signatures: list[Signature]
     path: Path | None = None  # None for a feature that the compiler declares it lacks.
@@ -83,11 +85,11 @@ class Tally:
     tried: int = 0
     unconfirmed: int = 0  # They failed in a pack, but not alone.
     seconds: float = 0.0
-    known: list[Fault] = field(default_factory=list)
+    known: list[Discovery] = field(default_factory=list)
     waiting: list[Failure] = field(default_factory=list)
 
     @property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[Discovery]:
         return [fault for fault in self.known if fault.path]
 
 
@@ -98,7 +100,7 @@ class Campaign:
         languages: Sequence[Language],
         seed: int,
         out: Path,
-        announce: Callable[[Fault], None],
+        announce: Callable[[Discovery], None],
     ):
         self._languages = languages
         self._compiler, self._seed, self._out, self._announce = compiler, seed, out, announce
@@ -163,7 +165,7 @@ class Campaign:
             if sighting and fault.sighting and sighting.is_like(fault.sighting):
                 fault.add_form(signature)
                 return
-        self.tally.known.append(fault := Fault(reduced, [signature], sighting=sighting))
+        self.tally.known.append(fault := Discovery(reduced, [signature], sighting=sighting))
         if reduced.finding:
             fault.path = save_case(reduced.built, self._out)
             self._announce(fault)
@@ -225,13 +227,14 @@ def describe_traits(built: Built) -> str:
 
 
 def save_case(built: Built, folder: Path) -> Path:
-    """A case is named after its text, so a later run overwrites no other."""
+    """Write it as a case, named after its text so that a later run overwrites no other."""
     comment = "!" if built.sample.language == "fortran" else "//"
     text = (
         f"{comment} Found by layers fuzz. {describe_traits(built)}\n{write_program(built.sample)}"
     )
     digest = hashlib.sha256(text.encode()).hexdigest()[:8]
-    path = folder / f"{built.recipe[FAMILY].value}_{digest}{SUFFIXES[built.sample.language]}"
+    suffix = USUAL_SUFFIXES[built.sample.language]
+    path = folder / f"{built.recipe[FAMILY].value}_{digest}{suffix}"
     write_atomically(path.with_suffix(".expected"), built.sample.expected)
     write_atomically(path, text)
     return path

@@ -19,7 +19,7 @@ from layers.run.plan import Request
 from layers.run.scheduler import open_run
 
 if TYPE_CHECKING:
-    from cpu_equiv.fuzz.campaign import Fault, Tally
+    from cpu_equiv.fuzz.campaign import Discovery, Tally
 
 DEFAULT_SECONDS = 60.0
 
@@ -97,13 +97,13 @@ def fuzz(
 
 
 def _require_writable(folder: Path) -> None:
-    """Find out now, not when the first fault is in hand."""
+    """Refuse a folder that can't be written now, and not when the first fault is in hand."""
     nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise UsageError(f"can't save cases here: {nearest} is not a writable folder", folder)
 
 
-def _announce(fault: Fault) -> None:
+def _announce(fault: Discovery) -> None:
     from cpu_equiv.fuzz.campaign import describe_traits
 
     finding = fault.reduced.finding

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 from cpu_equiv.builds import build_under_test
-from cpu_equiv.fuzz.samples import END_MARK, SUFFIXES, Sample, write_pack
+from cpu_equiv.fuzz.samples import END_MARK, Sample, write_pack
 from cpu_equiv.runs import Runner
 from cpu_equiv.settings import THREAD_COUNTS, Settings
-from layers.cases import Program
+from layers.cases import USUAL_SUFFIXES, Program
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure, Crashed, Declined
 from layers.execution.executable import Executable
@@ -43,7 +43,7 @@ def try_samples(samples: Sequence[Sample], compiler: Compiler) -> dict[int, Symp
         text, spans = write_pack(members)
         with compiler.workspace.scratch_folder() as folder:
             language, offloads = kinds[group[0]]
-            (path := folder / f"pack{SUFFIXES[language]}").write_text(text)
+            (path := folder / f"pack{USUAL_SUFFIXES[language]}").write_text(text)
             try:
                 program = Program(path.name, path, language)
                 executable = build_under_test(program, compiler, folder / "build", offload=offloads)

@@ -43,7 +43,7 @@ class Chooser:
 
         return cls(find_position)
 
-    def pick(self, name: str, options: Sequence[Option], is_trait: bool = True) -> Option:
+    def pick(self, name: str, options: Sequence[Option], *, is_trait: bool = True) -> Option:
         value = options[self._find_position(name, options) if len(options) > 1 else 0]
         self.recipe[name] = Choice(value, tuple(options), is_trait)
         return value

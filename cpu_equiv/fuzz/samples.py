@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from layers.cases import Language
 
-SUFFIXES: dict[Language, str] = {"c": ".c", "c++": ".cpp", "fortran": ".f90"}
 _HEADERS = {"omp.h": r"\bomp_", "stdio.h": r"\bprintf\b", "stdlib.h": r"\b(?:abort|calloc)\b"}
 
 END_MARK = "<end>"

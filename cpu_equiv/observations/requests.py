@@ -87,7 +87,7 @@ class Requests:
         return list(compare_devices(trace, original, self._demands))
 
     def _judge(self, fact: str, trace: Trace, compare: Comparison) -> None:
-        """A difference counts only if it is the same in every run of both builds."""
+        """Compare with the original. A difference counts only if every run of both shows it."""
         compiler, original, self._demands.lines = self._original
         if not (compiler and original):
             self._observation.leave(fact, "no other compiler's build runs rightly under the tracer")
@@ -167,7 +167,7 @@ class Requests:
     def _trace(
         self, executable: Executable, compiler: NativeCompiler | None, *, as_reference: bool = False
     ) -> Trace | None:
-        """Return None if the run fails. A reference must also give the right answer."""
+        """Trace one run, or give None if it fails. A reference must give the right answer too."""
         subject = self._subject
         if compiler and compiler.runtime == "libgomp" and has_untraced_loops(executable.path):
             return None

@@ -33,7 +33,7 @@ def prepare_device(context: Context) -> None:
 
 
 def obtain_runs(lineup: Lineup, settings: Settings, folder: Path) -> Replay:
-    """Raise a `CompilerFailure` if the program doesn't build for the device."""
+    """Run the program on the GPU, or find its recorded runs. May raise `CompilerFailure`."""
     recorded = lineup.context.options.get("judge")
     if recorded:
         case = _find_recorded(lineup, settings, Path(recorded), folder)

@@ -78,7 +78,7 @@ def build_for_device(lineup: Lineup, target: CudaTarget | None, folder: Path) ->
 
 
 def narrow_settings(settings: Settings) -> Settings:
-    """A GPU's grid doesn't follow the number of host threads, so one count is enough."""
+    """Keep one thread count, since a GPU's grid doesn't follow the number of host threads."""
     return replace(settings, threads=(max(settings.threads),))
 
 

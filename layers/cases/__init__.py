@@ -12,13 +12,13 @@ from layers.cases.scripts import Script
 
 Language = Literal["c", "c++", "fortran"]
 
-_SUFFIXES: dict[Language, str] = {
-    "c": ".c",
-    "c++": ".cpp .cc .cxx .c++ .C .CPP",
-    "fortran": ".f .f90 .f95 .f03 .f08 .for .F .F90 .F95 .F03 .F08",
+_SUFFIXES: dict[Language, tuple[str, ...]] = {
+    "c": (".c",),
+    "c++": (".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP"),
+    "fortran": (".f90", ".f", ".f95", ".f03", ".f08", ".for", ".F", ".F90", ".F95", ".F03", ".F08"),
 }
-LANGUAGE_BY_SUFFIX = {s: language for language, text in _SUFFIXES.items() for s in text.split()}
-USUAL_SUFFIXES: dict[Language, str] = {"c": ".c", "c++": ".cpp", "fortran": ".f90"}
+LANGUAGE_BY_SUFFIX = {s: language for language, suffixes in _SUFFIXES.items() for s in suffixes}
+USUAL_SUFFIXES = {language: suffixes[0] for language, suffixes in _SUFFIXES.items()}
 
 
 class DirectiveCase(Struct, frozen=True):

@@ -155,7 +155,7 @@ class _Directives:
         self._script = replace(self._script, sources=(*self._script.sources, *files))
 
     def _add_error(self, pattern: str, rest: list[str], line: ScriptLine) -> None:
-        """After the pattern may come a comment, a selector and a line."""
+        """Read a `dg-error`. After its pattern may come a comment, a selector and a line."""
         applies, fails = self._read_selector(rest[1:2])
         place = rest[2] if rest[2:] else "."
         number = line.line + int(place[1:] or 0) if place.startswith(".") else int(place)

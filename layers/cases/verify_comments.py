@@ -46,7 +46,7 @@ def _find_line(place: str | None, own: int, lines: Sequence[str]) -> int | None:
 
 
 def _spell_pattern(expectation: re.Match[str]) -> str:
-    """Plain text stands for itself. With `-re`, what double braces enclose is a pattern."""
+    """Turn the message into a pattern. With `-re`, what double braces enclose is one already."""
     message = expectation["message"].strip()
     parts = re.split(r"\{\{(.*?)\}\}", message) if expectation["is_pattern"] else [message]
     pattern = "".join(f"(?:{p})" if index % 2 else re.escape(p) for index, p in enumerate(parts))

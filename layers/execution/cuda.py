@@ -46,7 +46,7 @@ class CudaTarget(Struct, frozen=True):
         return flags
 
     def extend_path(self, env: dict[str, str]) -> dict[str, str]:
-        """Clang's linker finds `nvlink` on PATH, whatever `--cuda-path` says."""
+        """Put CUDA first on PATH, where Clang's linker finds `nvlink` despite `--cuda-path`."""
         path = env.get("PATH") or prepend_paths("PATH")
         return env | {"PATH": f"{self.cuda.prefix / 'bin'}:{path}"}
 
@@ -131,7 +131,7 @@ def build_lowered_for_cuda(
 
 
 def _hide_from_shell(source: Path, flags: Sequence[str], folder: Path) -> list[str]:
-    """nvcc hands its arguments to a shell, so it gets only plain, relative names."""
+    """Respell nvcc's arguments with plain, relative names, since it hands them to a shell."""
     folder.mkdir()
     (folder / "unit.cu").symlink_to(source)
     words, macros = [f"{folder.name}/unit.cu", "-include", f"{folder.name}/macros.h"], []

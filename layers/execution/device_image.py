@@ -103,7 +103,7 @@ adapt_to_host() {{
 
 
 def link_image(builder: Builder, objects: Sequence[Path]) -> Path:
-    """Like a device link, this refuses a call to a function that only the host has."""
+    """Link the image. Like a device link, this refuses a function that only the host has."""
     grid = compile_support(SHIM_FOLDER / "grid.c", builder.folder / "grid.o", "-c")
     image = builder.folder / IMAGE_NAME
     libraries = (builder.folder / OBSERVER_LIBRARY, "-Wl,--as-needed", "-lstdc++", "-lm")

@@ -78,7 +78,7 @@ def build_host_runtime(
 
 
 def _compile_helper(builder: Builder, name: str, folders: Sequence[Path]) -> Path:
-    """A helper that doesn't compile raises `CompilerFailure`: it is part of the compiler."""
+    """Compile one helper. It is part of the compiler, so an error is a `CompilerFailure`."""
     if not (source := _find_helper(name, folders)):
         raise _report_missing(name)
     output, configured = builder.folder / f"{name}.o", builder.folder / "configured"

@@ -112,7 +112,7 @@ class _BackEnd:
 
     @cached_property
     def fortran(self) -> Builder:
-        """It records its commands among the others."""
+        """The builder of Fortran files, which records its commands among the others."""
         compiler = _find_fortran_compiler()
         flags = (*compiler.build.lenient, *(_GFORTRAN_FLAGS if compiler.vote == "gcc" else ()))
         tool = replace(compiler.tool, argv=(*compiler.tool.argv, *flags))
@@ -150,7 +150,7 @@ class _BackEnd:
         self._builder.run("-c", *options, file, "-o", output)
 
     def _list_c_options(self, file: Path, source: Path) -> list[str]:
-        """The last option makes `__FILE__` read as it does in the original."""
+        """List a C file's options. The last makes `__FILE__` read as it does in the original."""
         includes = (f"-I{folder}" for folder in (file.parent, *self._helpers))
         same_name = f"-fmacro-prefix-map={file}={source}"
         return [*self._flags, "-iquote", str(source.parent), *includes, same_name]
@@ -165,7 +165,7 @@ def _join_host_files(units: Iterable[GeneratedFiles]) -> str:
 
 
 def _find_fortran_compiler() -> NativeCompiler:
-    """Prefer Flang, which REX's own tests build its output with."""
+    """Find a back end for Fortran. Flang comes first, as in REX's own tests."""
     compilers = sorted(list_second_opinions("fortran"), key=lambda found: found.vote != "flang")
     if not compilers:
         raise Unavailable("no Fortran compiler was found", "layers toolchain install flang-22")

@@ -73,7 +73,7 @@ def read_races(log: Path) -> list[Race] | None:
 
 
 def _read_access(kind: str, stack: str) -> RacingAccess | None:
-    """The program makes an access itself, or through one call of a function such as `memcpy`."""
+    """Read an access that the program makes itself, or through one call such as `memcpy`."""
     frames = map(_FRAME.search, stack.splitlines()[:2])
     if not (frame := next(filter(None, frames), None)):
         return None

@@ -21,7 +21,7 @@ class InstructionSet(NamedTuple):
 
     @property
     def flags(self) -> list[str]:
-        """Wider sets bring a fused multiply-add, which would round the scalar code differently."""
+        """Its flags, without the fused multiply-add that would round scalar code differently."""
         return [*(f"-m{feature}" for feature in self.features), "-ffp-contract=off"]
 
 
@@ -36,7 +36,7 @@ _SETS = (
 
 
 def find_instruction_set(code: str) -> InstructionSet | None:
-    """Raise `UnfitProcessor` if the intrinsics can't even be compiled here."""
+    """Find the widest set that the code uses. Off x86-64 that raises `UnfitProcessor`."""
     needed = next((found for found in _SETS if re.search(found.intrinsic, code)), None)
     if needed and platform.machine() != "x86_64":
         raise _report_lacking(needed)

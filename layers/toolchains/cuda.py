@@ -104,7 +104,7 @@ def install_cuda() -> Cuda:
 
 
 def _link_toolkit_layout(prefix: Path) -> None:
-    """Clang wants `include` and `lib64` beside `bin`; conda keeps them under `targets`."""
+    """Link `include` and `lib64` beside `bin` for Clang. Conda keeps them under `targets`."""
     for target in prefix.glob("targets/*-linux"):
         (prefix / "include").mkdir(exist_ok=True)
         links = {prefix / "include" / h.name: h for h in (target / "include").iterdir()}

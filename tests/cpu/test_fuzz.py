@@ -7,8 +7,9 @@ from cpu_equiv.fuzz.families import FAMILIES, rebuild
 from cpu_equiv.fuzz.generation import generate
 from cpu_equiv.fuzz.packs import try_samples
 from cpu_equiv.fuzz.recipes import list_values
-from cpu_equiv.fuzz.samples import END_MARK, SUFFIXES, Sample, write_pack
+from cpu_equiv.fuzz.samples import END_MARK, Sample, write_pack
 from cpu_equiv.fuzz.shrinking import Shrinker
+from layers.cases import USUAL_SUFFIXES
 from layers.run.plan import Request
 from layers.run.scheduler import open_run
 from support import run_layers, write_script
@@ -49,7 +50,7 @@ def test_the_oracle_agrees_with_a_serial_build_and_nothing_is_undefined(
         and not re.search("omp_|scan", "".join(built.sample.body))
     ]
     assert len(samples) > 20
-    (pack := tmp_path / f"pack{SUFFIXES[language]}").write_text(write_pack(samples)[0])
+    (pack := tmp_path / f"pack{USUAL_SUFFIXES[language]}").write_text(write_pack(samples)[0])
     subprocess.run([*command.split(), "-w", pack], cwd=tmp_path, check=True)
     ran = subprocess.run(["./a.out", "0", ""], cwd=tmp_path, capture_output=True, text=True)
     assert not ran.stderr

@@ -27,10 +27,8 @@ def build(choose: Chooser) -> Sample:
     ctype = TYPES[choose.pick("type", (*INTEGERS, *REALS, "_Bool"))]
     place = choose.pick("place", ("x", "cell[1]", "*pointer", "box.member"))
     x = f"({place})" if place.startswith("*") else place
-    if choose.flag("compare"):
-        clauses, statement, initial, results = _compare(choose, ctype, x, is_repeated)
-    else:
-        clauses, statement, initial, results = _update(choose, ctype, x, is_repeated)
+    write = _write_compare if choose.flag("compare") else _write_update
+    clauses, statement, initial, results = write(choose, ctype, x, is_repeated=is_repeated)
     order = choose.pick("memory order", ("", "seq_cst", "relaxed"))
 
     value, tag = ctype.spell(initial), f"box_{ctype.name.replace(' ', '_')}"
@@ -56,8 +54,8 @@ def build(choose: Chooser) -> Sample:
     return Sample((*setup, *lines, printing), expected, (struct,) if "box" in place else ())
 
 
-def _update(choose: Chooser, ctype: CType, x: str, is_repeated: bool) -> Operation:
-    """Threads all apply the same function, so their order doesn't matter."""
+def _write_update(choose: Chooser, ctype: CType, x: str, *, is_repeated: bool) -> Operation:
+    """Write an update. Threads all apply the same function, so their order doesn't matter."""
     form = choose.pick("form", ("compound", "x first", "x last", "postfix", "prefix"))
     is_step = form in ("postfix", "prefix")
     other = (
@@ -76,7 +74,8 @@ def _update(choose: Chooser, ctype: CType, x: str, is_repeated: bool) -> Operati
         return value
 
     outcomes = {
-        symbol: _try_operands(evaluate, symbol, ctype, operand_type, is_step) for symbol in symbols
+        symbol: _try_operands(evaluate, symbol, ctype, operand_type, is_step=is_step)
+        for symbol in symbols
     }
     symbol = choose.pick("operator", [symbol for symbol in symbols if outcomes[symbol]])
     initial, operand, final = outcomes[symbol][choose.size("values", range(len(outcomes[symbol])))]
@@ -105,6 +104,7 @@ def _try_operands(
     symbol: str,
     ctype: CType,
     operand_type: CType,
+    *,
     is_step: bool,
 ) -> list[tuple[Number, Number, Number]]:
     """The initial values and operands for which C defines the result, each with that result."""
@@ -122,8 +122,8 @@ def _try_operands(
     return defined
 
 
-def _compare(choose: Chooser, ctype: CType, x: str, is_repeated: bool) -> Operation:
-    """A conditional update. Repeating one changes nothing more."""
+def _write_compare(choose: Chooser, ctype: CType, x: str, *, is_repeated: bool) -> Operation:
+    """Write a conditional update. Repeating one changes nothing more."""
     values = (1, 0) if ctype.name == "_Bool" else (4, 9, -3)
     initial = ctype.convert(choose.size("initial", values))
     operand = ctype.convert(choose.size("operand", (*values[1:], values[0])))

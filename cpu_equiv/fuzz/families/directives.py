@@ -40,7 +40,7 @@ class LoopDirective:
         return "5.0" if self.name.startswith("teams") else "4.5"
 
     def choose_schedule(self) -> None:
-        """Only for a rectangular nest: OpenMP allows none of these clauses on another."""
+        """Add clauses that divide the iterations. OpenMP allows them only on a rectangular nest."""
         choose = self._choose
         if self.has("for") and (kind := choose.pick("schedule", _SCHEDULES)) != "none":
             chunked = kind in ("static", "dynamic", "guided") and choose.flag("chunked")

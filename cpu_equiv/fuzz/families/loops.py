@@ -41,7 +41,7 @@ class _Draft:
 
 def build(choose: Chooser) -> Sample:
     directive = LoopDirective(choose)
-    nest = build_nest(choose, directive.has("target"))
+    nest = build_nest(choose, on_device=directive.has("target"))
     if len(nest.loops) > 1:
         directive.clauses.append(f"collapse({len(nest.loops)})")
     if nest.is_rectangular:

@@ -18,7 +18,7 @@ _MAP_TYPES = ("tofrom", "to", "from", "alloc")
 
 
 class _Memories:
-    """NaN stands for an element that has no defined value."""
+    """The host's, the device's and a unified memory. NaN marks an undefined element."""
 
     def __init__(self, section: slice):
         self.section = section
@@ -27,14 +27,14 @@ class _Memories:
         self.device = numpy.full(_LENGTH, numpy.nan)
         self.references = 0
 
-    def enter(self, kind: str, always: bool = False) -> None:
+    def enter(self, kind: str, *, always: bool = False) -> None:
         if not self.references:
             self.device[:] = numpy.nan
         if kind.startswith("to") and (always or not self.references):
             self.device[self.section] = self.host[self.section]
         self.references += 1
 
-    def leave(self, kind: str, always: bool = False) -> None:
+    def leave(self, kind: str, *, always: bool = False) -> None:
         self.references -= 1
         if kind.endswith("from") and (always or not self.references):
             self.host[self.section] = self.device[self.section]
@@ -106,12 +106,12 @@ def _run_kernel(choose: Chooser, step: int, memories: _Memories, name: str, maps
     always = kind != "alloc" and choose.flag(f"always.{step}")
     section = memories.section
     indices = numpy.arange(_LENGTH)[section]
-    memories.enter(kind, always)
+    memories.enter(kind, always=always)
     # The kernel reads the section only if all of it has a value.
     reads = not numpy.isnan(memories.device[section]).any()
     for memory in (memories.device, memories.unified):
         memory[section] = (memory[section] if reads else 0) + indices + 10
-    memories.leave(kind, always)
+    memories.leave(kind, always=always)
     loop = f"for (int i = {section.start}; i < {section.stop}; i++)"
     directive = choose.pick(f"kernel.{step}", KERNELS)
     return [

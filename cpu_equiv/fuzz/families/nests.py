@@ -23,11 +23,11 @@ _TRIPS = {1: (4, 2, 7, 11, 17), 2: (3, 2, 5, 7), 3: (2, 3, 4)}
 class Loop:
     counter: str
     ctype: CType  # For a pointer, the type of its offset.
-    is_pointer: bool
     step: int  # Negative if it counts down.
     start: int
     stop: int  # As for `range`.
     slopes: tuple[int, int] = (0, 0)  # How `start` and `stop` follow the enclosing counter.
+    is_pointer: bool = False
     header: str = ""
 
     @property
@@ -58,7 +58,7 @@ class Nest:
         return points
 
 
-def build_nest(choose: Chooser, on_device: bool) -> Nest:
+def build_nest(choose: Chooser, *, on_device: bool) -> Nest:
     depth = choose.pick("depth", (1, 2, 3))
     nest = Nest(counters_outlive=choose.flag("counters declared before"))
     if depth > 1 and choose.flag("non-rectangular"):
@@ -68,11 +68,11 @@ def build_nest(choose: Chooser, on_device: bool) -> Nest:
             _add_sloping_loop(choose, nest, level, ctype)
     else:
         for level in range(depth):
-            _add_loop(choose, nest, level, depth, on_device)
+            _add_loop(choose, nest, level, depth, on_device=on_device)
     return nest
 
 
-def _add_loop(choose: Chooser, nest: Nest, level: int, depth: int, on_device: bool) -> None:
+def _add_loop(choose: Chooser, nest: Nest, level: int, depth: int, *, on_device: bool) -> None:
     kind = choose.pick(f"counter.{level}", INTEGERS if on_device else (*INTEGERS, _POINTER))
     is_pointer = kind == _POINTER
     ctype = TYPES["long" if is_pointer else kind]
@@ -92,7 +92,9 @@ def _add_loop(choose: Chooser, nest: Nest, level: int, depth: int, on_device: bo
     start, end = (low, low + reach) if sign > 0 else (low + reach, low)
     # The bound may lie anywhere within the last step.
     slack = stride - 1 if stride > 1 and trips and choose.flag(f"uneven.{level}") else 0
-    loop = Loop(_COUNTERS[level], ctype, is_pointer, sign * stride, start, end - sign * slack)
+    loop = Loop(
+        _COUNTERS[level], ctype, sign * stride, start, end - sign * slack, is_pointer=is_pointer
+    )
 
     strict = "<" if sign > 0 else ">"
     bounds = {"strict": (strict, loop.stop)}
@@ -124,13 +126,16 @@ def _write_bound(choose: Chooser, nest: Nest, level: int, ctype: CType, bound: i
     form = choose.pick(f"bound.{level}", ("literal", "variable", "const"))
     if form == "literal":
         return ctype.spell(bound)
-    name, qualifier = f"{_COUNTERS[level]}_bound", "const " * (form == "const")
+    name, qualifier = f"{_COUNTERS[level]}_bound", "const " if form == "const" else ""
     nest.setup.append(f"{qualifier}{ctype.name} {name} = {ctype.spell(bound)};")
     return name
 
 
 def _add_sloping_loop(choose: Chooser, nest: Nest, level: int, ctype: CType) -> None:
-    """An inner step of one meets OpenMP's rule that it divide the change in a row's length."""
+    """Add a loop of a non-rectangular nest.
+
+    An inner step of one meets OpenMP's rule that it divide the change in a row's length.
+    """
     sign = -1 if choose.flag(f"down.{level}") else 1
     stride = 2 if not level and choose.flag(f"strided.{level}") else 1
     low, high = 1, 1 + stride * choose.size(f"trips.{level}", (3, 2, 4))
@@ -145,7 +150,7 @@ def _add_sloping_loop(choose: Chooser, nest: Nest, level: int, ctype: CType) -> 
     start, stop = low, high
     if sign < 0:
         start, stop, slopes = high, low, (slopes[1], slopes[0])
-    loop = Loop(_COUNTERS[level], ctype, False, sign * stride, start, stop, slopes)
+    loop = Loop(_COUNTERS[level], ctype, sign * stride, start, stop, slopes)
     is_inclusive = choose.pick(f"test.{level}", ("strict", "inclusive")) == "inclusive"
     is_variable = bool(level) and choose.flag(f"variable slope.{level}")
 
@@ -160,7 +165,8 @@ def _add_sloping_loop(choose: Chooser, nest: Nest, level: int, ctype: CType) -> 
 
     first = write(start, loop.slopes[0], "from")
     last = write(stop - sign * is_inclusive, loop.slopes[1], "to")
-    _finish_loop(choose, nest, loop, first, "<>"[sign < 0] + "=" * is_inclusive, last)
+    strict = "<" if sign > 0 else ">"
+    _finish_loop(choose, nest, loop, first, f"{strict}=" if is_inclusive else strict, last)
 
 
 def _finish_loop(

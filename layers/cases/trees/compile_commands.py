@@ -91,7 +91,7 @@ def _pair_flags(words: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
 
 
 def _describe(main: _Unit, units: list[_Unit], root: Path) -> SuiteDraft:
-    """A program is its own target's files, and those of every target that is a library."""
+    """Draft the suite of one program: its target's files, and those of every library."""
     programs = {unit.target for unit in units if unit.has_main}
     parts = [
         unit

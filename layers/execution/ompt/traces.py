@@ -68,7 +68,7 @@ class Trace(Struct, frozen=True):
 
 
 def read_trace(log: Path) -> Trace | None:
-    """Return None if the runtime never started the tool."""
+    """Read a run's log, or give None if the runtime never started the tool."""
     rows: dict[str, Rows] = defaultdict(list)
     for line in log.read_text().splitlines() if log.exists() else ():
         kind, *fields = line.split()

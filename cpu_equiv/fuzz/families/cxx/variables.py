@@ -41,7 +41,7 @@ _SHAPES = {
 
 
 def choose_shape(choose: Chooser, *, on_device: bool) -> Shape:
-    """A device has no copy of the counter that objects keep."""
+    """Choose a variable's type. It is no object on a device, which lacks the objects' counter."""
     names = [name for name, shape in _SHAPES.items() if not (on_device and shape.is_object)]
     return _SHAPES[choose.pick("shape", names)]
 
