@@ -9,18 +9,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from gpu_bench.building.bundle import Options
-from gpu_bench.building.identity import digest_compiler, digest_definition
-from gpu_bench.building.rig import find_rig
-from gpu_bench.building.sources import read_sources
-from gpu_bench.building.translation import translate
-from gpu_bench.campaigns.measuring import measure, open_bundle
+from gpu_bench.bundles.bundle import BundleOptions
+from gpu_bench.bundles.identity import digest_compiler, digest_definition
+from gpu_bench.bundles.rig import find_rig
+from gpu_bench.bundles.sources import read_sources
+from gpu_bench.bundles.translation import translate
+from gpu_bench.campaigns.measurement import measure, open_bundle
 from gpu_bench.campaigns.store import open_campaign, open_either
-from gpu_bench.judging import bless_row, judge_campaign, judge_row
-from gpu_bench.judging.factors import digest_translation
-from gpu_bench.report import BenchReport, Row
+from gpu_bench.report import BenchReport, BenchRow
 from gpu_bench.runner.record import Campaign, Device, RowPlan, move_aside, save_campaign
 from gpu_bench.spec import Bench, read_bench
+from gpu_bench.verdicts import bless_row, judge_campaign, judge_row
+from gpu_bench.verdicts.factors import digest_translation
 from layers.cases import Case
 from layers.cases.flags import anchor_flags
 from layers.errors import UsageError
@@ -52,7 +52,7 @@ def prepare_run(context: Context) -> None:
 
 def check_case(case: Case, context: Context) -> Verdict:
     name = case.id.removeprefix("gpu:") if case.id != "." else case.path.parent.name
-    bench = read_bench(case.path, name, _choose_device(context), context.bless)
+    bench = read_bench(case.path, name, _choose_device(context), bless=context.bless)
     notes = []
     if given := context.options.get("gpu-result"):
         campaign = open_campaign(Path(given))
@@ -61,7 +61,7 @@ def check_case(case: Case, context: Context) -> Verdict:
     else:
         rig = find_rig(context.compiler, _choose_device(context))
         against = context.options.get("against")
-        options = Options(earlier=open_either(Path(against))[1] if against else None)
+        options = BundleOptions(earlier=open_either(Path(against))[1] if against else None)
         with open_bundle([bench], rig, options, lambda _message: None) as bundle:
             campaign = measure(bundle, None, None, lambda _message: None)
         plan = campaign["plan"]["rows"][0]
@@ -127,7 +127,7 @@ def _add_row(campaign: Campaign, row: RowPlan, path: Path) -> None:
     save_campaign(merged, path)
 
 
-def _as_verdict(row: Row, bench: Bench, notes: list[str]) -> Verdict:
+def _as_verdict(row: BenchRow, bench: Bench, notes: list[str]) -> Verdict:
     if row.verdict != "withheld":
         notes = [f"{row.verdict}: {' '.join(row.explanation)}", *notes]
     checked = sum(check.status != "not-checked" for check in row.checks)
@@ -136,7 +136,7 @@ def _as_verdict(row: Row, bench: Bench, notes: list[str]) -> Verdict:
     return Verdict(findings, tuple(notes), checked=checked, unchecked=unchecked)
 
 
-def _list_failures(row: Row, bench: Bench) -> Iterator[Finding]:
+def _list_failures(row: BenchRow, bench: Bench) -> Iterator[Finding]:
     for found in row.findings:
         if found.withholds:
             file = str(bench.folder / found.file) if found.file else None

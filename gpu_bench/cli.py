@@ -22,7 +22,7 @@ from layers.reports.text import escape_controls
 from layers.workspace import open_workspace
 
 if TYPE_CHECKING:
-    from gpu_bench.building.bundle import Bundle
+    from gpu_bench.bundles.bundle import Bundle
 
 _COUNT = click.IntRange(1, 10_000)
 
@@ -65,11 +65,11 @@ class _Request(Struct, frozen=True):
 @click.option("--bless", is_flag=True, help="Renew baselines where both sides agree.")
 @click.option("-v", "--verbose", is_flag=True, help="Show every check, part and kernel.")
 @shared.report_options
-def bench(judge: Path | None, bless: bool, verbose: bool, **options: Any) -> None:
+def bench(judge: Path | None, *, bless: bool, verbose: bool, **options: Any) -> None:
     """Time the candidate against native LLVM, on the benchmarks in DIR or on the shipped ones."""
-    from gpu_bench.campaigns.measuring import locate_baseline
+    from gpu_bench.campaigns.measurement import locate_baseline
     from gpu_bench.campaigns.store import open_campaign
-    from gpu_bench.judging import bless_row, judge_campaign
+    from gpu_bench.verdicts import bless_row, judge_campaign
 
     files = shared.take_report_files(options)
     request = _Request(**options)
@@ -80,7 +80,7 @@ def bench(judge: Path | None, bless: bool, verbose: bool, **options: Any) -> Non
     saved = judge or request.out
     if saved and saved.resolve() in {file.resolve() for file in files.values()}:
         raise click.UsageError(f"a report would overwrite the campaign {saved}")
-    if not (campaign := open_campaign(judge) if judge else _take_campaign(request, bless)):
+    if not (campaign := open_campaign(judge) if judge else _take_campaign(request, bless=bless)):
         return
     if bless:
         for row in campaign["plan"]["rows"]:
@@ -109,11 +109,11 @@ def show_report(report: object, files: dict[str, Path], *, verbose: bool = False
     echo("\n".join(format_section(section, verbose=verbose)))
 
 
-def _take_campaign(request: _Request, bless: bool) -> Campaign | None:
+def _take_campaign(request: _Request, *, bless: bool) -> Campaign | None:
     """Return None if only a bundle was asked for."""
-    from gpu_bench.building.bundle import DEFAULT_SAMPLES, Options
-    from gpu_bench.building.rig import find_rig
-    from gpu_bench.campaigns import measuring
+    from gpu_bench.bundles.bundle import DEFAULT_SAMPLES, BundleOptions
+    from gpu_bench.bundles.rig import find_rig
+    from gpu_bench.campaigns import measurement
     from gpu_bench.campaigns.store import open_campaign
 
     if request.place and not request.out:
@@ -128,14 +128,14 @@ def _take_campaign(request: _Request, bless: bool) -> Campaign | None:
         message = f"it was measured with --device {earlier['plan']['device']}, not {device}"
         raise UsageError(message, request.against or request.frozen)
     if frozen and not request.paths:
-        benches = measuring.read_frozen(frozen, frozen["plan"]["rows"], bless)
+        benches = measurement.read_frozen(frozen, frozen["plan"]["rows"], bless=bless)
     else:
-        benches = measuring.read_benchmarks(
-            measuring.find_benchmarks(request.paths, config), device, bless
+        benches = measurement.read_benchmarks(
+            measurement.find_benchmarks(request.paths, config), device, bless=bless
         )
     with open_workspace(request.timeout or config.timeout) as workspace:
         if frozen:
-            compiler = measuring.open_frozen_compiler(frozen, config, workspace)
+            compiler = measurement.open_frozen_compiler(frozen, config, workspace)
             request = _inherit_settings(request, frozen["plan"])
         else:
             compiler = open_compiler(request.compiler, config, workspace)
@@ -149,23 +149,23 @@ def _take_campaign(request: _Request, bless: bool) -> Campaign | None:
             arch=request.arch,
             runs_here=runs_here,
         )
-        options = Options(
+        options = BundleOptions(
             samples=request.samples or DEFAULT_SAMPLES,
             max_samples=request.max_samples,
             compiler_choice=request.compiler or config.compiler,
             frozen=frozen,
             earlier=earlier,
         )
-        with measuring.open_bundle(benches, rig, options, inform) as bundle:
+        with measurement.open_bundle(benches, rig, options, inform) as bundle:
             if not request.bundle:
-                return measuring.measure(bundle, request.out, request.place, inform)
+                return measurement.measure(bundle, request.out, request.place, inform)
             _write_bundle(bundle, request.bundle)
             return None
 
 
 def _inherit_settings(request: _Request, frozen: Plan) -> _Request:
     """Whatever the command line doesn't name stays as it was in the frozen campaign."""
-    from gpu_bench.campaigns.measuring import find_again
+    from gpu_bench.campaigns.measurement import find_again
 
     setup = frozen["setup"]
     return replace(

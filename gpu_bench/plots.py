@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from gpu_bench.campaigns.report import Shift
-from gpu_bench.formatting import choose_unit
 from gpu_bench.report import Times
 from gpu_bench.runner.record import SIDES
+from gpu_bench.units import choose_unit
 from layers.reports.plots import BLUE, GREY, ORANGE, start_figure
 
 if TYPE_CHECKING:

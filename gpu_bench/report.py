@@ -31,7 +31,7 @@ RowVerdict = Literal["candidate-win", "native-win", "tie", "inconclusive", "with
 _HARMLESS = ("baseline-drift", "shared-shift", "performance", "weak-comparison")
 
 
-class Finding(Struct, frozen=True):
+class RowFinding(Struct, frozen=True):
     class_: FindingClass = field(name="class")
     code: str  # Stable, like `gpu.init-in-timer`; the message is not.
     message: str
@@ -45,7 +45,7 @@ class Finding(Struct, frozen=True):
         return self.class_ not in _HARMLESS
 
 
-class Check(Struct, frozen=True):
+class RowCheck(Struct, frozen=True):
     """One clause of the contract."""
 
     name: str
@@ -90,7 +90,7 @@ class Times(Struct, frozen=True):
         return Samples(native=self.native.samples, candidate=self.candidate.samples)
 
 
-class Part(Struct, frozen=True):
+class TimePart(Struct, frozen=True):
     """The median time of each side in one part of a run."""
 
     name: str
@@ -133,18 +133,18 @@ class Outputs(Struct, frozen=True):
     validation: str | None = None  # How the compared build differs from the timed one.
 
 
-class Row(Struct, frozen=True, kw_only=True):
+class BenchRow(Struct, frozen=True, kw_only=True):
     name: str
     explanation: list[str]  # Sentences.
-    checks: list[Check] = []
+    checks: list[RowCheck] = []
     outputs: Outputs = field(default_factory=Outputs)
     times: Times | None = None
     reruns: list[Times] = []  # Focused reruns, kept beside the first pass.
-    parts: list[Part] = []
+    parts: list[TimePart] = []
     kernels: list[KernelRow] = []
     kernel_ratio: float | None = None
     factors: dict[str, str] = {}  # What else decides its times, for `layers compare`.
-    findings: list[Finding]
+    findings: list[RowFinding]
     verdict: RowVerdict
     counts: list[Count] = []
     could_show: float | None = None  # If it is inconclusive, the gap that would have shown: 0.1.
@@ -159,7 +159,7 @@ class BenchReport(Struct, frozen=True, kw_only=True):
     setup: Setup
     machine: Machine | None
     kernel_ratio: float | None  # The geometric mean over the rows that have a verdict.
-    rows: list[Row]
+    rows: list[BenchRow]
 
     @property
     def exit_status(self) -> int:

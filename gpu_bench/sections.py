@@ -10,8 +10,8 @@ import msgspec
 
 from gpu_bench import plots
 from gpu_bench.campaigns.report import ComparedRow, CompareReport
-from gpu_bench.formatting import format_ratio, format_seconds
-from gpu_bench.report import BenchReport, Count, KernelRow, Part, Row, Times
+from gpu_bench.report import BenchReport, BenchRow, Count, KernelRow, TimePart, Times
+from gpu_bench.units import format_ratio, format_seconds
 from layers.reports.document import Check, Group, Item, Plot, Section, State, Table
 from layers.reports.sections import Json
 from layers.results import Finding
@@ -55,14 +55,14 @@ def describe_comparison(content: Json) -> Section:
     return _sum_up("Comparison", report, cards, table, facts, plot if shifts else None)
 
 
-def _list_shown_passes(row: Row) -> dict[str, Times]:
+def _list_shown_passes(row: BenchRow) -> dict[str, Times]:
     """The times of a withheld row can't be trusted, so only the JSON has them."""
     if row.verdict == "withheld" or not row.times:
         return {}
     return {"": row.times} | {f"rerun {n} ": times for n, times in enumerate(row.reruns, 1)}
 
 
-def _tabulate_row(row: Row) -> Sequence[str]:
+def _tabulate_row(row: BenchRow) -> Sequence[str]:
     cells = [""] * 5
     if passes := _list_shown_passes(row):
         *_, times = passes.values()
@@ -86,14 +86,14 @@ def _tabulate_change(row: ComparedRow) -> Sequence[str]:
     return [row.name, *cells, ", ".join(row.changes), row.verdict]
 
 
-def _describe_row(row: Row) -> Item:
+def _describe_row(row: BenchRow) -> Item:
     passes = _list_shown_passes(row)
     checks = [Check(c.name, _CHECK_STATES.get(c.status, "skipped"), c.detail) for c in row.checks]
     details = list(_list_parts(row)) if passes else []
     return _make_card(row, passes, list(_list_notes(row)), checks, details)
 
 
-def _list_notes(row: Row) -> Iterator[str]:
+def _list_notes(row: BenchRow) -> Iterator[str]:
     outputs = row.outputs
     if outputs.validation:
         yield outputs.validation
@@ -105,7 +105,7 @@ def _list_notes(row: Row) -> Iterator[str]:
         yield f"Stripped before comparing: {shown}."
 
 
-def _list_parts(row: Row) -> Iterator[str]:
+def _list_parts(row: BenchRow) -> Iterator[str]:
     for part in row.parts:
         yield f"{part.name}: {_compare_sides(part)}"
     for kernel in row.kernels:
@@ -115,7 +115,7 @@ def _list_parts(row: Row) -> Iterator[str]:
     yield from map(_describe_count, row.counts)
 
 
-def _compare_sides(part: Part | KernelRow) -> str:
+def _compare_sides(part: TimePart | KernelRow) -> str:
     text = f"{format_seconds(part.candidate)} against {format_seconds(part.native)}"
     return f"{text}, a ratio of {format_ratio(part.ratio)}" if part.ratio else text
 
@@ -137,7 +137,7 @@ def _describe_change(row: ComparedRow) -> Item:
 
 
 def _make_card(
-    row: Row | ComparedRow,
+    row: BenchRow | ComparedRow,
     passes: Mapping[str, Times],
     notes: Sequence[str],
     checks: Sequence[Check],

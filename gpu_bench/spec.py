@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
-from gpu_bench.runner.record import Device, Rules, Side, TimingSource, Unit
+from gpu_bench.runner.record import Device, OutputRules, Side, TimingSource, Unit
 from layers.cases import LANGUAGE_BY_SUFFIX
 from layers.errors import UsageError, suggest
 from layers.files import line_of_key, read_text, read_toml
@@ -105,9 +105,9 @@ class Spec(_Table, frozen=True):
         return self.native if side == "native" else self.candidate
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> OutputRules:
         output = self.output
-        return Rules(
+        return OutputRules(
             ignore=list(output.ignore), files=list(output.files), rtol=output.rtol, atol=output.atol
         )
 
@@ -133,18 +133,18 @@ def as_words(arguments: Arguments) -> list[str]:
     return [str(argument) for argument in arguments]
 
 
-def read_bench(path: Path, name: str, device: Device, bless: bool = False) -> Bench:
+def read_bench(path: Path, name: str, device: Device, *, bless: bool = False) -> Bench:
     spec = read_toml(path, Spec)
-    reader = _Checker(path, spec)
-    reader.check_timing()
-    reader.check_output()
-    reader.check_builds()
+    checker = _Checker(path, spec)
+    checker.check_timing()
+    checker.check_output()
+    checker.check_builds()
     table = "output"
     if device == "host" and spec.small:
         spec, table = _shrink(spec, spec.small), "small"
     if (baseline := spec.output.baseline) and not bless and not (path.parent / baseline).is_file():
-        reader.refuse(f"{table}.baseline", f"'{baseline}' doesn't exist; --bless writes it")
-    return Bench(name, path, spec, tuple(sorted(set(reader.list_inputs(spec)))))
+        checker.refuse(f"{table}.baseline", f"'{baseline}' doesn't exist; --bless writes it")
+    return Bench(name, path, spec, tuple(sorted(set(checker.list_inputs(spec)))))
 
 
 def _shrink(spec: Spec, small: SmallTable) -> Spec:

@@ -14,16 +14,18 @@ from pathlib import Path
 
 import click
 
-from gpu_bench.building.bundle import DEFAULT_SAMPLES, SAMPLE_GROWTH
+from gpu_bench.bundles.bundle import DEFAULT_SAMPLES, SAMPLE_GROWTH
 from gpu_bench.campaigns.store import open_campaign
-from gpu_bench.runner.record import Plan, Purpose, RowPlan, Run, Side
-from gpu_bench.runner.sampling import Sampler
+from gpu_bench.runner.record import Plan, Purpose, RowPlan, RunRecord, Side
+from gpu_bench.runner.sampler import Sampler
 from gpu_bench.runner.statistics import compare_sides, decide
-from gpu_bench.runner.timing import choose_purpose, choose_source, collect_samples
+from gpu_bench.runner.time_sources import choose_purpose, choose_source, collect_samples
 
 
-def run_trial(plan: Plan, row: RowPlan, recorded: list[Run], coming: Iterator[Run]) -> str:
-    def replay(side: Side, purpose: Purpose) -> Run:
+def run_trial(
+    plan: Plan, row: RowPlan, recorded: list[RunRecord], coming: Iterator[RunRecord]
+) -> str:
+    def replay(side: Side, purpose: Purpose) -> RunRecord:
         run = next(coming) if purpose == recorded[0]["purpose"] else recorded[0]
         return {**run, "side": side, "purpose": purpose}
 

@@ -78,7 +78,7 @@ class Usage(NamedTuple):
     megabytes: float = 0  # The peak of its largest process.
 
 
-class Row(NamedTuple):
+class Figure(NamedTuple):
     work: str
     ours: str
     beside: str
@@ -88,9 +88,13 @@ class Row(NamedTuple):
     met: bool
 
 
-def compare(work: str, ours: Usage, beside: str, theirs: Usage, target: str, *, met: bool) -> Row:
+def compare(
+    work: str, ours: Usage, beside: str, theirs: Usage, target: str, *, met: bool
+) -> Figure:
     ratio = f"{ours.seconds / theirs.seconds:.3g}"
-    return Row(work, f"{ours.seconds:.2f} s", beside, f"{theirs.seconds:.2f} s", ratio, target, met)
+    return Figure(
+        work, f"{ours.seconds:.2f} s", beside, f"{theirs.seconds:.2f} s", ratio, target, met
+    )
 
 
 def race(rounds: int, *sides: Callable[[], Usage]) -> list[Usage]:
@@ -185,7 +189,7 @@ class Project:
         return msgspec.json.decode((self.folder / "result.json").read_bytes(), type=RunResult)
 
 
-class Bench:
+class Workbench:
     def __init__(self, folder: Path, size: int):
         self.folder, self.size = folder, size
         self.projects: dict[str, Project] = {}
@@ -271,7 +275,7 @@ def compile_bytecode(tree: Path) -> None:
         compileall.compile_dir(tree / package, quiet=2)
 
 
-def measure_rebuild(bench: Bench, kind: str) -> Iterator[Row]:
+def measure_rebuild(bench: Workbench, kind: str) -> Iterator[Figure]:
     project = bench.open_project(kind)
     runs = [project.rebuild_and_run() for _ in range(3)]
     ours, own = sorted(runs, key=lambda run: run[0].seconds / run[1].seconds)[1]
@@ -283,20 +287,20 @@ def measure_rebuild(bench: Bench, kind: str) -> Iterator[Row]:
     yield compare(work, ours, "the compiler's own calls", own, "1.3", met=met)
 
 
-def measure_construct(bench: Bench) -> Iterator[Row]:
+def measure_construct(bench: Workbench) -> Iterator[Figure]:
     project = bench.open_project("rex")
     project.rebuild_and_run(_CHANGE_SINGLE)
     judged = {case.id for case in project.read_result().layers[-1].cases if not case.reused}
     users = {file.name for file in project.programs if _SINGLE.search(file.read_text())}
     work = f"The same on {project.title}, when the output of `single` changes"
     counts = f"{len(judged)} built and run", f"{len(users)} programs"
-    yield Row(
+    yield Figure(
         work, counts[0], "those that use it", counts[1], "", "the same", judged == users != set()
     )
     bench.projects.pop("rex")
 
 
-def measure_cpu(bench: Bench) -> Iterator[Row]:
+def measure_cpu(bench: Workbench) -> Iterator[Figure]:
     released = bench.unpack_release()
     programs = copy_sample(released / "cpu_equiv" / "cases", bench.folder / "cold", bench.size)
     arguments = (bench.folder / "cold", "--only", "cpu")
@@ -305,7 +309,7 @@ def measure_cpu(bench: Bench) -> Iterator[Row]:
     yield compare(work, ours, f"layers at {RELEASE}", old, "1", met=ours.seconds <= old.seconds)
 
 
-def measure_directives(bench: Bench) -> Iterator[Row]:
+def measure_directives(bench: Workbench) -> Iterator[Figure]:
     clang = ("--only", "parser", "--compiler", f"clang:clang-{LLVM}")
     [ours] = race(7, bench.layers(bench.write_list(1000), *clang))
     [lit] = race(2, bench.lit(1000))
@@ -315,7 +319,7 @@ def measure_directives(bench: Bench) -> Iterator[Row]:
     )
 
 
-def measure_unchanged(bench: Bench) -> Iterator[Row]:
+def measure_unchanged(bench: Workbench) -> Iterator[Figure]:
     run = bench.layers("--up-to", "lowering", cold=False)
     run()
     ours, lit = race(9, run, bench.lit(1))
@@ -323,7 +327,7 @@ def measure_unchanged(bench: Bench) -> Iterator[Row]:
     yield compare(work, ours, "lit, one test", lit, "2", met=ours.seconds <= 2 * lit.seconds)
 
 
-def measure_front(bench: Bench) -> Iterator[Row]:
+def measure_front(bench: Workbench) -> Iterator[Figure]:
     """A shipped case meets one layer, and a user's meets all four, so both are measured."""
     own = bench.folder / "own"
     copy_sample(registry.find_shipped_cases("cpu"), own, 200)
@@ -338,14 +342,14 @@ def measure_front(bench: Bench) -> Iterator[Row]:
         )
 
 
-def measure_scaling(bench: Bench) -> Iterator[Row]:
+def measure_scaling(bench: Workbench) -> Iterator[Figure]:
     many, few = race(3, *(bench.layers(bench.write_list(n)) for n in (20_000, 2_000)))
     met = many.seconds <= 12 * few.seconds and many.megabytes <= 300
     work = f"20,000 directives on refc, cold (in {many.megabytes:.0f} MB)"
     yield compare(work, many, "2,000 of them", few, "12, 300 MB", met=met)
 
 
-WORK: dict[str, Callable[[Bench], Iterator[Row]]] = {
+WORK: dict[str, Callable[[Workbench], Iterator[Figure]]] = {
     "rebuild-refc": partial(measure_rebuild, kind="rex"),
     "rebuild-clang": partial(measure_rebuild, kind="clang"),
     "construct": measure_construct,
@@ -366,7 +370,7 @@ def main(work: tuple[str, ...], programs: int) -> None:
     click.echo("|---|---|---|---|---|---|")
     missed = False
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), programs)
+        bench = Workbench(Path(folder), programs)
         for row in itertools.chain.from_iterable(WORK[name](bench) for name in work or USUAL_WORK):
             click.echo(f"| {' | '.join(row[:-1])}: {'met' if row.met else 'missed'} |")
             missed |= not row.met

@@ -27,7 +27,7 @@ from layers.errors import Unavailable
 from layers.files import write_atomically
 from layers.layer import Context
 from layers.results import Finding
-from layers.run.judging import judge
+from layers.run.verdicts import judge
 from layers.run.workers import WorkerDied, Workers
 from layers.triage import faults
 from layers.triage.duplicates import Sighting

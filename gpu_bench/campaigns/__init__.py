@@ -1,1 +1,1 @@
-"""Saved measurements: take one (`measuring`), open one (`store`), and compare two (`comparing`)."""
+"""Take a campaign (`measurement`), open one (`store`), and compare two (`comparison`)."""

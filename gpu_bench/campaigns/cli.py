@@ -24,12 +24,12 @@ from layers.workspace import open_workspace
 @click.option("-v", "--verbose", is_flag=True, help="Show how each kernel and part moved.")
 @shared.report_options
 def compare(
-    old: Path, new: Path, no_rerun: bool, config: Path | None, verbose: bool, **options: Any
+    old: Path, new: Path, *, no_rerun: bool, config: Path | None, verbose: bool, **options: Any
 ) -> None:
     """Say what changed between two campaigns, or two reports of `layers bench --json`."""
-    from gpu_bench.campaigns.comparing import compare_reports
+    from gpu_bench.campaigns.comparison import compare_reports
     from gpu_bench.campaigns.store import open_either, open_report
-    from gpu_bench.judging import judge_campaign
+    from gpu_bench.verdicts import judge_campaign
 
     files = shared.take_report_files(options)
     if {old.resolve(), new.resolve()} & {file.resolve() for file in files.values()}:
@@ -51,7 +51,7 @@ def compare(
 def _rerun_if_possible(
     campaign: Campaign, path: Path, names: list[str], config: Path | None
 ) -> None:
-    from gpu_bench.campaigns.measuring import open_frozen_compiler, rerun_rows
+    from gpu_bench.campaigns.measurement import open_frozen_compiler, rerun_rows
 
     settings = load_config(config)
     try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
-from gpu_bench.campaigns.report import Difference
+from gpu_bench.campaigns.report import SetupDifference
 from gpu_bench.report import BenchReport
 from gpu_bench.runner.record import Install
 
@@ -21,7 +21,7 @@ _CAUSES = {
 }
 
 
-def list_differences(old: BenchReport, new: BenchReport) -> list[Difference]:
+def list_differences(old: BenchReport, new: BenchReport) -> list[SetupDifference]:
     before, after = _describe_setup(old), _describe_setup(new)
     found: list[tuple[str, str, str, list[str]]] = [
         (name, before[name], after[name], []) for name in before if before[name] != after[name]
@@ -38,7 +38,7 @@ def list_differences(old: BenchReport, new: BenchReport) -> list[Difference]:
             "runtime": "LLVM",
             "runtime libraries": "LLVM",
         }  # One install took another's place.
-    return [Difference(name, causes.get(name, name), a, b, rows) for name, a, b, rows in found]
+    return [SetupDifference(name, causes.get(name, name), a, b, rows) for name, a, b, rows in found]
 
 
 def _describe_setup(report: BenchReport) -> dict[str, str]:

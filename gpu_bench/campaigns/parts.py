@@ -9,12 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from gpu_bench.campaigns.report import ChangedCount, ComparedPart, Outcome, Shift
-from gpu_bench.formatting import format_ratio, format_seconds
-from gpu_bench.judging.evidence import NAMES
-from gpu_bench.judging.movement import PLAIN_REGRESSION, has_regressed
-from gpu_bench.judging.parts import COPIES, KERNELS, LAUNCHING
-from gpu_bench.report import Count, Interval, KernelRow, Part, Row
+from gpu_bench.campaigns.report import ChangedCount, ComparedPart, ComparedVerdict, Shift
+from gpu_bench.report import BenchRow, Count, Interval, KernelRow, TimePart
 from gpu_bench.runner.record import SIDES, Device, Samples
 from gpu_bench.runner.statistics import (
     PLAIN_KERNEL_CHANGE,
@@ -22,12 +18,16 @@ from gpu_bench.runner.statistics import (
     estimate_part_ratio,
     measure_movement,
 )
+from gpu_bench.units import format_ratio, format_seconds
+from gpu_bench.verdicts.evidence import NAMES
+from gpu_bench.verdicts.movement import PLAIN_REGRESSION, has_regressed
+from gpu_bench.verdicts.parts import COPIES, KERNELS, LAUNCHING
 
 # A report of the first release holds only medians. On a GPU, noise never moves those this far.
 _PLAIN_WITHOUT_SAMPLES = 1.25
 
 
-def compare_kernels(old: Row, new: Row, device: Device) -> list[ComparedPart]:
+def compare_kernels(old: BenchRow, new: BenchRow, device: Device) -> list[ComparedPart]:
     compared = []
     for before, after in _pair_kernels(old.kernels, new.kernels):
         earlier, passes = _list_passes(before)[-1], _list_passes(after)
@@ -38,7 +38,7 @@ def compare_kernels(old: Row, new: Row, device: Device) -> list[ComparedPart]:
     return compared
 
 
-def compare_parts(old: Row, new: Row) -> list[ComparedPart]:
+def compare_parts(old: BenchRow, new: BenchRow) -> list[ComparedPart]:
     """Compare the kernels' sum, the copies and the launch overhead. None fails a row by itself."""
     earlier = {part.name: part for part in old.parts}
     compared = []
@@ -102,13 +102,13 @@ def _pair_kernels(
             yield partner, kernel
 
 
-def _list_passes(part: Part | KernelRow) -> list[Samples]:
+def _list_passes(part: TimePart | KernelRow) -> list[Samples]:
     return part.passes or [Samples(native=[part.native], candidate=[part.candidate])]
 
 
 def _judge_kernel(
     earlier: Samples, passes: Sequence[Samples], movement: Movement, device: Device
-) -> Outcome:
+) -> ComparedVerdict:
     slowdown = (movement.candidate, movement.margin)
     if not movement.candidate.low:  # Each campaign has a single time.
         least = min(ratio.estimate for ratio in slowdown)
@@ -123,7 +123,7 @@ def _judge_kernel(
     return "suspected-regression"
 
 
-def _name_movement(movement: Movement) -> Outcome:
+def _name_movement(movement: Movement) -> ComparedVerdict:
     if movement.moved:
         return "moved"
     return "inconclusive" if movement.could_hide(PLAIN_REGRESSION) else "unchanged"
@@ -139,7 +139,12 @@ def _compare_grids(old: KernelRow, new: KernelRow) -> list[ChangedCount]:
 
 
 def _sum_up(
-    name: str, old: Samples, new: Samples, row: Row, verdict: Outcome, counts: list[ChangedCount]
+    name: str,
+    old: Samples,
+    new: Samples,
+    row: BenchRow,
+    verdict: ComparedVerdict,
+    counts: list[ChangedCount],
 ) -> ComparedPart:
     assert row.times
     seconds, whole = median(new["candidate"]), (row.times, *row.reruns)[-1].candidate.median

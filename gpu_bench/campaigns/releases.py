@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
-from gpu_bench.campaigns.comparing import compare_reports
+from gpu_bench.campaigns.comparison import compare_reports
 from gpu_bench.campaigns.report import ComparedRow, CompareReport
 from gpu_bench.campaigns.store import open_report
-from gpu_bench.report import BenchReport, Row
+from gpu_bench.report import BenchReport, BenchRow
 from layers.errors import UsageError
 from layers.results import CaseResult, Finding, LayerResult, Outcome, Status
 
@@ -43,7 +43,7 @@ class LastRelease:
         return comparison
 
 
-def _take_names(old: list[Row], new: list[Row]) -> list[Row]:
+def _take_names(old: list[BenchRow], new: list[BenchRow]) -> list[BenchRow]:
     """Give old rows the names that they have now, which depend on where a command was run."""
     free = {row.name for row in new} - {row.name for row in old}
     renamed = []

@@ -6,11 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from gpu_bench.report import Finding, Interval, RowVerdict, Times
+from gpu_bench.report import Interval, RowFinding, RowVerdict, Times
 from gpu_bench.runner.record import Side
 from layers.results import SCHEMA
 
-Change = Literal[
+ChangeKind = Literal[
     "shared-shift",
     "one-side-moved",
     "margin-tightened",
@@ -23,12 +23,12 @@ Change = Literal[
     "part-moved",
     "counts-changed",
 ]
-Outcome = Literal[
+ComparedVerdict = Literal[
     "unchanged", "inconclusive", "moved", "suspected-regression", "regression", "refused"
 ]
 
 
-class Difference(Struct, frozen=True):
+class SetupDifference(Struct, frozen=True):
     """One thing that was not the same in both campaigns."""
 
     name: str
@@ -62,7 +62,7 @@ class ComparedPart(Struct, frozen=True, kw_only=True):
     share: float  # `new` over the candidate's time in the whole row.
     shift: Shift
     counts: list[ChangedCount]
-    verdict: Outcome
+    verdict: ComparedVerdict
 
 
 class ComparedRow(Struct, frozen=True, kw_only=True):
@@ -74,9 +74,9 @@ class ComparedRow(Struct, frozen=True, kw_only=True):
     shift: Shift | None = None
     old_verdict: RowVerdict | None = None
     new_verdict: RowVerdict | None = None
-    changes: list[Change] = []
-    findings: list[Finding] = []
-    verdict: Outcome
+    changes: list[ChangeKind] = []
+    findings: list[RowFinding] = []
+    verdict: ComparedVerdict
     kernels: list[ComparedPart] = []
     parts: list[ComparedPart] = []
     counts: list[ChangedCount] = []
@@ -91,7 +91,7 @@ class CompareReport(Struct, frozen=True, kw_only=True):
     old_rig: str
     new_rig: str
     gpu_result: bool
-    differences: list[Difference]
+    differences: list[SetupDifference]
     warnings: list[str]
     rows: list[ComparedRow]
 

@@ -14,7 +14,6 @@ from typing import Any
 
 import msgspec
 
-from gpu_bench.judging import judge_campaign
 from gpu_bench.report import BenchReport
 from gpu_bench.runner.record import (
     PLAN_FILE,
@@ -25,6 +24,7 @@ from gpu_bench.runner.record import (
     list_generated_blobs,
     read_blob,
 )
+from gpu_bench.verdicts import judge_campaign
 from layers.errors import UsageError
 from layers.results import SCHEMA
 

@@ -32,7 +32,7 @@ class _Node:
         name = hashlib.sha256(f"{os.uname().nodename}:{out.resolve()}".encode()).hexdigest()[:16]
         self.folder = f'"${{XDG_CACHE_HOME:-$HOME/.cache}}"/layers/campaigns/{name}'
 
-    def run(self, script: str, stdin: bytes = b"", measuring: bool = False) -> process.Completed:
+    def run(self, script: str, stdin: bytes = b"", *, measuring: bool = False) -> process.Completed:
         # With a terminal, sshd ends the runner when the connection drops.
         options = ["-tt", "-o", "ServerAliveInterval=30"] if measuring else ["-T"]
         # The login shell may be csh, so the script goes to sh as one word.

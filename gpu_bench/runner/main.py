@@ -12,7 +12,7 @@ from pathlib import Path
 
 from . import RunnerError
 from .record import RUNTIME_ARCHIVE
-from .sampling import add_earlier_samples
+from .sampler import add_earlier_samples
 from .session import Session, read_record
 
 

@@ -58,14 +58,14 @@ class Timing(TypedDict):
     unit: Unit
 
 
-class Rules(TypedDict):
+class OutputRules(TypedDict):
     ignore: list[str]
     files: list[str]
     rtol: float
     atol: float
 
 
-class Lowered(TypedDict):
+class FrozenUnit(TypedDict):
     """The files made from one source, by name. `files` gives their blobs."""
 
     source: str
@@ -78,12 +78,12 @@ class Lowered(TypedDict):
 class Translation(TypedDict):
     """What a source-to-source compiler wrote, frozen."""
 
-    units: list[Lowered]
+    units: list[FrozenUnit]
     helpers: dict[str, str]
     openmp: str  # The version that it claimed, which decides `_OPENMP`.
 
 
-class Build(TypedDict):
+class SideBuild(TypedDict):
     """One executable. It lies in the bundle as `rows/KEY/SIDE/VARIANT/program`."""
 
     commands: list[str]
@@ -108,7 +108,7 @@ class _Directive(TypedDict):
     clauses: list[str]  # Its launch clauses, with those of the directives nested in it.
 
 
-class Construct(_Directive, total=False):
+class TargetConstruct(_Directive, total=False):
     """A directive that launches a kernel."""
 
     nested_threads: int  # A constant `num_threads` on the lines that directly follow it.
@@ -131,16 +131,16 @@ class RowPlan(_EarlierKernels):
     key: str  # A hash of all that decides what is measured.
     sources: dict[str, str]
     definition: str  # A hash of its `bench.toml` as read, and of the scripts that it names.
-    constructs: list[Construct]
+    constructs: list[TargetConstruct]
     args: list[str]
     env: dict[str, str]
     timeout: float
     generator: list[str] | None  # Its file's name in the bundle, then its arguments.
     inputs: dict[str, str]  # Hashes, as the inputs were when the bundle was built.
     timing: Timing
-    rules: Rules
+    rules: OutputRules
     validation: Validation | None
-    builds: dict[Side, dict[Variant, Build]]
+    builds: dict[Side, dict[Variant, SideBuild]]
     reference: dict[str, str] | None  # Blobs by stream.
     baseline_file: str | None
     baseline: str | None
@@ -164,7 +164,7 @@ class Range(TypedDict):
     sum: int
 
 
-class Kernel(TypedDict):
+class KernelRecord(TypedDict):
     name: str
     launches: int
     nanoseconds: int
@@ -177,7 +177,7 @@ class _Memory(TypedDict, total=False):
     local_bytes: int  # For each thread: spilled registers, and the stack.
 
 
-class TracedKernel(Kernel, _Memory):
+class TracedKernel(KernelRecord, _Memory):
     registers: int
 
 
@@ -191,7 +191,7 @@ class _Pinning(TypedDict, total=False):
     core: int  # The one that held its offloading thread.
 
 
-class Probe(_Pinning):
+class ProbeRecord(_Pinning):
     """From probes/probe.c. Instants are nanoseconds of CLOCK_MONOTONIC, and 0 for never."""
 
     main_began: int
@@ -201,10 +201,10 @@ class Probe(_Pinning):
     data_nanoseconds: int
     failed_launches: int
     clock_reads: list[ClockRead]
-    kernels: list[Kernel]  # As requested, in the order of their first launch.
+    kernels: list[KernelRecord]  # As requested, in the order of their first launch.
 
 
-class Trace(TypedDict):
+class TraceRecord(TypedDict):
     """From probes/tracer.c."""
 
     copies: int
@@ -237,7 +237,7 @@ class _Observations(TypedDict, total=False):
     written: list[str]  # Files that it wrote and that no rule names; not noted in every run.
 
 
-class Run(_Observations):
+class RunRecord(_Observations):
     """One process."""
 
     side: Side
@@ -251,8 +251,8 @@ class Run(_Observations):
     stripped_count: int
     inputs: str  # A blob of JSON: the hash of each input as the run began.
     runtime: dict[str, Library]  # The OpenMP libraries that it loaded, by family.
-    probe: Probe | None
-    trace: Trace | None
+    probe: ProbeRecord | None
+    trace: TraceRecord | None
 
 
 class _Hardware(TypedDict):
@@ -273,8 +273,8 @@ class RowRecord(TypedDict):
     key: str
     measured_at: str
     failure: str | None  # Why its inputs could not be made.
-    runs: list[Run]
-    reruns: list[list[Run]]  # Focused reruns, each kept beside the first pass.
+    runs: list[RunRecord]
+    reruns: list[list[RunRecord]]  # Focused reruns, each kept beside the first pass.
 
 
 class Campaign(TypedDict):

@@ -23,7 +23,7 @@ from .record import (
     move_aside,
     save_campaign,
 )
-from .sampling import Sampler
+from .sampler import Sampler
 from .stage import BadInputs, Stage
 
 

@@ -12,19 +12,19 @@ from pathlib import Path
 from typing import Any
 
 from .launching import KILLED, OUTPUT_LIMIT, launch
+from .output_rules import find_times, strip_text
 from .record import (
     SIDES,
     Campaign,
     Library,
     Purpose,
     RowPlan,
-    Run,
+    RunRecord,
     Side,
     Variant,
     hash_file,
     store_blob,
 )
-from .stripping import find_times, strip_text
 
 PROGRAM = "program"
 SHOWN_STRIPPED_LINES = 20
@@ -83,7 +83,7 @@ class Stage:
                     folder = self._folder(side, variant)
                     shutil.copytree(self._files / side / variant, folder, dirs_exist_ok=True)
 
-    def run(self, side: Side, purpose: Purpose) -> Run:
+    def run(self, side: Side, purpose: Purpose) -> RunRecord:
         """Run a side once. A warm-up also counts its copies and allocations."""
         env = self._make_env(purpose)
         if purpose == "warm-up":
@@ -97,7 +97,7 @@ class Stage:
                 return run
         return self._run_with(side, purpose, env)
 
-    def _run_with(self, side: Side, purpose: Purpose, env: dict[str, str]) -> Run:
+    def _run_with(self, side: Side, purpose: Purpose, env: dict[str, str]) -> RunRecord:
         row, blobs = self._row, self._campaign["blobs"]
         validation = row["validation"] if purpose == "validation" else None
         folder = self._folder(side, "validation" if validation else "timed")
@@ -110,7 +110,7 @@ class Stage:
         before = self._stamp_files(side) if purpose in ("warm-up", "validation") else None
         ran = launch(argv, folder, env, row["timeout"], self._scratch)
         probe, trace, traffic = map(_read_report, reports)
-        run = Run(
+        run = RunRecord(
             side=side,
             purpose=purpose,
             failure=ran.failure,
@@ -195,7 +195,7 @@ class Stage:
                 runtime[name] = Library(path=path, sha256=self._hash(file))
         return runtime
 
-    def _add_output(self, run: Run, name: str, file: Path, is_stream: bool) -> None:
+    def _add_output(self, run: RunRecord, name: str, file: Path, *, is_stream: bool) -> None:
         if not file.is_file():
             run["outputs"][name] = None
             return

@@ -11,7 +11,7 @@ import click
 from msgspec.structs import replace
 
 from gpu_bench.cli import inform, show_report
-from gpu_bench.sweep.definition import Side, load_sweep, require_fair
+from gpu_bench.sweep.definition import SweepSide, load_sweep, require_fair
 from gpu_bench.sweep.rigs import find_rig
 from layers.cli import options as shared
 from layers.compilers import Compiler, open_compiler
@@ -44,14 +44,14 @@ def _read_widths(_context: object, _option: object, text: str | None) -> tuple[i
 @shared.report_options
 def sweep(name: str, samples: int, choice: str | None, plot: Path | None, **options: Any) -> None:
     """Time a kernel against its baseline over several shapes. NAME is softmax, or a folder."""
-    from gpu_bench.sweep import measuring, report
+    from gpu_bench.sweep import driver, report
     from gpu_bench.sweep.section import draw_sweep
 
     files = shared.take_report_files(options)
     plan, origin = load_sweep(name)
     plan = replace(plan, **{key: options[key] for key in ("columns", "megabytes") if options[key]})
     if options["flags"] is not None:
-        sides = Side(plan.baseline.source), Side(plan.candidate.source)
+        sides = SweepSide(plan.baseline.source), SweepSide(plan.candidate.source)
         flags = tuple(shlex.split(options["flags"]))
         plan = replace(plan, flags=flags, baseline=sides[0], candidate=sides[1])
     rig = find_rig(options["rig_name"], int(options["vlen"]), plan.rigs)
@@ -59,10 +59,10 @@ def sweep(name: str, samples: int, choice: str | None, plot: Path | None, **opti
     with open_workspace() as workspace:
         compiler = _open_native(choice, workspace, fall_back=not rig.launcher)
         require_fair(plan, origin, (*compiler.tool.argv[1:], *rig.flags))
-        driver = measuring.build_driver(plan, origin, compiler.tool, rig, workspace.root)
+        program = driver.build_driver(plan, origin, compiler.tool, rig, workspace.root)
         for columns in sorted(set(plan.columns)):
-            count = measuring.count_rows(plan.megabytes, columns)
-            measured = measuring.measure(driver, rig, count, columns, samples, options["timeout"])
+            count = driver.count_rows(plan.megabytes, columns)
+            measured = driver.measure(program, rig, count, columns, samples, options["timeout"])
             rows.append(row := report.summarise(count, columns, measured))
             inform(f"{columns} columns: a speedup of {row.speedup:.2f}")
         version = compiler.describe_version()

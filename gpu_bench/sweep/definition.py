@@ -8,7 +8,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from gpu_bench.sweep.rigs import Rig
+from gpu_bench.sweep.rigs import SweepRig
 from layers.errors import UsageError, suggest
 from layers.files import line_of_key, read_text, read_toml
 
@@ -18,22 +18,22 @@ FILE_NAME = "sweep.toml"
 _SOURCE_LEVEL_O0 = re.compile(r"""optnone|optimize\s*\(?\s*("-?O0"|0\b|off\b)""")
 
 
-class Side(Struct, frozen=True, forbid_unknown_fields=True):
+class SweepSide(Struct, frozen=True, forbid_unknown_fields=True):
     source: str
     flags: tuple[str, ...] | None = None  # In place of the sweep's.
 
 
 class Sweep(Struct, frozen=True, forbid_unknown_fields=True):
-    baseline: Side
-    candidate: Side
+    baseline: SweepSide
+    candidate: SweepSide
     columns: Annotated[tuple[Annotated[int, Meta(gt=0)], ...], Meta(min_length=1)]
     tolerance: Annotated[float, Meta(ge=0, lt=1)]
     megabytes: Annotated[float, Meta(gt=0, le=4096)] = 64
     flags: tuple[str, ...] = ("-O2", "-fopenmp-simd")
-    rigs: dict[str, Rig] = {}
+    rigs: dict[str, SweepRig] = {}
     version: int = 1
 
-    def list_flags(self, side: Side) -> tuple[str, ...]:
+    def list_flags(self, side: SweepSide) -> tuple[str, ...]:
         return self.flags if side.flags is None else side.flags
 
 

@@ -10,8 +10,8 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from gpu_bench.sweep.measuring import BYTES_PER_ELEMENT, Samples
-from gpu_bench.sweep.rigs import Rig
+from gpu_bench.sweep.driver import BYTES_PER_ELEMENT, DriverOutput
+from gpu_bench.sweep.rigs import SweepRig
 from layers.results import SCHEMA, Finding
 
 CONFIDENCE = 0.95
@@ -19,7 +19,7 @@ MIN_SAMPLES = 6  # With fewer, no interval of a median reaches 95%.
 MIN_KNEE = 1.05  # Bands come from one process, so they understate how runs differ.
 
 
-class Row(Struct, frozen=True):
+class SweepRow(Struct, frozen=True):
     columns: int
     rows: int
     ns_per_element: float
@@ -40,18 +40,18 @@ class SweepReport(Struct, kw_only=True):
     emulated: bool
     flags: tuple[str, ...]
     tolerance: float
-    rows: list[Row]
+    rows: list[SweepRow]
     knee: tuple[int, int] | None  # The widths between which the speedup steps.
     warnings: list[str]
     findings: list[Finding]
 
 
-def summarise(rows: int, columns: int, samples: Samples) -> Row:
+def summarise(rows: int, columns: int, samples: DriverOutput) -> SweepRow:
     elements = rows * columns
     baseline, candidate = (max(1.0, statistics.median(s)) for s in zip(*samples.pairs, strict=True))
     ratios = sorted(max(before, 1) / max(after, 1) for before, after in samples.pairs)
     outside = count_outside(len(ratios))
-    return Row(
+    return SweepRow(
         columns=columns,
         rows=rows,
         ns_per_element=candidate / elements,
@@ -74,7 +74,7 @@ def count_outside(count: int) -> int:
     return max(0, sum(total / 2**count < (1 - CONFIDENCE) / 2 for total in ways) - 1)
 
 
-def find_knee(rows: Sequence[Row]) -> tuple[int, int] | None:
+def find_knee(rows: Sequence[SweepRow]) -> tuple[int, int] | None:
     """Find the widest gap that parts all the bands before a width from all those after it.
 
     A width with a tail is left out: it would show the cost of its tail, not of its size.
@@ -90,7 +90,7 @@ def find_knee(rows: Sequence[Row]) -> tuple[int, int] | None:
     return gaps[max(gaps)] if gaps else None
 
 
-def list_warnings(rows: Sequence[Row]) -> list[str]:
+def list_warnings(rows: Sequence[SweepRow]) -> list[str]:
     warnings = []
     if not any(row.tail for row in rows):
         warnings.append("no shape leaves a vector tail, so the tail's code was never run")
@@ -99,7 +99,7 @@ def list_warnings(rows: Sequence[Row]) -> list[str]:
     return warnings
 
 
-def check_errors(rows: Sequence[Row], tolerance: float, source: str) -> list[Finding]:
+def check_errors(rows: Sequence[SweepRow], tolerance: float, source: str) -> list[Finding]:
     return [
         Finding(
             "sweep.wrong-output",
@@ -115,7 +115,7 @@ def check_errors(rows: Sequence[Row], tolerance: float, source: str) -> list[Fin
     ]
 
 
-def describe_rig(rig: Rig, vector_bits: int, version: str, count: int) -> str:
+def describe_rig(rig: SweepRig, vector_bits: int, version: str, count: int) -> str:
     commit = re.search(r"\b[0-9a-f]{12,40}\b", version)
     parts = [
         rig.describe_cpu(),

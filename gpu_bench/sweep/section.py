@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from gpu_bench.sweep.report import Row, SweepReport
+from gpu_bench.sweep.report import SweepReport, SweepRow
 from layers.reports.document import Group, Item, Plot, Section, State, Table
 from layers.reports.plots import BLUE, GREY, ORANGE, start_figure
 from layers.reports.sections import Json
@@ -67,7 +67,7 @@ def draw_sweep(report: SweepReport) -> Figure:
     return figure
 
 
-def _tabulate(row: Row) -> Sequence[str]:
+def _tabulate(row: SweepRow) -> Sequence[str]:
     return (
         f"{row.columns} (tail)" if row.tail else str(row.columns),
         f"{row.ns_per_element:.3f}",

@@ -29,7 +29,7 @@ COMMANDS = {
     "bundle": "cpu_equiv.real_device.cli:bundle",
     "fuzz": "cpu_equiv.fuzz.cli:fuzz",
     "calibrate": "layers.calibration.cli:calibrate",
-    "list": "layers.cli.listing:list_cases",
+    "list": "layers.cli.list:list_cases",
     "doctor": "layers.cli.doctor:doctor",
     "toolchain": "layers.cli.toolchain:toolchain",
     "cmake": "layers.cli.cmake:cmake",

@@ -22,7 +22,7 @@ from layers.registry import load_object
     type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
 @click.option("--force", is_flag=True, help="Replace a layers.toml that is already there.")
-def init(folder: Path, force: bool) -> None:
+def init(folder: Path, *, force: bool) -> None:
     """Write a layers.toml for the tree in DIR, such as a REX checkout."""
     path = folder / CONFIG_FILE
     if path.exists() and not force:

@@ -38,7 +38,12 @@ REPORT_FILES = {
 @click.option("--against", type=shared.FILE, help="Fail on a regression since this campaign.")
 @shared.report_options
 def release(
-    out: Path | None, gpu_result: Path | None, against: Path | None, verbose: bool, **options: Any
+    out: Path | None,
+    gpu_result: Path | None,
+    against: Path | None,
+    *,
+    verbose: bool,
+    **options: Any,
 ) -> None:
     """Run all six layers uncached, and write a folder with the reports and the versions used."""
     files = shared.take_report_files(options)

@@ -29,7 +29,7 @@ MAX_REPORT_BYTES = 1 << 30
 @click.argument("reports", nargs=-1, required=True, type=shared.FILE)
 @shared.report_options
 @shared.github_option
-def report(reports: tuple[Path, ...], github: bool, **options: Any) -> None:
+def report(reports: tuple[Path, ...], *, github: bool, **options: Any) -> None:
     """Show saved JSON reports or campaigns as one document. With no option, print Markdown.
 
     The shards of a run are merged into one verdict, which is then the exit status.

@@ -38,6 +38,7 @@ from layers.run.scheduler import run_stack
 @shared.report_options
 @shared.github_option
 def run(
+    *,
     against: str | None,
     keep: Path | None,
     watch: bool,
@@ -61,7 +62,7 @@ def run(
         else _run_alone(request, step, verbose=verbose)
     )
     if keep:
-        from layers.triage.keeping.folders import keep_failures
+        from layers.triage.repro.folders import keep_failures
 
         for line in keep_failures(request, result, keep):
             echo(line)

@@ -17,14 +17,14 @@ from layers.run.plan import Request, plan_cases
 from layers.run.scheduler import open_run
 
 
-class Change(Struct, frozen=True):
+class OutputChange(Struct, frozen=True):
     layer: str
     case: str
     file: str
     diff: str
 
 
-def list_changes(request: Request) -> Iterator[Change]:
+def list_changes(request: Request) -> Iterator[OutputChange]:
     with (
         open_run(request) as (config, compiler),
         closing(Cache(compiler, config.root, keep_verdicts=False)) as cache,
@@ -36,7 +36,7 @@ def list_changes(request: Request) -> Iterator[Change]:
                 for name in sorted(old | new):
                     if old.get(name) != new.get(name):
                         diff = _compare(name, old.get(name, b""), new.get(name, b""))
-                        yield Change(layer, case.id, name, diff)
+                        yield OutputChange(layer, case.id, name, diff)
 
 
 def _compare(name: str, old: bytes, new: bytes) -> str:

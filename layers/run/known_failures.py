@@ -14,12 +14,12 @@ from layers import registry
 from layers.config import KNOWN_FAILURES_FILE
 from layers.files import read_text
 from layers.results import INTERNAL_ERROR, INVALID_CASE, CaseResult, Finding, Outcome, Verdict
-from layers.run.known_file import Entry, edit_entries, read_entries
+from layers.run.known_file import KnownFailure, edit_entries, read_entries
 
 _NEVER_KNOWN = (INVALID_CASE, INTERNAL_ERROR)
 _MAX_CHARACTERS = 200
 
-_Index = dict[tuple[str, str], list[Entry]]  # By layer and case.
+_Index = dict[tuple[str, str], list[KnownFailure]]  # By layer and case.
 
 
 class KnownFailures:
@@ -32,8 +32,8 @@ class KnownFailures:
         self._shipped: dict[str, _Index] = {}
         self._shared: _Index = {}  # Those that other compilers or versions use too.
         self._entries: _Index = {}
-        self._added: list[Entry] = []
-        self._removed: list[Entry] = []
+        self._added: list[KnownFailure] = []
+        self._removed: list[KnownFailure] = []
 
     def resolve(self, layer: str, case_id: str, file: Path, verdict: Verdict) -> CaseResult:
         """A failure is expected only if each of its findings is known."""
@@ -82,7 +82,7 @@ class KnownFailures:
         added = sum(not entry.fixed for entry in self._added)
         return [f"{self.path}: {added} added, {len(self._removed)} removed"]
 
-    def _find(self, layer: str, case_id: str) -> list[Entry]:
+    def _find(self, layer: str, case_id: str) -> list[KnownFailure]:
         """A case's entries. The list is the one that `accept` changes."""
         key = layer, case_id
         if key not in self._entries:
@@ -99,7 +99,7 @@ class KnownFailures:
             ]
         return self._entries[key]
 
-    def _read_shipped(self, layer: str) -> list[Entry]:
+    def _read_shipped(self, layer: str) -> list[KnownFailure]:
         file = registry.find_shipped_cases(layer).with_name(KNOWN_FAILURES_FILE)
         family = re.sub(r"-\d+$", "", self._release)
         if not file.exists() or f'compiler = "{family}' not in read_text(file):
@@ -107,7 +107,7 @@ class KnownFailures:
         return [e for e in read_entries(file) if e.applies_to(self._release, self._release)]
 
 
-def _index(entries: Iterable[Entry]) -> _Index:
+def _index(entries: Iterable[KnownFailure]) -> _Index:
     index: _Index = defaultdict(list)
     for entry in entries:
         index[entry.layer, entry.case].append(entry)
@@ -118,7 +118,7 @@ def _can_be_known(verdict: Verdict) -> bool:
     return not verdict.unsupported and not any(f.code in _NEVER_KNOWN for f in verdict.findings)
 
 
-def _matches(entry: Entry, finding: Finding) -> bool:
+def _matches(entry: KnownFailure, finding: Finding) -> bool:
     if entry.code != finding.code or entry.construct not in (None, finding.construct):
         return False
     if entry.cause is not None and _drop_numbers(entry.cause) != _drop_numbers(finding.cause or ""):
@@ -133,13 +133,13 @@ def _matches(entry: Entry, finding: Finding) -> bool:
     return clauses <= listed if clauses else not listed
 
 
-def _record(compiler: str, layer: str, case_id: str, finding: Finding) -> Entry:
+def _record(compiler: str, layer: str, case_id: str, finding: Finding) -> KnownFailure:
     from layers.run.blame import list_clauses
 
     clauses = ", ".join(sorted(list_clauses(finding)))
     fields = {"compiler": compiler, "layer": layer, "case": case_id, "code": finding.code}
     return replace(
-        msgspec.convert(fields, Entry),
+        msgspec.convert(fields, KnownFailure),
         reason=_spell(finding.message)[:_MAX_CHARACTERS],
         construct=finding.construct,
         clause=clauses if clauses or (finding.construct and not finding.cause) else None,

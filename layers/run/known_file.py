@@ -28,7 +28,7 @@ _HEADER = re.compile(r"""\s*\[\[\s*["']?failure["']?\s*\]\]""")
 Versions = Annotated[str, Meta(pattern=f"^{_BOUND}(,{_BOUND})*$")]
 
 
-class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class KnownFailure(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     compiler: str
     layer: Literal["parser", "ast", "semantic", "lowering", "cpu", "gpu"]
     case: str
@@ -61,22 +61,24 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
         bounds = re.findall(_BOUND, self.versions)
         return all(_COMPARISONS[sign](int(major), int(bound)) for sign, bound in bounds)
 
-    def includes(self, other: Entry) -> bool:
+    def includes(self, other: KnownFailure) -> bool:
         """Whether it speaks of the failure that another entry does, perhaps in fewer words."""
         pairs = zip(self.subject, other.subject, strict=True)
         return all(ours in (None, theirs) for ours, theirs in pairs)
 
 
-class _Record(Struct, forbid_unknown_fields=True):
+class _KnownFile(Struct, forbid_unknown_fields=True):
     version: int = 1
-    entries: list[Entry] = field(name="failure", default_factory=list)
+    entries: list[KnownFailure] = field(name="failure", default_factory=list)
 
 
-def read_entries(path: Path) -> list[Entry]:
-    return read_toml(path, _Record).entries if path.exists() else []
+def read_entries(path: Path) -> list[KnownFailure]:
+    return read_toml(path, _KnownFile).entries if path.exists() else []
 
 
-def edit_entries(path: Path, added: Collection[Entry], removed: Iterable[Entry]) -> None:
+def edit_entries(
+    path: Path, added: Collection[KnownFailure], removed: Iterable[KnownFailure]
+) -> None:
     """Change the file as it is now, so that comments, order and other runs' entries survive."""
     import tomlkit
 

@@ -66,7 +66,7 @@ class Resolver:
 
 def explain_broken_compiler(context: Context) -> str | None:
     """Why the compiler takes none of the simplest directives, if it doesn't."""
-    from layers.run.judging import judge
+    from layers.run.verdicts import judge
 
     if "parser" not in context.compiler.layers:
         return None

@@ -16,7 +16,7 @@ from layers.errors import Unavailable
 from layers.layer import load_layer
 from layers.run.cache.digests import Digests
 from layers.run.cache.inputs import list_code_files, list_compiler_files
-from layers.run.cache.store import Store
+from layers.run.cache.store import RowStore
 from layers.toolchains import Tool, find_c_compiler
 from layers.toolchains.cuda import find_cuda
 from layers.toolchains.llvm import find_llvm
@@ -54,7 +54,7 @@ def _try(probe: Callable[[], str]) -> str:
 def _hash(files: Collection[str] | None) -> str:
     if files is None:
         return "unknown: list the compiler's `files` in layers.toml"
-    store = Store()
+    store = RowStore()
     try:
         return f"sha256 {Digests(store).hash_files(files).hex()}"
     finally:

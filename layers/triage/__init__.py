@@ -1,6 +1,6 @@
 """From a failure to its fix: keep it, reduce it, export it, and find the commit that caused it.
 
 `faults` says when two failures are the same, and `drafts` makes a case that stands alone.
-`keeping`, `reduction`, `exports` and `bisection` build on those two. Failures are grouped in
+`repro`, `reduction`, `exports` and `bisection` build on those two. Failures are grouped in
 `layers.causes`, since every run needs that.
 """

@@ -16,7 +16,7 @@ from layers.errors import UsageError
 from layers.layer import Context, Layer, Probe, load_layer
 from layers.registry import list_up_to
 from layers.results import INTERNAL_ERROR, INVALID_CASE, Finding, Verdict
-from layers.run.judging import judge
+from layers.run.verdicts import judge
 
 
 class Fault(Struct, frozen=True):

@@ -9,7 +9,7 @@ from layers.reports import terminal
 from layers.results import CaseResult, Outcome, RunResult, Verdict, sum_up_layer
 from layers.run.blame import find_machine_fault
 from layers.run.known_failures import KnownFailures
-from layers.run.known_file import Entry
+from layers.run.known_file import KnownFailure
 from support import run_layers, write_files, write_script
 
 LOOP = "#pragma omp for reduction(+: a) schedule(static) private(b)\n"
@@ -66,7 +66,7 @@ def test_a_known_failure_does_not_hide_the_loss_of_another_clause(tmp_path):
     ("versions", "majors"), [("19", [19]), (">=19, <23", [19, 22]), ("!=19", [18, 22, 23])]
 )
 def test_an_entry_holds_for_a_range_of_versions(versions, majors):
-    entry = Entry("clang", "cpu", "x.c", "cpu.crashed", versions=versions)
+    entry = KnownFailure("clang", "cpu", "x.c", "cpu.crashed", versions=versions)
     assert [n for n in (18, 19, 22, 23) if entry.applies_to("dev", f"clang-{n}")] == majors
     assert not entry.applies_to("gcc-19", "gcc-19")
 

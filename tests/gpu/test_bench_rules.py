@@ -10,11 +10,11 @@ import pytest
 from msgspec.structs import replace
 from scipy import stats
 
-from gpu_bench.campaigns.comparing import compare_reports
+from gpu_bench.campaigns.comparison import compare_reports
 from gpu_bench.campaigns.store import open_report
-from gpu_bench.judging.differences import find_difference
 from gpu_bench.runner.machine import hold_gpu
-from gpu_bench.runner.sampling import draw_order
+from gpu_bench.runner.output_rules import strip_text
+from gpu_bench.runner.sampler import draw_order
 from gpu_bench.runner.statistics import (
     ALPHA,
     compare_sides,
@@ -23,8 +23,8 @@ from gpu_bench.runner.statistics import (
     find_modes,
     plan_looks,
 )
-from gpu_bench.runner.stripping import strip_text
 from gpu_bench.spec import read_bench
+from gpu_bench.verdicts.differences import find_difference
 from layers.errors import UsageError
 
 # Measured on an H200 by the first release. Every later one must open it.

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from gpu_bench import LAYER
-from gpu_bench.building.bundle import Options
-from gpu_bench.building.rig import find_rig
-from gpu_bench.campaigns.measuring import open_bundle
+from gpu_bench.bundles.bundle import BundleOptions
+from gpu_bench.bundles.rig import find_rig
+from gpu_bench.campaigns.measurement import open_bundle
 from gpu_bench.campaigns.store import open_campaign
 from gpu_bench.spec import read_bench
 from layers.cases import Benchmark
@@ -97,7 +97,7 @@ def test_both_sides_build_for_a_gpu(project):
     with open_workspace() as workspace:
         compiler = open_compiler("refc", Config(project.root), workspace)
         rig = find_rig(compiler, "cuda", arch="sm_90", runs_here=False)
-        with open_bundle([bench], rig, Options(), print) as bundle:
+        with open_bundle([bench], rig, BundleOptions(), print) as bundle:
             (row,) = bundle.campaign["plan"]["rows"]
             assert [builds["timed"]["failure"] for builds in row["builds"].values()] == [None, None]
             (image,) = bundle.folder.rglob("*.cubin")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpu_bench.judging.emptiness import check_substance, check_written_files
+from gpu_bench.verdicts.emptiness import check_substance, check_written_files
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from gpu_bench.campaigns.comparing import compare_reports
+from gpu_bench.campaigns.comparison import compare_reports
 from gpu_bench.campaigns.releases import LastRelease
 from gpu_bench.campaigns.store import open_report
-from gpu_bench.runner.sampling import Sampler, add_earlier_samples, could_settle
+from gpu_bench.runner.sampler import Sampler, add_earlier_samples, could_settle
 from gpu_bench.runner.statistics import ALPHA, Ratio, estimate_part_ratio
 from layers.results import LayerResult, Status
 from support import run_layers

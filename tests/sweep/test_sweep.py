@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from gpu_bench.sweep.definition import SHIPPED
-from gpu_bench.sweep.measuring import Samples, count_rows
+from gpu_bench.sweep.driver import DriverOutput, count_rows
 from gpu_bench.sweep.report import find_knee, summarise
 from support import run_layers
 
@@ -93,7 +93,7 @@ def test_an_unfair_or_misspelled_sweep_is_refused(own, name, old, new, complaint
 
 
 def make_row(columns, speedups):
-    return summarise(1, columns, Samples(256, 0.0, [(int(1000 * s), 1000) for s in speedups]))
+    return summarise(1, columns, DriverOutput(256, 0.0, [(int(1000 * s), 1000) for s in speedups]))
 
 
 def test_the_band_of_twenty_samples_runs_from_the_sixth_to_the_fifteenth():

@@ -25,7 +25,7 @@ from layers.results import Verdict
 from layers.run.cache import inputs
 from layers.run.cache.digests import Digests
 from layers.run.cache.history import History
-from layers.run.cache.store import Store, encode, hash_bytes
+from layers.run.cache.store import RowStore, encode, hash_bytes
 
 
 class Earlier(Struct, frozen=True):
@@ -69,7 +69,7 @@ class _Key(Struct, frozen=True):
 class LayerCache:
     """The saved verdicts of one compiler in one layer."""
 
-    def __init__(self, store: Store, slot: bytes, ground: _Key, compiler: _Key | None):
+    def __init__(self, store: RowStore, slot: bytes, ground: _Key, compiler: _Key | None):
         self._store, self._slot = store, slot
         self._digests = ground.digests
         self._ground, self._compiler = ground, compiler
@@ -144,7 +144,7 @@ class Cache:
 
     def __init__(self, compiler: Compiler, root: Path, *, keep_verdicts: bool):
         self._compiler, self._root = compiler, root
-        self._store = Store()
+        self._store = RowStore()
         self._digests = Digests(self._store)
         self._keeps_verdicts = keep_verdicts
         self._compiler_key = None

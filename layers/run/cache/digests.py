@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 import msgspec
 
-from layers.run.cache.store import Store, hash_bytes
+from layers.run.cache.store import RowStore, hash_bytes
 
 # A larger file's hash is kept between runs under its stamp: libLLVM takes 0.1 s to read.
 LARGE_FILE_BYTES = 1 << 20
@@ -22,7 +22,7 @@ Stamp = tuple[int, int, int, int, int]
 
 
 class Digests:
-    def __init__(self, store: Store, *, by_stamp: bool = False):
+    def __init__(self, store: RowStore, *, by_stamp: bool = False):
         """With `by_stamp`, a large file is not read, and counts as changed when it is touched."""
         self._store = store
         self._by_stamp = by_stamp

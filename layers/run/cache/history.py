@@ -15,21 +15,23 @@ from layers.compilers import Compiler
 from layers.results import DECLINED, CaseResult, Outcome
 from layers.run.cache import inputs
 from layers.run.cache.digests import Digests
-from layers.run.cache.store import Store, encode, hash_bytes
+from layers.run.cache.store import RowStore, encode, hash_bytes
 
 _MARK_BYTES = 6
 
 Outputs = dict[str, bytes]
 
 
-class _Record(Struct, array_like=True):
+class _LastRuns(Struct, array_like=True):
     failed: set[str] = set()
     changed: set[str] = set()
     seconds: dict[str, float] = {}  # What judging each program in full last took.
 
 
 class History:
-    def __init__(self, store: Store, digests: Digests, compiler: Compiler, root: Path, layer: str):
+    def __init__(
+        self, store: RowStore, digests: Digests, compiler: Compiler, root: Path, layer: str
+    ):
         self._store, self._digests = store, digests
         settings = replace(compiler.settings, helpers=None)  # An adapter may find these by itself.
         self._slot = hash_bytes(encode((settings, root, layer, "history")))
@@ -76,7 +78,7 @@ class History:
 
     def save(self) -> None:
         """Merge into the rows as they are now, since shards may share them."""
-        record = self._store.read(self._slot, _Record) or _Record()
+        record = self._store.read(self._slot, _LastRuns) or _LastRuns()
         before = encode(record)
         passes = {}
         for case, result in self._results.items():
@@ -98,8 +100,8 @@ class History:
             self._store.write(rows)
 
     @cached_property
-    def _record(self) -> _Record:
-        return self._store.read(self._slot, _Record) or _Record()
+    def _record(self) -> _LastRuns:
+        return self._store.read(self._slot, _LastRuns) or _LastRuns()
 
     @cached_property
     def _passes(self) -> dict[str, bytes]:

@@ -34,7 +34,7 @@ def encode(value: object) -> bytes:
         return _ENCODER.encode(ascii(value))  # It serves in a key, and reads back as no row.
 
 
-class Store:
+class RowStore:
     def __init__(self) -> None:
         self.error: str | None = None
         self._path = cache_folder() / f"verdicts-{FORMAT}.sqlite"

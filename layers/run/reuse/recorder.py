@@ -14,7 +14,7 @@ from layers import process
 from layers.cases import DirectiveCase
 from layers.compilers import Compiler, NativeCompiler
 from layers.run.cache.inputs import list_runtime_files
-from layers.run.reuse.steps import Action, Question, Step, Taken, note_answer, take_step
+from layers.run.reuse.steps import Action, AdapterCall, Step, Taken, note_answer, take_step
 from layers.toolchains import Tool
 
 # The cache's key holds the settings, and the workspace is ours.
@@ -52,7 +52,7 @@ class Recorder:
     def list_watched(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(file for step in self.journal if step for file in step.watched))
 
-    def ask(self, question: Question) -> Any:
+    def ask(self, question: AdapterCall) -> Any:
         key = repr(question)
         if key in self._properties:
             taken = self._properties[key]
@@ -139,5 +139,7 @@ class _StandIn:
         if name in _TRANSPARENT and is_inherited:
             return partial(getattr(Compiler, name), self)
         if inspect.isfunction(method) or inspect.ismethod(method):
-            return lambda *arguments, **keywords: recorder.ask(Question(name, arguments, keywords))
-        return recorder.ask(Question(name))
+            return lambda *arguments, **keywords: recorder.ask(
+                AdapterCall(name, arguments, keywords)
+            )
+        return recorder.ask(AdapterCall(name))

@@ -44,7 +44,7 @@ File = tuple[int, bytes]  # Its mode and content.
 Snapshot = dict[str, File | None]  # By path in the workspace. None is a folder.
 
 
-class Question(Struct, frozen=True):
+class AdapterCall(Struct, frozen=True):
     """A call of the adapter, or without `arguments` a look at one of its attributes."""
 
     name: str
@@ -61,7 +61,7 @@ class Question(Struct, frozen=True):
         return next((value for value in given if isinstance(value, Program)), None)
 
 
-Action = Question | process.Call
+Action = AdapterCall | process.Call
 
 
 class Step(Struct, frozen=True, array_like=True):
@@ -155,7 +155,7 @@ def _attempt(perform: Callable[[], object]) -> Taken:
 
 
 def _is_output(action: Action) -> bool:
-    if isinstance(action, Question):
+    if isinstance(action, AdapterCall):
         return action.program is not None and action.name not in _NO_OUTPUT
     return True
 
@@ -173,7 +173,7 @@ def _drop_circumstances(value: object, *, wrote_files: bool) -> object:
 
 
 def _list_included(action: Action, fingerprint: Fingerprint, compiler: Compiler) -> list[str]:
-    program = action.program if isinstance(action, Question) else None
+    program = action.program if isinstance(action, AdapterCall) else None
     flags = (*compiler.settings.flags, *(program.flags if program else ()))
     texts = [text for found in fingerprint.generated for text in found.files.values()]
     return list_generated_headers(texts, flags, program.path.parent if program else None)

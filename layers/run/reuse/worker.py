@@ -21,9 +21,9 @@ from layers.layer import Context, Layer
 from layers.results import Outcome
 from layers.run.blame import refuse_machine_faults
 from layers.run.cache import Earlier, Fresh
-from layers.run.judging import judge, judge_directives, screen_directives
 from layers.run.reuse.recorder import Recorder
-from layers.run.reuse.steps import Question, Step, retake_step, thaw
+from layers.run.reuse.steps import AdapterCall, Step, retake_step, thaw
+from layers.run.verdicts import judge, judge_directives, screen_directives
 
 
 class _Trace(Struct, array_like=True):
@@ -155,7 +155,9 @@ class _Replay:
             return None
         if not step.inputs:
             action = thaw(step.action, self._compiler.workspace.root)
-            if isinstance(action, Question):  # If the case must be judged, this is asked already.
+            if isinstance(
+                action, AdapterCall
+            ):  # If the case must be judged, this is asked already.
                 self._recorder.ready[repr(action)] = taken
         return taken.step
 

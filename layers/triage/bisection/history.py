@@ -18,7 +18,7 @@ from layers import process
 from layers.errors import UsageError
 from layers.results import SCHEMA
 from layers.triage.bisection import revisions
-from layers.triage.bisection.revisions import Job, Step, git
+from layers.triage.bisection.revisions import Job, TriedRevision, git
 from layers.triage.faults import find_first_fault
 
 _FEWEST_SAMPLES, _MOST_SAMPLES = 3, 10
@@ -35,7 +35,7 @@ class Bisection(Struct, frozen=True, kw_only=True):
     layer: str
     code: str
     looks: int
-    steps: list[Step]
+    steps: list[TriedRevision]
 
 
 def find_top(folder: Path) -> Path:
@@ -66,7 +66,10 @@ def bisect(
         if start.reason.startswith("the build"):
             raise UsageError(f"at --good {good}, {start.reason}")
         candidates = _run_git_bisect(job, good_commit, bad_commit)
-        steps = [msgspec.json.decode(line, type=Step) for line in job.log.read_bytes().splitlines()]
+        steps = [
+            msgspec.json.decode(line, type=TriedRevision)
+            for line in job.log.read_bytes().splitlines()
+        ]
     assert job.fault
     return Bisection(
         first_bad=candidates[0] if len(candidates) == 1 else None,

@@ -57,7 +57,7 @@ class Job(Struct, frozen=True, kw_only=True):
         return Path(self.tree).with_name("steps.jsonl")
 
 
-class Step(Struct, frozen=True):
+class TriedRevision(Struct, frozen=True):
     commit: str
     result: Result
     reason: str
@@ -112,7 +112,7 @@ def look(job: Job) -> tuple[Result, str]:
     return "good", "it passes"
 
 
-def try_revision(job: Job) -> Step:
+def try_revision(job: Job) -> TriedRevision:
     result: Result = "skip"
     if not (reason := build(job)):
         for _ in range(job.looks):
@@ -122,10 +122,10 @@ def try_revision(job: Job) -> Step:
     return record_step(job, result, reason or "")
 
 
-def record_step(job: Job, result: Result, reason: str) -> Step:
+def record_step(job: Job, result: Result, reason: str) -> TriedRevision:
     """Log it and show it. Then undo what the build changed, which would stop the next checkout."""
     commit, _, subject = git(job.tree, "log", "-1", "--format=%H %s").out.strip().partition(" ")
-    step = Step(commit, result, reason)
+    step = TriedRevision(commit, result, reason)
     with job.log.open("ab") as log:
         log.write(msgspec.json.encode(step) + b"\n")
     print(

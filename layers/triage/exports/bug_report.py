@@ -15,7 +15,7 @@ from layers.layer import Context
 from layers.triage.drafts import Draft
 from layers.triage.exports.commands import PROGRAM, Commands, spell
 from layers.triage.exports.specimens import Specimen
-from layers.triage.keeping.folders import CONFIG, format_compiler
+from layers.triage.repro.folders import CONFIG, format_compiler
 
 _FENCE_NAMES = {"c": "c", "c++": "cpp", "fortran": "fortran"}
 

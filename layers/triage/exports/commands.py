@@ -18,7 +18,7 @@ from layers.execution.showing import Showing
 from layers.layer import Context
 from layers.run.sources import split_program
 from layers.triage.exports.specimens import Specimen
-from layers.triage.keeping.retrial import Retrial, retry
+from layers.triage.repro.retrial import Retrial, retry
 
 PROGRAM = "./program"
 _SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH")

@@ -16,7 +16,7 @@ from layers.toolchains import Tool
 from layers.toolchains.llvm import find_llvm_tool
 from layers.triage.exports.commands import PROGRAM, Commands, find_fixed_text, spell
 from layers.triage.exports.specimens import Specimen
-from layers.triage.keeping.folders import CONFIG, format_compiler
+from layers.triage.repro.folders import CONFIG, format_compiler
 
 _FLAKY_RUNS = 10
 _CONFIG = '''"""Runs the test in this folder: lit -v FOLDER"""

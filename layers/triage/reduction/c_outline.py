@@ -9,10 +9,10 @@ from tree_sitter import Node
 
 from layers.cases import Language
 from layers.programs.c_text import load_parser
-from layers.triage.reduction.directive_outline import Pragma
+from layers.triage.reduction.directive_outline import DirectiveLine
 from layers.triage.reduction.edits import Change, Edit, Span, keep_only, replace_span
 from layers.triage.reduction.masks import find_brackets, split_list
-from layers.triage.reduction.outline import Function, Item, Outline, Row
+from layers.triage.reduction.outline import Fragment, Routine, Siblings, SourceOutline
 
 _PRAGMA = re.compile(r"(?m)^[ \t]*#[ \t]*pragma\b.*|\b_Pragma\s*\(\s*\" *\"\s*\)")
 _CONVERSION = re.compile(r"%%| ?%[-+ #0-9.]*[hlLzjt]*[a-zA-Z]")
@@ -27,12 +27,14 @@ _LOOKUPS = ("call_expression", "subscript_expression", "field_expression")
 _NAME_TYPES = ("identifier", "field_identifier", "type_identifier")
 
 
-def outline_c(outline: Outline, part: Span, language: Language, pragmas: Sequence[Pragma]) -> None:
-    _Reader(outline, part, pragmas).read(language)
+def outline_c(
+    outline: SourceOutline, part: Span, language: Language, pragmas: Sequence[DirectiveLine]
+) -> None:
+    _COutliner(outline, part, pragmas).read(language)
 
 
-class _Reader:
-    def __init__(self, outline: Outline, part: Span, pragmas: Sequence[Pragma]):
+class _COutliner:
+    def __init__(self, outline: SourceOutline, part: Span, pragmas: Sequence[DirectiveLine]):
         self._outline, self._part, self._code = outline, part, outline.code
         # A statement starts at the first of the directives that govern it.
         self._starts: dict[int, int] = {}
@@ -58,7 +60,9 @@ class _Reader:
             waiting += ((child, scope) for child in reversed(node.named_children))
         if root.has_error:
             lines = re.compile(r"\S.*").finditer(self._code, *self._part)
-            self._outline.add_row(Row("lists", [Item(Span(*line.span())) for line in lines]))
+            self._outline.add_row(
+                Siblings("lists", [Fragment(Span(*line.span())) for line in lines])
+            )
 
     def _read_node(self, node: Node, scope: Span | None) -> None:
         kind = node.type
@@ -70,7 +74,7 @@ class _Reader:
             items = [self._make_item(child, scope) for child in node.named_children]
             owner = _span(node) if kind == "field_initializer_list" else None
             if len(items) > 1 or owner:
-                self._outline.add_row(Row("lists", items, has_commas=True, owner=owner))
+                self._outline.add_row(Siblings("lists", items, has_commas=True, owner=owner))
         elif kind == "for_statement":
             for name in self._list_declared(node.child_by_field_name("initializer")):
                 self._outline.inner_scopes[name].append(self._extend(node))
@@ -85,11 +89,11 @@ class _Reader:
         if children and children[-1].type == "return_statement" and self._needs_result(node):
             children.pop()
         # Whether a header is still needed shows only once the statements have been cut.
-        includes = [Item(self._extend(c)) for c in children if c.type == "preproc_include"]
-        self._outline.add_row(Row("lists", includes))
+        includes = [Fragment(self._extend(c)) for c in children if c.type == "preproc_include"]
+        self._outline.add_row(Siblings("lists", includes))
         children = [child for child in children if child.type != "preproc_include"]
         items = [self._make_item(child, scope) for child in children]
-        self._outline.add_row(Row("statements", items))
+        self._outline.add_row(Siblings("statements", items))
         for child, item in zip(children, items, strict=True):
             self._read_declarators(child, item)
 
@@ -98,7 +102,7 @@ class _Reader:
         is_function = function is not None and function.type == "function_definition"
         return is_function and "main" not in self._list_declared(function)
 
-    def _make_item(self, node: Node, scope: Span | None) -> Item:
+    def _make_item(self, node: Node, scope: Span | None) -> Fragment:
         span = self._extend(node)
         if node.type in _TYPES and node.next_sibling and node.next_sibling.type == ";":
             span = Span(span.start, node.next_sibling.end_byte)
@@ -106,7 +110,7 @@ class _Reader:
         if node.type.startswith("preproc"):
             scope = None
         is_disposable = bool(names) and not self._has_effect(node)
-        return Item(span, names, scope, is_disposable)
+        return Fragment(span, names, scope, is_disposable)
 
     def _has_effect(self, node: Node) -> bool:
         """Whether a declaration calls one of the program's functions."""
@@ -116,7 +120,7 @@ class _Reader:
         called = re.findall(r"(\w+)\s*\(", value)
         return any(re.search(rf"\b{name}\s*\([^;{{]*\{{", self._code) for name in called)
 
-    def _read_declarators(self, node: Node, item: Item) -> None:
+    def _read_declarators(self, node: Node, item: Fragment) -> None:
         declarators = node.children_by_field_name("declarator")
         value = node.child_by_field_name("value")
         if node.type == "preproc_def" and value:
@@ -125,10 +129,10 @@ class _Reader:
             return
         if len(declarators) > 1:
             parts = [
-                Item(_span(d), frozenset(self._name(d)), item.scope, not self._has_effect(d))
+                Fragment(_span(d), frozenset(self._name(d)), item.scope, not self._has_effect(d))
                 for d in declarators
             ]
-            self._outline.add_row(Row("lists", parts, has_commas=True, owner=item.span))
+            self._outline.add_row(Siblings("lists", parts, has_commas=True, owner=item.span))
             item.has_parts = True
         else:
             parts = [item] * len(declarators)
@@ -188,7 +192,7 @@ class _Reader:
         for name in own:
             self._outline.inner_scopes[name].append(_span(node))
         self._outline.functions.append(
-            Function(names[0], _span(node), spans, own, statements, result)
+            Routine(names[0], _span(node), spans, own, statements, result)
         )
 
     def _unwrap(self, node: Node) -> Iterator[Edit]:

@@ -12,7 +12,7 @@ from layers.openmp.entries import Trait
 from layers.openmp.specification import CLAUSES_OF, FOLLOWERS, list_clauses
 from layers.triage.reduction.edits import Change, Edit, Span, replace_span
 from layers.triage.reduction.masks import find_brackets, split_list
-from layers.triage.reduction.outline import Item, Outline, Row
+from layers.triage.reduction.outline import Fragment, Siblings, SourceOutline
 
 _DIRECTIVE = re.compile(
     r"(?m)^(?P<sentinel>[ \t]*(?:#[ \t]*pragma[ \t]+omp\b|!\$omp\b)|[c*]\$omp).*"
@@ -30,11 +30,11 @@ class Word:
 
 
 @dataclass(eq=False)
-class Pragma:
+class DirectiveLine:
     span: Span
     directive: Directive
     words: list[Word]
-    end: Pragma | None = None  # Its `end` directive.
+    end: DirectiveLine | None = None  # Its `end` directive.
 
     @property
     def takes_statement(self) -> bool:
@@ -49,21 +49,21 @@ class Pragma:
         return self.words[len(self.name_words) :]
 
 
-def outline_directives(outline: Outline, part: Span) -> list[Pragma]:
+def outline_directives(outline: SourceOutline, part: Span) -> list[DirectiveLine]:
     """Add the directives of one file, and return them."""
     pragmas = [
         _read_pragma(outline.code, match) for match in _DIRECTIVE.finditer(outline.code, *part)
     ]
-    openers: list[Pragma] = []
+    openers: list[DirectiveLine] = []
     for pragma in pragmas:
         if pragma.directive.boundary != "end":
             openers.append(pragma)
         elif opener := _find_opener(openers, pragma):
             opener.end = pragma
-    items = [Item(p.span, partners=(p.end.span,) if p.end else ()) for p in openers]
-    outline.add_row(Row("directives", items))
+    items = [Fragment(p.span, partners=(p.end.span,) if p.end else ()) for p in openers]
+    outline.add_row(Siblings("directives", items))
     for pragma in pragmas:
-        outline.add_row(Row("clauses", [Item(clause.span) for clause in pragma.clauses]))
+        outline.add_row(Siblings("clauses", [Fragment(clause.span) for clause in pragma.clauses]))
         for word in pragma.words:
             if word.argument:
                 _outline_argument(outline, word.argument, word.name)
@@ -72,7 +72,7 @@ def outline_directives(outline: Outline, part: Span) -> list[Pragma]:
     return pragmas
 
 
-def _read_pragma(code: str, match: re.Match[str]) -> Pragma:
+def _read_pragma(code: str, match: re.Match[str]) -> DirectiveLine:
     words = []
     position, end = match.end("sentinel"), match.start() + len(match[0].rstrip())
     while word := _WORD.match(code, position, end):
@@ -80,26 +80,28 @@ def _read_pragma(code: str, match: re.Match[str]) -> Pragma:
         span = Span(position, min(argument.end + 1, end) if argument else word.end())
         words.append(Word(word[1], span, argument))
         position = span.end
-    return Pragma(Span(match.start(), end), read_directive(match[0]), words)
+    return DirectiveLine(Span(match.start(), end), read_directive(match[0]), words)
 
 
-def _find_opener(openers: list[Pragma], end: Pragma) -> Pragma | None:
+def _find_opener(openers: list[DirectiveLine], end: DirectiveLine) -> DirectiveLine | None:
     alike = (p for p in reversed(openers) if p.directive.leaves == end.directive.leaves)
     return next((pragma for pragma in alike if not pragma.end), None)
 
 
-def _outline_argument(outline: Outline, argument: Span, clause: str) -> None:
+def _outline_argument(outline: SourceOutline, argument: Span, clause: str) -> None:
     """Each side of a colon is a list. The first may be modifiers, and the last a step."""
     code, is_reduction = outline.code, clause in list_clauses(Trait.REDUCES)
     parts = [] if "::" in argument.read(code) else split_list(code, argument, ":")
     for part in parts or [argument]:
         if len(items := split_list(code, part)) > 1:
-            outline.add_row(Row("clauses", [Item(item) for item in items], has_commas=True))
+            outline.add_row(
+                Siblings("clauses", [Fragment(item) for item in items], has_commas=True)
+            )
     if len(parts) > 1 and not is_reduction:
         outline.rewrites["clauses"].append(replace_span(Span(argument.start, parts[1].start)))
 
 
-def _drop_leaves(pragma: Pragma) -> Iterator[Edit]:
+def _drop_leaves(pragma: DirectiveLine) -> Iterator[Edit]:
     """Drop the first or last leaves of a compound directive, with their clauses."""
     leaves = pragma.directive.leaves
     count = len(leaves)

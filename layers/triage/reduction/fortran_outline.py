@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from layers.triage.reduction.directive_outline import Pragma
+from layers.triage.reduction.directive_outline import DirectiveLine
 from layers.triage.reduction.edits import Change, Edit, Span, keep_only, replace_span
 from layers.triage.reduction.masks import find_brackets, split_list
-from layers.triage.reduction.outline import NAME, Function, Item, Outline, Row
+from layers.triage.reduction.outline import NAME, Fragment, Routine, Siblings, SourceOutline
 
 _LINE = re.compile(r"(?m)^[ \t]*(?:!\$ +)?(?P<label>\d+)?[ \t]*(?:\w+ *:(?!:) *)?(?P<code>\S.*)")
 _PROCEDURE = re.compile(r"(?!end)(?:[\w ]|\([^()]*\)|\*)*?\b(?:subroutine|function) +(\w+)")
@@ -41,12 +41,14 @@ class _Block:
     head: Span
     code: str
     label: str | None = None  # Of the statement that ends a labelled `do`.
-    branches: list[list[Item]] = field(default_factory=lambda: [[]])
-    declarations: dict[Item, list[Item]] = field(default_factory=dict)  # With their declarators.
+    branches: list[list[Fragment]] = field(default_factory=lambda: [[]])
+    declarations: dict[Fragment, list[Fragment]] = field(
+        default_factory=dict
+    )  # With their declarators.
 
 
-def outline_fortran(outline: Outline, part: Span, pragmas: Sequence[Pragma]) -> None:
-    _Reader(outline, pragmas).read(part)
+def outline_fortran(outline: SourceOutline, part: Span, pragmas: Sequence[DirectiveLine]) -> None:
+    _FortranOutliner(outline, pragmas).read(part)
 
 
 def measure_nesting(code: str) -> tuple[int, int]:
@@ -64,8 +66,8 @@ def _opens_block(code: str) -> bool:
     return any(pattern.match(code) for pattern in (_OPENER, _PROCEDURE, _UNIT))
 
 
-class _Reader:
-    def __init__(self, outline: Outline, pragmas: Sequence[Pragma]):
+class _FortranOutliner:
+    def __init__(self, outline: SourceOutline, pragmas: Sequence[DirectiveLine]):
         self._outline, self._code = outline, outline.code
         self._pragmas = {pragma.span.start: pragma for pragma in pragmas}
         self._ends = {pragma.end.span.start for pragma in pragmas if pragma.end}
@@ -97,27 +99,29 @@ class _Reader:
         elif _BRANCH.match(code):
             block.branches.append([])
         elif not code.startswith("implicit") and not (block.label and line["label"] == block.label):
-            item = Item(Span(start, span.end))
+            item = Fragment(Span(start, span.end))
             block.branches[-1].append(item)
             if not pragma:
                 self._read_statement(item, Span(line.start("code"), span.end))
 
-    def _read_statement(self, item: Item, span: Span) -> None:
+    def _read_statement(self, item: Fragment, span: Span) -> None:
         code, outline, block = self._code, self._outline, self._open[-1]
         if declaration := _DECLARATION.match(code, *span):
             parts = [
-                Item(part, frozenset(NAME.findall(part.read(code))[:1]), is_disposable=True)
+                Fragment(part, frozenset(NAME.findall(part.read(code))[:1]), is_disposable=True)
                 for part in split_list(code, Span(declaration.end(), span.end))
             ]
             item.names, item.is_disposable = frozenset().union(*(p.names for p in parts)), True
             item.has_parts, block.declarations[item] = True, parts
-            outline.add_row(Row("lists", parts, has_commas=True, owner=item.span))
+            outline.add_row(Siblings("lists", parts, has_commas=True, owner=item.span))
             for part in parts if "parameter" in declaration[0] else ():
                 if value := re.compile(r"\w+ *= *([\w.]+)$").match(code, *part.span):
                     outline.aliases.append((part, Span(*value.span(1))))
         elif output := _OUTPUT.match(code, *span):
             if len(values := split_list(code, Span(output.end(), span.end))) > 1:
-                outline.add_row(Row("lists", [Item(value) for value in values], has_commas=True))
+                outline.add_row(
+                    Siblings("lists", [Fragment(value) for value in values], has_commas=True)
+                )
         elif condition := re.compile(r"if *\(").match(code, *span):
             rest = Span(find_brackets(code, condition.end() - 1).end + 1, span.end).trim(code)
             outline.rewrites["blocks"].append(keep_only(span, rest))
@@ -145,7 +149,7 @@ class _Reader:
 
     def _close(self, last: Span) -> None:
         block = self._open.pop()
-        item = Item(Span(block.start, last.end))
+        item = Fragment(Span(block.start, last.end))
         self._open[-1].branches[-1].append(item)
         self._add_rows(block)
         procedure = _PROCEDURE.match(block.code)
@@ -168,7 +172,7 @@ class _Reader:
             items = [
                 i for i in items if i is items[-1] or i.span.read(self._code).strip() != "contains"
             ]
-            self._outline.add_row(Row("statements", items))
+            self._outline.add_row(Siblings("statements", items))
 
     def _unwrap(self, block: _Block, whole: Span) -> Iterator[Edit]:
         for items in filter(None, block.branches):
@@ -191,7 +195,7 @@ class _Reader:
         start = declarations[-1][0].end if declarations else head.end() if head else block.head.end
         names = [parameter.read(code) for parameter in parameters]
         statements = Span(start, max(start, last.start - 1))
-        function = Function(
+        function = Routine(
             name, whole, parameters, names, statements, is_fortran=True, declarations=declarations
         )
         self._outline.functions.append(function)

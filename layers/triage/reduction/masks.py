@@ -27,7 +27,7 @@ _FIXED_JOINT = re.compile(r"(?i)\n(?:[ \t]*\n)*(?: {5}|[!c*]\$(?:omp|   ))[^\s0]
 
 def mask_code(text: str, language: Language, *, fixed_form: bool = False) -> str:
     """Fortran is also folded to lower case. A character outside ASCII becomes a letter."""
-    masked = _choose_pattern(language, fixed_form).sub(_blank, text)
+    masked = _choose_pattern(language, fixed_form=fixed_form).sub(_blank, text)
     masked = re.sub(r"[^\x00-\x7f]", "x", masked)
     if language != "fortran":
         return masked
@@ -36,7 +36,7 @@ def mask_code(text: str, language: Language, *, fixed_form: bool = False) -> str
 
 
 def list_comments(text: str, language: Language, *, fixed_form: bool = False) -> list[Span]:
-    matches = _choose_pattern(language, fixed_form).finditer(text)
+    matches = _choose_pattern(language, fixed_form=fixed_form).finditer(text)
     return [Span(*match.span()) for match in matches if match["comment"]]
 
 
@@ -57,7 +57,7 @@ def split_list(code: str, span: Span, separator: str = ",") -> list[Span]:
     return [item for item in items if item.end > item.start]
 
 
-def _choose_pattern(language: Language, fixed_form: bool) -> re.Pattern[str]:
+def _choose_pattern(language: Language, *, fixed_form: bool) -> re.Pattern[str]:
     if language != "fortran":
         return _C_TEXT
     return _FIXED_TEXT if fixed_form else _FREE_TEXT

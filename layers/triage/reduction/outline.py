@@ -25,7 +25,7 @@ NAME = re.compile(r"\b[A-Za-z_]\w*")
 
 
 @dataclass(eq=False)
-class Item:
+class Fragment:
     """A function, a statement, a directive, a clause or an item of a list."""
 
     span: Span
@@ -34,21 +34,21 @@ class Item:
     is_disposable: bool = False  # It has no effect, so it goes when its last use goes.
     partners: tuple[Span, ...] = ()  # They go with it, as an `end` directive does.
     has_parts: bool = False  # Each of its names has an item of its own too.
-    row: Row | None = None
+    row: Siblings | None = None
 
 
 @dataclass(eq=False)
-class Row:
+class Siblings:
     """Neighbouring items, any run of which may be deleted."""
 
     kind: Kind
-    items: list[Item]
+    items: list[Fragment]
     has_commas: bool = False
     owner: Span | None = None  # What to delete when no item is left.
 
 
 @dataclass
-class Function:
+class Routine:
     name: str
     span: Span
     parameters: list[Span]
@@ -60,22 +60,22 @@ class Function:
     declarations: list[tuple[Span, list[Span]]] = field(default_factory=list)
 
 
-class Outline:
+class SourceOutline:
     """A language's reader fills it. `code` is the mask of `text`."""
 
     def __init__(self, text: str, code: str):
         self.text, self.code = text, code
-        self.rows: list[Row] = []
+        self.rows: list[Siblings] = []
         self.rewrites: dict[Kind, list[Edit]] = defaultdict(list)
-        self.functions: list[Function] = []
-        self.aliases: list[tuple[Item, Span]] = []  # A constant, macro or type, and its value.
+        self.functions: list[Routine] = []
+        self.aliases: list[tuple[Fragment, Span]] = []  # A constant, macro or type, and its value.
         self.roots: set[str] = set()  # Names that are used from outside, such as `main`.
         # Where a loop's counter or a parameter hides an outer declaration of its name.
         self.inner_scopes: dict[str, list[Span]] = defaultdict(list)
-        self._uses: dict[Item, list[int]] = {}
-        self._weights: dict[Item, float] = {}
+        self._uses: dict[Fragment, list[int]] = {}
+        self._weights: dict[Fragment, float] = {}
 
-    def add_row(self, row: Row) -> None:
+    def add_row(self, row: Siblings) -> None:
         for item in row.items:
             item.row = row
         if row.items:
@@ -94,7 +94,7 @@ class Outline:
         )
         return [place for place in places if place not in own and place not in hidden]
 
-    def weigh(self, item: Item) -> float:
+    def weigh(self, item: Fragment) -> float:
         """Its length, with its share of the functions that it calls."""
         if item not in self._weights:
             self._weights[item] = weight = float(item.span.end - item.span.start)
@@ -105,7 +105,7 @@ class Outline:
             self._weights[item] = weight
         return self._weights[item]
 
-    def delete(self, items: Sequence[Item]) -> Edit | None:
+    def delete(self, items: Sequence[Fragment]) -> Edit | None:
         """Delete the items, but for those that declare what the rest of the program uses."""
         doomed = [item for item in items if self.roots.isdisjoint(item.names)]
         while doomed:
@@ -122,7 +122,7 @@ class Outline:
         spans = fresh = [change.span for change in edit.changes]
         written = " ".join(change.text for change in edit.changes)
         kept = {*self.roots, *NAME.findall(written), *NAME.findall(written.lower())}
-        orphans: list[Item] = []
+        orphans: list[Fragment] = []
         while fresh:
             gone = _Cover(spans)
             names = {name for span in fresh for name in NAME.findall(span.read(self.code))}
@@ -140,9 +140,9 @@ class Outline:
             spans = [*spans, *fresh]
         return Edit((*edit.changes, *map(Change, self.list_deleted_spans(orphans))), edit.cut)
 
-    def list_deleted_spans(self, items: Sequence[Item]) -> Iterator[Span]:
+    def list_deleted_spans(self, items: Sequence[Fragment]) -> Iterator[Span]:
         """The items, with their partners and their commas."""
-        rows: dict[Row | None, list[Item]] = defaultdict(list)
+        rows: dict[Siblings | None, list[Fragment]] = defaultdict(list)
         for item in items:
             rows[item.row].append(item)
             yield item.span
@@ -153,13 +153,13 @@ class Outline:
             elif row and row.has_commas:
                 yield from _list_commas(row.items, set(deleted))
 
-    def _may_vanish(self, item: Item) -> bool:
+    def _may_vanish(self, item: Fragment) -> bool:
         """Unless the program is run, a function's directives matter even if nothing calls it."""
         return item.is_disposable and bool(
             self.roots or not DIRECTIVE.search(self.text, *item.span)
         )
 
-    def _list_uses(self, item: Item) -> list[int]:
+    def _list_uses(self, item: Fragment) -> list[int]:
         if item not in self._uses:
             self._uses[item] = [p for name in item.names for p in self.find_uses(name, item.scope)]
         return self._uses[item]
@@ -172,7 +172,7 @@ class Outline:
         return places
 
     @cached_property
-    def _declarers(self) -> dict[str, list[Item]]:
+    def _declarers(self) -> dict[str, list[Fragment]]:
         declarers = defaultdict(list)
         for item in (item for row in self.rows for item in row.items):
             for name in item.names:
@@ -195,7 +195,7 @@ class _Cover:
         return bisect_right(self._borders, position) % 2 == 1
 
 
-def _list_commas(items: Sequence[Item], deleted: set[Item]) -> Iterator[Span]:
+def _list_commas(items: Sequence[Fragment], deleted: set[Fragment]) -> Iterator[Span]:
     """A comma stays only if it follows a kept item, and another kept item comes later."""
     last_kept = max((i for i, item in enumerate(items) if item not in deleted), default=0)
     for index, item in enumerate(items[:-1]):

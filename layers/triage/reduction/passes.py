@@ -7,15 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from layers.triage.reduction.edits import Change, Edit, Span
-from layers.triage.reduction.inlining import list_inlinings
-from layers.triage.reduction.outline import Item, Kind, Outline
+from layers.triage.reduction.outline import Fragment, Kind, SourceOutline
+from layers.triage.reduction.substitutions import list_inlinings
 
 _INTEGER = re.compile(r"(?<![\w.])[1-9]\d*(?=[uUlL]*\b(?!\.))")
 _LOOP_HEAD = re.compile(r"\b(?:for *\([^;]*;[^;]*;|do\b.*=.*)")
 _SMALL_BOUNDS = (2, 16)
 
 
-def list_edits(outline: Outline, kind: Kind) -> Iterator[Edit]:
+def list_edits(outline: SourceOutline, kind: Kind) -> Iterator[Edit]:
     runs = [run for row in outline.rows if row.kind == kind for run in _halve(row.items)]
     runs.sort(key=lambda run: -sum(map(outline.weigh, run)))
     for run in runs:
@@ -30,7 +30,7 @@ def list_edits(outline: Outline, kind: Kind) -> Iterator[Edit]:
         yield from _lower_bounds(outline.code)
 
 
-def focus_on(outline: Outline, place: Span) -> Edit | None:
+def focus_on(outline: SourceOutline, place: Span) -> Edit | None:
     """Delete all but the statements around a place, and what those need."""
     rows = (row for row in outline.rows if row.kind == "statements")
     around = (row for row in rows if any(item.span.overlaps(place) for item in row.items))
@@ -38,7 +38,7 @@ def focus_on(outline: Outline, place: Span) -> Edit | None:
     return outline.delete(others)
 
 
-def _halve(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+def _halve(items: Sequence[Fragment]) -> Iterator[Sequence[Fragment]]:
     yield items
     if half := len(items) // 2:
         yield from _halve(items[half:])

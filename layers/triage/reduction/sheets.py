@@ -18,7 +18,7 @@ from layers.triage.reduction.edits import Change, Edit, Span
 from layers.triage.reduction.fortran_outline import outline_fortran
 from layers.triage.reduction.layout import lay_out
 from layers.triage.reduction.masks import list_comments, mask_code
-from layers.triage.reduction.outline import DIRECTIVE, Item, Outline, Row
+from layers.triage.reduction.outline import DIRECTIVE, Fragment, Siblings, SourceOutline
 
 _BETWEEN_FILES = "\n\0\n"  # No source holds a NUL.
 # Without `compare` or `threads`, a right answer could look wrong, so those stay.
@@ -63,13 +63,13 @@ class Sheet:
         return replace(draft, files={name: draft.files[name] for name in kept}, units=units)
 
     @cached_property
-    def outline(self) -> Outline:
+    def outline(self) -> SourceOutline:
         parts = list(self._list_parts())
         masks = (
             mask_code(span.read(self.text), language, fixed_form=self._is_fixed(name))
             for name, span, language in parts
         )
-        outline = Outline(self.text, "\n \n".join(masks))
+        outline = SourceOutline(self.text, "\n \n".join(masks))
         outline.roots = {"main"} if self._keeps_main else set()
         for name, span, language in parts:
             pragmas = outline_directives(outline, span)
@@ -80,14 +80,14 @@ class Sheet:
             else:
                 outline_c(outline, span, language, pragmas)
             outline.rewrites["names"] += self._merge_into_main(name, span)
-        outline.add_row(Row("lists", list(self._list_optional_settings(parts[0][1]))))
+        outline.add_row(Siblings("lists", list(self._list_optional_settings(parts[0][1]))))
         return outline
 
-    def _list_optional_settings(self, main: Span) -> Iterator[Item]:
+    def _list_optional_settings(self, main: Span) -> Iterator[Fragment]:
         fixed_form = self._is_fixed(self.draft.name)
         for span in list_comments(main.read(self.text), self.draft.language, fixed_form=fixed_form):
             if _OPTIONAL_SETTING.search(span.read(self.text)):
-                yield Item(span)
+                yield Fragment(span)
 
     def _merge_into_main(self, name: str, part: Span) -> Iterator[Edit]:
         """Put a source before the main file, or a header in the place of its first `include`."""
