@@ -29,6 +29,8 @@ _RUNTIME_PREFIXES = ("OMP_", "KMP_", "GOMP_", "LIBOMP", "GFORTRAN_", "FORT_", "L
 # There may be more threads than idle cores, and then spinning starves the thread awaited.
 _PASSIVE_WAITING = {"OMP_WAIT_POLICY": "passive", "KMP_BLOCKTIME": "0"}
 _CHOOSES_WAITING = {*_PASSIVE_WAITING, "KMP_LIBRARY", "GOMP_SPINCOUNT"}
+# libomp would size each thread's stack after the main thread's, which the shaker enlarges.
+_USUAL_STACKS = {"OMP_STACKSIZE": "8M"}
 # These make builds comparable. A lit or DejaGnu test is compared with none, and may test a default.
 _COMMON_DEFAULTS = {
     "OMP_SCHEDULE": "static",  # The two runtimes have different defaults.
@@ -137,6 +139,7 @@ class Runner:
         return {
             **dict.fromkeys(inherited),
             **(_PASSIVE_WAITING if _CHOOSES_WAITING.isdisjoint(own) else {}),
+            **({} if any(name.endswith("STACKSIZE") for name in own) else _USUAL_STACKS),
             **({} if self.settings.scripted and not self.settings.expected else _COMMON_DEFAULTS),
             **_RUNTIME_SETTINGS,
             **executable.env,

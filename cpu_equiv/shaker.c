@@ -5,6 +5,7 @@
      that shows one changes.
    - time() starts from a fixed date, so that srand(time(0)) gives each build the same data.
    - Fresh device memory is filled with a pattern, so that a missing copy can't pass as zeros.
+   - The main thread gets a large stack, since with OpenMP a Fortran compiler puts its arrays there.
    - Running out of memory aborts, so that two builds which both give up don't count as agreeing. */
 #define _GNU_SOURCE
 #undef _FORTIFY_SOURCE
@@ -27,6 +28,8 @@
 enum { POISON = 0xA5, EARLY_CALLS = 16, MAX_DELAYS = 40, MAX_RAISES = 64, FIXED_DATE = 1700000000 };
 #define ABSURD_SIZE ((size_t)1 << 46) /* A program that asks for this much expects a refusal. */
 
+#define MAIN_STACK_SIZE ((rlim_t)512 << 20)
+
 struct range {
   uintptr_t start, size;
 };
@@ -46,7 +49,16 @@ static int note_runtime(struct dl_phdr_info *module, size_t size, void *unused) 
   return 0;
 }
 
+/* The C library has sized other threads' stacks by now, so only the main thread's grows. */
+static void enlarge_stack(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_STACK, &limit) || limit.rlim_cur >= MAIN_STACK_SIZE) return;
+  limit.rlim_cur = limit.rlim_max < MAIN_STACK_SIZE ? limit.rlim_max : MAIN_STACK_SIZE;
+  setrlimit(RLIMIT_STACK, &limit);
+}
+
 __attribute__((constructor)) static void start(void) {
+  enlarge_stack();
   const char *shake = getenv("LAYERS_SHAKE"), *skew = getenv("LAYERS_SKEW");
   shake_seed = shake ? atoi(shake) : 0;
   skew_seed = skew ? atoi(skew) : 0;

@@ -5,6 +5,7 @@ That is `X.expected` first, then the test's own checks, then a vote among other 
 
 from __future__ import annotations
 
+import signal
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -26,6 +27,7 @@ REPEATS = 2  # Where a race could hide: one plain run, and one shaken with its g
 QUICK_REPEATS = 4  # A team on the host gets more tries if its runs are short.
 QUICK_SECONDS = 0.5
 RERUNS = 2  # Of a quick run that failed, to tell whether the failure is flaky.
+_LARGE_STACK = "256M"
 
 
 class Trial:
@@ -109,7 +111,14 @@ class Trial:
                 self._notes.append("flaky: the same run passed when it was tried again")
                 marked = (replace(f, message=f"flaky: {f.message}") for f in verdict.findings)
                 return replace(verdict, findings=tuple(marked))
+        if self._needs_larger_stacks(run):
+            remedy = f"OMP_STACKSIZE={_LARGE_STACK}"
+            self._notes.append(f"a thread's stack may overflow: it passes with 'env = {remedy}'")
         return verdict
+
+    def _needs_larger_stacks(self, run: Run) -> bool:
+        is_segfault = run.completed.status == -signal.SIGSEGV
+        return is_segfault and self._own.passes(run.threads, {"OMP_STACKSIZE": _LARGE_STACK})
 
     def _judge_run(self, run: Run) -> Verdict | None:
         """Return None if the run is right."""

@@ -205,3 +205,22 @@ def test_without_a_second_opinion_the_output_is_unchecked(tmp_path):
     [case] = ran.layer("cpu")["cases"]
     assert (case["outcome"], case["unchecked"]) == ("passed", 1)
     assert "no second opinion" in case["notes"][0]
+
+
+def test_a_crash_that_larger_stacks_cure_says_so(tmp_path):
+    program = """int main(void) {
+      int wrong = 0;
+    #pragma omp parallel num_threads(2) reduction(+: wrong)
+      {
+        volatile char cells[16 << 20];
+        for (int i = sizeof cells - 1; i >= 0; i -= 1024) cells[i] = 1;
+        wrong += cells[1023] != 1;
+      }
+      return wrong;
+    }
+    """
+    write_files(tmp_path, {"deep.c": f"// layers: threads = 2\n{program}"})
+    ran = run_layers("run", "deep.c", "--only", "cpu", "--compiler", "gcc", cwd=tmp_path)
+    [case] = ran.layer("cpu")["cases"]
+    assert case["outcome"] == "crashed"
+    assert any("env = OMP_STACKSIZE=256M" in note for note in case["notes"])

@@ -42,7 +42,18 @@ FAULTY = """program main
 #endif
 end program
 """
+LARGE = """program main
+  call fill
+contains
+  subroutine fill
+    integer :: cells(8000000)
+    cells = 1
+    if (sum(cells) /= size(cells)) stop 1
+  end subroutine
+end program
+"""
 FILES = {
+    "large_local.f90": LARGE,
     "main.f90": MAIN,
     "sums.f90": SUMS,
     "fixed.f": FIXED,
@@ -63,7 +74,9 @@ def cases(tmp_path_factory):
     return {case["id"]: case for case in ran.layer("cpu")["cases"]}
 
 
-@pytest.mark.parametrize("name", ["main.f90", "fixed.f", "stated_stop.f90", "saved.f90"])
+@pytest.mark.parametrize(
+    "name", ["main.f90", "fixed.f", "stated_stop.f90", "saved.f90", "large_local.f90"]
+)
 def test_a_right_program_passes_with_all_of_it_checked(cases, name):
     assert (cases[name]["outcome"], cases[name]["unchecked"]) == ("passed", 0)
     assert not any("outvoted" in note for note in cases[name]["notes"])

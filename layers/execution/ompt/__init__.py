@@ -35,6 +35,11 @@ def build_libgomp_stand_in(llvm: Llvm, folder: Path) -> Path:
     return compile_support(_FOLDER / "stand_in.c", output, "-shared", linking, str(libomp))
 
 
+def calls_libgomp_device(executable: Path) -> bool:
+    """Whether it calls libgomp for a device construct, which libomp has no entry point for."""
+    return b"GOMP_target_" in executable.read_bytes()
+
+
 def has_untraced_loops(executable: Path) -> bool:
     """Whether it calls libgomp for loops that the stand-in reports wrongly or not at all."""
     return re.search(rb"GOMP_loop_(?:ull|doacross)_", executable.read_bytes()) is not None
