@@ -33,7 +33,7 @@ _HARMLESS = ("baseline-drift", "shared-shift", "performance", "weak-comparison")
 
 class RowFinding(Struct, frozen=True):
     class_: FindingClass = field(name="class")
-    code: str  # Stable, like `gpu.init-in-timer`; the message is not.
+    code: str  # Stable, like `gpu.output-differs`; the message is not.
     message: str
     evidence: str | None = None  # Preformatted text: differing lines, paths or a tool's output.
     file: str | None = None  # From the benchmark's folder.

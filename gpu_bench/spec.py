@@ -1,4 +1,4 @@
-"""Read a `bench.toml`, and refuse a bad one at its line. docs/layers/gpu.md gives the format."""
+"""Read a `bench.toml`, and refuse a bad one at its line. docs/benchmarks.md gives the format."""
 
 from __future__ import annotations
 
