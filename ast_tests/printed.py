@@ -60,7 +60,9 @@ def read_layout(text: str) -> Layout:
 
 def read_fortran(text: str, program: Program) -> list[Directive]:
     segment = Segment(str(program.path), 1, text, system=False)
-    constructs = read_constructs((segment,), is_fixed_form(program.path.suffix))
+    constructs = read_constructs(
+        (segment,), fixed=is_fixed_form(program.path.suffix, program.flags)
+    )
     return [construct.directive for construct in constructs]
 
 

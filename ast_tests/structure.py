@@ -232,7 +232,9 @@ class Structure:
     ) -> list[int | None]:
         if expected.line is None:
             return [found.line]
-        lines = self.places.find_lines(construct.file, expected.line, construct.directive.fortran)
+        lines = self.places.find_lines(
+            construct.file, expected.line, fortran=construct.directive.fortran
+        )
         # Compilers place an expression at its operator, which may come on a later line.
         last = construct.last_line if expected.kind == "expression" else expected.line
         return [*lines, *range(expected.line, last + 1)]

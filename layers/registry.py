@@ -39,6 +39,12 @@ REPORT_KINDS = {
 # For the kinds that have a versioned format of their own, the function that opens the file.
 REPORT_READERS = dict.fromkeys(("campaign", "bench"), "gpu_bench.campaigns.store:open_report")
 
+# Names that an earlier release had in a public module, and the modules that have them now.
+MOVED_NAMES = {
+    "layers.evidence.offload:INIT": "layers.rex_output.dialects",
+    "layers.evidence.offload:FINI": "layers.rex_output.dialects",
+}
+
 
 def list_up_to(name: str) -> tuple[str, ...]:
     return LAYER_NAMES[: LAYER_NAMES.index(name) + 1]
@@ -47,6 +53,13 @@ def list_up_to(name: str) -> tuple[str, ...]:
 def load_object(reference: str) -> Any:
     module, _, attribute = reference.partition(":")
     return getattr(importlib.import_module(module), attribute)
+
+
+def load_moved(module: str, name: str) -> Any:
+    """Serve as the `__getattr__` of a public module that has lost a name."""
+    if home := MOVED_NAMES.get(f"{module}:{name}"):
+        return load_object(f"{home}:{name}")
+    raise AttributeError(f"module '{module}' has no attribute '{name}'")
 
 
 def find_shipped_cases(layer: str) -> Path:

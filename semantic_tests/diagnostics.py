@@ -24,7 +24,7 @@ def check_rejection(program: Program, model: Model, places: Places, compiler: Co
     # A suite's `error` stands on no line of the program.
     expected = [
         (
-            places.find_code(file, found.line or 0, fortran)
+            places.find_code(file, found.line or 0, fortran=fortran)
             if found.file == program.path
             else None,
             _compile(found),
@@ -95,7 +95,7 @@ def _check_reason(
 def _list_lines(program: Program, line: int, model: Model, places: Places) -> set[int]:
     """List the lines that count as this one: compilers blame a directive or its statement."""
     file = str(program.path)
-    lines = set(places.find_lines(file, line, program.language == "fortran"))
+    lines = set(places.find_lines(file, line, fortran=program.language == "fortran"))
     if marked := places.find(file, line):
         return lines.union(*(range(found.line, found.last_line + 1) for found in marked))
     for construct in reversed(model.constructs):

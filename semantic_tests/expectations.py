@@ -72,7 +72,7 @@ def _attach(
     annotation: Annotation, program: Program, places: Places
 ) -> tuple[Construct, range, tuple[Clause, ...]]:
     fortran, file = program.language == "fortran", str(program.path)
-    constructs = places.find(file, places.find_code(file, annotation.line or 0, fortran))
+    constructs = places.find(file, places.find_code(file, annotation.line or 0, fortran=fortran))
     if not constructs:
         raise _refuse("no active directive follows these facts, so nothing checks them", annotation)
     tokens = tokenise(annotation.value)

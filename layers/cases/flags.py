@@ -38,6 +38,11 @@ def anchor_flags(flags: Iterable[str], folder: Path) -> list[str]:
     return anchored
 
 
+def drop_link_flags(flags: Iterable[str]) -> list[str]:
+    """Keep the flags that a compiler takes when it doesn't link."""
+    return [flag for flag in flags if not flag.startswith(("-l", "-L", "-Wl,"))]
+
+
 def sort_flags(
     flags: Iterable[str], folder: Path, language: Language
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:

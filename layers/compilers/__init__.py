@@ -72,7 +72,8 @@ class Compiler:
     def default_openmp(self) -> str:
         return "6.0"
 
-    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
+    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:  # noqa: FBT001
+        """Whether a layer may give it such cases. Released callers pass the flag by position."""
         return language == "c"
 
     def list_unsupported(self) -> frozenset[str]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from layers.cases import DirectiveCase, Language, Program
 from layers.compilers import OPENMP_DATES, find_program
-from layers.compilers.probes import ProbedCompiler
+from layers.compilers.dumping import DumpingCompiler
 from layers.compilers.wrappers import is_wrapper
 from layers.errors import Unavailable
 from layers.toolchains import Tool
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _USUAL_OPENMP = "5.1"
 
 
-class LlvmDriver(ProbedCompiler):
+class LlvmDriver(DumpingCompiler):
     """`default_command` is the name of its program in an install."""
 
     toolchain: ClassVar[str]  # What `layers toolchain install` calls it, with the usual release.
@@ -79,7 +79,7 @@ class LlvmDriver(ProbedCompiler):
     def release(self) -> str:
         return f"{self.default_command}-{self.major}" if self.major else self.default_command
 
-    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
+    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:  # noqa: FBT001
         return language in self.families
 
     def list_own_files(self) -> list[Path] | None:

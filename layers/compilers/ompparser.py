@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from layers.cases import USUAL_SUFFIXES, DirectiveCase, Language, Program
 from layers.compilers import Compiler
+from layers.compilers.wrappers import is_binary
 from layers.errors import CompilerFailure, Crashed, Diagnostic, NoEvidence, Rejected
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class Ompparser(Compiler):
     layers = ("parser",)
     default_command = "omp_roundtrip"
 
-    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
+    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:  # noqa: FBT001
         return True
 
     def describe_version(self) -> str:
@@ -31,9 +32,7 @@ class Ompparser(Compiler):
 
     def list_own_files(self) -> list[Path] | None:
         program = Path(self.tool.argv[0])
-        with program.open("rb") as stream:
-            is_binary = stream.read(4) == b"\x7fELF"
-        return [program] if is_binary and len(self.settings.command or ()) <= 1 else None
+        return [program] if is_binary(program) and len(self.settings.command or ()) <= 1 else None
 
     def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
         answers: dict[int, Reprint | CompilerFailure] = {}

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from layers.evidence.facts import ATTRIBUTES, Schedule, VariableFact
+from layers.evidence.facts import Schedule, VariableFact
 from layers.evidence.tree import ClauseNode, DirectiveNode, Statement
 from layers.openmp.directives import Directive, join_tokens, read_directive, split_tokens, tokenise
-from layers.openmp.specification import DEFAULT_MAP_TYPES
+from layers.openmp.lists import ListItem, find_map_type, read_list
+from layers.openmp.specification import ATTRIBUTE_CLAUSES
 
 _LONGEST_CLAUSE = 200  # Lines.
 
@@ -49,20 +50,17 @@ def convert_directive(
 
 def list_clause_facts(directive: Directive) -> list[VariableFact]:
     """The attribute that its clauses give each of their list items."""
-    facts: list[VariableFact] = []
+    return [
+        VariableFact(join_tokens(item.tokens), attribute)
+        for item, attribute in list_attributed_items(directive)
+    ]
+
+
+def list_attributed_items(directive: Directive) -> Iterator[tuple[ListItem, str]]:
     for clause in directive.clauses:
-        if not clause.tokens or not (clause.name in ATTRIBUTES or clause.name == "map"):
-            continue
-        parts = split_tokens(clause.tokens, ":")
-        attribute, items = clause.name, parts[-1]
-        if clause.name == "map":
-            words = [f"map:{word}" for part in parts[:-1] for word in part]
-            usual = f"map:{DEFAULT_MAP_TYPES.get(directive.name, 'tofrom')}"
-            attribute = next((word for word in reversed(words) if word in ATTRIBUTES), usual)
-        elif clause.name == "linear":
-            items = parts[0][2:-1] if parts[0][1:2] == ("(",) else parts[0]
-        facts += (VariableFact(join_tokens(item), attribute) for item in split_tokens(items, ","))
-    return facts
+        for item in read_list(clause) if clause.name in ATTRIBUTE_CLAUSES else ():
+            is_map = clause.name == "map"
+            yield item, f"map:{find_map_type(item, directive.name)}" if is_map else clause.name
 
 
 def read_schedule(directive: Directive) -> Schedule | None:

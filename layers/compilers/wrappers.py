@@ -15,8 +15,12 @@ def is_wrapper(program: str | Path, arguments: Sequence[str]) -> bool:
         return True
     if arguments and not _DRIVER.search(Path(program).name):  # As in `bash -e script`.
         return True
+    return not is_binary(program)
+
+
+def is_binary(program: str | Path) -> bool:
     try:
         with Path(program).open("rb") as stream:
-            return stream.read(4) != b"\x7fELF"
+            return stream.read(4) == b"\x7fELF"
     except OSError:
-        return True
+        return False

@@ -6,7 +6,6 @@ can't show is None, and the checks that need it are left out.
 
 from __future__ import annotations
 
-import importlib
 from enum import IntFlag
 from pathlib import PurePath
 from typing import TypedDict
@@ -14,16 +13,14 @@ from typing import TypedDict
 from msgspec import Struct
 
 from layers.evidence.values import Value
+from layers.registry import load_moved
 
 MEMBER_OF = 0xFFFF << 48  # The bits of a map type that name the struct which holds the argument.
 ARRAY_ROLES = ("bases", "addresses", "sizes", "types")
 
 
 def __getattr__(name: str) -> object:
-    """Keep the names that an earlier release had here, and that belong to one compiler."""
-    if name in ("INIT", "FINI"):
-        return getattr(importlib.import_module("layers.rex_output.dialects"), name)
-    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return load_moved(__name__, name)
 
 
 class MapBits(IntFlag):

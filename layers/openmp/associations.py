@@ -26,14 +26,13 @@ def find_association(directive: Directive) -> Association:
 
 def list_variants(metadirective: Directive) -> list[Directive]:
     """The directives that a metadirective may become."""
-    sentinel = "!$omp " if metadirective.fortran else "#pragma omp "
     variants = []
     for clause in metadirective.clauses:
         tokens = clause.tokens or ()
         if clause.name == "when":
             tokens = tokens[len(split_tokens(tokens, ":")[0]) + 1 :]
         if tokens:
-            variants.append(read_directive(sentinel + join_tokens(tokens)))
+            variants.append(read_directive(f"{metadirective.sentinel} {join_tokens(tokens)}"))
     return variants
 
 

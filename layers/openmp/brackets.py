@@ -25,6 +25,20 @@ def find_closer(tokens: Sequence[str], opener: int, pairs: str = BRACKETS) -> in
     return next((i for i, depth in zip(indices, depths, strict=True) if depth == 0), len(tokens))
 
 
+def pair_brackets(tokens: Iterable[str], pair: str) -> Iterator[tuple[int | None, int | None]]:
+    """Yield the indices of each opener and its closer, with None for one that is missing.
+
+    Pairs come as they close. The openers that never close come last, innermost first.
+    """
+    opened: list[int] = []
+    for index, token in enumerate(tokens):
+        if token == pair[0]:
+            opened.append(index)
+        elif token == pair[1]:
+            yield opened.pop() if opened else None, index
+    yield from ((index, None) for index in reversed(opened))
+
+
 def split_outside(
     tokens: Sequence[str], separator: str, pairs: str = BRACKETS
 ) -> list[tuple[str, ...]]:

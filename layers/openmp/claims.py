@@ -57,7 +57,7 @@ class Claim(NamedTuple):
     is_default: bool = False  # It says what holds without it.
 
 
-def spell_leaves(leaves: tuple[str, ...], fortran: bool) -> tuple[str, ...]:
+def spell_leaves(leaves: tuple[str, ...], *, fortran: bool) -> tuple[str, ...]:
     """GCC and REX print Fortran's `do` as `for`."""
     synonyms = _LEAF_SYNONYMS | ({"do": "for"} if fortran else {})
     return tuple(synonyms.get(leaf, leaf) for leaf in leaves)
@@ -70,7 +70,7 @@ def list_claims(directive: Directive) -> list[Claim]:
         parts = split_clause(directive, clause)
         name = _rename(directive, clause, parts)
         takers = [n for n in directive.leaves if clause.name in spec.CLAUSES_OF.get(n, ())]
-        leaves = frozenset(spell_leaves(parts.leaves or tuple(takers), directive.fortran))
+        leaves = frozenset(spell_leaves(parts.leaves or tuple(takers), fortran=directive.fortran))
         whens += name == "when"
         for written, fields in _read_clause(directive, clause, name, parts):
             if name == "when":  # The first that matches wins, so their order counts.
@@ -102,21 +102,24 @@ def _read_clause(
     fortran = directive.fortran
     if name == "match" or holds_variant(directive, clause):
         selector = clause.tokens if name == "match" else _join_list(parts.modifiers)
-        fields = {"selector": _spell_selector(selector or (), fortran)}
+        fields = {"selector": _spell_selector(selector or (), fortran=fortran)}
     else:
-        fields = _read_modifiers(name, parts.modifiers, fortran)
+        fields = _read_modifiers(name, parts.modifiers, fortran=fortran)
     if nested := list_nested(directive, clause):
         yield clause, fields | _number([_spell_directive(inner) for inner in nested])
     elif name == "match":
         yield clause, fields
     elif name in spec.LIST_CLAUSES and parts.arguments:
         for item in parts.arguments:
-            own = _read_item(name, item, fortran)
+            own = _read_item(name, item, fortran=fortran)
             yield _keep_only(clause, parts, item), fields | own
     elif name == "append_args":
-        yield clause, _number([_spell_unordered(each, fortran) for each in parts.arguments])
+        yield clause, _number([_spell_unordered(each, fortran=fortran) for each in parts.arguments])
     else:
-        yield clause, fields | _number([spell_operand(a, fortran) or "()" for a in parts.arguments])
+        yield (
+            clause,
+            fields | _number([spell_operand(a, fortran=fortran) or "()" for a in parts.arguments]),
+        )
 
 
 def _number(arguments: list[str]) -> Fields:
@@ -137,15 +140,15 @@ def _keep_only(clause: Clause, parts: ClauseParts, item: Tokens) -> Clause:
     return Clause(clause.name, (*prefix, *item, *suffix))
 
 
-def _read_item(clause: str, item: Tokens, fortran: bool) -> Fields:
+def _read_item(clause: str, item: Tokens, *, fortran: bool) -> Fields:
     if clause == "uses_allocators" and is_call(item):
-        return {"1": item[0], "traits": spell_operand(item[2:-1], fortran)}
+        return {"1": item[0], "traits": spell_operand(item[2:-1], fortran=fortran)}
     if clause in ("absent", "contains"):
         return {"1": read_directive(" ".join(item)).name}
-    return {"1": spell_operand(item, fortran) or "()"}
+    return {"1": spell_operand(item, fortran=fortran) or "()"}
 
 
-def _read_modifiers(clause: str, modifiers: list[Tokens], fortran: bool) -> Fields:
+def _read_modifiers(clause: str, modifiers: list[Tokens], *, fortran: bool) -> Fields:
     fields = {}
     for index, modifier in enumerate(modifiers, 1):
         word, inside = join_tokens(modifier[:1]), modifier[2:-1]
@@ -153,43 +156,49 @@ def _read_modifiers(clause: str, modifiers: list[Tokens], fortran: bool) -> Fiel
             fields["operator"] = "".join(modifier).removeprefix("operator")
         elif modifier == (HIDDEN,) and clause not in _BARE_MODIFIERS:
             fields[HIDDEN] = HIDDEN
-        elif clause == "linear" and modifier in (("val",), ("ref",), ("uval",)):
+        elif clause == "linear" and "".join(modifier) in spec.LINEAR_KINDS:
             fields[word] = PRESENT
         elif clause in _BARE_MODIFIERS and not (is_call(modifier) and word in _WORDED):
-            fields[_BARE_MODIFIERS[clause]] = spell_operand(modifier, fortran) or "()"
+            fields[_BARE_MODIFIERS[clause]] = spell_operand(modifier, fortran=fortran) or "()"
         elif not is_call(modifier):
             fields[join_tokens(modifier)] = PRESENT
         elif word == "iterator":
-            fields[word] = ",".join(_spell_iterator(i, fortran) for i in split_tokens(inside, ","))
+            fields[word] = ",".join(
+                _spell_iterator(i, fortran=fortran) for i in split_tokens(inside, ",")
+            )
         else:
-            fields[word] = ",".join(spell_operand(p, fortran) for p in split_tokens(inside, ","))
+            fields[word] = ",".join(
+                spell_operand(p, fortran=fortran) for p in split_tokens(inside, ",")
+            )
     return fields
 
 
-def _spell_iterator(tokens: Tokens, fortran: bool) -> str:
+def _spell_iterator(tokens: Tokens, *, fortran: bool) -> str:
     if "=" not in tokens[1:]:
         return join_tokens(tokens)
     equals = tokens.index("=", 1)
     kind = spell_type(tuple(token for token in tokens[: equals - 1] if token != ":"))
-    limits = [spell_operand(part, fortran) for part in split_tokens(tokens[equals + 1 :], ":")]
+    limits = [
+        spell_operand(part, fortran=fortran) for part in split_tokens(tokens[equals + 1 :], ":")
+    ]
     limits[2:] = [] if limits[2:] == ["1"] else limits[2:]
     return f"{'' if kind in ('int', 'integer') else kind} {tokens[equals - 1]}={':'.join(limits)}"
 
 
-def _spell_unordered(tokens: Tokens, fortran: bool) -> str:
+def _spell_unordered(tokens: Tokens, *, fortran: bool) -> str:
     if not is_call(tokens):
         return join_tokens(tokens)
-    parts = sorted(spell_operand(part, fortran) for part in split_tokens(tokens[2:-1], ","))
+    parts = sorted(spell_operand(part, fortran=fortran) for part in split_tokens(tokens[2:-1], ","))
     return f"{tokens[0]}({','.join(parts)})"
 
 
-def _spell_selector(tokens: Tokens, fortran: bool) -> str:
+def _spell_selector(tokens: Tokens, *, fortran: bool) -> str:
     sets = []
     for part in split_tokens(tokens, ","):
         if part[1:3] != ("=", "{") or part[-1] != "}":
             sets.append(join_tokens(part))
             continue
-        traits = [_spell_trait(trait, fortran) for trait in split_tokens(part[3:-1], ",")]
+        traits = [_spell_trait(trait, fortran=fortran) for trait in split_tokens(part[3:-1], ",")]
         # Constructs are listed from the outside in. Other traits have no order.
         sets.append(
             f"{part[0]}={{{','.join(traits if part[0] == 'construct' else sorted(traits))}}}"
@@ -197,11 +206,13 @@ def _spell_selector(tokens: Tokens, fortran: bool) -> str:
     return ",".join(sorted(sets))
 
 
-def _spell_trait(tokens: Tokens, fortran: bool) -> str:
+def _spell_trait(tokens: Tokens, *, fortran: bool) -> str:
     if not is_call(tokens):
         return join_tokens(tokens)
     *score, last = split_tokens(tokens[2:-1], ":")
-    properties = sorted(spell_operand(p, fortran).strip("\"'") for p in split_tokens(last, ","))
+    properties = sorted(
+        spell_operand(p, fortran=fortran).strip("\"'") for p in split_tokens(last, ",")
+    )
     return f"{tokens[0]}({':'.join([*map(spell_operand, score), ','.join(properties)])})"
 
 
@@ -211,7 +222,7 @@ def _spell_directive(directive: Directive) -> str:
         for claim in list_claims(directive)
         if not claim.is_default
     }
-    leaves = spell_leaves(directive.leaves, directive.fortran)
+    leaves = spell_leaves(directive.leaves, fortran=directive.fortran)
     return " ".join([directive.boundary or "", *leaves, *sorted(claims)])
 
 
@@ -234,7 +245,7 @@ def _drop_defaults(directive: Directive, clause: str, fields: Fields) -> None:
     elif clause == "doacross" and "source" in fields:
         defaults["1"] = "()" if fields.get("1") == "()" else "omp_cur_iteration"
     elif clause == "destroy" and directive.argument:
-        defaults["1"] = spell_operand(directive.argument, directive.fortran)
+        defaults["1"] = spell_operand(directive.argument, fortran=directive.fortran)
     elif clause == "transparent":
         defaults["1"] = "omp_impex"
     elif clause in spec.SWITCHES:
@@ -262,7 +273,13 @@ def _read_argument(directive: Directive) -> Iterator[Claim]:
     leaves = frozenset(directive.leaves)
 
     def claim(name: str, fields: Fields, written: Tokens = tokens) -> Claim:
-        return Claim(name, tuple(sorted(fields.items())), leaves, False, Clause(leaf, written))
+        return Claim(
+            name,
+            tuple(sorted(fields.items())),
+            leaves,
+            names_leaves=False,
+            written=Clause(leaf, written),
+        )
 
     first, *rest = split_tokens(tokens, ":")
     if leaf in ("declare reduction", "declare induction") and len(rest) in (1, 2):
@@ -272,11 +289,13 @@ def _read_argument(directive: Directive) -> Iterator[Claim]:
             yield claim(ARGUMENT, fields, (*first, ":", *declared))
         for combiner in rest[1:]:
             statements = split_tokens(combiner, ",")
-            yield claim("combiner", _number([spell_operand(s, fortran) for s in statements]))
+            yield claim(
+                "combiner", _number([spell_operand(s, fortran=fortran) for s in statements])
+            )
     elif leaf == "declare mapper" and len(rest) < 2:
         name, declared = (join_tokens(first), rest[0]) if rest else ("default", first)
         yield claim(ARGUMENT, {"identifier": name, "1": spell_type(declared)})
     else:
         for item in split_tokens(tokens, ","):
             name = "enter" if leaf == "declare target" else ARGUMENT
-            yield claim(name, {"1": spell_operand(item, fortran) or "()"}, item)
+            yield claim(name, {"1": spell_operand(item, fortran=fortran) or "()"}, item)

@@ -7,12 +7,11 @@ from typing import NamedTuple
 from layers.openmp.brackets import find_closer
 from layers.openmp.directives import Clause, Directive, read_directive, split_tokens
 from layers.openmp.entries import Trait
-from layers.openmp.specification import list_clauses
+from layers.openmp.specification import LINEAR_KINDS, list_clauses
 
 Tokens = tuple[str, ...]
 
 _MODIFIED_AFTER = list_clauses(Trait.MODIFIERS_LAST)
-_LINEAR_WORDS = ("val", "ref", "uval")
 # Here a lone word before the colon is an operand or a keyword, even if a directive has that name.
 _LAST_IS_OWN = list_clauses(Trait.REDUCES) | {"induction", "allocate", "num_teams"}
 _MAX_NESTED = 64  # Beyond it, nested directives are compared as text.
@@ -45,7 +44,7 @@ def split_clause(directive: Directive, clause: Clause) -> ClauseParts:
             leaves = named
             modifiers.remove(modifier)
             break
-    if clause.name == "linear" and body[:1] and body[0] in _LINEAR_WORDS and is_call(body):
+    if clause.name == "linear" and body[:1] and body[0] in LINEAR_KINDS and is_call(body):
         modifiers.append(body[:1])
         body = body[2:-1]
     trailing = [] if after is None else split_tokens(after, ",")
@@ -64,9 +63,9 @@ def list_nested(directive: Directive, clause: Clause) -> list[Directive]:
         return []
     if sum(token in ("apply", "metadirective") for token in clause.tokens or ()) > _MAX_NESTED:
         return []
-    sentinel = "!$omp" if directive.fortran else ""
     arguments = split_clause(directive, clause).arguments
-    return [read_directive(" ".join((sentinel, *(words or ("nothing",))))) for words in arguments]
+    texts = (" ".join(words) or "nothing" for words in arguments)
+    return [read_directive(f"{directive.sentinel} {text}") for text in texts]
 
 
 def is_call(tokens: Tokens) -> bool:

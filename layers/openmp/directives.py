@@ -33,6 +33,10 @@ class Clause(Struct, frozen=True):
     def argument(self) -> str:
         return join_tokens(self.tokens or ())
 
+    @property
+    def text(self) -> str:
+        return self.name if self.tokens is None else f"{self.name}({self.argument})"
+
 
 class Directive(Struct, frozen=True):
     leaves: tuple[str, ...]  # ("target", "teams"), or ("target data",).
@@ -46,6 +50,10 @@ class Directive(Struct, frozen=True):
     @property
     def name(self) -> str:
         return " ".join(filter(None, (self.boundary, *self.leaves)))
+
+    @property
+    def sentinel(self) -> str:
+        return "!$omp" if self.fortran else "#pragma omp"
 
     def find_all(self, name: str) -> list[Clause]:
         return [clause for clause in self.clauses if clause.name == name]

@@ -88,7 +88,9 @@ def _as_fortran(directive: Directive) -> Directive:
 
 def _name(directive: Directive) -> str:
     """`begin declare target` is the newer name of a `declare target` that lists nothing."""
-    name = " ".join([directive.boundary or "", *spell_leaves(directive.leaves, directive.fortran)])
+    name = " ".join(
+        [directive.boundary or "", *spell_leaves(directive.leaves, fortran=directive.fortran)]
+    )
     return name.strip().replace("begin declare target", "declare target")
 
 
@@ -97,7 +99,7 @@ def _is_here(hidden: str, directive: Directive) -> bool:
 
 
 def _match(
-    wanted: list[Claim], given: list[Claim], is_cut: bool
+    wanted: list[Claim], given: list[Claim], *, is_cut: bool
 ) -> tuple[list[Claim], list[Claim]]:
     """Return the wanted claims that nothing given bears out, and the given ones left over."""
     exact: dict[object, list[int]] = defaultdict(list)
@@ -186,14 +188,13 @@ def _pair_up(lost: list[Claim], invented: list[Claim]) -> Iterator[Difference]:
         if others := spare[claim.clause]:
             subject = dict(claim.fields).get("1")
             alike = (i for i, other in enumerate(others[:50]) if ("1", subject) in other.fields)
-            yield Difference("changed", name, _show(claim), _show(others.pop(next(alike, 0))))
+            yield Difference(
+                "changed", name, claim.written.text, others.pop(next(alike, 0)).written.text
+            )
         else:
-            yield Difference("lost", name, _show(claim), None)
+            yield Difference("lost", name, claim.written.text, None)
     for clause, claims in spare.items():
         for claim in claims:
-            yield Difference("invented", None if clause == ARGUMENT else clause, None, _show(claim))
-
-
-def _show(claim: Claim) -> str:
-    clause = claim.written
-    return clause.name if clause.tokens is None else f"{clause.name}({clause.argument})"
+            yield Difference(
+                "invented", None if clause == ARGUMENT else clause, None, claim.written.text
+            )

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from layers.evidence.facts import ATTRIBUTES, Basis
 from layers.openmp.constructs import Variable
+from layers.openmp.specification import ATTRIBUTE_CLAUSES
 
-ANYTHING = frozenset(ATTRIBUTES)
+ANYTHING = frozenset(ATTRIBUTES) | ATTRIBUTE_CLAUSES - {"map"}
 MAPS = frozenset(attribute for attribute in ATTRIBUTES if attribute.startswith("map:"))
 UNLISTED = "unlisted"  # In place of an attribute: `default(none)` or the like forbids the use.
 

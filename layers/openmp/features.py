@@ -154,7 +154,7 @@ def _list_words(directive: Directive, clause: Clause, parts: ClauseParts) -> Ite
     if name in _BARE_MODIFIERS and modifiers:
         yield _BARE_MODIFIERS[name]
     elif name in ("allocate", "linear"):  # Their bare expressions may look like any word.
-        words = {m[0] for m in modifiers if m[1:2] == ("(",) or m[0] in ("val", "ref", "uval")}
+        words = {m[0] for m in modifiers if m[1:2] == ("(",) or m[0] in spec.LINEAR_KINDS}
         yield from words & spec.MODIFIERS[name].keys()
     else:
         yield from (modifier[0] for modifier in modifiers)
@@ -176,8 +176,8 @@ def _test_forms(name: str, tokens: Tokens, parts: ClauseParts) -> list[tuple[str
             is_type = ["".join(modifier) in spec.MAP_TYPES for modifier in parts.modifiers]
             return [("no-type", not any(is_type)), ("leading-type", any(is_type[:-1]))]
         case "linear":
-            words = (("val",), ("ref",), ("uval",))
-            return [("trailing-modifier", any(word in parts.trailing for word in words))]
+            is_trailing = any((kind,) in parts.trailing for kind in spec.LINEAR_KINDS)
+            return [("trailing-modifier", is_trailing)]
         case "uses_allocators":
             return [("several", ";" in tokens)]
         case "update":

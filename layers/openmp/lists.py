@@ -9,7 +9,13 @@ from typing import NamedTuple
 from layers.openmp.brackets import find_closer
 from layers.openmp.directives import Clause, split_tokens
 from layers.openmp.entries import Trait
-from layers.openmp.specification import LIST_CLAUSES, list_clauses
+from layers.openmp.specification import (
+    DEFAULT_MAP_TYPES,
+    LINEAR_KINDS,
+    LIST_CLAUSES,
+    MAP_TYPES,
+    list_clauses,
+)
 
 _LIST_BEFORE_COLON = LIST_CLAUSES & list_clauses(Trait.MODIFIERS_LAST)
 _KEY = re.compile(r"(?:this -> )?((?:: : )?(?:\w+ (?:<[^<>]*> )?: : )*(?!\d)[\w$]+)")
@@ -38,13 +44,20 @@ class ListItem(NamedTuple):
 def read_list(clause: Clause) -> list[ListItem]:
     parts = split_tokens(clause.tokens or (), ":")
     items = parts.pop(0 if clause.name in _LIST_BEFORE_COLON else -1)
-    if clause.name == "linear" and items[:2] in (("val", "("), ("ref", "("), ("uval", "(")):
+    if clause.name == "linear" and items[1:2] == ("(",) and items[0] in LINEAR_KINDS:
         items = items[2:-1]
     modifiers = [modifier for part in parts for modifier in split_tokens(part, ",") if modifier]
     words = tuple(modifier[0] for modifier in modifiers)
     if clause.name == "map":  # Its modifiers may lack their commas.
         words += tuple(modifier[-1] for modifier in modifiers if len(modifier) > 1)
     return [ListItem(find_base(item), item, words) for item in split_tokens(items, ",") if item]
+
+
+def find_map_type(item: ListItem, leaf: str) -> str:
+    """The type of a map on a leaf, whether written or not. `storage` means `alloc`."""
+    written = [word for word in item.modifiers if word in MAP_TYPES]
+    default = "alloc" if written else DEFAULT_MAP_TYPES.get(leaf, "tofrom")
+    return next((word for word in written if word != "storage"), default)
 
 
 def find_base(item: Sequence[str]) -> str | None:

@@ -45,7 +45,7 @@ _SMALL = re.compile(r"-?\d{1,18}")
 _MAX_TOKENS = 2000
 
 
-def spell_operand(tokens: Tokens, fortran: bool = False) -> str:
+def spell_operand(tokens: Tokens, *, fortran: bool = False) -> str:
     if fortran:
         tokens = tuple(map(_spell_fortran_word, _FORTRAN_TOKEN.findall(join_tokens(tokens))))
     else:
@@ -92,7 +92,7 @@ class _Unreadable(Exception):
 
 
 def _spell(tokens: Tokens) -> str:
-    reader = _Reader(tokens)
+    reader = _OperandReader(tokens)
     try:
         text = reader.read_expression(0)
     except _Unreadable:
@@ -100,7 +100,7 @@ def _spell(tokens: Tokens) -> str:
     return text if reader.position == len(tokens) else spell_type(tokens)
 
 
-def _spell_list(tokens: Tokens, is_subscript: bool = False) -> str:
+def _spell_list(tokens: Tokens, *, is_subscript: bool = False) -> str:
     def spell_range(element: Tokens) -> str:
         parts = [_spell(part) for part in split_tokens(element, ":")]
         if is_subscript and len(parts) > 1:  # The lower bound is 0 and the stride 1 by default.
@@ -130,7 +130,7 @@ def _apply(left: str, name: str, right: str) -> str:
     return f"({left} {name} {right})"
 
 
-class _Reader:
+class _OperandReader:
     """Precedence climbing over one bracket's worth of tokens."""
 
     def __init__(self, tokens: Tokens):

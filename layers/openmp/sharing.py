@@ -28,9 +28,9 @@ from layers.openmp.implicit_maps import (
     find_behaviour,
     list_map_companions,
 )
-from layers.openmp.lists import ListItem, read_list
+from layers.openmp.lists import ListItem, find_map_type, read_list
 from layers.openmp.specification import (
-    DEFAULT_MAP_TYPES,
+    ATTRIBUTE_CLAUSES,
     list_clauses,
     list_directives,
     list_takers,
@@ -44,8 +44,7 @@ _TASKS = list_directives(Role.TASK)
 _TEAMS = list_directives(Role.TEAM)
 # The leaves on which each clause gives its list items an attribute.
 _CLAUSE_LEAVES = {
-    clause: list_takers(clause) - {"declare simd", "declare mapper"}
-    for clause in list_clauses(Trait.ATTRIBUTE)
+    clause: list_takers(clause) - {"declare simd", "declare mapper"} for clause in ATTRIBUTE_CLAUSES
 }
 
 
@@ -171,7 +170,7 @@ class Rules:
                 continue
             attribute, companions = clause, frozenset[str]()
             if clause == "map":
-                attribute = f"map:{self._find_map_type(item)}"
+                attribute = f"map:{find_map_type(item, self._leaves[0])}"
                 if item.is_member:
                     companions = MAPS | {"firstprivate"}
                 elif not item.is_whole and variable.shape in ("pointer", "unknown"):
@@ -211,7 +210,7 @@ class Rules:
     def _find_merged_map(self, variable: Variable) -> frozenset[str]:
         """What `map(to: a) map(from: a)` and the like may be merged into."""
         items = (item for clause, item in self._listed[variable] if clause == "map")
-        types = {self._find_map_type(item) for item in items if item.is_whole}
+        types = {find_map_type(item, self._leaves[0]) for item in items if item.is_whole}
         if {"to", "from"} <= types:
             return frozenset({"map:tofrom"})
         return frozenset(f"map:{kind}" for kind in types - {"alloc"} if len(types) > 1)
@@ -232,11 +231,6 @@ class Rules:
         if clause in ("firstprivate", "reduction") and name == "parallel":
             return name == takers[-1]
         return not (clause == "reduction" and name == "teams" and "loop" in takers)
-
-    def _find_map_type(self, item: ListItem) -> str:
-        written = (word for word in item.modifiers if f"map:{word}" in MAPS)
-        default = "alloc" if "storage" in item.modifiers else DEFAULT_MAP_TYPES.get(self._leaves[0])
-        return next(written, default or "tofrom")
 
     # Predetermined and implicit attributes
 

@@ -57,7 +57,9 @@ MODIFIERS = {entry.name: _date(entry.added) for entry in CLAUSE_ENTRIES if entry
 
 MAP_TYPES = tuple(CLAUSE_TABLE["map"].keywords)
 SCHEDULE_KINDS = tuple(CLAUSE_TABLE["schedule"].keywords)
+LINEAR_KINDS = tuple(CLAUSE_TABLE["linear"].keywords)
 DEFAULT_MAP_TYPES = {entry.name: entry.map_type for entry in DIRECTIVE_ENTRIES if entry.map_type}
 INTRINSIC_REDUCTIONS = frozenset({"min", "max", "iand", "ior", "ieor"})
 SWITCHES = list_clauses_taking("switch")
+ATTRIBUTE_CLAUSES = list_clauses(Trait.ATTRIBUTE)
 LIST_CLAUSES = list_clauses_taking("list")

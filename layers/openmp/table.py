@@ -252,6 +252,7 @@ CLAUSE_ENTRIES = (
         {"4.0": ["simd", "declare simd"], "4.5": ["for", "do"]},
         Trait.ATTRIBUTE | Trait.PRIVATISES | Trait.MODIFIERS_LAST,
         added={"4.5": ["val", "ref", "uval"], "5.2": ["step", "trailing-modifier"]},
+        keywords=["val", "ref", "uval"],
     ),
     ClauseEntry("link", "list", {"4.5": ["declare target"]}),
     ClauseEntry("local", "list", {"6.0": ["declare target"]}),

@@ -137,7 +137,7 @@ class _Reader:
                 return scope.types[name]
         return self._system_types.find(name)
 
-    def _use(self, name: str, certain: bool) -> None:
+    def _use(self, name: str, *, certain: bool) -> None:
         if (construct := self._place.construct) and (variable := self._find_variable(name)):
             construct.uses[variable] = certain or construct.uses.get(variable, False)
 
@@ -148,7 +148,7 @@ class _Reader:
         if node.type == "identifier" and not any(name in scope.names for scope in self._scopes):
             self._declare_system_variable(name)
         # The grammar takes some variables for types, as in `sizeof(x)`.
-        self._use(name, self._place.evaluated and node.type == "identifier")
+        self._use(name, certain=self._place.evaluated and node.type == "identifier")
         return ()
 
     def _declare_system_variable(self, name: str) -> None:
@@ -391,6 +391,6 @@ class _Reader:
         construct.visible = ChainMap(local, self._scopes[0].names)
         for clause in directive.clauses:
             for token in clause.tokens or ():
-                self._use(token, False)
+                self._use(token, certain=False)
         mark_listed(construct)
         self._device_blocks = step_device_blocks(self._device_blocks, directive)

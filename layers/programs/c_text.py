@@ -17,7 +17,7 @@ from tree_sitter import Language, Node, Parser
 from layers.errors import Diagnostic, NoEvidence
 from layers.evidence.offload import Place
 from layers.openmp.associations import find_association
-from layers.openmp.brackets import find_closer, measure_depths
+from layers.openmp.brackets import pair_brackets
 from layers.programs.c_extensions import replace_extensions
 from layers.programs.c_lexemes import LITERAL
 from layers.programs.source import Segment, Source
@@ -78,14 +78,11 @@ class CText:
         matches = [match for match in _BRACKET.finditer(self.code) if match[1]]
         brackets = [match[1].decode() for match in matches]
         for pair in ("()", "[]", "{}"):
-            depths = list(measure_depths(brackets, pair))
-            strays = [index for index, depth in enumerate(depths) if depth < 0][:1]
-            if not strays and depths and depths[-1]:
-                openers = (i for i in reversed(range(len(brackets))) if brackets[i] == pair[0])
-                strays = [next(i for i in openers if find_closer(brackets, i, pair) == len(depths))]
-            for index in strays:
-                place = self.place_row(self.code.count(b"\n", 0, matches[index].start()))
-                raise explain_unreadable(f"its '{brackets[index]}' has no partner", place)
+            for opener, closer in pair_brackets(brackets, pair):
+                if opener is None or closer is None:
+                    stray = opener or closer or 0
+                    place = self.place_row(self.code.count(b"\n", 0, matches[stray].start()))
+                    raise explain_unreadable(f"its '{brackets[stray]}' has no partner", place)
 
 
 @functools.lru_cache(maxsize=4)

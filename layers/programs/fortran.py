@@ -12,6 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from layers.cases import Program
+from layers.errors import UsageError
 from layers.files import read_text
 from layers.programs.source import Segment
 
@@ -20,6 +21,7 @@ _PATH_FLAGS = {"-isystem", "-iquote", "-include"}
 _FREE_SENTINEL = re.compile(r"\s*!\$omp", re.I)
 _FIXED_SENTINEL = re.compile(r"[!c*]\$omp", re.I)
 _CODE = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^!"'])*""")
+_BARE_RETURN = re.compile(rb"\r[ \t]*[!-~]")
 _LAST_FIXED_COLUMN = 72
 
 
@@ -50,6 +52,18 @@ def list_preprocessor_flags(flags: Sequence[str]) -> Iterator[str]:
             yield flag
 
 
+def read_plain_file(path: Path) -> str:
+    """Read a file that no preprocessor sees, and whose line ends a compiler must therefore know."""
+    text = read_text(path)
+    if found := _BARE_RETURN.search(raw := path.read_bytes()):
+        message = (
+            "a line ends in a bare carriage return, which Fortran compilers take for no line end; "
+            "save the file with LF or CRLF line ends"
+        )
+        raise UsageError(message, path, raw.count(b"\n", 0, found.start()) + 1)
+    return text
+
+
 def splice_includes(segments: Sequence[Segment], program: Program) -> tuple[Segment, ...]:
     """Replace `include` lines with their files. One not found, such as `omp_lib.h`, stays."""
     folders = [program.path.parent, *(Path(f[2:]) for f in program.flags if f.startswith("-I"))]
@@ -61,7 +75,7 @@ def splice_includes(segments: Sequence[Segment], program: Program) -> tuple[Segm
             path = next((place for place in places if place.is_file()), None)
             if path and path.resolve() not in around:
                 yield replace(segment, line=line, text=segment.text[done : found.start()])
-                included = Segment(os.path.normpath(path), 1, read_text(path), segment.system)
+                included = Segment(os.path.normpath(path), 1, read_plain_file(path), segment.system)
                 yield from splice(included, (*around, path.resolve()))
                 line += segment.text.count("\n", done, found.end())
                 done = found.end()
@@ -70,7 +84,7 @@ def splice_includes(segments: Sequence[Segment], program: Program) -> tuple[Segm
     return tuple(part for segment in segments for part in splice(segment, ()))
 
 
-def join_lines(segments: tuple[Segment, ...], fixed: bool) -> list[LogicalLine]:
+def join_lines(segments: tuple[Segment, ...], *, fixed: bool) -> list[LogicalLine]:
     lines: list[LogicalLine] = []
     for segment in segments:
         for number, piece in () if segment.system else _split(segment, fixed=fixed):

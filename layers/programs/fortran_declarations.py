@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from layers.openmp.constructs import Variable
-from layers.programs.fortran_scopes import Scope
+from layers.programs.fortran_scopes import ScopingUnit
 from layers.programs.fortran_statements import (
     Node,
     find_first_name,
@@ -17,7 +17,7 @@ from layers.programs.fortran_statements import (
 )
 
 
-def declare(statement: Node, scope: Scope) -> bool:
+def declare(statement: Node, scope: ScopingUnit) -> bool:
     """Return whether it was a specification statement."""
     if reader := _READERS.get(name_rule(statement)):
         reader(statement, scope)
@@ -56,7 +56,7 @@ def _give_attribute(variable: Variable, attribute: str) -> None:
         variable.indirection = "allocatable"
 
 
-def _read_type_declaration(statement: Node, scope: Scope) -> None:
+def _read_type_declaration(statement: Node, scope: ScopingUnit) -> None:
     specifier, listed, entities = statement.items
     attributes = {str(a).partition("(")[0].strip().lower(): a for a in list_items(listed)}
     for entity in list_items(entities):
@@ -78,7 +78,7 @@ def _read_type_declaration(statement: Node, scope: Scope) -> None:
             _save(variable)
 
 
-def _read_attribute(statement: Node, scope: Scope) -> None:
+def _read_attribute(statement: Node, scope: ScopingUnit) -> None:
     """Read a statement such as `allocatable`, whose entities may have bounds."""
     attribute = name_rule(statement).removesuffix("_Stmt").lower()
     for entity in (item for part in list_parts(statement) for item in list_items(part)):
@@ -87,12 +87,12 @@ def _read_attribute(statement: Node, scope: Scope) -> None:
         _give_bounds(variable, next(iter(list_parts(entity)[1:]), None))
 
 
-def _read_dimension(statement: Node, scope: Scope) -> None:
+def _read_dimension(statement: Node, scope: ScopingUnit) -> None:
     for name, bounds in statement.items[0]:
         _give_bounds(scope.declare(str(name)), bounds)
 
 
-def _read_save(statement: Node, scope: Scope) -> None:
+def _read_save(statement: Node, scope: ScopingUnit) -> None:
     entities = list_items(statement.items[1])
     scope.saves_all |= not entities
     for entity in entities:
@@ -103,7 +103,7 @@ def _read_save(statement: Node, scope: Scope) -> None:
             _save(variable)
 
 
-def _read_common(statement: Node, scope: Scope) -> None:
+def _read_common(statement: Node, scope: ScopingUnit) -> None:
     for block, members in statement.items[0]:
         for member in list_items(members):
             variable = scope.declare(find_first_name(member))
@@ -112,43 +112,43 @@ def _read_common(statement: Node, scope: Scope) -> None:
             _give_bounds(variable, next(iter(list_parts(member)[1:]), None))
 
 
-def _read_data(statement: Node, scope: Scope) -> None:
+def _read_data(statement: Node, scope: ScopingUnit) -> None:
     for group in statement.items:
         for target in list_items(group.items[0]):
             _save(scope.declare(find_first_name(target)))
 
 
-def _read_equivalence(statement: Node, scope: Scope) -> None:
+def _read_equivalence(statement: Node, scope: ScopingUnit) -> None:
     for group in (part for part in walk(statement) if name_rule(part) == "Equivalence_Set"):
         for member in (item for part in list_parts(group) for item in list_items(part)):
             variable = scope.declare(find_first_name(member))
             variable.doubt = "it shares its storage through 'equivalence'"
 
 
-def _read_cray_pointer(statement: Node, scope: Scope) -> None:
+def _read_cray_pointer(statement: Node, scope: ScopingUnit) -> None:
     for pair in list_items(statement.items[1]):
         pointer, pointee = (scope.declare(find_first_name(part)) for part in pair.items)
         pointer.doubt = pointee.doubt = "it is a Cray pointer or pointee"
 
 
-def _read_constants(statement: Node, scope: Scope) -> None:
+def _read_constants(statement: Node, scope: ScopingUnit) -> None:
     """Read a statement whose last list names what is no variable."""
     lists = [part for part in list_parts(statement) if "Attr_Spec" not in name_rule(part)]
     scope.names.update(dict.fromkeys(map(find_first_name, list_items(lists[-1]))))
 
 
-def _read_namelist(statement: Node, scope: Scope) -> None:
+def _read_namelist(statement: Node, scope: ScopingUnit) -> None:
     scope.names.update(dict.fromkeys(str(group) for group, _ in statement.items))
 
 
-def _read_access(statement: Node, scope: Scope) -> None:
+def _read_access(statement: Node, scope: ScopingUnit) -> None:
     keyword, names = statement.items
     if names is None:
         scope.is_private = keyword == "PRIVATE"
     scope.access.update(dict.fromkeys(map(str, list_items(names)), keyword == "PRIVATE"))
 
 
-def _read_implicit(statement: Node, scope: Scope) -> None:
+def _read_implicit(statement: Node, scope: ScopingUnit) -> None:
     if statement.items[0] == "NONE":
         scope.types_implicitly = False
         return
@@ -161,7 +161,7 @@ def _read_implicit(statement: Node, scope: Scope) -> None:
                 scope.derived_letters.update(map(chr, codes))
 
 
-_READERS: dict[str, Callable[[Node, Scope], None]] = {
+_READERS: dict[str, Callable[[Node, ScopingUnit], None]] = {
     "Type_Declaration_Stmt": _read_type_declaration,
     **dict.fromkeys(("Allocatable_Stmt", "Pointer_Stmt"), _read_attribute),
     **dict.fromkeys(("Optional_Stmt", "Target_Stmt"), _read_attribute),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from layers.openmp.constructs import Construct, Model
 from layers.programs.fortran import join_lines
-from layers.programs.fortran_outline import Outline, read_outline
+from layers.programs.fortran_outline import FortranOutline, read_outline
 from layers.programs.source import Segment, Source
 
 
@@ -17,6 +17,6 @@ def read_fortran_model(source: Source) -> Model:
     return Model(tuple(outline.constructs), names.has_main)
 
 
-def read_constructs(segments: tuple[Segment, ...], fixed: bool) -> tuple[Construct, ...]:
+def read_constructs(segments: tuple[Segment, ...], *, fixed: bool) -> tuple[Construct, ...]:
     """The constructs of a text, without their variables."""
-    return tuple(Outline(join_lines(segments, fixed)).constructs)
+    return tuple(FortranOutline(join_lines(segments, fixed=fixed)).constructs)

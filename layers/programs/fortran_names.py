@@ -13,8 +13,8 @@ from layers.openmp.lists import read_list
 from layers.openmp.specification import LIST_CLAUSES, list_directives
 from layers.programs import fortran_declarations
 from layers.programs.declarative import mark_listed
-from layers.programs.fortran_outline import Outline, Step, read_outline
-from layers.programs.fortran_scopes import Kind, Scope
+from layers.programs.fortran_outline import FortranOutline, OutlineStep, read_outline
+from layers.programs.fortran_scopes import Kind, ScopingUnit
 from layers.programs.fortran_statements import (
     Node,
     list_items,
@@ -54,10 +54,10 @@ class Modules:
     """The modules of a program. Its other files are read only if one is missing."""
 
     def __init__(self, siblings: Iterable[Source]):
-        self.known: dict[str, Scope] = {}
+        self.known: dict[str, ScopingUnit] = {}
         self._unread = list(siblings)
 
-    def find(self, name: str) -> Scope | None:
+    def find(self, name: str) -> ScopingUnit | None:
         heading = re.compile(rf"\bmodule\s+{re.escape(name)}\b", re.I)
         for source in list(self._unread):
             mentions = any(heading.search(segment.text) for segment in source.segments)
@@ -68,10 +68,10 @@ class Modules:
 
 
 class NameReader:
-    def __init__(self, outline: Outline, modules: Modules):
+    def __init__(self, outline: FortranOutline, modules: Modules):
         self._outline = outline
         self._modules = modules
-        self._scopes: list[Scope] = []
+        self._scopes: list[ScopingUnit] = []
         self._skipped = 0  # Open interface blocks and type definitions.
         self._folding: set[Construct] = set()  # Those with a branch on a constant.
         self._results: set[Variable] = set()  # Of functions. A compiler may rename them.
@@ -88,9 +88,9 @@ class NameReader:
                 self._read_directive(step.directive)
 
     @property
-    def _scope(self) -> Scope:
+    def _scope(self) -> ScopingUnit:
         if not self._scopes:  # A main program needs no statement to begin it.
-            self._scopes.append(Scope("program"))
+            self._scopes.append(ScopingUnit("program"))
         return self._scopes[-1]
 
     def _find(self, name: str) -> Variable | None:
@@ -113,7 +113,7 @@ class NameReader:
                     construct.parent.uses.setdefault(variable, False)
         mark_listed(construct)
 
-    def _read_statement(self, text: str, step: Step) -> None:
+    def _read_statement(self, text: str, step: OutlineStep) -> None:
         if ending := _END.match(text):
             self._end(ending[1])
             return
@@ -167,7 +167,7 @@ class NameReader:
 
     def _begin_unit(self, heading: Node) -> None:
         rule = name_rule(heading)
-        scope = Scope(_HEADINGS[rule], self._scopes[-1] if self._scopes else None)
+        scope = ScopingUnit(_HEADINGS[rule], self._scopes[-1] if self._scopes else None)
         self._scopes.append(scope)
         self.has_main |= rule == "Program_Stmt"
         if rule == "Module_Stmt":
@@ -206,24 +206,26 @@ class NameReader:
     def _begin_inner_scope(self, statement: Node, construct: Construct | None) -> None:
         rule = name_rule(statement)
         if rule == "Block_Stmt":
-            self._scopes.append(Scope("block", self._scope, construct))
+            self._scopes.append(ScopingUnit("block", self._scope, construct))
         elif rule in ("Associate_Stmt", "Select_Type_Stmt", "Select_Case_Stmt"):
             names = [part.items[0] for part in walk(statement) if name_rule(part) == "Association"]
             names += statement.items[:1] if rule == "Select_Type_Stmt" else []
-            self._scopes.append(Scope("associate", self._scope, construct))
+            self._scopes.append(ScopingUnit("associate", self._scope, construct))
             for name in filter(None, names):
                 self._scope.declare(str(name)).doubt = "it is an associate name"
 
     # Uses
 
-    def _read_executable(self, statement: Node, text: str, step: Step) -> None:
+    def _read_executable(self, statement: Node, text: str, step: OutlineStep) -> None:
         if step.construct:
             self._read_uses(statement, text, step, step.construct)
         else:
             self._scope.mentioned.update(use.name for use in list_uses(statement))
         self._begin_inner_scope(statement, step.construct)
 
-    def _read_uses(self, statement: Node, text: str, step: Step, construct: Construct) -> None:
+    def _read_uses(
+        self, statement: Node, text: str, step: OutlineStep, construct: Construct
+    ) -> None:
         rule = name_rule(statement)
         if rule in _CONDITIONS and not any(self._list_read(statement.items[0])):
             self._folding.add(construct)

@@ -21,7 +21,7 @@ _STATEMENT = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^;"'])+""")
 _ONE_STATEMENT = ("atomic", "dispatch", "allocators")
 
 
-class Step(NamedTuple):
+class OutlineStep(NamedTuple):
     """A statement or a directive."""
 
     text: str = ""
@@ -30,14 +30,15 @@ class Step(NamedTuple):
     directive: Construct | None = None
 
 
-def read_outline(source: Source) -> Outline:
-    return Outline(join_lines(source.segments, is_fixed_form(source.path.suffix, source.flags)))
+def read_outline(source: Source) -> FortranOutline:
+    fixed = is_fixed_form(source.path.suffix, source.flags)
+    return FortranOutline(join_lines(source.segments, fixed=fixed))
 
 
-class Outline:
+class FortranOutline:
     def __init__(self, lines: list[LogicalLine]):
         self.constructs: list[Construct] = []
-        self.steps: list[Step] = []
+        self.steps: list[OutlineStep] = []
         self.loop_depths: dict[Construct, int] = {}  # Of constructs that end with their loop.
         self._open: list[Construct] = []
         self._loops: list[str | None] = []  # The label of each open `do` loop.
@@ -66,7 +67,7 @@ class Outline:
         ):
             self._close(line.line - 1)
         construct = Construct(directive, text, line.file, line.line, last_line=line.line)
-        self.steps.append(Step(directive=construct))
+        self.steps.append(OutlineStep(directive=construct))
         is_choice = directive.name.endswith("metadirective")
         if is_choice:
             for doubted in (construct, *self._open):
@@ -86,7 +87,7 @@ class Outline:
     def _read_statement(self, text: str, line: int) -> None:
         self._closed = []
         last = self._open[-1] if self._open else None
-        self.steps.append(Step(text, last, len(self._loops)))
+        self.steps.append(OutlineStep(text, last, len(self._loops)))
         if _END_UNIT.fullmatch(text):
             self._choice_doubt = None
         if last and re.fullmatch(r"(\w+\s*:\s*)?block", text, re.I):

@@ -20,9 +20,9 @@ _INTRINSIC_NAMES = re.compile(
 
 
 @dataclass(eq=False)
-class Scope:
+class ScopingUnit:
     kind: Kind
-    host: Scope | None = None
+    host: ScopingUnit | None = None
     owner: Construct | None = None  # The construct that a `block` or an `associate` is in.
     names: dict[str, Variable | None] = field(default_factory=dict)  # None is no variable.
     mentioned: set[str] = field(default_factory=set)  # Words that may be implicit variables.
@@ -43,7 +43,7 @@ class Scope:
         return ChainMap(*(scope.names for scope in self._list_outwards()))
 
     @property
-    def unit(self) -> Scope:
+    def unit(self) -> ScopingUnit:
         """The program, module or procedure that it is or is in."""
         units = ("program", "module", "procedure")
         return next(scope for scope in self._list_outwards() if scope.kind in units)
@@ -89,7 +89,7 @@ class Scope:
         return variable
 
     def use_module(
-        self, name: str, module: Scope | None, renames: dict[str, str], *, only: bool
+        self, name: str, module: ScopingUnit | None, renames: dict[str, str], *, only: bool
     ) -> None:
         """Take a module's names. `renames` gives the module's name for each local one."""
         if module is None and _INTRINSIC_MODULES.fullmatch(name):
@@ -109,7 +109,7 @@ class Scope:
     def list_public(self) -> dict[str, Variable | None]:
         return {n: v for n, v in self.names.items() if not self.access.get(n, self.is_private)}
 
-    def _list_outwards(self) -> list[Scope]:
+    def _list_outwards(self) -> list[ScopingUnit]:
         scopes = [self]
         while host := scopes[-1].host:
             scopes.append(host)

@@ -11,13 +11,10 @@ from pathlib import Path
 
 from layers import process
 from layers.openmp.directives import tokenise
+from layers.openmp.specification import DIRECTIVES
 
-_OF_OPENMP_45 = (
-    "atomic|barrier|cancel|cancellation|critical|declare|distribute|end|flush|for|master|ordered"
-    "|parallel|section|sections|simd|single|target|task|taskgroup|taskloop|taskwait|taskyield"
-    "|teams|threadprivate"
-)
-_LATE = rf"#pragma omp (?!(?:{_OF_OPENMP_45})\b)(\w+\b)(.+)"
+_OF_OPENMP_45 = "|".join(name.split()[0] for name, since in DIRECTIVES.items() if since <= "4.5")
+_LATE = rf"#pragma omp (?!(?:end|{_OF_OPENMP_45})\b)(\w+\b)(.+)"
 _LATE_DIRECTIVE = re.compile(rf"\n{_LATE}")
 _DEFINITION_OR_LATE = re.compile(rf"(?m)^(?:#(?:define|undef) (\w+).*|{_LATE})")
 _MARK = "__layers_clauses__"

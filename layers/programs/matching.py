@@ -13,6 +13,7 @@ from typing import Generic, Protocol, TypeVar
 
 from layers.errors import UsageError
 from layers.files import read_text
+from layers.openmp.brackets import PARENTHESES, pair_brackets
 from layers.openmp.constructs import Construct
 from layers.openmp.directives import read_directive
 from layers.programs.c_lexemes import COMMENT_OR_LITERAL
@@ -62,10 +63,10 @@ class Places:
         """The lines of a directive and its continuations, or of the macro use that yields it."""
         return self.find_lines(construct.file, construct.line, fortran=construct.directive.fortran)
 
-    def find_lines(self, file: str, line: int, fortran: bool = False) -> range:
+    def find_lines(self, file: str, line: int, *, fortran: bool = False) -> range:
         return self._read(file).find_span(line, fortran=fortran)
 
-    def find_code(self, file: str, line: int, fortran: bool = False) -> int:
+    def find_code(self, file: str, line: int, *, fortran: bool = False) -> int:
         """The line that a comment is about: its own if that has code, or else the next with any."""
         return self._read(file).find_code(line, fortran=fortran)
 
@@ -83,16 +84,18 @@ class _Text:
     @functools.cached_property
     def _in_parentheses(self) -> set[int]:
         """The lines that end inside parentheses. Inactive text may open one that never closes."""
-        opened: list[int] = []
+        marks = [
+            (mark, number)
+            for number, line in enumerate(self._code)
+            if not line.lstrip().startswith("#")
+            for mark in re.findall("[()]", line)
+        ]
         spans: list[range] = []
-        for number, line in enumerate(self._code):
-            for mark in () if line.lstrip().startswith("#") else re.findall("[()]", line):
-                if mark == "(":
-                    opened.append(number)
-                elif opened and (first := opened.pop()) < number:
-                    while spans and spans[-1].start >= first:
-                        spans.pop()
-                    spans.append(range(first, number))
+        for opener, closer in pair_brackets((mark for mark, _ in marks), PARENTHESES):
+            if opener is not None and closer is not None:
+                while spans and spans[-1].start >= marks[opener][1]:  # It lies within this one.
+                    spans.pop()
+                spans.append(range(marks[opener][1], marks[closer][1]))
         return {number for span in spans for number in span}
 
     def find_code(self, line: int, *, fortran: bool) -> int:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from layers import process
 from layers.cases import LANGUAGE_BY_SUFFIX, Program
+from layers.cases.flags import drop_link_flags
 from layers.errors import UsageError, read_diagnostics
 from layers.files import read_text
 from layers.invisible import refuse_hidden_directives
@@ -86,7 +87,6 @@ def split_segments(output: str) -> tuple[tuple[Segment, ...], list[str]]:
 
 def _preprocess_fortran(program: Program, text: str, tool: Tool, timeout: float) -> Source:
     """Read a file with its siblings. Only a suffix in capitals asks for the C preprocessor."""
-    segments: tuple[Segment, ...] = (Segment(str(program.path), 1, text, system=False),)
     files: list[str] = []
     if program.path.suffix[1].isupper() or "-cpp" in program.flags:
         flags = tuple(fortran.list_preprocessor_flags(program.flags))
@@ -94,8 +94,12 @@ def _preprocess_fortran(program: Program, text: str, tool: Tool, timeout: float)
             replace(program, flags=flags), tool, timeout, "-traditional-cpp", "-x", "c"
         )
         segments, files = split_segments(output)
+    else:
+        plain = fortran.read_plain_file(program.path)
+        segments = (Segment(str(program.path), 1, plain, system=False),)
     segments = fortran.splice_includes(segments, program)
-    lines = fortran.join_lines(segments, fortran.is_fixed_form(program.path.suffix, program.flags))
+    fixed = fortran.is_fixed_form(program.path.suffix, program.flags)
+    lines = fortran.join_lines(segments, fixed=fixed)
     directives = tuple(
         ActiveDirective(f"!$omp {line.text}", line.file, line.line)
         for line in lines
@@ -115,7 +119,7 @@ def _preprocess_fortran(program: Program, text: str, tool: Tool, timeout: float)
 
 
 def _run_preprocessor(program: Program, tool: Tool, timeout: float, *options: str) -> str:
-    flags = [flag for flag in program.flags if not flag.startswith(("-l", "-L", "-Wl,"))]
+    flags = drop_link_flags(program.flags)
     argv = [*tool.argv, "-E", "-w", *flags, *options, str(program.path)]
     env = {**tool.env, "LC_ALL": "C"}
     ran = process.run(

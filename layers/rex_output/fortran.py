@@ -25,7 +25,7 @@ _RUNTIME_NAME = re.compile(r"(?:rex_+|__)((?:kmpc|tgt)_\w+)|xomp_(\w+)")
 
 def read_procedures(segments: tuple[Segment, ...], *, fixed_form: bool) -> dict[str, Function]:
     reader = _Reader()
-    for line in join_lines(segments, fixed_form):
+    for line in join_lines(segments, fixed=fixed_form):
         if not line.is_directive:
             for statement in split_outside(_TOKEN.findall(line.text.lower()), ";"):
                 reader.read_statement(list(statement), Place(line.file, line.line))

@@ -195,3 +195,11 @@ def test_the_cache_watches_the_compiler_proper_but_cannot_know_a_wrapper(tmp_pat
 )
 def test_respelling_copies_nothing_from_the_source(source, dumped, respelled):
     assert respell(dumped, read_directive(source)) == f"#pragma omp {respelled}"
+
+
+@needs_fortran
+def test_a_device_array_with_a_descriptor_keeps_its_clause(tmp_path):
+    text = "subroutine s(p)\n  integer, pointer :: p(:)\n  !$omp target has_device_addr(p)\n"
+    write_files(tmp_path, {"x.f90": f"{text}  p(1) = 1\n  !$omp end target\nend\n"})
+    ran = run_front(tmp_path)
+    assert set(ran.statuses.values()) == {"passed"}, ran.out

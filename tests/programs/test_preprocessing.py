@@ -40,6 +40,15 @@ def test_an_invisible_character_in_a_comment_is_harmless(read_source):
     assert [active.directive.name for active in source.directives] == ["barrier"]
 
 
+@pytest.mark.parametrize("name", ["case.f90", "user.f90"])
+def test_fortran_with_bare_carriage_returns_is_refused(read_source, tmp_path, name):
+    texts = {"case.f90": "integer i\ri = 1\rend\r", "user.f90": "include 'case.f90'\r\n"}
+    write_files(tmp_path, texts)
+    with pytest.raises(UsageError, match="bare carriage return") as refusal:
+        read_source(texts[name], name)
+    assert refusal.value.file == tmp_path / "case.f90"
+
+
 def test_a_macro_that_expands_without_end_is_refused(read_source):
     with pytest.raises(UsageError, match="expands without end"):
         read_source("#define D(x) x x x x\n" + "D(" * 20 + "a" + ")" * 20)

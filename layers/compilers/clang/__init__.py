@@ -1,45 +1,5 @@
 """Clang, from `PATH`, `LLVM_OPENMP_INSTALL` or `layers toolchain install`."""
 
-from __future__ import annotations
+from layers.compilers.clang.driver import Clang
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-from layers.cases import DirectiveCase, Program
-from layers.compilers.clang.driver import ClangDriver
-from layers.errors import CompilerFailure
-
-if TYPE_CHECKING:
-    from layers.evidence.facts import Facts
-    from layers.evidence.offload import OffloadModel
-    from layers.evidence.reprints import Reprint
-    from layers.evidence.tree import Tree
-
-
-class Clang(ClangDriver):
-    """The evidence of each layer. Its readers are imported late, since a cached run needs none."""
-
-    def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
-        from layers.compilers.clang.reprints import reprint_directives
-
-        return reprint_directives(self, cases)
-
-    def reprint_program(self, program: Program) -> list[Reprint]:
-        from layers.compilers.clang.reprints import reprint_program
-
-        return reprint_program(self, program)
-
-    def build_tree(self, program: Program) -> Tree:
-        from layers.compilers.clang.tree import build_tree
-
-        return build_tree(self, program)
-
-    def analyse(self, program: Program) -> Facts:
-        from layers.compilers.clang.facts import analyse
-
-        return analyse(self, program)
-
-    def model_offload(self, program: Program) -> OffloadModel:
-        from layers.compilers.clang.offload import model_offload
-
-        return model_offload(self, program)
+__all__ = ["Clang"]

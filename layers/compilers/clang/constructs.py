@@ -15,8 +15,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from layers.cases import Program
-from layers.compilers.clang.driver import ClangDriver, run_front_end
-from layers.compilers.clang.dump import Node, parse_dump
+from layers.compilers.clang.driver import Clang, run_front_end
+from layers.compilers.clang.dump import DumpNode, parse_dump
 from layers.compilers.clang.flat_text import FlatText, flatten
 from layers.compilers.clang.pragmas import PRINT, explain_unprinted, find_pragmas, merge_reductions
 from layers.errors import NoEvidence, Rejected
@@ -65,21 +65,20 @@ class DumpedProgram(Struct, frozen=True):
         return (construct for root in self.roots for construct in root.walk())
 
 
-def read_program(clang: ClangDriver, program: Program) -> DumpedProgram:
-    key = ("clang reading", clang.tool.argv, program.path, program.flags)
-    return clang.workspace.once(key, lambda: _read(clang, program))
+def read_program(clang: Clang, program: Program) -> DumpedProgram:
+    return clang.read_once(program, _read)
 
 
-def read_flat_text(clang: ClangDriver, program: Program) -> FlatText:
-    def preprocess() -> FlatText:
-        if clang.llvm:  # Then the checks' own reading came from this very command.
-            return flatten(clang.read_source(program).segments)
-        with clang.workspace.scratch_folder() as folder:
-            text = run_front_end(clang, program, folder, "-E", "-x", program.language, program.path)
-        return flatten(respell_attributes(split_segments(text)[0]))
+def read_flat_text(clang: Clang, program: Program) -> FlatText:
+    return clang.read_once(program, _preprocess)
 
-    key = ("clang flat text", clang.tool.argv, program.path, program.flags)
-    return clang.workspace.once(key, preprocess)
+
+def _preprocess(clang: Clang, program: Program) -> FlatText:
+    if clang.llvm:  # Then the checks' own reading came from this very command.
+        return flatten(clang.read_source(program).segments)
+    with clang.workspace.scratch_folder() as folder:
+        text = run_front_end(clang, program, folder, "-E", "-x", program.language, program.path)
+    return flatten(respell_attributes(split_segments(text)[0]))
 
 
 def write_flat_file(program: Program, lines: Sequence[str], folder: Path) -> list[str]:
@@ -89,7 +88,7 @@ def write_flat_file(program: Program, lines: Sequence[str], folder: Path) -> lis
     return ["-x", "cpp-output" if program.language == "c" else "c++-cpp-output", name]
 
 
-def _read(clang: ClangDriver, program: Program) -> DumpedProgram:
+def _read(clang: Clang, program: Program) -> DumpedProgram:
     with clang.workspace.scratch_folder() as folder:
         printed = run_front_end(
             clang, program, folder, *PRINT, "-x", program.language, program.path
@@ -113,7 +112,7 @@ def _read(clang: ClangDriver, program: Program) -> DumpedProgram:
     return DumpedProgram(_keep_once(roots, wanted), flat.places, unprinted)
 
 
-def _dump(clang: ClangDriver, program: Program, flat: FlatText, folder: Path) -> str:
+def _dump(clang: Clang, program: Program, flat: FlatText, folder: Path) -> str:
     options = ("-fsyntax-only", "-Xclang", "-ast-dump")
     if flat.header_lines > _LARGE_HEADERS:  # A dump leaves out what comes precompiled.
         (headers := folder / "headers").mkdir()
@@ -132,7 +131,7 @@ def _dump(clang: ClangDriver, program: Program, flat: FlatText, folder: Path) ->
     )
 
 
-def _find_constructs(root: Node) -> list[DumpedDirective]:
+def _find_constructs(root: DumpNode) -> list[DumpedDirective]:
     roots: list[DumpedDirective] = []
     threadprivate = {
         variable[1]
@@ -146,7 +145,7 @@ def _find_constructs(root: Node) -> list[DumpedDirective]:
         for node in root.walk()
         if any(child.kind == "OMPThreadPrivateDeclAttr" for child in node.children)
     }
-    waiting: list[tuple[Node, list[DumpedDirective], str | None]] = [(root, roots, None)]
+    waiting: list[tuple[DumpNode, list[DumpedDirective], str | None]] = [(root, roots, None)]
     while waiting:
         node, siblings, function = waiting.pop()
         if node.kind == "FunctionDecl" and (name := re.search(r" (\w+) '", node.text)):
@@ -164,7 +163,9 @@ def _find_constructs(root: Node) -> list[DumpedDirective]:
     return roots
 
 
-def _describe(node: Node, construct: DumpedDirective, threadprivate: set[str]) -> DumpedDirective:
+def _describe(
+    node: DumpNode, construct: DumpedDirective, threadprivate: set[str]
+) -> DumpedDirective:
     kinds = []
     for child in node.children:
         if clause := re.fullmatch(r"OMP(\w+)Clause", child.kind):
@@ -182,7 +183,7 @@ def _describe(node: Node, construct: DumpedDirective, threadprivate: set[str]) -
     return construct
 
 
-def _name_base(item: Node) -> tuple[str, str] | None:
+def _name_base(item: DumpNode) -> tuple[str, str] | None:
     """The name and type of the variable, or of the member of `*this`, that an item is part of."""
     for node in item.walk():
         if node.kind == "DeclRefExpr" and (variable := _VARIABLE.search(node.text)):
@@ -195,7 +196,9 @@ def _name_base(item: Node) -> tuple[str, str] | None:
     return None
 
 
-def _describe_statement(node: Node, construct: DumpedDirective, threadprivate: set[str]) -> None:
+def _describe_statement(
+    node: DumpNode, construct: DumpedDirective, threadprivate: set[str]
+) -> None:
     while node.kind in _WRAPPERS and node.children:
         if node.kind == "CapturedStmt":
             captures = (c for c in node.children[1:] if c.kind == "DeclRefExpr")
@@ -207,7 +210,7 @@ def _describe_statement(node: Node, construct: DumpedDirective, threadprivate: s
         construct.threadprivate = list(dict.fromkeys(used))
 
 
-def _list_variables(node: Node) -> Iterator[re.Match[str]]:
+def _list_variables(node: DumpNode) -> Iterator[re.Match[str]]:
     references = (inner for inner in node.walk() if inner.kind == "DeclRefExpr")
     return filter(None, (_VARIABLE.search(reference.text) for reference in references))
 

@@ -16,15 +16,15 @@ _TOP_LEVEL = re.compile(r"\n[|`]-\w+ 0x([^'\n]*)")
 _QUOTE = re.compile("['\"]")
 
 
-class Node(Struct):
+class DumpNode(Struct):
     kind: str  # Clang's class: `ForStmt`.
     line: int  # Where it starts; 0 if nowhere.
     column: int
     text: str  # The rest of its line in the dump.
-    children: list[Node] = []
+    children: list[DumpNode] = []
     address: str = ""
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> Iterator[DumpNode]:
         waiting = [self]
         while waiting:
             node = waiting.pop()
@@ -32,12 +32,12 @@ class Node(Struct):
             waiting += reversed(node.children)
 
 
-def parse_dump(dump: str, first_line: int) -> Node:
+def parse_dump(dump: str, first_line: int) -> DumpNode:
     """Build the tree, without the top-level declarations that end before `first_line`.
 
     Clang prints the body of a region again for each level of capture. It is kept only once.
     """
-    root = Node("TranslationUnitDecl", 0, 0, "")
+    root = DumpNode("TranslationUnitDecl", 0, 0, "")
     path = [root]
     seen: set[str] = set()
     line = 0
@@ -60,7 +60,7 @@ def parse_dump(dump: str, first_line: int) -> Node:
                 continue
             seen.add(address)
         del path[depth:]
-        path[-1].children.append(Node(kind, start, column, rest, address=address or ""))
+        path[-1].children.append(DumpNode(kind, start, column, rest, address=address or ""))
         path.append(path[-1].children[-1])
     return root
 

@@ -15,15 +15,15 @@ from layers.compilers.clang.constructs import (
     read_program,
     write_flat_file,
 )
-from layers.compilers.clang.driver import ClangDriver, run_front_end
+from layers.compilers.clang.driver import Clang, list_host_ir_flags, run_front_end
 from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.errors import Crashed
 from layers.evidence.facts import Basis, ConstructFacts, Facts, VariableFact
+from layers.evidence.offload import MEMBER_OF, MapBits
 from layers.openmp.directives import read_directive, tokenise
 from layers.openmp.entries import Role
 from layers.openmp.lists import find_key
 from layers.openmp.specification import list_directives
-from layers.toolchains.native import HOST_TRIPLE
 
 # Clang leaves these to code generation, and its tree has no trace of them.
 _HIDDEN = frozenset({Basis.LOOP_VARIABLE, Basis.STATIC_SHARED, Basis.SCHEDULE_DEFAULT})
@@ -31,7 +31,6 @@ _SHARING_LEAVES = list_directives(Role.TEAM | Role.TASK)
 _INNER_ATTRIBUTES = ("shared", "reduction", "lastprivate", "linear")
 _STANDALONE_MAPPERS = ("targetenterdata", "targetexitdata")
 _DIRECTIONS = ("map:alloc", "map:to", "map:from", "map:tofrom")
-_PRIVATE, _LITERAL, _MEMBER_OF_SHIFT = 0x80, 0x100, 48
 
 _CONSTANT = re.compile(r"(?m)^(@[\w.]+) = .*constant \[\d+ x \w+\] (.*)")
 _LAUNCH_PART = re.compile(
@@ -40,15 +39,14 @@ _LAUNCH_PART = re.compile(
 )
 
 
-def analyse(clang: ClangDriver, program: Program) -> Facts:
+def analyse(clang: Clang, program: Program) -> Facts:
     dumped = read_program(clang, program)
     constructs = [c for c in dumped.walk() if c.statement or c.kind in _STANDALONE_MAPPERS]
     launches: dict[int, dict[str, int]] = {}
     limits: tuple[str, ...] = ()
     if any(_list_implicit_maps(c) or _list_passed_on(c) for c in constructs):
-        key = ("clang map types", clang.tool.argv, program.path, program.flags)
         try:
-            launches = clang.workspace.once(key, lambda: _read_map_types(clang, program))
+            launches = clang.read_once(program, _read_map_types)
         except Crashed:  # That is no fault of this stage, and the layers above meet it again.
             limits = ("Clang crashed while it generated the code that shows implicit maps",)
     facts = []
@@ -120,17 +118,17 @@ def _name_variable(item: str) -> str:
 
 
 def _name_map_type(bits: int, *, pointer: bool) -> str:
-    if bits & (_LITERAL | _PRIVATE):
+    if bits & (MapBits.LITERAL | MapBits.PRIVATE):
         return "firstprivate"
-    return "map:pointer" if pointer and not bits & 3 else _DIRECTIONS[bits & 3]
+    direction = bits & (MapBits.TO | MapBits.FROM)
+    return "map:pointer" if pointer and not direction else _DIRECTIONS[direction]
 
 
-def _read_map_types(clang: ClangDriver, program: Program) -> dict[int, dict[str, int]]:
+def _read_map_types(clang: Clang, program: Program) -> dict[int, dict[str, int]]:
     """The map bits of each launch, by its line and the variable."""
-    target = f"-fopenmp-targets={HOST_TRIPLE}"
-    # Debug information makes Clang name what it maps.
-    options = (target, "--offload-host-only", "-S", "-emit-llvm", "-gline-tables-only", "-O0")
     with clang.workspace.scratch_folder() as folder:
+        # Debug information makes Clang name what it maps.
+        options = (*list_host_ir_flags(clang, program, folder), "-gline-tables-only")
         source = write_flat_file(program, read_flat_text(clang, program).lines, folder)
         code = run_front_end(clang, program, folder, *options, "-o", "-", *source)
     constants = dict(_CONSTANT.findall(code))
@@ -147,7 +145,7 @@ def _read_map_types(clang: ClangDriver, program: Program) -> dict[int, dict[str,
         launch = launches.setdefault(int(line), {})
         for name, value in zip(names, bits, strict=False):
             # Such an entry only points a lambda's capture at the device's copy of the variable.
-            is_capture = value & _LITERAL and value >> _MEMBER_OF_SHIFT
+            is_capture = value & MapBits.LITERAL and value & MEMBER_OF
             if not is_capture and (item := re.match(r'c";([^;]+)', name)):
                 base = _name_variable(item[1])
                 launch[base] = launch.get(base, 0) | value

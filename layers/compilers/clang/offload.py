@@ -13,12 +13,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from layers.cases import Program
-from layers.compilers.clang.driver import ClangDriver, run_front_end
+from layers.compilers.clang.driver import Clang, list_host_ir_flags, run_front_end
 from layers.compilers.clang.offload_debug import DebugInformation
 from layers.compilers.clang.offload_frame import Frame, is_plain, list_targets
 from layers.compilers.clang.offload_ir import (
-    Definition,
     Instruction,
+    IrFunction,
     Module,
     Tokens,
     name_symbol,
@@ -51,7 +51,6 @@ from layers.evidence.values import ZERO, Value, combine, missing
 from layers.openmp.directives import tokenise
 from layers.openmp.lists import find_base
 
-_OPTIONS = ("--offload-host-only", "-S", "-emit-llvm", "-O0")
 _READABLE = ("-g", "-fstandalone-debug", "-fno-discard-value-names")
 _DATA_CALL = re.compile(r"__tgt_target_data_(begin|end|update)(?:_nowait)?_mapper")
 _ORIGIN = re.compile(r"\.?__omp_offloading_\w+?_\w+?_(.+)_l(\d+)(?:_\d+)?(?:\.region_id)?")
@@ -71,15 +70,9 @@ class _Start(NamedTuple):
     columns: _Columns | None = None  # The arrays that are copied into such a task.
 
 
-def emit_ir(clang: ClangDriver, program: Program) -> str:
+def emit_ir(clang: Clang, program: Program) -> str:
     with clang.workspace.scratch_folder() as folder:
-
-        def ask_triple() -> str:
-            return run_front_end(clang, program, folder, "-print-target-triple").strip()
-
-        # The host is a device of its own triple.
-        triple = clang.workspace.once(("triple", clang.tool.argv), ask_triple)
-        options = (f"-fopenmp-targets={triple}", *_OPTIONS, *_READABLE, "-x", program.language)
+        options = (*list_host_ir_flags(clang, program, folder), *_READABLE, "-x", program.language)
         run_front_end(clang, program, folder, *options, program.path, "-o", "host.ll")
         output = folder / "host.ll"
         text = output.read_text(errors="replace") if output.is_file() else ""
@@ -88,13 +81,13 @@ def emit_ir(clang: ClangDriver, program: Program) -> str:
     return text
 
 
-def model_offload(clang: ClangDriver, program: Program) -> OffloadModel:
+def model_offload(clang: Clang, program: Program) -> OffloadModel:
     return read_ir(emit_ir(clang, program), str(program.path))
 
 
 def read_ir(text: str, file: str) -> OffloadModel:
     module, debug = Module(text), DebugInformation(text)
-    functions = _Reader(module, debug, file).read_functions()
+    functions = _FunctionReader(module, debug, file).read_functions()
     entries = [
         entry
         for name, found in module.globals.items()
@@ -189,7 +182,7 @@ def _is_atomic(instruction: Instruction) -> bool:
     return is_access or instruction.opcode in ("atomicrmw", "cmpxchg")
 
 
-class _Reader:
+class _FunctionReader:
     def __init__(self, module: Module, debug: DebugInformation, file: str):
         self._module, self._debug, self._file = module, debug, file
         self._starts: dict[str, _Start] = {}
@@ -208,7 +201,7 @@ class _Reader:
                     waiting += list(self._starts)[known:]
         return {name: functions[name] for name in definitions}
 
-    def _read_function(self, definition: Definition) -> Function:
+    def _read_function(self, definition: IrFunction) -> Function:
         events: list[Event] = []
         if _CONCERNS_OPENMP.search(definition.body):
             start = self._starts.get(definition.name, _Start())

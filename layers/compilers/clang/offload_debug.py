@@ -21,13 +21,13 @@ _QUALIFIERS = ("typedef", "const_type", "volatile_type", "restrict_type", "atomi
 _REFERENCES = ("reference_type", "rvalue_reference_type")
 
 
-class Variable(NamedTuple):
+class DebugVariable(NamedTuple):
     name: str
     type: str  # Its node.
     steps: tuple[str, ...] = ()  # The operations of DWARF that lead from a register to it.
 
 
-class Member(NamedTuple):
+class DebugMember(NamedTuple):
     name: str
     type: str
     offset: int  # In bytes.
@@ -40,13 +40,13 @@ class DebugInformation:
         self._nodes = dict(_NODE.findall(text))
         self._fields: dict[str, dict[str, str]] = {}
 
-    def list_variables(self, body: str) -> Iterator[tuple[str, Variable]]:
+    def list_variables(self, body: str) -> Iterator[tuple[str, DebugVariable]]:
         """Yield the source's variables in a function, each with the register that locates it."""
         for register, node, steps in _DECLARATION.findall(body):
             if variable := self._read_variable(node):
                 yield register, variable._replace(steps=tuple(steps.replace(",", " ").split()))
 
-    def find_global(self, definition: str) -> Variable | None:
+    def find_global(self, definition: str) -> DebugVariable | None:
         node = re.search(r", !dbg (!\d+)", definition)
         return self._read_variable(self._read(node[1]).get("var", "")) if node else None
 
@@ -63,14 +63,14 @@ class DebugInformation:
     def is_reference(self, type_: str) -> bool:
         return self._read_tag(self._strip(type_)) in _REFERENCES
 
-    def list_members(self, pointer_type: str) -> list[Member]:
+    def list_members(self, pointer_type: str) -> list[DebugMember]:
         """Return the data members of the class that a pointer points at, with inherited ones."""
         pointer = self._strip(pointer_type)
         if self._read_tag(pointer) != "pointer_type":
             return []
         return list(self._list_members(self._read(pointer).get("baseType", ""), 0))
 
-    def _list_members(self, type_: str, start: int) -> Iterator[Member]:
+    def _list_members(self, type_: str, start: int) -> Iterator[DebugMember]:
         elements = self._nodes.get(self._read(self._strip(type_)).get("elements", ""), "")
         for node in re.findall(r"!\d+", elements):
             fields, tag = self._read(node), self._read_tag(node)
@@ -81,13 +81,13 @@ class DebugInformation:
                 yield from self._list_members(fields.get("baseType", ""), offset)
             elif tag == "member":
                 size = int(fields.get("size", "0")) // 8
-                yield Member(fields["name"], fields.get("baseType", ""), offset, size)
+                yield DebugMember(fields["name"], fields.get("baseType", ""), offset, size)
 
-    def _read_variable(self, node: str) -> Variable | None:
+    def _read_variable(self, node: str) -> DebugVariable | None:
         """Return None for one of Clang's own, whose name is no identifier."""
         fields = self._read(node)
         name = fields.get("name", "")
-        return Variable(name, fields.get("type", "")) if name.isidentifier() else None
+        return DebugVariable(name, fields.get("type", "")) if name.isidentifier() else None
 
     def _strip(self, type_: str) -> str:
         while self._read_tag(type_) in _QUALIFIERS:

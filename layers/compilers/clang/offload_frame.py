@@ -12,13 +12,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from layers.compilers.clang.offload_branches import Branches
-from layers.compilers.clang.offload_debug import DebugInformation, Member, Variable
+from layers.compilers.clang.offload_debug import DebugInformation, DebugMember, DebugVariable
 from layers.compilers.clang.offload_ir import (
-    Definition,
     Instruction,
-    Layout,
+    IrFunction,
     Module,
     Tokens,
+    TypeLayout,
     name_symbol,
     split_group,
     split_operands,
@@ -44,21 +44,23 @@ class Frame:
         self,
         module: Module,
         debug: DebugInformation,
-        definition: Definition,
+        definition: IrFunction,
         arguments: Sequence[Value | None] = (),
     ):
         """`arguments` are what an outlined function is known to be called with."""
         self._module, self._debug = module, debug
         self.instructions = list(definition.list_instructions())
         self.branches = Branches(_find_loop_heads(self.instructions))
-        self._declared: dict[str, list[Variable]] = defaultdict(list)
+        self._declared: dict[str, list[DebugVariable]] = defaultdict(list)
         for register, variable in debug.list_variables(definition.body):
             self._declared[register].append(variable)
         self._registers: dict[str, Value] = {}
         self._names: dict[Value, str] = {}  # By each variable's address.
-        self._objects: dict[Value, list[Member]] = {}  # By the address of `*this` or of a closure.
+        self._objects: dict[
+            Value, list[DebugMember]
+        ] = {}  # By the address of `*this` or of a closure.
         self._temporaries: dict[str, dict[int, Value]] = {}  # Their contents, by offset.
-        self._layouts: dict[str, Layout | None] = {}  # Of the temporaries.
+        self._layouts: dict[str, TypeLayout | None] = {}  # Of the temporaries.
         for index, parameter in enumerate(definition.parameters):
             given = arguments[index] if index < len(arguments) else None
             is_variable = parameter[-1] in self._declared
@@ -234,7 +236,7 @@ class Frame:
     def _index(self, type_: Tokens, operands: list[Tokens]) -> Value:
         address, *indices = map(self.read, operands)
         # The first index steps over whole objects, as in an array of them.
-        layout: Layout | None = Layout(0, 0, element=type_)
+        layout: TypeLayout | None = TypeLayout(0, 0, element=type_)
         for index in indices:
             if layout and layout.element and (element := self._module.lay_out(layout.element)):
                 step, layout = combine("*", index, constant(element.size)), element

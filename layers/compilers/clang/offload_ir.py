@@ -25,7 +25,7 @@ _REAL_BYTES = {"half": 2, "bfloat": 2, "float": 4, "double": 8, "x86_fp80": 16, 
 _ESCAPE = re.compile(r"\\([\dA-F]{2})")
 
 
-class Layout(NamedTuple):
+class TypeLayout(NamedTuple):
     size: int
     alignment: int
     fields: tuple[tuple[int, Tokens], ...] = ()  # Each one's offset and type.
@@ -45,7 +45,7 @@ class Instruction(NamedTuple):
     location: str | None = None  # The node of its debug location.
 
 
-class Definition(NamedTuple):
+class IrFunction(NamedTuple):
     name: str
     header: str  # From the parameters on.
     body: str
@@ -98,23 +98,23 @@ def unescape(text: str) -> str:
 class Module:
     def __init__(self, text: str):
         self._types = dict(_TYPE.findall(text))
-        self._layouts: dict[Tokens, Layout | None] = {}
+        self._layouts: dict[Tokens, TypeLayout | None] = {}
         self.globals = {name: Global(*rest) for name, *rest in _GLOBAL.findall(text)}
         self.definitions = {
-            name_symbol(name): Definition(name_symbol(name), header, body)
+            name_symbol(name): IrFunction(name_symbol(name), header, body)
             for name, header, body in _DEFINITION.findall(text)
         }
         bits = _POINTER_BITS.search(text)
         self._pointer_bytes = (int(bits[1]) if bits else _DEFAULT_POINTER_BITS) // 8
 
-    def lay_out(self, type_: Tokens) -> Layout | None:
+    def lay_out(self, type_: Tokens) -> TypeLayout | None:
         """Return None for a type that is opaque, or that we don't know."""
         if type_ not in self._layouts:
             named = self._types.get(type_[0]) if type_ else None
             self._layouts[type_] = self._measure(tokenise(named) if named else type_)
         return self._layouts[type_]
 
-    def _measure(self, type_: Tokens) -> Layout | None:
+    def _measure(self, type_: Tokens) -> TypeLayout | None:
         if "{" in type_[:2]:
             return self._measure_struct(type_)
         if type_[2:3] == ("x",) and type_[1].isdigit():
@@ -122,16 +122,16 @@ class Module:
                 return None
             size = element.size * int(type_[1])
             alignment = size if type_[0] == "<" else element.alignment
-            return Layout(size, alignment, element=type_[3:-1], length=int(type_[1]))
+            return TypeLayout(size, alignment, element=type_[3:-1], length=int(type_[1]))
         name = type_[0] if type_ else ""
         if name == "ptr":
-            return Layout(self._pointer_bytes, self._pointer_bytes)
+            return TypeLayout(self._pointer_bytes, self._pointer_bytes)
         if re.fullmatch(r"i\d+", name):
             size = round_up(int(name[1:]), 8) // 8
-            return Layout(size, size)
-        return Layout(_REAL_BYTES[name], _REAL_BYTES[name]) if name in _REAL_BYTES else None
+            return TypeLayout(size, size)
+        return TypeLayout(_REAL_BYTES[name], _REAL_BYTES[name]) if name in _REAL_BYTES else None
 
-    def _measure_struct(self, type_: Tokens) -> Layout | None:
+    def _measure_struct(self, type_: Tokens) -> TypeLayout | None:
         fields = []
         end, widest = 0, 1
         for field in split_group(type_):
@@ -140,7 +140,7 @@ class Module:
             alignment = 1 if type_[0] == "<" else max(layout.alignment, 1)
             fields.append((round_up(end, alignment), field))
             end, widest = fields[-1][0] + layout.size, max(widest, alignment)
-        return Layout(round_up(end, widest), widest, tuple(fields))
+        return TypeLayout(round_up(end, widest), widest, tuple(fields))
 
     def list_parts(self, name: str) -> list[Tokens]:
         """Return the typed parts of a global array or struct."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from layers import process
 from layers.cases import DirectiveCase, Program
-from layers.compilers.clang.driver import ClangDriver
+from layers.compilers.clang.driver import Clang
 from layers.compilers.clang.pragmas import (
     PRINT,
     explain_unprinted,
@@ -31,11 +31,11 @@ _MARKED_DECLARATION = re.compile(
 )
 
 
-def reprint_directives(clang: ClangDriver, cases: Sequence[DirectiveCase]) -> list[Answer]:
-    return ask_by_version(cases, clang.fit_case, lambda version: _Asker(clang, version))
+def reprint_directives(clang: Clang, cases: Sequence[DirectiveCase]) -> list[Answer]:
+    return ask_by_version(cases, clang.fit_case, lambda version: _ClangAsker(clang, version))
 
 
-def reprint_program(clang: ClangDriver, program: Program) -> list[Reprint]:
+def reprint_program(clang: Clang, program: Program) -> list[Reprint]:
     from layers.compilers.clang.constructs import read_program  # Directive lists need less.
 
     dumped = read_program(clang, program)
@@ -45,12 +45,12 @@ def reprint_program(clang: ClangDriver, program: Program) -> list[Reprint]:
     return [found[line] for line in sorted(found)]
 
 
-class _Asker(DirectiveAsker):
+class _ClangAsker(DirectiveAsker):
     screens = True
     refusing_warning = re.compile(REFUSING_WARNINGS["clang"])
     about_context = re.compile(ABOUT_CONTEXT["clang"])
 
-    def __init__(self, clang: ClangDriver, version: str):
+    def __init__(self, clang: Clang, version: str):
         super().__init__(clang)
         self._clang = clang
         self._flags = (

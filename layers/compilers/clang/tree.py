@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from layers.cases import Program
 from layers.compilers.clang.constructs import DumpedDirective, DumpedProgram, read_program
-from layers.compilers.clang.driver import ClangDriver
+from layers.compilers.clang.driver import Clang
 from layers.compilers.printed import convert_directive
 from layers.evidence.tree import DirectiveNode, Statement, StatementKind, Tree
 
@@ -19,7 +19,7 @@ _STATEMENTS: dict[str, StatementKind] = {
 }
 
 
-def build_tree(clang: ClangDriver, program: Program) -> Tree:
+def build_tree(clang: Clang, program: Program) -> Tree:
     dumped = read_program(clang, program)
     return Tree(
         tuple(_convert(root, dumped) for root in dumped.roots),

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from layers.cases import DirectiveCase, Language, Program
 from layers.compilers import OPENMP_DATES, find_program
-from layers.compilers.command.trial import Abilities, Trial
+from layers.compilers.command.trial import Abilities, CommandTrial
 from layers.compilers.probes import ProbedCompiler
 from layers.config import LanguageCommand
 from layers.errors import CompilerFailure, Unavailable, UsageError
@@ -90,13 +90,15 @@ class Command(ProbedCompiler):
     def _try(self, language: Language) -> Abilities | str:
         with self.workspace.scratch_folder() as folder:
             timeout = max(self.workspace.timeout, 60)
-            return Trial(self.find_tool(language), language, folder, timeout).find_abilities()
+            return CommandTrial(
+                self.find_tool(language), language, folder, timeout
+            ).find_abilities()
 
     def default_openmp(self) -> str:
         date = self.find_abilities(self.first_language).date
         return max((name for name, since in OPENMP_DATES.items() if since <= date), default="3.0")
 
-    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
+    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:  # noqa: FBT001
         return language in self._tables and self._works(language)
 
     def describe_abilities(self) -> dict[str, str]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from layers import process
 from layers.cases import Language, Program
+from layers.cases.flags import drop_link_flags
 from layers.cases.fortran_modules import list_module_files
 from layers.compilers import Compiler
 from layers.compilers.harness import ContextFile
@@ -58,7 +59,7 @@ class AcceptanceAsker(DirectiveAsker):
 
 def accept_program(compiler: Compiler, tool: Tool, program: Program) -> list[Reprint]:
     """Compile a program's own file, and answer for each of its directives."""
-    flags = [flag for flag in program.flags if not flag.startswith(("-l", "-L", "-Wl,"))]
+    flags = drop_link_flags(program.flags)
     with compiler.workspace.scratch_folder() as folder:
         for file in (*list_module_files(program), program.path):
             ran = _run(tool, [*flags, str(file)], folder, compiler.workspace.timeout)

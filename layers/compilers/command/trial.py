@@ -42,7 +42,7 @@ class Abilities(Struct, frozen=True):
     warnings: tuple[str, ...]  # The flags that make it mention a directive that it ignores.
 
 
-class Trial:
+class CommandTrial:
     def __init__(self, tool: Tool, language: Language, folder: Path, timeout: float):
         self._tool, self._language, self._folder, self._timeout = tool, language, folder, timeout
         self._file = f"trial{USUAL_SUFFIXES[language]}"

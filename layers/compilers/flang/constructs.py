@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from layers.cases import Program
-from layers.compilers.flang.driver import UNPARSE, FlangDriver, run_front_end
-from layers.compilers.flang.dump import Scope, TreeNode, parse_dump
+from layers.compilers.flang.driver import UNPARSE, Flang, run_front_end
+from layers.compilers.flang.dump import SymbolScope, TreeNode, parse_dump
 from layers.compilers.printed import pair_ends
 from layers.errors import NoEvidence
-from layers.openmp.directives import join_tokens, read_directive
+from layers.openmp.directives import read_directive
 
 _CONTINUATION = re.compile(r"&\n *(?:!\$OMP)?&")
 _CHUNK_ALONE = re.compile(r"(?<=DIST_SCHEDULE\()(?!STATIC\b|\))")
@@ -39,25 +39,23 @@ def join_continuations(unparsed: str) -> str:
     return re.sub(r"(?m)^( *!\$OMP .* DIST_SCHEDULE)(?![\w(])", r"\1(STATIC)", joined)
 
 
-def read_directive_lines(flang: FlangDriver, program: Program) -> list[str]:
+def read_directive_lines(flang: Flang, program: Program) -> list[str]:
     """Every directive as Flang prints it, `end` directives too."""
-
-    def unparse() -> list[str]:
-        printed = run_front_end(flang, program, *UNPARSE)
-        if not printed.strip() and flang.read_source(program).directives:
-            raise NoEvidence("the compiler printed nothing for -fdebug-unparse")
-        return _DIRECTIVE.findall(join_continuations(printed))
-
-    key = ("flang unparsed", flang.tool.argv, program.path, program.flags)
-    return flang.workspace.once(key, unparse)
+    return flang.read_once(program, _unparse)
 
 
-def read_program(flang: FlangDriver, program: Program) -> list[UnparsedDirective]:
-    key = ("flang constructs", flang.tool.argv, program.path, program.flags)
-    return flang.workspace.once(key, lambda: _read(flang, program))
+def read_program(flang: Flang, program: Program) -> list[UnparsedDirective]:
+    return flang.read_once(program, _read)
 
 
-def _read(flang: FlangDriver, program: Program) -> list[UnparsedDirective]:
+def _unparse(flang: Flang, program: Program) -> list[str]:
+    printed = run_front_end(flang, program, *UNPARSE)
+    if not printed.strip() and flang.read_source(program).directives:
+        raise NoEvidence("the compiler printed nothing for -fdebug-unparse")
+    return _DIRECTIVE.findall(join_continuations(printed))
+
+
+def _read(flang: Flang, program: Program) -> list[UnparsedDirective]:
     texts = list(_move_end_clauses(read_directive_lines(flang, program)))
     if not texts:
         return []
@@ -81,14 +79,13 @@ def _move_end_clauses(lines: list[str]) -> Iterator[str]:
     for index, line in enumerate(lines):
         if directives[index].boundary != "end":
             for clause in directives[ends[index]].clauses if index in ends else ():
-                argument = "" if clause.tokens is None else f"({join_tokens(clause.tokens)})"
-                line += f" {clause.name}{argument}"
+                line += f" {clause.text}"
             yield line
 
 
-def _match_scopes(nodes: list[TreeNode], root: Scope) -> dict[int, dict[str, list[str]]]:
+def _match_scopes(nodes: list[TreeNode], root: SymbolScope) -> dict[int, dict[str, list[str]]]:
     """Find each construct's flags. Scopes have no names, so they are matched if they nest alike."""
-    units: dict[str | None, list[Scope]] = defaultdict(list)
+    units: dict[str | None, list[SymbolScope]] = defaultdict(list)
     for scope in root.walk():
         if scope.kind in ("Subprogram", "MainProgram"):
             units[scope.name].append(scope)
@@ -117,7 +114,7 @@ def _match_scopes(nodes: list[TreeNode], root: Scope) -> dict[int, dict[str, lis
     return matched
 
 
-def _list_construct_scopes(outer: Scope, depth: int) -> Iterator[tuple[int, Scope]]:
+def _list_construct_scopes(outer: SymbolScope, depth: int) -> Iterator[tuple[int, SymbolScope]]:
     """The scopes of OpenMP's constructs in one subprogram, in order and with their depths."""
     for scope in outer.children:
         # `associate` and `declare mapper` have the same kind of scope, but declare a name.

@@ -21,9 +21,10 @@ from layers.toolchains.native import Recipe, write_flang_recipe
 UNPARSE = ("-fdebug-unparse", "-fno-analyzed-objects-for-unparse")
 
 
-class FlangDriver(LlvmDriver):
+class Flang(LlvmDriver):
     layers = ("parser", "ast", "semantic", "cpu")
     default_command = "flang"
+    readers = "layers.compilers.flang"
     toolchain = "flang-22"
     families: ClassVar[dict[Language, str]] = {"fortran": "flang"}
 
@@ -37,7 +38,7 @@ class FlangDriver(LlvmDriver):
         return Tool((*tool.argv, *macros), tool.env) if language == "fortran" else tool
 
 
-def find_front_end(flang: FlangDriver, flags: Sequence[str], suffix: str) -> Tool:
+def find_front_end(flang: Flang, flags: Sequence[str], suffix: str) -> Tool:
     """The front end's command for these flags and this kind of file, without an action or a file.
 
     The driver can't be told to print a dump, and the front end takes other flags than it does.
@@ -56,7 +57,7 @@ def find_front_end(flang: FlangDriver, flags: Sequence[str], suffix: str) -> Too
     return flang.workspace.once(("flang front end", flang.tool.argv, flags, suffix), ask_driver)
 
 
-def run_front_end(flang: FlangDriver, program: Program, *action: str) -> str:
+def run_front_end(flang: Flang, program: Program, *action: str) -> str:
     """Run Flang on a program's file, with the modules of its other files, and return the output."""
     flags = (*flang.fit_openmp_flags(program), "-w", *program.flags)
 

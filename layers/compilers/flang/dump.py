@@ -30,20 +30,20 @@ class TreeNode(Struct):
     names: set[str] = set()  # The variables and constants that it mentions, at any depth.
 
 
-class Scope(Struct):
+class SymbolScope(Struct):
     kind: str  # Flang's word: `Subprogram`. A construct's is `OtherConstruct`.
     name: str | None
     is_empty: bool  # It covers no source text.
     flags: dict[str, list[str]] = {}  # Such as `OmpPrivate`, for each name from outside.
     declared: set[str] = set()
     threadprivate: set[str] = set()
-    children: list[Scope] = []
+    children: list[SymbolScope] = []
 
-    def walk(self) -> list[Scope]:
+    def walk(self) -> list[SymbolScope]:
         return [self, *(scope for child in self.children for scope in child.walk())]
 
 
-def parse_dump(dump: str) -> tuple[list[TreeNode], Scope]:
+def parse_dump(dump: str) -> tuple[list[TreeNode], SymbolScope]:
     """The directives in order, and the global scope."""
     parts = _TITLE.split(dump)
     if len(parts) != 3:
@@ -86,15 +86,17 @@ def _parse_tree(text: str) -> list[TreeNode]:
     return nodes
 
 
-def _parse_scopes(text: str) -> Scope:
-    root = Scope("Global", None, is_empty=False)
+def _parse_scopes(text: str) -> SymbolScope:
+    root = SymbolScope("Global", None, is_empty=False)
     path = [(-1, root)]
     for line in text.split("\n"):
         if opening := _SCOPE.match(line):
             indent, kind, name, length = opening.groups()
             while path[-1][0] >= len(indent):
                 path.pop()
-            scope = Scope(kind, MAIN_PROGRAM if kind == "MainProgram" else name, length == "0")
+            scope = SymbolScope(
+                kind, MAIN_PROGRAM if kind == "MainProgram" else name, length == "0"
+            )
             path[-1][1].children.append(scope)
             path.append((len(indent), scope))
         elif symbol := _SYMBOL.match(line):

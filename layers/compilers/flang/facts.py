@@ -9,12 +9,13 @@ from msgspec import Struct
 
 from layers.cases import Program
 from layers.compilers.flang.constructs import read_program
-from layers.compilers.flang.driver import FlangDriver, run_front_end
+from layers.compilers.flang.driver import Flang, run_front_end
 from layers.compilers.printed import list_clause_facts, read_schedule
 from layers.errors import Crashed, NoEvidence, Rejected
-from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
+from layers.evidence.facts import Basis, ConstructFacts, Facts, VariableFact
 from layers.openmp.directives import Directive, read_directive, tokenise
 from layers.openmp.entries import Role
+from layers.openmp.expectations import ANYTHING
 from layers.openmp.specification import list_associated, list_directives
 
 _HIDDEN = frozenset({Basis.THREADPRIVATE, Basis.SCHEDULE_DEFAULT})
@@ -25,7 +26,7 @@ _DECLARATIVE = list_associated("declarative")
 _TEAMS = list_directives(Role.TEAM)
 _RESULTS = ("reduction", "in_reduction", "lastprivate", "linear")
 # `OmpFirstPrivate` is `firstprivate`.
-_ATTRIBUTE_BY_FLAG = {f"omp{name.replace('_', '')}": name for name in ATTRIBUTES}
+_ATTRIBUTE_BY_FLAG = {f"omp{name.replace('_', '')}": name for name in ANYTHING}
 _HLFIR = (
     *("-emit-hlfir", "-o", "-"),
     *("-mmlir", "--mlir-print-debuginfo", "-mmlir", "--mlir-print-local-scope"),
@@ -42,14 +43,13 @@ class Capture(Struct, frozen=True):
     is_implicit: bool  # Otherwise a clause asked for it, or the construct's result needs it.
 
 
-def analyse(flang: FlangDriver, program: Program) -> Facts:
+def analyse(flang: Flang, program: Program) -> Facts:
     constructs = read_program(flang, program)
     implicit_maps: dict[int, list[Capture]] = {}
     limits: tuple[str, ...] = ()
     if any(read_directive(found.text).leaves[0] == "target" for found in constructs):
-        key = ("flang maps", flang.tool.argv, program.path, program.flags)
         try:
-            implicit_maps = flang.workspace.once(key, lambda: _read_implicit_maps(flang, program))
+            implicit_maps = flang.read_once(program, _read_implicit_maps)
         except (Crashed, NoEvidence, Rejected):  # Not this stage's fault: `cpu` meets it again.
             limits = ("Flang could not generate the code that shows implicit maps",)
     facts = []
@@ -85,7 +85,7 @@ def _list_sharing(directive: Directive, flags: dict[str, list[str]]) -> Iterator
             yield VariableFact(name, attribute)
 
 
-def _read_implicit_maps(flang: FlangDriver, program: Program) -> dict[int, list[Capture]]:
+def _read_implicit_maps(flang: Flang, program: Program) -> dict[int, list[Capture]]:
     """The variables that each target construct maps, by the construct's line."""
     maps: dict[str, re.Match[str]] = {}
     unclosed: list[tuple[str, list[Capture]]] = []  # Each with its indentation.
@@ -112,6 +112,6 @@ def _list_captures(operands: str, maps: dict[str, re.Match[str]]) -> Iterator[Ca
         member = re.search(r"members\((%\w+)", entry[4])
         data = maps.get(member[1], entry) if member else entry
         words = (data if "var_ptr_ptr" in data[4] else entry)[2].split(", ")
-        directions = (f"map:{word}" for word in words if f"map:{word}" in ATTRIBUTES)
+        directions = (f"map:{word}" for word in words if f"map:{word}" in ANYTHING)
         attribute = next(directions, "firstprivate" if entry[3] == "ByCopy" else "map:alloc")
         yield Capture(VariableFact(name[1], attribute), "implicit" in entry[2])

@@ -9,7 +9,7 @@ from pathlib import Path
 from layers import process
 from layers.cases import DirectiveCase, Program
 from layers.compilers.flang.constructs import join_continuations, read_directive_lines
-from layers.compilers.flang.driver import UNPARSE, FlangDriver, find_front_end
+from layers.compilers.flang.driver import UNPARSE, Flang, find_front_end
 from layers.compilers.harness import ContextFile
 from layers.compilers.harness.asker import Answer, DirectiveAsker, ask_by_version
 from layers.compilers.harness.complaints import ABOUT_CONTEXT, REFUSING_WARNINGS
@@ -18,19 +18,19 @@ from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
 
 
-def reprint_directives(flang: FlangDriver, cases: Sequence[DirectiveCase]) -> list[Answer]:
-    return ask_by_version(cases, flang.fit_case, lambda version: _Asker(flang, version))
+def reprint_directives(flang: Flang, cases: Sequence[DirectiveCase]) -> list[Answer]:
+    return ask_by_version(cases, flang.fit_case, lambda version: _FlangAsker(flang, version))
 
 
-def reprint_program(flang: FlangDriver, program: Program) -> list[Reprint]:
+def reprint_program(flang: Flang, program: Program) -> list[Reprint]:
     return [Reprint((line,)) for line in read_directive_lines(flang, program)]
 
 
-class _Asker(DirectiveAsker):
+class _FlangAsker(DirectiveAsker):
     refusing_warning = re.compile(REFUSING_WARNINGS["flang"])
     about_context = re.compile(ABOUT_CONTEXT["flang"])
 
-    def __init__(self, flang: FlangDriver, version: str):
+    def __init__(self, flang: Flang, version: str):
         super().__init__(flang)
         self._flang = flang
         self._flags = flang.spell_openmp(version)

@@ -6,12 +6,12 @@ from collections import defaultdict
 
 from layers.cases import Program
 from layers.compilers.flang.constructs import read_program
-from layers.compilers.flang.driver import FlangDriver
+from layers.compilers.flang.driver import Flang
 from layers.compilers.printed import convert_directive
 from layers.evidence.tree import DirectiveNode, Gap, Tree
 
 
-def build_tree(flang: FlangDriver, program: Program) -> Tree:
+def build_tree(flang: Flang, program: Program) -> Tree:
     """Build the tree. The dump has no lines, so a node has that of the directive it matches."""
     children: dict[int | None, list[DirectiveNode]] = defaultdict(list)
     for index, found in reversed(list(enumerate(read_program(flang, program)))):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 
 from msgspec import Struct
 
 from layers.cases import Program
-from layers.compilers.gcc.driver import GccDriver
-from layers.compilers.gcc.dump import Leaf, read_gimple, read_original
+from layers.compilers.gcc.driver import Gcc
+from layers.compilers.gcc.dump import DumpedLeaf, read_gimple, read_original
 from layers.compilers.gcc.front_end import dump_tree
 from layers.compilers.gcc.origins import (
     Opening,
@@ -18,10 +19,13 @@ from layers.compilers.gcc.origins import (
     locate,
     locate_by_line,
 )
-from layers.compilers.gcc.spellings import respell
+from layers.compilers.gcc.spellings import FORTRAN_OPERATORS, respell
 from layers.compilers.printed import pair_ends
 from layers.errors import CompilerFailure, Crashed, NoEvidence
+from layers.openmp.constructs import Variable
 from layers.openmp.directives import Directive
+from layers.openmp.lists import read_list
+from layers.openmp.specification import INTRINSIC_REDUCTIONS
 from layers.programs.model import read_model
 from layers.programs.preprocessing import ActiveDirective, Source
 
@@ -30,6 +34,8 @@ UNUSED_TEMPLATE = "GCC dumps only the instances of a template"
 _FORTRAN_CODE = re.compile(r"(?m)^(?![cC*]\s|\s*!(?!\$)).*\S")
 _VARIABLE = re.compile(r"(?<=[(:*&\[])\w+(?![\w(:])")
 _LATER_PASS = re.compile(r"(?m)^during (?:GIMPLE|IPA|RTL) pass: (\S+)")
+
+_Names = Mapping[str, Variable | None]
 
 
 class MatchedDirective(Struct, frozen=True):
@@ -44,47 +50,47 @@ class MatchedDirective(Struct, frozen=True):
     leaves: tuple[str, ...] = ()  # As they were dumped.
 
 
-class Lowered(Struct, frozen=True):
+class GimpleDump(Struct, frozen=True):
     """The gimple dump, whose leaves have lines and implicit clauses."""
 
-    functions: list[tuple[str, list[Leaf]]]
+    functions: list[tuple[str, list[DumpedLeaf]]]
     limit: str | None
 
 
-def read_program(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
-    key = ("gcc reading", gcc.tool.argv, program.path, program.flags)
-    return gcc.workspace.once(key, lambda: _read(gcc, program))
+def read_program(gcc: Gcc, program: Program) -> list[MatchedDirective]:
+    return gcc.read_once(program, _read)
 
 
-def read_lowered(gcc: GccDriver, program: Program) -> Lowered:
-    def read_dump() -> Lowered:
-        dump, failure = dump_tree(gcc, program, "gimple-lineno", "-S", "-O0", "-o", "out.s")
-        # A crash in a later pass is not this stage's, and leaves the functions before it.
-        later = isinstance(failure, Crashed) and _LATER_PASS.search(failure.output)
-        if failure and not (later and dump):
-            raise failure
-        if dump is None and program.language != "c++" and _has_code(gcc, program):
-            raise NoEvidence("the compiler wrote no dump for -fdump-tree-gimple")
-        limit = f"GCC crashed afterwards, in its {later[1]} pass" if later else None
-        return Lowered(read_gimple(dump or ""), limit)
-
-    return gcc.workspace.once(("gimple", gcc.tool.argv, program.path, program.flags), read_dump)
+def read_lowered(gcc: Gcc, program: Program) -> GimpleDump:
+    return gcc.read_once(program, _lower)
 
 
-def _has_code(gcc: GccDriver, program: Program) -> bool:
+def _lower(gcc: Gcc, program: Program) -> GimpleDump:
+    dump, failure = dump_tree(gcc, program, "gimple-lineno", "-S", "-O0", "-o", "out.s")
+    # A crash in a later pass is not this stage's, and leaves the functions before it.
+    later = isinstance(failure, Crashed) and _LATER_PASS.search(failure.output)
+    if failure and not (later and dump):
+        raise failure
+    if dump is None and program.language != "c++" and _has_code(gcc, program):
+        raise NoEvidence("the compiler wrote no dump for -fdump-tree-gimple")
+    limit = f"GCC crashed afterwards, in its {later[1]} pass" if later else None
+    return GimpleDump(read_gimple(dump or ""), limit)
+
+
+def _has_code(gcc: Gcc, program: Program) -> bool:
     """Whether there must be a gimple dump. A file of unused inline functions has none."""
     source = gcc.read_source(program)
     is_inline = any("inline" in segment.text for segment in source.segments if not segment.system)
     return not is_inline and any(construct.text for construct in read_program(gcc, program))
 
 
-def _list_openings(gcc: GccDriver, program: Program, source: Source) -> set[Opening]:
+def _list_openings(gcc: Gcc, program: Program, source: Source) -> set[Opening]:
     with suppress(CompilerFailure):  # That is the semantic layer's to report.
         return list_openings(read_lowered(gcc, program).functions, source.directives)
     return set()
 
 
-def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
+def _read(gcc: Gcc, program: Program) -> list[MatchedDirective]:
     source = gcc.read_source(program)
     directives = [active.directive for active in source.directives]
     fortran = program.language == "fortran"
@@ -108,14 +114,16 @@ def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
     else:
         located = locate(functions, directives, _list_openings(gcc, program, source), templated)
     ends = pair_ends(directives)
-    renamed = _list_renamed(source) if fortran else {}
+    visible = _list_visible(source) if fortran else {}
     aliased_operators = _list_aliased_operators(source) if fortran else []
     constructs = []
     for index, active in enumerate(source.directives):
         if found := located.get(index):
             end = ends.get(index)
             whole = join_end(directives[index], None if end is None else directives[end])
-            leaves = _use_local_names(found.leaves, renamed.get((active.file, active.line), {}))
+            leaves = found.leaves
+            if names := visible.get((active.file, active.line)):
+                leaves = _restore_device_arrays(_use_local_names(leaves, names), whole, names)
             for operator in aliased_operators:  # It may stand for another, so it is not shown.
                 leaves = [leaf.replace(f"reduction({operator}:", "reduction(") for leaf in leaves]
             text = respell(leaves, whole)
@@ -134,30 +142,35 @@ def _read(gcc: GccDriver, program: Program) -> list[MatchedDirective]:
     return constructs
 
 
-def _list_renamed(source: Source) -> dict[tuple[str, int], dict[str, str]]:
-    """The local name of each variable that `use` renames, for each construct by its place."""
-    if not any("=>" in segment.text for segment in source.segments):
+def _list_visible(source: Source) -> dict[tuple[str, int], _Names]:
+    """The names in scope at each construct, by its place, if any may be dumped otherwise."""
+    is_renaming = any("=>" in segment.text for segment in source.segments)
+    if not is_renaming and not any(a.directive.find("has_device_addr") for a in source.directives):
         return {}
-    return {
-        (construct.file, construct.line): {
-            variable.name: local
-            for local, variable in construct.visible.items()
-            if variable and not construct.visible.get(variable.name)
-        }
-        for construct in read_model(source).constructs
-    }
+    return {(found.file, found.line): found.visible for found in read_model(source).constructs}
 
 
 def _list_aliased_operators(source: Source) -> list[str]:
     """The reductions, in GCC's spelling, whose intrinsic procedure a `use` gives another name."""
-    spellings = {"min": "min", "max": "max", "iand": "&", "ior": "|", "ieor": "^"}
+    spellings = {name: dumped for dumped, name in FORTRAN_OPERATORS.items()}
     originals = re.findall(r"=>\s*(\w+)", source.text.lower())
-    return [spellings[name] for name in originals if name in spellings]
+    return [spellings.get(name, name) for name in originals if name in INTRINSIC_REDUCTIONS]
 
 
-def _use_local_names(leaves: list[str], names: dict[str, str]) -> list[str]:
+def _use_local_names(leaves: list[str], names: _Names) -> list[str]:
     """Put back the names that `use` gave: GCC dumps a variable under the one in its module."""
-    return [_VARIABLE.sub(lambda word: names.get(word[0], word[0]), leaf) for leaf in leaves]
+    local = {seen.name: name for name, seen in names.items() if seen and not names.get(seen.name)}
+    return [_VARIABLE.sub(lambda word: local.get(word[0], word[0]), leaf) for leaf in leaves]
+
+
+def _restore_device_arrays(leaves: list[str], directive: Directive, names: _Names) -> list[str]:
+    """GCC 12 passes an array of `has_device_addr` as a copy of its descriptor, if it has one."""
+    for item in (item for c in directive.find_all("has_device_addr") for item in read_list(c)):
+        variable = names.get(item.key or "")
+        if variable and variable.shape == "array" and variable.indirection:
+            copy, written = f" firstprivate({item.key})", f" has_device_addr({item.key})"
+            leaves = [leaf.replace(copy, written) for leaf in leaves]
+    return leaves
 
 
 def _is_empty_section(source: Source, index: int) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from layers.cases import Language
-from layers.compilers.probes import ProbedCompiler
+from layers.compilers.dumping import DumpingCompiler
 from layers.compilers.wrappers import is_wrapper
 from layers.errors import Unavailable
 from layers.toolchains import Tool
@@ -20,9 +20,10 @@ _PROGRAMS = (*FRONT_ENDS.values(), "collect2", "lto1", "lto-wrapper", "as", "ld"
 _LIBRARIES = ("specs", "libgomp.so", "libgomp.spec", "include/omp.h", "finclude/omp_lib.mod")
 
 
-class GccDriver(ProbedCompiler):
+class Gcc(DumpingCompiler):
     layers = ("parser", "ast", "semantic", "cpu")
     default_command = "gcc"
+    readers = "layers.compilers.gcc"
     families: ClassVar[dict[Language, str]] = {"c": "gcc", "c++": "g++", "fortran": "gfortran"}
 
     @cached_property
@@ -80,7 +81,7 @@ class GccDriver(ProbedCompiler):
                 found = {n: Path(folder, n) for n in names if Path(folder, n).is_file()} | found
         return found
 
-    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
+    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:  # noqa: FBT001
         """Look for the front end: C++ and Fortran are packages that may not be installed."""
         return language == "c" or FRONT_ENDS[language] in self._own_files
 

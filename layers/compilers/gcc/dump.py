@@ -34,14 +34,14 @@ _CANCELLED = {"1": "parallel", "2": "for", "4": "sections", "8": "taskgroup"}
 _FENCES = {"2": "flush acquire", "3": "flush release", "4": "flush acq_rel"}
 
 
-class Leaf(Struct):
+class DumpedLeaf(Struct):
     text: str  # Without the sentinel, in GCC's own spelling.
     file: str | None = None  # The original dumps of C and C++ have no places.
     line: int | None = None
     parent: int | None = None  # The index of the leaf that encloses it, in its function.
 
 
-def read_original(dump: str) -> list[tuple[str, list[Leaf]]]:
+def read_original(dump: str) -> list[tuple[str, list[DumpedLeaf]]]:
     """Each function that has constructs: its name, and its leaves in order."""
     if "\n;; Function " in dump:
         pieces = (piece.partition("\n") for piece in dump.split("\n;; Function ")[1:])
@@ -56,7 +56,7 @@ def read_original(dump: str) -> list[tuple[str, list[Leaf]]]:
     ]
 
 
-def read_gimple(dump: str) -> list[tuple[str, list[Leaf]]]:
+def read_gimple(dump: str) -> list[tuple[str, list[DumpedLeaf]]]:
     """Each function that has constructs: its signature, and its leaves in order."""
     bodies = (body for body in dump.split("\n}\n") if "#pragma omp" in body)
     return [(_find_signature(body), _read_leaves(body, resolves=False)) for body in bodies]
@@ -66,9 +66,9 @@ def _find_signature(body: str) -> str:
     return next((line for line in body.split("\n") if line and "__attribute__" not in line), "")
 
 
-def _read_leaves(body: str, *, resolves: bool) -> list[Leaf]:
+def _read_leaves(body: str, *, resolves: bool) -> list[DumpedLeaf]:
     """With `resolves`, a temporary in a clause is replaced by its value."""
-    leaves: list[Leaf] = []
+    leaves: list[DumpedLeaf] = []
     enclosing: list[tuple[int, int]] = []  # The indentation and index of each open construct.
     values: dict[str, str] = {}
     is_fortran = "(kind=" in body or "fn spec" in body
@@ -100,7 +100,7 @@ def _read_leaves(body: str, *, resolves: bool) -> list[Leaf]:
                 text = _TEMPORARY.sub(lambda name: values.get(name[0], name[0]), text)
                 text = _hide_statements(text.replace("<retval>", result[1]) if result else text)
                 parent = enclosing[-1][1] if enclosing else None
-                leaves.append(Leaf(text.strip(), *_find_place(code[: found.start()]), parent))
+                leaves.append(DumpedLeaf(text.strip(), *_find_place(code[: found.start()]), parent))
                 if found["pragma"] and not text.startswith("atomic"):
                     enclosing.append((indent, len(leaves) - 1))
     for outer, inner in reversed(list(itertools.pairwise(leaves))):

@@ -14,14 +14,15 @@ from collections.abc import Container, Iterable, Iterator
 
 from layers.cases import Program
 from layers.compilers.gcc.constructs import MatchedDirective, read_lowered, read_program
-from layers.compilers.gcc.driver import GccDriver
-from layers.compilers.gcc.dump import Leaf
-from layers.compilers.gcc.origins import name_function, spell_leaves
+from layers.compilers.gcc.driver import Gcc
+from layers.compilers.gcc.dump import DumpedLeaf
+from layers.compilers.gcc.origins import name_function, name_leaves
 from layers.compilers.gcc.spellings import POINTER_CLAUSES, name_item, read_leaf, split_dumped
 from layers.compilers.printed import list_clause_facts, read_schedule
-from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
+from layers.evidence.facts import Basis, ConstructFacts, Facts, VariableFact
 from layers.evidence.tree import HIDDEN
 from layers.openmp.directives import read_directive, split_tokens
+from layers.openmp.expectations import ANYTHING
 from layers.openmp.specification import list_takers
 from layers.programs.model import read_model
 
@@ -39,7 +40,7 @@ _POINTER = re.compile(r"map\([\w ]+:\*?(\w+) \[pointer ")
 Stated = dict[str, list[VariableFact]]  # By leaf.
 
 
-def analyse(gcc: GccDriver, program: Program) -> Facts:
+def analyse(gcc: Gcc, program: Program) -> Facts:
     lowered = read_lowered(gcc, program)
     constructs = read_program(gcc, program)
     dummies = _list_dummy_arrays(gcc, program) if program.language == "fortran" else ()
@@ -47,7 +48,7 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
     aliased = _list_aliased_variables(gcc, program) if program.language == "fortran" else {}
     facts = []
     for index, construct in enumerate(constructs):
-        leaves, place = spell_leaves(construct.source.directive), construct.source
+        leaves, place = name_leaves(construct.source.directive), construct.source
         if place.directive.boundary:
             continue
         # GCC drops an unused function before it decides these.
@@ -72,13 +73,13 @@ def analyse(gcc: GccDriver, program: Program) -> Facts:
     return Facts(tuple(facts), _HIDDEN, (lowered.limit,) if lowered.limit else ())
 
 
-def _list_dummy_arrays(gcc: GccDriver, program: Program) -> set[str]:
+def _list_dummy_arrays(gcc: Gcc, program: Program) -> set[str]:
     constructs = read_model(gcc.read_source(program)).constructs
     seen = (variable for found in constructs for variable in found.visible.values() if variable)
     return {variable.name for variable in seen if variable.is_dummy and variable.shape == "array"}
 
 
-def _list_aliased_variables(gcc: GccDriver, program: Program) -> dict[tuple[str, int], list[str]]:
+def _list_aliased_variables(gcc: Gcc, program: Program) -> dict[tuple[str, int], list[str]]:
     """The variables of common blocks and equivalences that each construct sees, by its place."""
     return {
         (found.file, found.line): [
@@ -111,7 +112,7 @@ def _join_leaves(stated: Stated, written: list[VariableFact]) -> Iterator[Variab
 
 
 def _sort_by_construct(
-    functions: list[tuple[str, list[Leaf]]],
+    functions: list[tuple[str, list[DumpedLeaf]]],
     constructs: list[MatchedDirective],
     dummies: Container[str],
 ) -> dict[int, Stated]:
@@ -153,7 +154,7 @@ def _sort_by_construct(
 
 def _may_yield(construct: MatchedDirective, name: str) -> bool:
     directive = construct.source.directive
-    leaves = () if directive.boundary else spell_leaves(directive)
+    leaves = () if directive.boundary else name_leaves(directive)
     return name in leaves or (
         "loop" in leaves and name in ("distribute", "parallel", "for", "simd")
     )
@@ -181,6 +182,6 @@ def _list_facts(text: str, dummies: Container[str], *, fortran: bool) -> list[Va
         item = parts[0] if clause.name == "linear" else split_tokens(parts[-1], ",")[-1]
         name = name_item(item).removesuffix(HIDDEN)
         name = re.sub(r"(?:\.|->)_?data$", "", name) if fortran else name
-        if attribute in ATTRIBUTES and name.isidentifier():
+        if attribute in ANYTHING and name.isidentifier():
             facts.append(VariableFact(name, attribute))
     return facts

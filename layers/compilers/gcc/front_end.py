@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from layers import process
 from layers.cases import Program
 from layers.cases.fortran_modules import list_module_files
-from layers.compilers.gcc.driver import GccDriver
+from layers.compilers.gcc.driver import Gcc
 from layers.errors import CompilerFailure
 from layers.execution.invocation import classify
 from layers.files import decode_text
@@ -23,9 +23,7 @@ _FLAGS = ("-fopenmp", "-fmax-errors=0", "-fno-diagnostics-show-caret", "-fdiagno
 _FORTRAN_SEVERITY = re.compile(rb"(?m)^(.+?:\d+:\d+)(?:-\d+)?: (Fatal Error|Error|Warning): ")
 
 
-def run(
-    gcc: GccDriver, arguments: Sequence[str], folder: Path, seconds: float
-) -> process.Completed:
+def run(gcc: Gcc, arguments: Sequence[str], folder: Path, seconds: float) -> process.Completed:
     """Run GCC, and give the Fortran front end's messages the form of the others'."""
     tool = gcc.front_end
     ran = process.run([*tool.argv, *_FLAGS, *arguments], cwd=folder, env=tool.env, timeout=seconds)
@@ -34,7 +32,7 @@ def run(
 
 
 def dump_tree(
-    gcc: GccDriver, program: Program, stage: str, *options: str
+    gcc: Gcc, program: Program, stage: str, *options: str
 ) -> tuple[str | None, CompilerFailure | None]:
     """The dump, which a file without functions lacks, and how GCC failed, if it did."""
     # Fortran's form, and whether it is preprocessed, follow from the file's suffix.

@@ -14,7 +14,7 @@ from collections.abc import Container, Sequence
 
 from msgspec import Struct
 
-from layers.compilers.gcc.dump import Leaf
+from layers.compilers.gcc.dump import DumpedLeaf
 from layers.compilers.gcc.spellings import read_leaf
 from layers.openmp.associations import list_variants
 from layers.openmp.directives import Directive, tokenise
@@ -64,7 +64,7 @@ def explain_undumped(directive: Directive) -> str | None:
 
 
 def locate(
-    functions: Sequence[tuple[str, list[Leaf]]],
+    functions: Sequence[tuple[str, list[DumpedLeaf]]],
     directives: Sequence[Directive],
     openings: set[Opening] | None = None,
     templated: Container[int] = (),
@@ -78,7 +78,7 @@ def locate(
         (index, leaf)
         for index, directive in enumerate(directives)
         if not explain_undumped(directive)
-        for leaf in spell_leaves(directive)
+        for leaf in name_leaves(directive)
     ]
     _mark_variants([leaf for _, leaves in functions for leaf in leaves], directives)
     located: dict[int, Located] = {}
@@ -102,23 +102,23 @@ def locate(
     return located
 
 
-def _mark_variants(leaves: list[Leaf], directives: Sequence[Directive]) -> None:
+def _mark_variants(leaves: list[DumpedLeaf], directives: Sequence[Directive]) -> None:
     """Find the leaves that metadirectives became, so that no other directive is matched to them."""
     if not any(directive.leaves == ("metadirective",) for directive in directives):
         return
-    dumped: dict[str, list[Leaf]] = defaultdict(list)
+    dumped: dict[str, list[DumpedLeaf]] = defaultdict(list)
     for leaf in leaves:
         dumped[read_leaf(leaf.text).name].append(leaf)
     written: dict[str, list[Directive]] = defaultdict(list)
     for directive in directives:
-        for name in () if explain_undumped(directive) else spell_leaves(directive):
+        for name in () if explain_undumped(directive) else name_leaves(directive):
             written[name].append(directive)
     for directive in directives:
         if not explain_undumped(directive):
-            for name in spell_leaves(directive):
+            for name in name_leaves(directive):
                 del written[name][0], dumped[name][:1]
         for variant in list_variants(directive) if directive.leaves == ("metadirective",) else ():
-            for name in spell_leaves(variant):
+            for name in name_leaves(variant):
                 if len(dumped[name]) > len(written[name]):
                     words = set(tokenise(dumped[name][0].text))
                     rival = _list_words(written[name][0]) if written[name] else set()
@@ -132,7 +132,7 @@ def _list_words(directive: Directive) -> set[str]:
 
 
 def list_openings(
-    lowered: Sequence[tuple[str, list[Leaf]]], directives: Sequence[ActiveDirective]
+    lowered: Sequence[tuple[str, list[DumpedLeaf]]], directives: Sequence[ActiveDirective]
 ) -> set[Opening]:
     """Tell functions apart by the gimple dump, which has lines but lacks unused functions."""
     openings = set()
@@ -156,7 +156,7 @@ def name_function(signature: str) -> str:
     return "".join(re.findall(r"(?:\w+::)?[\w~]+(?!\w|::)", plain.partition("(")[0])[-1:])
 
 
-def _describe(signature: str, leaves: Sequence[Leaf]) -> tuple[str, ...]:
+def _describe(signature: str, leaves: Sequence[DumpedLeaf]) -> tuple[str, ...]:
     """What both dumps say alike of a function: its name, whether it is a lambda, its regions."""
     regions = (kind for leaf in leaves if (kind := read_leaf(leaf.text).name) in _REGIONS)
     kind = "lambda" if _LAMBDA in _drop_template_arguments(signature) else "function"
@@ -172,12 +172,12 @@ def _drop_template_arguments(signature: str) -> str:
 
 
 def locate_by_line(
-    functions: Sequence[tuple[str, list[Leaf]]], directives: Sequence[ActiveDirective]
+    functions: Sequence[tuple[str, list[DumpedLeaf]]], directives: Sequence[ActiveDirective]
 ) -> dict[int, Located]:
     """Match Fortran's leaves, each of which has a line of its directive or of its statement."""
     waiting: dict[tuple[str, str], list[int]] = {}
     for index, active in enumerate(directives):
-        for name in () if explain_undumped(active.directive) else spell_leaves(active.directive):
+        for name in () if explain_undumped(active.directive) else name_leaves(active.directive):
             waiting.setdefault((os.path.normpath(active.file), name), []).append(index)
     located: dict[int, Located] = {}
     for function, leaves in functions:
@@ -196,13 +196,13 @@ def locate_by_line(
     return located
 
 
-def spell_leaves(directive: Directive) -> tuple[str, ...]:
+def name_leaves(directive: Directive) -> tuple[str, ...]:
     """Name a directive's leaves as GCC's trees do, which have `for` for Fortran's `do`."""
     return tuple("for" if leaf == "do" else leaf for leaf in directive.leaves)
 
 
 def _record(
-    function: str, leaves: list[Leaf], owners: dict[int, int], located: dict[int, Located]
+    function: str, leaves: list[DumpedLeaf], owners: dict[int, int], located: dict[int, Located]
 ) -> None:
     """Add a function's leaves to `located`. `owners` has their directives, by position."""
     innermost: dict[int | None, int | None] = {None: None}
@@ -214,7 +214,9 @@ def _record(
             found.leaves.append(leaf.text)
 
 
-def _pair_up(leaves: list[Leaf], waiting: list[tuple[int, str]], start: int) -> dict[int, int]:
+def _pair_up(
+    leaves: list[DumpedLeaf], waiting: list[tuple[int, str]], start: int
+) -> dict[int, int]:
     """Pair the positions of a function's leaves with those in `waiting`, from `start` on."""
     names = [read_leaf(leaf.text).name for leaf in leaves]
     pairs: dict[int, int] = {}
@@ -234,7 +236,7 @@ def _pair_up(leaves: list[Leaf], waiting: list[tuple[int, str]], start: int) -> 
 
 def _find_start(
     function: str,
-    leaves: list[Leaf],
+    leaves: list[DumpedLeaf],
     waiting: list[tuple[int, str]],
     directives: Sequence[Directive],
     openings: set[Opening],

@@ -10,8 +10,8 @@ from layers import process
 from layers.cases import DirectiveCase, Program
 from layers.compilers.gcc import front_end
 from layers.compilers.gcc.constructs import join_end, read_program
-from layers.compilers.gcc.driver import GccDriver
-from layers.compilers.gcc.dump import Leaf, read_original
+from layers.compilers.gcc.driver import Gcc
+from layers.compilers.gcc.dump import DumpedLeaf, read_original
 from layers.compilers.gcc.origins import explain_undumped, locate
 from layers.compilers.gcc.spellings import HIDDEN_CLAUSES, respell, split_end
 from layers.compilers.harness import ContextFile, DirectiveContext
@@ -25,11 +25,11 @@ from layers.files import decode_text
 from layers.openmp.directives import read_directive
 
 
-def reprint_directives(gcc: GccDriver, cases: Sequence[DirectiveCase]) -> list[Answer]:
-    return _Asker(gcc).ask(cases)
+def reprint_directives(gcc: Gcc, cases: Sequence[DirectiveCase]) -> list[Answer]:
+    return _GccAsker(gcc).ask(cases)
 
 
-def reprint_program(gcc: GccDriver, program: Program) -> list[Reprint]:
+def reprint_program(gcc: Gcc, program: Program) -> list[Reprint]:
     constructs = read_program(gcc, program)
     texts = {index: found.text for index, found in enumerate(constructs) if found.text}
     for index, found in enumerate(constructs):
@@ -50,11 +50,11 @@ def _make_reprint(
     return Reprint((text,), file, line, hidden_clauses=HIDDEN_CLAUSES)
 
 
-class _Asker(DirectiveAsker):
+class _GccAsker(DirectiveAsker):
     refusing_warning = re.compile(REFUSING_WARNINGS["gcc"])
     about_context = re.compile(ABOUT_CONTEXT["gcc"])
 
-    def __init__(self, gcc: GccDriver):
+    def __init__(self, gcc: Gcc):
         super().__init__(gcc)
         self._gcc = gcc
 
@@ -86,7 +86,7 @@ class _Asker(DirectiveAsker):
         }
 
 
-def _read_one(context: DirectiveContext, leaves: list[Leaf]) -> Reprint:
+def _read_one(context: DirectiveContext, leaves: list[DumpedLeaf]) -> Reprint:
     directive, before = read_directive(context.directive), context.helpers_before
     directives = [*map(read_directive, (*before, context.directive, *context.helpers_after))]
     own, end = len(before), None

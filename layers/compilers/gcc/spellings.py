@@ -32,7 +32,7 @@ _ADDED_CLAUSES = list_clauses(Trait.MEMORY_ORDER)  # It prints the default one t
 # It adds these for loop variables and pointers, and as it splits a compound directive.
 _ADDED_ITEMS = frozenset("map shared private firstprivate lastprivate linear reduction".split())
 _END_CLAUSES = list_clauses(Trait.ON_END)
-_FORTRAN_OPERATORS = {
+FORTRAN_OPERATORS = {
     "&&": ".and.",
     "||": ".or.",
     "==": ".eqv.",
@@ -98,8 +98,7 @@ def respell(leaves: Sequence[str], source: Directive) -> str:
         # The barrier at the end of `parallel` serves its loop too.
         if not (clause.name == "nowait" and index and parts[index - 1].name == "parallel")
     )
-    sentinel = "!$omp" if source.fortran else "#pragma omp"
-    return " ".join((sentinel, name, *dict.fromkeys(filter(None, clauses))))
+    return " ".join((source.sentinel, name, *dict.fromkeys(filter(None, clauses))))
 
 
 def split_end(text: str, opening: Directive) -> tuple[str, str]:
@@ -109,8 +108,7 @@ def split_end(text: str, opening: Directive) -> tuple[str, str]:
     first, last = [f"!$omp {name}"], [f"!$omp end {name}"]
     for clause in whole.clauses:
         is_last = clause.name in _END_CLAUSES and not opening.find(clause.name)
-        argument = "" if clause.tokens is None else f"({clause.argument})"
-        (last if is_last else first).append(clause.name + argument)
+        (last if is_last else first).append(clause.text)
     return " ".join(first), " ".join(last)
 
 
@@ -228,7 +226,7 @@ def _respell_list(name: str, parts: list[tuple[str, ...]], source: Directive) ->
     if source.fortran:
         shown = re.sub(r"(?:\.|->)(?:data|_data)\b.*", HIDDEN, shown)  # An array's descriptor.
         shown = re.sub(r"\.|->", "%", shown)
-        words = [_FORTRAN_OPERATORS.get(word, word) for word in words]
+        words = [FORTRAN_OPERATORS.get(word, word) for word in words]
     identifiers = {token for tokens in mentions for token in split_tokens(tokens, ":")[0]}
     if name.endswith("reduction") and identifiers & {"operator", ":"}:
         words[-1:] = [HIDDEN]  # It is written as `N::operator+` or `N::min`.

@@ -6,14 +6,14 @@ from collections import defaultdict
 
 from layers.cases import Program
 from layers.compilers.gcc.constructs import UNUSED_TEMPLATE, read_program
-from layers.compilers.gcc.driver import GccDriver
+from layers.compilers.gcc.driver import Gcc
 from layers.compilers.gcc.spellings import HIDDEN_CLAUSES
 from layers.compilers.printed import convert_directive
 from layers.evidence.tree import DirectiveNode, Gap, Tree
 from layers.programs.model import read_model
 
 
-def build_tree(gcc: GccDriver, program: Program) -> Tree:
+def build_tree(gcc: Gcc, program: Program) -> Tree:
     """Build the tree. The dump has no lines, so a node has that of the directive it matches."""
     constructs = read_program(gcc, program)
     children: dict[int | None, list[DirectiveNode]] = defaultdict(list)
@@ -37,7 +37,7 @@ def build_tree(gcc: GccDriver, program: Program) -> Tree:
     )
 
 
-def _has_lambda_in_construct(gcc: GccDriver, program: Program) -> bool:
+def _has_lambda_in_construct(gcc: Gcc, program: Program) -> bool:
     """Whether nesting can't be shown, since GCC dumps a lambda as a function of its own."""
     constructs = read_model(gcc.read_source(program)).constructs
     return any(construct.is_apart and construct.parent for construct in constructs)

@@ -12,7 +12,11 @@ from layers.compilers.harness.constructs import (
     find_requirement,
     list_scanned,
 )
-from layers.compilers.harness.declarations import ANY_PARAMETERS_LINES, PREDEFINED, Declarations
+from layers.compilers.harness.declarations import (
+    ANY_PARAMETERS_LINES,
+    PREDEFINED,
+    ContextDeclarations,
+)
 from layers.compilers.harness.files import OWN_NAME, DirectiveContext
 from layers.compilers.harness.names import INTEROP, MAPPED_TYPE, Names
 from layers.openmp.directives import Directive, read_directive, split_tokens
@@ -46,7 +50,7 @@ class _Builder:
         self._names = Names(directive, cpp=cpp)
         if self._leaf == "declare simd":  # A step is a constant unless it is a uniform parameter.
             self._names.constants |= self._names.steps
-        self._declared = Declarations(self._names)
+        self._declared = ContextDeclarations(self._names)
         macro = ANY_PARAMETERS_LINES if self._declared.needs_any_parameters else ()
         self._before = [f"extern int {OWN_NAME}_start;", *macro, *self._declared.outer]
         self._after: list[str] = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from layers.compilers.harness.names import MAPPED_TYPE, TRAITS, Names
-from layers.compilers.harness.shapes import CONSTANT_VALUE, Shape
+from layers.compilers.harness.shapes import CONSTANT_VALUE, InferredType
 
 # What the compiler or `omp.h` declares. Other names that start with `omp_` are the user's.
 PREDEFINED = re.compile(
@@ -25,7 +25,7 @@ ANY_PARAMETERS_LINES = (
 )
 
 
-class Declarations:
+class ContextDeclarations:
     """The declarations of one context, sorted by where they must stand."""
 
     def __init__(self, names: Names):
@@ -44,14 +44,14 @@ class Declarations:
             if name not in names.bound and not PREDEFINED.fullmatch(name):
                 self._declare_name(name, shape)
 
-    def _declare_name(self, name: str, shape: Shape) -> None:
+    def _declare_name(self, name: str, shape: InferredType) -> None:
         names, last = self._names, name.rpartition("::")[2]
         template = "template <class...> " if name in names.templates else ""
         if name == "this":
             self.members.append(self._list_members(shape.index().members))
         elif shape.result:
             self._place(name, f"{template}{self._declare(last, shape)};")
-        elif name in names.constants and name not in names.listed and shape == Shape():
+        elif name in names.constants and name not in names.listed and shape == InferredType():
             self._place(name, f"enum {{ {last} = {CONSTANT_VALUE} }};")
         elif shape.base == TRAITS:
             self._place(name, f"const {TRAITS} {last}[1] = {{{{omp_atk_alignment, 64}}}};")
@@ -69,7 +69,7 @@ class Declarations:
         else:
             self.types.append(declaration)
 
-    def _define_type(self, name: str, shape: Shape, qualified: str) -> str:
+    def _define_type(self, name: str, shape: InferredType, qualified: str) -> str:
         members = self._list_members(shape.members)
         if qualified in self._names.templates:
             return f"template <class...> struct {name} {{ {members} }};"
@@ -80,18 +80,18 @@ class Declarations:
             return f"{name} {{ {access}{members} }};"
         return f"typedef {self._declare(name, shape)};"
 
-    def _list_members(self, members: dict[str, Shape]) -> str:
+    def _list_members(self, members: dict[str, InferredType]) -> str:
         lines = [f"{self._declare(name, shape, member=True)};" for name, shape in members.items()]
         return " ".join(lines) or "int layers_member;"
 
     def _list_mapped_members(self) -> str:
-        members = {"layers_member": Shape()}
+        members = {"layers_member": InferredType()}
         for shape in self._names.shapes.values():
             if shape.innermost().base == MAPPED_TYPE:
                 members |= shape.innermost().members
         return self._list_members(members)
 
-    def _declare(self, declarator: str, shape: Shape, *, member: bool = False) -> str:
+    def _declare(self, declarator: str, shape: InferredType, *, member: bool = False) -> str:
         if shape.result:
             if member:  # A local class can't declare a method without defining it.
                 declarator = f"(*{declarator})"

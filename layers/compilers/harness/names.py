@@ -8,11 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from layers.compilers.harness.shapes import Scope, Shape, Tokens
+from layers.compilers.harness.shapes import InferredNames, InferredType, Tokens
 from layers.openmp.brackets import find_closer
 from layers.openmp.directives import Directive, read_directive, split_tokens
 from layers.openmp.entries import Trait
-from layers.openmp.specification import list_clauses, list_clauses_taking
+from layers.openmp.specification import (
+    LINEAR_KINDS,
+    LIST_CLAUSES,
+    list_clauses,
+    list_clauses_taking,
+)
 
 MAPPED_TYPE = "struct layers_mapped"
 ALLOCATOR = "omp_allocator_handle_t"
@@ -27,14 +32,12 @@ KEYWORD_CLAUSES = list_clauses_taking("keyword") - {"schedule", "dist_schedule"}
 CONSTANT_CLAUSES = list_clauses_taking("constant") | {
     *("full", "inbranch", "notinbranch", "nogroup", "untied", "mergeable")
 }
-_LIST_CLAUSES = list_clauses_taking("list")
 _POINTER_CLAUSES = list_clauses(Trait.POINTERS)
 _HANDLE_CLAUSES = {"detach": "omp_event_handle_t", "allocator": ALLOCATOR, "use": INTEROP}
-_LINEAR_MODIFIERS = ("val", "ref", "uval")
 _MAX_VARIANTS = 32
 
 
-class Names(Scope):
+class Names(InferredNames):
     """The names of a directive, and the declarative directives that its clauses rely on."""
 
     def __init__(self, directive: Directive, *, cpp: bool):
@@ -70,7 +73,7 @@ class Names(Scope):
             *type_tokens, variable = parts[-1] or ("",)
             self.bound.add(variable)
             self.shapes[variable] = self.read_type(type_tokens or [variable])
-            self.shapes[variable].members.setdefault("layers_member", Shape())
+            self.shapes[variable].members.setdefault("layers_member", InferredType())
         elif name == "depobj":
             self._read_items(tokens, "omp_depend_t")
         elif name not in ("critical", "declare variant", "declare simd"):
@@ -78,7 +81,7 @@ class Names(Scope):
 
     def _read_declared_types(self, tokens: Tokens) -> None:
         """All the types get the members that the combiner and the initializer use."""
-        common = Shape()
+        common = InferredType()
         for name in ("omp_in", "omp_out", "omp_priv", "omp_orig", "omp_var"):
             self.shapes[name] = common
         for type_tokens in split_tokens(tokens, ","):
@@ -97,7 +100,7 @@ class Names(Scope):
             if name in _POINTER_CLAUSES:
                 for shape in self._read_items(last):
                     shape.index(pointer=True)
-            elif name in _LIST_CLAUSES or name in _HANDLE_CLAUSES:
+            elif name in LIST_CLAUSES or name in _HANDLE_CLAUSES:
                 self._read_items(last, _HANDLE_CLAUSES.get(name))
             else:
                 self.read_expression(last)
@@ -106,7 +109,7 @@ class Names(Scope):
             elif name == "lastprivate" and "loop" in self._current.leaves:
                 self.counters += self._list_roots(last)  # There only counters may be listed.
 
-    def _read_items(self, tokens: Tokens, base: str | None = None) -> list[Shape]:
+    def _read_items(self, tokens: Tokens, base: str | None = None) -> list[InferredType]:
         shapes = [self.read_item(item) for item in split_tokens(tokens, ",")]
         for shape in shapes if base else ():
             shape.innermost().base = base
@@ -174,7 +177,7 @@ class Names(Scope):
 
     def _read_linear(self, parts: list[tuple[str, ...]]) -> None:
         items, words = parts[0], {token for part in parts[1:] for token in part}
-        if items[1:2] == ("(",) and items[0] in _LINEAR_MODIFIERS:
+        if items[1:2] == ("(",) and items[0] in LINEAR_KINDS:
             words.add(items[0])
             items = items[2:-1]
         self._read_items(items)
@@ -183,7 +186,7 @@ class Names(Scope):
         if "distribute" in self._current.leaves:  # There only the loop's counter may be linear.
             self.counters = self._list_roots(items)[:1]
         for modifier in (piece for part in parts[1:] for piece in split_tokens(part, ",")):
-            if len(modifier) != 1 or modifier[0] not in _LINEAR_MODIFIERS:
+            if len(modifier) != 1 or modifier[0] not in LINEAR_KINDS:
                 step = modifier[1:] if modifier[:2] == ("step", "(") else modifier
                 self.steps.update(name for name, _ in self.read_expression(step))
 

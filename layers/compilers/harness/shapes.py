@@ -29,33 +29,33 @@ _CPP_WORDS = _C_WORDS | frozenset(
 
 
 @dataclass
-class Shape:
+class InferredType:
     """A type, as far as its uses tell. With nothing set it is an `int`."""
 
     base: str | None = None  # A type that a clause demands, such as `omp_depend_t`.
-    element: Shape | None = None  # It is an array, or with `pointer` a pointer.
+    element: InferredType | None = None  # It is an array, or with `pointer` a pointer.
     pointer: bool = False
     reach: int = 0  # The array must be at least this long.
     length: int | None = None  # An inner dimension that a section must cover whole.
-    members: dict[str, Shape] = field(default_factory=dict)
-    result: Shape | None = None  # It is a function.
+    members: dict[str, InferredType] = field(default_factory=dict)
+    result: InferredType | None = None  # It is a function.
 
-    def index(self, *, pointer: bool = False) -> Shape:
-        self.element = self.element or Shape()
+    def index(self, *, pointer: bool = False) -> InferredType:
+        self.element = self.element or InferredType()
         self.pointer |= pointer
         return self.element
 
-    def innermost(self) -> Shape:
+    def innermost(self) -> InferredType:
         return self.element.innermost() if self.element else self
 
 
-class Scope:
+class InferredNames:
     """The names of one directive."""
 
     def __init__(self, *, cpp: bool):
         self.cpp = cpp
-        self.shapes: dict[str, Shape] = {}  # By name; a C++ name may be qualified.
-        self.types: dict[str, Shape] = {}  # By `T` or `struct T`.
+        self.shapes: dict[str, InferredType] = {}  # By name; a C++ name may be qualified.
+        self.types: dict[str, InferredType] = {}  # By `T` or `struct T`.
         self.templates: set[str] = set()
         self.globals: set[str] = set()  # Written as `::x`.
         self.constants: set[str] = set()  # Used where a constant is required.
@@ -66,11 +66,11 @@ class Scope:
     def is_name(self, token: str) -> bool:
         return token.isidentifier() and token not in self._reserved
 
-    def read_item(self, tokens: Tokens) -> Shape:
+    def read_item(self, tokens: Tokens) -> InferredType:
         """Read a list item, and return the shape of what it designates."""
         found = self.read_expression(tokens)
         if not found:
-            return Shape()
+            return InferredType()
         self.listed.add(found[0][0])
         return found[0][1]
 
@@ -80,7 +80,7 @@ class Scope:
         else:
             self.read_expression(tokens)
 
-    def read_type(self, tokens: Tokens) -> Shape:
+    def read_type(self, tokens: Tokens) -> InferredType:
         """Read a type's name, and return its shape if it has to be defined."""
         for index, token in enumerate(tokens):
             if self.is_name(token):
@@ -90,10 +90,10 @@ class Scope:
                 if end < len(tokens) and tokens[end] == "<":
                     self.templates.add(name)
                     self.read_type(tokens[end + 1 :])
-                return self.types.setdefault(name, Shape())
-        return Shape()
+                return self.types.setdefault(name, InferredType())
+        return InferredType()
 
-    def read_expression(self, tokens: Tokens) -> list[tuple[str, Shape]]:
+    def read_expression(self, tokens: Tokens) -> list[tuple[str, InferredType]]:
         """Return each outermost operand's name, and the shape that its suffixes lead to."""
         operands = []
         index = 0
@@ -106,15 +106,17 @@ class Scope:
                 end = find_closer(tokens, index)
                 inner = self.read_expression(tokens[index + 1 : end])
                 shape, index = self._read_suffixes(
-                    inner[0][1] if inner else Shape(), tokens, end + 1
+                    inner[0][1] if inner else InferredType(), tokens, end + 1
                 )
                 operands += [(name, shape) for name, _ in inner[:1]]
             elif token == "(" and tokens[index + 1 : index + 2] in (["["], ("[",)):
                 end = find_closer(tokens, index)  # Array shaping: `([n][2])p`.
                 self.read_expression(tokens[index + 1 : end])
                 if end + 1 < len(tokens) and self.is_name(tokens[end + 1]):
-                    self.shapes.setdefault(tokens[end + 1], Shape()).index(pointer=True)
-                return operands + [(name, Shape()) for name in self._list_names(tokens[end + 1 :])]
+                    self.shapes.setdefault(tokens[end + 1], InferredType()).index(pointer=True)
+                return operands + [
+                    (name, InferredType()) for name in self._list_names(tokens[end + 1 :])
+                ]
             elif self.is_name(token) or (token == "this" and self.cpp):
                 index = self._read_operand(tokens, index, operands)
             else:
@@ -125,10 +127,12 @@ class Scope:
         """Read what follows a shape, whose subscripts apply to the shaped array."""
         names = [token for token in tokens if self.is_name(token)]
         for name in names:
-            self.shapes.setdefault(name, Shape())
+            self.shapes.setdefault(name, InferredType())
         return names
 
-    def _read_operand(self, tokens: Tokens, start: int, operands: list[tuple[str, Shape]]) -> int:
+    def _read_operand(
+        self, tokens: Tokens, start: int, operands: list[tuple[str, InferredType]]
+    ) -> int:
         name, index = self._read_name(tokens, start)
         if self.cpp and tuple(tokens[max(0, start - 2) : start]) == (":", ":"):
             self.globals.add(name)
@@ -138,7 +142,9 @@ class Scope:
         if self.cpp and (end := _find_template_end(tokens, index)):
             self.templates.add(name)
             index = end
-        shape, index = self._read_suffixes(self.shapes.setdefault(name, Shape()), tokens, index)
+        shape, index = self._read_suffixes(
+            self.shapes.setdefault(name, InferredType()), tokens, index
+        )
         while start and tokens[start - 1] == "*" and _is_unary(tokens, start - 1):
             shape, start = shape.index(pointer=True), start - 1
         operands.append((name, shape))
@@ -150,7 +156,9 @@ class Scope:
             name, index = f"{name}::{tokens[index + width]}", index + width + 1
         return name, index
 
-    def _read_suffixes(self, shape: Shape, tokens: Tokens, index: int) -> tuple[Shape, int]:
+    def _read_suffixes(
+        self, shape: InferredType, tokens: Tokens, index: int
+    ) -> tuple[InferredType, int]:
         within_section = False
         while index < len(tokens):
             token = tokens[index]
@@ -159,7 +167,7 @@ class Scope:
                 inside, index = tokens[index + 1 : end], end + 1
                 self.read_expression(inside)
                 if token == "(":
-                    shape.result = shape.result or Shape()
+                    shape.result = shape.result or InferredType()
                     shape = shape.result
                 else:
                     within_section = _fit_subscript(shape, inside, within_section=within_section)
@@ -167,14 +175,14 @@ class Scope:
             elif token in (".", "->") and index + 1 < len(tokens):
                 shape = shape.index(pointer=True) if token == "->" else shape
                 if self.is_name(tokens[index + 1]):
-                    shape = shape.members.setdefault(tokens[index + 1], Shape())
+                    shape = shape.members.setdefault(tokens[index + 1], InferredType())
                 index, within_section = index + 2, False
             else:
                 break
         return shape, index
 
 
-def _fit_subscript(array: Shape, inside: Tokens, *, within_section: bool) -> bool:
+def _fit_subscript(array: InferredType, inside: Tokens, *, within_section: bool) -> bool:
     """Size an array for a subscript or section. Say whether later dimensions are in a section."""
     parts = split_tokens(inside, ":")
     lower, length, stride = (*(evaluate_integer(part) for part in parts), None, None)[:3]

@@ -14,7 +14,7 @@ from layers.evidence.facts import Facts, Profile
 from layers.toolchains import find_c_compiler
 
 if TYPE_CHECKING:
-    from layers.compilers.refc.stages import Evidence
+    from layers.compilers.refc.stages import StageResults
     from layers.evidence.generated import GeneratedFiles
     from layers.evidence.reprints import Reprint
     from layers.evidence.tree import Tree
@@ -26,7 +26,7 @@ class Refc(Compiler):
     default_command = "refc"
     profile = Profile(absent_schedule="static")
 
-    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
+    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:  # noqa: FBT001
         return language == "c" or not whole_program
 
     def declares_unsupported(self, feature: str) -> bool:
@@ -67,7 +67,7 @@ class Refc(Compiler):
     def translate(self, program: Program) -> GeneratedFiles:
         return _unwrap(self._compile(program).files)
 
-    def _compile(self, program: Program) -> Evidence:
+    def _compile(self, program: Program) -> StageResults:
         """All stages run together: a layer's case may go to any worker, and a tree can't travel."""
         from layers.compilers.refc.stages import compile_program
 

@@ -21,7 +21,7 @@ from refc.directives import DirectiveError, parse_directive, reprint
 Result = TypeVar("Result")
 
 
-class Evidence(Struct, frozen=True):
+class StageResults(Struct, frozen=True):
     reprints: list[Reprint] | CompilerFailure
     tree: Tree | CompilerFailure
     facts: Facts | CompilerFailure
@@ -32,7 +32,7 @@ def reprint_directive(case: DirectiveCase, timeout: float) -> Reprint | Compiler
     return _attempt(lambda: Reprint((reprint(parse_directive(case.text, case.language)),)), timeout)
 
 
-def compile_program(path: Path, flags: Sequence[str], timeout: float) -> Evidence:
+def compile_program(path: Path, flags: Sequence[str], timeout: float) -> StageResults:
     from layers.compilers.refc import evidence
     from refc.options import select_preprocessor_flags
     from refc.stages import Compilation
@@ -48,7 +48,7 @@ def compile_program(path: Path, flags: Sequence[str], timeout: float) -> Evidenc
         failure = answer if isinstance(answer, CompilerFailure) else None
         return answer
 
-    return Evidence(
+    return StageResults(
         run_stage(evidence.read_reprints),
         run_stage(evidence.read_tree),
         run_stage(evidence.read_facts),

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from layers.cases import Case, DirectiveCase, Language, Program
 from layers.compilers import Compiler
+from layers.compilers.wrappers import is_binary
 from layers.errors import CompilerFailure
 from layers.evidence.facts import Facts, Profile
 
@@ -43,7 +44,7 @@ class Rex(Compiler):
     def default_openmp(self) -> str:
         return self._probes.openmp or super().default_openmp()
 
-    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
+    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:  # noqa: FBT001
         return not self._probes.lacks_language(language)
 
     def declares_unsupported(self, feature: str) -> bool:
@@ -84,10 +85,8 @@ class Rex(Compiler):
     def list_own_files(self) -> list[Path] | None:
         """Only REX's own executable can be known: a script or `env` may run anything."""
         program = Path(self.tool.argv[0])
-        with program.open("rb") as stream:
-            is_binary = stream.read(4) == b"\x7fELF"
         is_driver = program.name in ("rose-compiler", "parseOmp", "roseomp")
-        return [program] if is_binary and is_driver else None
+        return [program] if is_binary(program) and is_driver else None
 
     def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
         from layers.compilers.rex.reprints import reprint_directives

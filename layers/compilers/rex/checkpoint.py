@@ -60,7 +60,7 @@ class _Properties(Struct):
     combined_source_order: Any = None
 
 
-class Node(Struct):
+class CheckpointNode(Struct):
     id: int
     kind: str
     location: _Location = msgspec.field(default_factory=_Location)
@@ -90,7 +90,7 @@ class _Header(Struct):
 
 class _Body(Struct):
     root_id: int
-    nodes: list[Node]
+    nodes: list[CheckpointNode]
 
 
 class Checkpoint:
@@ -111,18 +111,18 @@ class Checkpoint:
         self._order = {node.id: position for position, node in enumerate(body.nodes)}
         self.root = self._find(body.root_id)
 
-    def follow(self, node: Node, field: str) -> list[Node]:
+    def follow(self, node: CheckpointNode, field: str) -> list[CheckpointNode]:
         edges = sorted((edge.index, edge.target) for edge in node.edges if edge.field == field)
         return [self._find(target) for _, target in edges]
 
-    def list_children(self, node: Node) -> list[Node]:
+    def list_children(self, node: CheckpointNode) -> list[CheckpointNode]:
         """Edges are sorted by name, so take the order of the node table, which is the source's."""
         targets = {edge.target for edge in node.edges if edge.field not in _REFERENCES}
         children = [c for c in map(self._find, targets) if self.follow(c, "parent") in ([], [node])]
         own = (child for child in children if not child.kind.startswith(_NOT_IN_SOURCE))
         return sorted(own, key=lambda child: self._order[child.id])
 
-    def list_clauses(self, node: Node) -> list[Node]:
+    def list_clauses(self, node: CheckpointNode) -> list[CheckpointNode]:
         """In the source's order, which a part of a combined directive keeps in a property."""
         owners = [node, *self.follow(node, "clause_list")]
         clauses = [clause for owner in owners for clause in self.follow(owner, "clauses")]
@@ -133,7 +133,7 @@ class Checkpoint:
         nodes = self._nodes.values()
         return any(n.spell("Clause") for n in nodes) and not any(map(self.list_clauses, nodes))
 
-    def name_variables(self, node: Node) -> list[str | None]:
+    def name_variables(self, node: CheckpointNode) -> list[str | None]:
         """The variable that each item of a node's list is part of."""
         items = [
             item
@@ -145,7 +145,7 @@ class Checkpoint:
         ]
         return [self._find_base(item).properties.symbol_name for item in items]
 
-    def _find_base(self, item: Node) -> Node:
+    def _find_base(self, item: CheckpointNode) -> CheckpointNode:
         for _ in self._nodes:  # No path is longer, unless it is a cycle.
             inner = [found for field in _TOWARDS_BASE for found in self.follow(item, field)]
             if not inner:
@@ -153,7 +153,7 @@ class Checkpoint:
             item = inner[0]
         return item
 
-    def _find(self, identity: int) -> Node:
+    def _find(self, identity: int) -> CheckpointNode:
         if identity not in self._nodes:
             raise NoEvidence(f"the compiler's checkpoint names node {identity}, which it lacks")
         return self._nodes[identity]

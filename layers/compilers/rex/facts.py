@@ -6,14 +6,13 @@ from collections.abc import Iterator
 
 from layers.cases import Program
 from layers.compilers import Compiler
-from layers.compilers.printed import read_schedule
+from layers.compilers.printed import list_attributed_items, read_schedule
 from layers.compilers.rex.modes import unparse
 from layers.compilers.rex.probes import Probes
-from layers.evidence.facts import ATTRIBUTES, Basis, ConstructFacts, Facts, VariableFact
+from layers.evidence.facts import Basis, ConstructFacts, Facts, VariableFact
 from layers.openmp.constructs import Construct
 from layers.openmp.directives import Directive
 from layers.openmp.entries import Role
-from layers.openmp.lists import ListItem, read_list
 from layers.openmp.specification import list_directives
 from layers.programs.model import read_model
 from layers.programs.preprocessing import Source
@@ -73,17 +72,7 @@ def _read_construct(construct: Construct) -> ConstructFacts:
 
 
 def _read_variables(directive: Directive) -> Iterator[VariableFact]:
-    for clause in directive.clauses:
-        if clause.name == "map" or clause.name in ATTRIBUTES:
-            for item in read_list(clause):
-                attribute = _name_map(item, directive) if clause.name == "map" else clause.name
-                if item.key:
-                    yield VariableFact(item.key, attribute)
-
-
-def _name_map(item: ListItem, directive: Directive) -> str:
-    if item.tokens[1:] in _ZERO_LENGTH:
-        return "map:pointer"
-    absent = {"target enter data": "to", "target exit data": "from"}.get(directive.name, "tofrom")
-    stated = (f"map:{modifier}" for modifier in item.modifiers)
-    return next((attribute for attribute in stated if attribute in ATTRIBUTES), f"map:{absent}")
+    for item, attribute in list_attributed_items(directive):
+        is_pointer = attribute.startswith("map:") and item.tokens[1:] in _ZERO_LENGTH
+        if item.key:
+            yield VariableFact(item.key, "map:pointer" if is_pointer else attribute)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from layers import process
 from layers.cases import Program
+from layers.cases.flags import drop_link_flags
 from layers.compilers import Compiler
 from layers.compilers.rex.failures import explain_call
 from layers.errors import NoEvidence, UsageError
@@ -32,7 +33,7 @@ def run_mode(
 ) -> Path:
     """Compile in `folder`, and return the file that REX unparsed."""
     arguments = [f"-rose:openmp:{mode}", "-rose:skipfinalCompileStep", "-w", "-rose:verbose", "0"]
-    arguments += (flag for flag in flags if not flag.startswith(("-l", "-L", "-Wl,")))
+    arguments += drop_link_flags(flags)
     ran = process.run(
         [*rex.tool.argv, *arguments, "-c", source],
         cwd=folder,

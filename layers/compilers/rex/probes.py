@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from layers.cases import Language
 from layers.compilers import OPENMP_DATES, Compiler
-from layers.compilers.rex.replies import Question, Reply, fetch_reply, identify
+from layers.compilers.rex.replies import ProbeQuestion, Reply, fetch_reply, identify
 from layers.errors import NoEvidence
 
 if TYPE_CHECKING:
@@ -59,20 +59,22 @@ class Probes:
     def __init__(self, rex: Compiler):
         self._rex = rex
         self._workspace = rex.workspace
-        self._replies: dict[Question, Reply] = {}
+        self._replies: dict[ProbeQuestion, Reply] = {}
 
     def ask_valid(self, mode: Mode) -> Reply:
-        return self._ask(Question(mode, "probe_valid.c", _write_dated_program()))
+        return self._ask(ProbeQuestion(mode, "probe_valid.c", _write_dated_program()))
 
     def ask_invalid(self, mode: Mode) -> Reply:
-        return self._ask(Question(mode, "probe_invalid.c", _wrap(_INVALID_DIRECTIVE)))
+        return self._ask(ProbeQuestion(mode, "probe_invalid.c", _wrap(_INVALID_DIRECTIVE)))
 
     def ask_checkpoint(self) -> Reply:
         text = _wrap(_ODD_DIRECTIVE.format(number=2))
-        return self._ask(Question("ast_only", "probe_checkpoint.c", text, with_checkpoint=True))
+        return self._ask(
+            ProbeQuestion("ast_only", "probe_checkpoint.c", text, with_checkpoint=True)
+        )
 
     def ask_lowering(self) -> Reply:
-        return self._ask(Question("lowering", "probe_target.c", _OFFLOADING_PROGRAM))
+        return self._ask(ProbeQuestion("lowering", "probe_target.c", _OFFLOADING_PROGRAM))
 
     def drops_directives(self, mode: Mode) -> bool:
         """Whether it prints the program's code, and none of its directives."""
@@ -107,7 +109,7 @@ class Probes:
         """Whether it says that it was built without a language. Any other crash is a fault."""
         if language not in _EMPTY_PROGRAMS:
             return False
-        reply = self._ask(Question(self.parser_mode, *_EMPTY_PROGRAMS[language]))
+        reply = self._ask(ProbeQuestion(self.parser_mode, *_EMPTY_PROGRAMS[language]))
         complaints = [reply.message, *reply.output.splitlines()[1:]]
         return any(map(_SAYS_UNSUPPORTED.search, complaints))
 
@@ -130,7 +132,7 @@ class Probes:
     def _identity(self) -> str | None:
         return identify(self._rex)
 
-    def _ask(self, question: Question) -> Reply:
+    def _ask(self, question: ProbeQuestion) -> Reply:
         """Once a probe has hung, the others are not waited for."""
         if question not in self._replies:
             hung = next((r for r in self._replies.values() if r.failure == "TimedOut"), None)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _SHELL_VARIABLES = ("_", "PWD", "OLDPWD", "SHLVL")
 
 
-class Question(Struct, frozen=True):
+class ProbeQuestion(Struct, frozen=True):
     mode: Mode
     file: str
     text: str
@@ -45,7 +45,7 @@ class Reply(Struct, frozen=True):
     located: bool = False  # The failure names a line.
 
 
-def fetch_reply(rex: Compiler, identity: str | None, question: Question) -> Reply:
+def fetch_reply(rex: Compiler, identity: str | None, question: ProbeQuestion) -> Reply:
     """Ask the compiler, unless one of this `identity` has answered before."""
     if identity is None:
         return _ask(rex, question)
@@ -80,7 +80,7 @@ def _list_files(rex: Compiler) -> Iterator[Path]:
         yield from map(Path, re.findall(r"=> (/.*) \(0x", listing.out))
 
 
-def _ask(rex: Compiler, question: Question) -> Reply:
+def _ask(rex: Compiler, question: ProbeQuestion) -> Reply:
     from layers.compilers.rex.checkpoint import describe_checkpoint
     from layers.compilers.rex.modes import list_checkpoint_options, read_output, run_mode
 

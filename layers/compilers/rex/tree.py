@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 
 from layers.cases import Program
 from layers.compilers import Compiler
-from layers.compilers.rex.checkpoint import Checkpoint, Node, UnknownShape
+from layers.compilers.rex.checkpoint import Checkpoint, CheckpointNode, UnknownShape
 from layers.compilers.rex.leaves import align_leaves
 from layers.compilers.rex.modes import list_checkpoint_options, read_unparsed, run_mode, unparse
 from layers.compilers.rex.probes import Probes
@@ -74,7 +74,7 @@ def _read_checkpoint(rex: Compiler, probes: Probes, program: Program) -> Tree:
         printed = read_unparsed(rex, program, unparsed)
         if not (path := max(folder.glob("*.json"), default=None)):
             return _read_pragmas(probes, printed, "it wrote no checkpoint")
-        return _Reader(Checkpoint(path), rex.read_source(program), printed).read()
+        return _CheckpointReader(Checkpoint(path), rex.read_source(program), printed).read()
 
 
 def _read_pragmas(probes: Probes, printed: Source, reason: str) -> Tree:
@@ -101,19 +101,19 @@ def _spell(tokens: Sequence[str] | None) -> str | None:
     return None if tokens is None else join_tokens(tokens)
 
 
-def _name_directive(node: Node) -> str | None:
+def _name_directive(node: CheckpointNode) -> str | None:
     name = " ".join(node.spell("Statement") or ())
     return _RENAMED.get(name, name) or None
 
 
-class _Reader:
+class _CheckpointReader:
     def __init__(self, checkpoint: Checkpoint, source: Source, printed: Source):
         self._checkpoint = checkpoint
         self._printed = printed
         self._system_files = {segment.file for segment in source.segments if segment.system}
         self._seen: set[int] = set()
-        self._found: list[Node] = []  # In source order.
-        self._inner: dict[int | None, list[Node]] = {None: []}
+        self._found: list[CheckpointNode] = []  # In source order.
+        self._inner: dict[int | None, list[CheckpointNode]] = {None: []}
         self._functions: dict[int, str | None] = {}
 
     def read(self) -> Tree:
@@ -128,7 +128,9 @@ class _Reader:
         return Tree(roots, self._printed.text, frozenset(gaps))
 
     def _collect(self) -> None:
-        waiting: list[tuple[Node, int | None, str | None]] = [(self._checkpoint.root, None, None)]
+        waiting: list[tuple[CheckpointNode, int | None, str | None]] = [
+            (self._checkpoint.root, None, None)
+        ]
         while waiting:
             node, owner, function = waiting.pop()
             if node.id in self._seen:
@@ -151,7 +153,7 @@ class _Reader:
         pairs = align_leaves(names, (directive.name for directive in directives))
         return {self._found[index].id: directives[other] for index, other in pairs.items()}
 
-    def _convert(self, node: Node, pragmas: dict[int, Directive]) -> DirectiveNode:
+    def _convert(self, node: CheckpointNode, pragmas: dict[int, Directive]) -> DirectiveNode:
         pragma = pragmas.get(node.id)
         body = next(iter(self._checkpoint.follow(node, "body")), None)
         statement = None
@@ -174,8 +176,10 @@ class _Reader:
             tuple(self._convert(child, pragmas) for child in self._inner[node.id]),
         )
 
-    def _read_clauses(self, node: Node, printed: Sequence[Clause]) -> Iterator[ClauseNode]:
-        groups: dict[str, list[Node]] = {}
+    def _read_clauses(
+        self, node: CheckpointNode, printed: Sequence[Clause]
+    ) -> Iterator[ClauseNode]:
+        groups: dict[str, list[CheckpointNode]] = {}
         for clause in self._checkpoint.list_clauses(node):
             name = "_".join(clause.spell("Clause") or [clause.kind])
             if name == "atomic":
@@ -192,7 +196,7 @@ class _Reader:
             else:  # The others are on another part of a compound directive.
                 yield from (ClauseNode(name, _spell(clause.tokens)) for clause in texts)
 
-    def _merge(self, node: Node, text: Clause) -> ClauseNode:
+    def _merge(self, node: CheckpointNode, text: Clause) -> ClauseNode:
         """Use the pragma's text, unless the node contradicts it."""
         keyword = _read_keyword(text.name, node)
         if self._contradicts(node, text):
@@ -203,7 +207,7 @@ class _Reader:
             return self._describe_alone(text.name, node)
         return ClauseNode(text.name, _spell(text.tokens))
 
-    def _contradicts(self, node: Node, text: Clause) -> bool:
+    def _contradicts(self, node: CheckpointNode, text: Clause) -> bool:
         """Whether the node surely lists other variables than the text does."""
         variables = set(self._checkpoint.name_variables(node))
         written = {item.name for item in read_list(text)}
@@ -211,10 +215,10 @@ class _Reader:
             return False
         return {str(name).lower() for name in variables} != {str(name).lower() for name in written}
 
-    def _spell_variables(self, node: Node) -> str:
+    def _spell_variables(self, node: CheckpointNode) -> str:
         return ", ".join(f"{name or ''}{HIDDEN}" for name in self._checkpoint.name_variables(node))
 
-    def _describe_alone(self, name: str, node: Node) -> ClauseNode:
+    def _describe_alone(self, name: str, node: CheckpointNode) -> ClauseNode:
         items = self._spell_variables(node)
         keyword = _read_keyword(name, node)
         if keyword:
@@ -222,6 +226,6 @@ class _Reader:
         return ClauseNode(name, items or HIDDEN)
 
 
-def _read_keyword(clause: str, node: Node) -> str | None:
+def _read_keyword(clause: str, node: CheckpointNode) -> str | None:
     field, words = _ENUMERATED.get(clause, ("kind", ()))
     return dict(enumerate(words, 1)).get(getattr(node.properties, field))
