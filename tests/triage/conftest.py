@@ -25,7 +25,8 @@ def compiler(tmp_path):
 def run_alone():
     """Run a script from another folder, with neither layers nor a toolchain in the environment."""
 
-    def run(script, path="/usr/bin:/bin"):
-        return subprocess.run([script], cwd="/", env={"PATH": path}, capture_output=True, text=True)
+    def run(script, **variables):
+        env = {"PATH": "/usr/bin:/bin", **variables}
+        return subprocess.run([script], cwd="/", env=env, capture_output=True, text=True)
 
     return run

@@ -59,13 +59,12 @@ def keep(folder, case, layer, compiler):
     [
         ("sum.c", "cpu", 'gcc "$@" -DSKEW', "cpu.wrong-output"),
         ("sum.c", "lowering", CRASH, "compiler.crashed"),
-        ("sum.c", "parser", LOSE_CLAUSE, "parser.clause-lost"),
         pytest.param(
             "list.txt", "parser", LOSE_CLAUSE, "parser.clause-lost", marks=pytest.mark.slow
         ),
         pytest.param("kernel.c", "cpu", SPOIL_KERNEL, "cpu.wrong-output", marks=pytest.mark.slow),
     ],
-    ids=["wrong answer", "crash", "program's reprint", "directive's reprint", "wrong kernel"],
+    ids=["wrong answer", "crash", "directive's reprint", "wrong kernel"],
 )
 def test_the_script_follows_the_compiler(tmp_path, compiler, run_alone, case, layer, faulty, code):
     kind, healthy = ("gcc", 'gcc "$@"') if faulty.startswith("gcc") else ("rex", 'refc "$@"')
@@ -78,13 +77,26 @@ def test_the_script_follows_the_compiler(tmp_path, compiler, run_alone, case, la
     assert (mended := run_alone(script)).returncode == 0, mended.stderr
 
 
+def test_a_script_that_can_not_ask_layers_never_calls_a_changed_output_mended(
+    tmp_path, compiler, run_alone
+):
+    script, finding = keep(tmp_path, "sum.c", "parser", f"rex:{compiler.become(LOSE_CLAUSE).path}")
+    assert finding["code"] == "parser.clause-lost"
+    assert run_alone(script).returncode == 1
+    compiler.become('refc "$@"')
+    assert (mended := run_alone(script)).returncode == 0, mended.stderr
+    assert run_alone(script, REPRO_ALONE="1").returncode == 2
+
+
 @pytest.mark.slow
 def test_a_changed_output_that_is_still_wrong_is_no_mend(tmp_path, compiler, run_alone):
     script, _ = keep(tmp_path, "sum.c", "parser", f"rex:{compiler.become(LOSE_CLAUSE).path}")
     compiler.become(f"{LOSE_CLAUSE} && echo '// v2' >> rose_sum.c")
     assert run_alone(script).returncode == 1
     compiler.become(f"{LOSE_CLAUSE} && sed -i 's/reduction */reduction  /' rose_*")
-    assert run_alone(script, path=f"{BIN}:/usr/bin:/bin").returncode == 1
+    assert run_alone(script, PATH=f"{BIN}:/usr/bin:/bin").returncode == 1
+    compiler.become("refc \"$@\" && sed -i 's/ reduction *([^)]*)//' rose_*")
+    assert run_alone(script).returncode == 1
     compiler.become(CRASH)
     assert run_alone(script).returncode == 1
 

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 import zlib
 from contextlib import closing
 from dataclasses import replace
@@ -32,6 +33,11 @@ from layers.triage.repro.scripts import EVIDENCE, REPLAY, SCRIPT, write_script
 
 CONFIG = "compiler.toml"
 _LONGEST_NAME = 60
+_REPLAY_SCRIPT = """#!/bin/sh
+# Judge the kept case again, with the layers on PATH or else with the one that kept it.
+command -v layers >/dev/null || layers() {{ {python} -P -m layers "$@"; }}
+cd -- "$(dirname -- "$0")" && {command}
+"""
 
 
 def keep_failures(request: Request, run: RunResult, folder: Path) -> list[str]:
@@ -94,21 +100,22 @@ def keep_failure(
         REPLAY: _write_replay(draft.name, layer, context),
     }
     _write_files(folder, {name: os.fsencode(text) for name, text in texts.items()})
-    return _install_script(retrial, folder)
+    return _install_script(retrial, result, folder)
 
 
-def _install_script(retrial: Retrial, folder: Path) -> str | None:
-    _write_files(folder, write_script(retrial, folder))
+def _install_script(retrial: Retrial, result: CaseResult, folder: Path) -> str | None:
+    _write_files(folder, write_script(retrial, result, folder))
     status = _run_script(retrial, folder, "output")
     if retrial.showing and status == 0:
         # Its runs may miss a rare fault, or take a wrong value for one that varies.
         shutil.rmtree(folder / "output")
-        return _install_script(replace(retrial, steps=retrial.steps[:-1], showing=None), folder)
+        return _install_script(
+            replace(retrial, steps=retrial.steps[:-1], showing=None), result, folder
+        )
     if (folder / "output" / EVIDENCE).exists():
         (folder / "output" / EVIDENCE).rename(folder / EVIDENCE)
         if not _is_steady(retrial, folder):
-            _write_files(folder, write_script(retrial, folder, is_steady=False))
-            return "without layers on PATH, this script can't tell whether the fault is there"
+            return "without layers, this script can't tell whether the fault is there"
     elif status != 1:
         return "the fault didn't show when this script was tried; it may be flaky"
     return None
@@ -139,8 +146,7 @@ def _name_folder(parent: Path, layer: str, case_id: str) -> Path:
 def _write_replay(name: str, layer: str, context: Context) -> str:
     words = ["layers", "run", f"sources/{name}", "--only", layer, "--config", CONFIG, "--no-cache"]
     words += ["--device", context.options["device"]] if "device" in context.options else []
-    command = f'cd -- "$(dirname -- "$0")" && {shlex.join(words)}'
-    return f"#!/bin/sh\n# Judge the kept case again, with layers.\n{command}\n"
+    return _REPLAY_SCRIPT.format(python=shlex.quote(sys.executable), command=shlex.join(words))
 
 
 def _write_files(folder: Path, files: dict[str, bytes]) -> None:

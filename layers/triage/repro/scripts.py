@@ -1,7 +1,8 @@
 """Write `repro.sh`, which exits 1 while a fault is there and 0 once it is mended.
 
 How it tells depends on the fault: a command must succeed, a program must give the right answer, or
-the compiler must no longer write the faulty output.
+layers must pass the case. Without layers, a script knows a faulty output that it has seen before,
+and can't tell whether another one is right.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from layers.execution.outputs import split_numbers
 from layers.execution.showing import Showing
 from layers.files import decode_text
 from layers.openmp.directives import SENTINEL
+from layers.results import INTERNAL_ERROR, CaseResult
 from layers.triage.faults import must_be_refused
 from layers.triage.repro.retrial import BUILD_FAILURES, Retrial
 from layers.triage.repro.shell import Shell
@@ -30,6 +32,7 @@ EVIDENCE = "evidence.log"
 _VARIES = "<varies>"
 _FORTRAN_RTOL = 1e-6  # Compilers print a default real with different numbers of digits.
 _TRIES, _FLAKY_TRIES = 5, 100
+_CPU_REPLAYS = 3  # A program that goes wrong may also pass by luck.
 
 _HEAD = """#!/bin/sh
 # {title}
@@ -74,28 +77,38 @@ has_crashed() {
     grep -qE 'internal compiler error|PLEASE submit a bug|Assertion .* failed' "$work/$2.stderr"
 }
 export work here
-flipped=
+flipped=0
 : >"$work/evidence.log"
 """
-_ASK_LAYERS = """if [ -z "$REPRO_ALONE" ] && command -v layers >/dev/null; then
-  sh "$here/replay.sh" >"$work/replay.stderr" 2>&1 && echo "the fault is mended" && exit 0
-  ! grep -qF {code} "$work/replay.stderr" ||
+# A pass proves nothing if facts that were checked then go unchecked now.
+_ASK_LAYERS = r"""
+# Only layers can judge a changed output.
+ask_layers() {{
+  sh "$here/{replay}" >"$work/replay.stderr" 2>&1
+  [ $? -le 1 ] && ! grep -qF {own_fault} "$work/replay.stderr" || return
+  ! grep -q '^{layer}  *failed' "$work/replay.stderr" ||
     fail "the output has changed, but is still wrong" replay
+  set -- $(sed -n 's/^{layer}  *passed .*facts: \([0-9]*\) checked, \([0-9]*\) .*/\1 \2/p' \
+    "$work/replay.stderr")
+  [ $# = 2 ] && {{ [ "$1" -ge {checked} ] || [ "$2" -le {unchecked} ]; }}
+}}
+if [ -z "$REPRO_ALONE" ] && {asks}; then
+  echo "the fault is mended"
+  exit 0
 fi"""
+_CANT_TELL = """echo "can't tell: this output needs a verdict of layers; see {replay}" >&2
+exit 2"""
 
 
-def write_script(retrial: Retrial, kept: Path, *, is_steady: bool = True) -> dict[str, bytes]:
-    """The script and the files that it reads, by their place in the kept folder.
-
-    Without `is_steady`, the compiler's output differs from run to run, so a change proves nothing.
-    """
+def write_script(retrial: Retrial, result: CaseResult, kept: Path) -> dict[str, bytes]:
+    """The script and the files that it reads, by their place in the kept folder."""
     shell, files = Shell(retrial.root, kept), dict[str, bytes]()
     if retrial.showing:
         lines = list(_build_and_run(retrial, retrial.showing, shell, files))
     elif retrial.fails_to_build:
         lines = [*_build(retrial.steps, shell), 'echo "the fault is mended"']
     else:
-        lines = list(_compare_evidence(retrial, shell, is_steady=is_steady and bool(retrial.steps)))
+        lines = [*_compare_evidence(retrial, shell), *_judge_change(retrial, result)]
     finding = retrial.fault.finding
     title = " ".join(f"{finding.code}: {finding.message}".split())[:300]
     files[SCRIPT] = os.fsencode("\n".join([_HEAD.format(title=title), *lines, ""]))
@@ -177,7 +190,7 @@ def _mask(versions: Sequence[str]) -> str:
     return " ".join(f"{text} {mark}" for text, mark in zip(shapes[0], [*marks, ""], strict=True))
 
 
-def _compare_evidence(retrial: Retrial, shell: Shell, *, is_steady: bool) -> Iterator[str]:
+def _compare_evidence(retrial: Retrial, shell: Shell) -> Iterator[str]:
     finding = retrial.fault.finding
     yield _EVIDENCE_HEAD
     for number, step in enumerate(retrial.steps, 1):
@@ -191,23 +204,34 @@ def _compare_evidence(retrial: Retrial, shell: Shell, *, is_steady: bool) -> Ite
         is_fine = "[ $status -lt 126 ]" if may_refuse else "[ $status = 0 ]"
         yield f'{is_fine} || fail "the compiler ended with status $status" {number}'
         if _must_flip(retrial, step):
-            yield f"[ $status {'!=' if step.completed.ok else '='} 0 ] && flipped=yes"
+            yield f"[ $status {'!=' if step.completed.ok else '='} 0 ] && flipped=$((flipped + 1))"
         yield ""
-    if is_steady:
+    if retrial.steps:
         for label, value in (("expected", finding.expected), ("found", finding.found)):
             if value is not None:
                 yield f"# {label}: {' '.join(value.split())[:300]}"
         yield f'! cmp -s "$here/{EVIDENCE}" "$work/{EVIDENCE}" ||'
         yield f"  fail {shlex.quote('the compiler writes what it wrote then: ' + finding.message)}"
-    yield _ASK_LAYERS.format(code=shlex.quote(finding.code))
+
+
+def _judge_change(retrial: Retrial, result: CaseResult) -> Iterator[str]:
+    """End the script for an output that is not the kept one."""
+    layer = retrial.fault.layer
+    yield _ASK_LAYERS.format(
+        replay=REPLAY,
+        own_fault=INTERNAL_ERROR,
+        layer=layer,
+        checked=result.checked,
+        unchecked=result.unchecked,
+        asks=" && ".join(["ask_layers"] * (_CPU_REPLAYS if layer == "cpu" else 1)),
+    )
     yield from _check_wrong_lines(retrial)
-    if any(_must_flip(retrial, step) for step in retrial.steps):
+    if flips := sum(_must_flip(retrial, step) for step in retrial.steps):
         verb = "accepts" if must_be_refused(retrial.case) else "doesn't accept"
-        yield f'[ -n "$flipped" ] || fail "the compiler still {verb} the case"'
-    if is_steady:
-        yield 'echo "the compiler no longer writes the faulty output; replay.sh judges the new one"'
-    else:
-        yield 'echo "only layers can judge this output: see replay.sh" >&2\nexit 2'
+        yield f'[ $flipped != 0 ] || fail "the compiler still {verb} the case"'
+        if not must_be_refused(retrial.case):  # A refusal may have the wrong reason.
+            yield f'[ $flipped = {flips} ] && echo "the fault is mended" && exit 0'
+    yield _CANT_TELL.format(replay=REPLAY)
 
 
 def _must_flip(retrial: Retrial, step: RecordedStep) -> bool:

@@ -26,6 +26,7 @@ class Shell:
         self._places = {str(root): "$work", str(kept): "$here", str(SHIM_FOLDER): "$work/shim"}
         self._folders: dict[str, str] = {}
         self._makers: dict[bytes, Path] = {}  # The file that a step wrote, by its content.
+        self._present: set[Path] = set()
         self._last: tuple[RecordedStep, int] | None = None
 
     def prepare(self, step: RecordedStep, number: int) -> Iterator[str]:
@@ -47,6 +48,10 @@ class Shell:
             self.inputs |= {
                 f"shim/{file.name}": file.read_bytes() for file in SHIM_FOLDER.glob("*.h")
             }
+        self._present.update(step.given)
+        if stale := sorted(step.written.keys() - self._present):  # From a try in the same folder.
+            yield f"rm -f {' '.join(map(self.quote, stale))}"
+        self._present.update(step.written)
         self._makers |= {content: path for path, content in step.written.items()}
         self._last = step, number
 
