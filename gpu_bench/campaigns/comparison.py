@@ -30,10 +30,11 @@ from gpu_bench.units import format_ratio, format_seconds
 from gpu_bench.verdicts.evidence import NAMES
 from gpu_bench.verdicts.explanation import as_sentence, keep_measured
 from gpu_bench.verdicts.movement import PLAIN_REGRESSION, find_shared_shift, has_regressed
+from gpu_bench.verdicts.outputs import UNSOUND_NATIVE
 from gpu_bench.verdicts.parts import KERNELS
 
 _NOISE_FACTOR = 2.0
-_NOT_THE_CANDIDATES = ("gpu.native-", "gpu.generator-", "gpu.result-missing", "gpu.patch-")
+_NOT_THE_CANDIDATES = ("gpu.native-", "gpu.generator-", "gpu.patch-", *UNSOUND_NATIVE)
 _BY_GRAVITY = ("unchanged", "inconclusive", "moved", "suspected-regression", "regression")
 _WINS = {"candidate-win", "native-win"}
 

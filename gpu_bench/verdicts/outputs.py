@@ -14,15 +14,25 @@ from gpu_bench.verdicts.differences import Output, find_difference
 from gpu_bench.verdicts.emptiness import check_substance, check_written_files
 from gpu_bench.verdicts.evidence import NAMES, Answer, RowEvidence, conclude, skip
 
+# With one of these, it is no fault of the candidate's to differ from native.
+UNSOUND_NATIVE = (
+    "gpu.native-wrong",
+    "gpu.native-unstable",
+    "gpu.result-missing",
+    "gpu.self-check-failed",
+    "gpu.output-nan",
+)
+
 
 class OutputJudge:
-    """Every run's output counts, so a race that shows once in twenty runs is found."""
+    """Compares the outputs of every run, so that a race that shows once in twenty is found."""
 
     def __init__(self, evidence: RowEvidence):
         self._evidence, self._plan = evidence, evidence.plan
         self._rules = self._plan["rules"]
         self._shown = {side: self._choose_run(side) for side in SIDES}
-        self._native, self._candidate = self._check_native(), self._check_candidate()
+        self._native = self._check_native()
+        self._candidate = self._check_candidate()
         self._drift = {side: self._find_drift(side) for side in SIDES}
 
     @property
@@ -78,31 +88,40 @@ class OutputJudge:
             message = "native's output varies from run to run; it needs a rule or a tolerance"
             findings.append(RowFinding("wrong-output", "gpu.native-unstable", message, detail))
         findings += check_written_files(output, run.get("written", ()))
-        if not (reference := self._plan["reference"]):
+        if not self._plan["reference"]:
             findings += check_substance(output)
             return conclude(name, findings, "it prints the same in every run; it has no reference")
-        expected = {
-            stream: strip_text(self._evidence.read_text(blob), self._rules["ignore"], None)[0]
-            for stream, blob in reference.items()
-        }
-        if wrong := find_difference(expected, output, self._rules, ("reference", "native")):
+        if wrong := self._compare_with_reference(run):
             message = "native's answer differs from the reference's"
             findings.append(RowFinding("wrong-output", "gpu.native-wrong", message, wrong))
         return conclude(name, findings, "it matches the reference")
 
     def _check_candidate(self) -> Answer:
         name = "candidate matches native"
-        if not all(self._shown.values()):
+        if not (self._shown["native"] and (shown := self._shown["candidate"])):
             return skip(name)
         findings = []
         for detail, run in self._compare_with_native("candidate"):
-            where = f" in a {run['purpose']} run" if run is not self._shown["candidate"] else ""
+            where = f" in a {run['purpose']} run" if run is not shown else ""
             message = f"the candidate's output differs from native's{where}"
+            if any(finding.code in UNSOUND_NATIVE for finding in self._native.findings):
+                if not (wrong := self._compare_with_reference(shown)):
+                    return skip(name, "native's output is no measure, since it is wrong or varies")
+                message, detail = "the candidate's output differs from the reference's", wrong
             findings.append(RowFinding("wrong-output", "gpu.output-differs", message, detail))
         limits = [f"{key} {self._rules[key]:g}" for key in ("rtol", "atol") if self._rules[key]]
         how = f"within {' and '.join(limits)}" if limits else "exactly"
         count = len(self._evidence.list_runs("candidate"))
         return conclude(name, findings, f"{how}, in {count} runs")
+
+    def _compare_with_reference(self, run: RunRecord) -> str | None:
+        if not (reference := self._plan["reference"]):
+            return None
+        expected = {
+            stream: strip_text(self._evidence.read_text(blob), self._rules["ignore"], None)[0]
+            for stream, blob in reference.items()
+        }
+        return find_difference(expected, self._read(run), self._rules, ("reference", run["side"]))
 
     def _compare_with_native(self, side: Side) -> Iterator[tuple[str, RunRecord]]:
         """Yield a side's first run that differs from native's first run of the same build."""

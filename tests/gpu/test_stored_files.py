@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from gpu_bench.runner.record import SIDES, store_blob
+from gpu_bench.verdicts import judge_row
 from support import run_layers
 
 STORED = Path(__file__).with_name("stored")
@@ -75,3 +77,36 @@ def test_no_format_shows_the_times_of_a_withheld_row(folder):
         text = (folder / name).read_text().replace(" ".join(report["rows"][0]["explanation"]), "")
         assert "withheld" in text and "<td>10.1 ms" not in text and "| 10.1 ms" not in text
         assert 'class="plot"' not in text
+
+
+@pytest.mark.parametrize(
+    ("spoiled", "reference", "codes"),
+    [
+        ({"native": slice(1)}, False, {"gpu.native-unstable"}),
+        ({"native": slice(1)}, True, {"gpu.native-unstable", "gpu.native-wrong"}),
+        ({"native": slice(None)}, True, {"gpu.native-wrong"}),
+        ({"candidate": slice(1)}, False, {"gpu.output-differs"}),
+        (
+            {"native": slice(None), "candidate": slice(None)},
+            True,
+            {"gpu.native-wrong", "gpu.output-differs"},
+        ),
+    ],
+)
+def test_the_candidate_is_not_blamed_for_differing_from_an_unsound_native(
+    spoiled, reference, codes
+):
+    campaign = json.loads(CAMPAIGN)
+    plan, runs = campaign["plan"]["rows"][0], campaign["rows"]["srad_v2"]["runs"]
+    plan["validation"] = None
+    runs[:] = [run for run in runs if run["purpose"] != "validation"]
+    right = {"stdout": store_blob(campaign["blobs"], b"sum 1.5\n")}
+    plan["reference"] = right if reference else None
+    for side in SIDES:
+        own = [run for run in runs if run["side"] == side]
+        for run in own:
+            run["outputs"] = right
+        for run in own[spoiled.get(side, slice(0))]:
+            run["outputs"] = {"stdout": store_blob(campaign["blobs"], f"{side} 7.5\n".encode())}
+    row = judge_row(campaign, plan)
+    assert {finding.code for finding in row.findings if finding.withholds} == codes
