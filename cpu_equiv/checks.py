@@ -57,7 +57,7 @@ def check_program(program: Program, context: Context) -> Verdict | None:
         except (Rejected, BackEndFailure) as failure:
             return _judge_failed_build(lineup, failure)
         except UnfitProcessor as lack:
-            return Verdict(unsupported=lack.message)
+            return Verdict(unsupported=lack.message, lasting=False)
         if script and script.goal == "link":
             return Verdict(notes=("the test asks only to be linked",), checked=1)
         return _judge_on_host(every_settings, lineup, executable, folder)

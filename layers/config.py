@@ -15,6 +15,8 @@ from layers.files import convert_table, parse_toml, read_text, read_toml
 
 CONFIG_FILE = "layers.toml"
 KNOWN_FAILURES_FILE = "known-failures.toml"
+KNOWN_PASSES_FILE = "known-passes.toml"
+KNOWN_FILES = (KNOWN_FAILURES_FILE, KNOWN_PASSES_FILE)
 
 Version = Annotated[str, Meta(pattern=r"^\d\.\d$")] | float
 
@@ -127,7 +129,7 @@ def load_config(explicit: Path | None = None, near: Sequence[Path] = ()) -> Conf
             project = folder / "pyproject.toml"
             if project.is_file() and re.search(r"(?m)^\s*\[+tool\.layers\b", read_text(project)):
                 return _read_config(project)
-    owners = (f for f in (here, *here.parents) if (f / KNOWN_FAILURES_FILE).is_file())
+    owners = (f for f in (here, *here.parents) if any((f / name).is_file() for name in KNOWN_FILES))
     return Config(next(owners, here))
 
 

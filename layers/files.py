@@ -33,6 +33,11 @@ def decode_text(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def escape_stray_bytes(text: str) -> str:
+    """Escape the bytes of a file's name that are no UTF-8, which TOML can't hold."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """Read a user's text file, refusing one that is missing, binary or too large."""
     try:

@@ -13,7 +13,10 @@ SCHEMA = 1
 # Findings that are no fault of the compiler: never cached, and never a known failure.
 INVALID_CASE = "case.invalid"
 INTERNAL_ERROR = "layers.internal-error"
-DECLINED = "the compiler declined"  # Opens the reason of a case that was tried and is unsupported.
+
+# These open the reason of a case that is unsupported by what the compiler claims or declares.
+NEEDS_VERSION = "needs OpenMP "
+LACKS_FEATURES = "the compiler declares that it lacks "
 
 
 class Outcome(StrEnum):
@@ -66,7 +69,7 @@ class Verdict(Struct, frozen=True):
     unsupported: str | None = None  # Why the case was not tried.
     checked: int = 0  # The facts or comparisons that were judged, rightly or wrongly.
     unchecked: int = 0  # Those that lacked sure evidence. A note says why.
-    lasting: bool = True  # False if it may be luck, so that the next run must judge it again.
+    lasting: bool = True  # False if it may be luck, or rests on this machine: it is not cached.
 
     @property
     def outcome(self) -> Outcome:

@@ -13,6 +13,7 @@ import click
 
 from layers import __version__
 from layers.errors import CompilerFailure, Unavailable, UsageError
+from layers.files import escape_stray_bytes
 from layers.registry import load_object
 
 COMMANDS = {
@@ -64,7 +65,7 @@ class _Commands(click.Group):
 
 
 def _fail(message: str, status: int) -> None:
-    click.echo(f"layers: {message}".encode(errors="backslashreplace").decode(), err=True)
+    click.echo(escape_stray_bytes(f"layers: {message}"), err=True)
     sys.exit(status)
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from layers import registry
 from layers.cli import options as shared
-from layers.config import KNOWN_FAILURES_FILE, Config
+from layers.config import KNOWN_FILES, Config
 from layers.errors import UsageError
 from layers.reports import write_json, write_reports
 from layers.reports.terminal import TerminalReport
@@ -104,6 +104,6 @@ def _show_comparison(comparison: object, folder: Path, *, verbose: bool) -> None
 
 def _keep_settings(config: Config, folder: Path) -> None:
     """Copy what decided the verdicts, under names that no later run takes for its own settings."""
-    for path in (config.path, config.root / KNOWN_FAILURES_FILE):
+    for path in (config.path, *(config.root / name for name in KNOWN_FILES)):
         if path and path.is_file():
             shutil.copyfile(path, folder / f"used-{path.name}")

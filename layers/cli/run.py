@@ -24,7 +24,7 @@ from layers.run.scheduler import run_stack
 @click.option("--judge", type=shared.FILE, help="Judge the cpu layer by a bundle's result.")
 @click.option("--strict", is_flag=True, help="Fail on an unchecked fact or an unsupported case.")
 @click.option("--known", "group_known", is_flag=True, help="List the known failures by group.")
-@click.option("--accept-failures", is_flag=True, help="Record failures in known-failures.toml.")
+@click.option("--accept-failures", is_flag=True, help="Record today's failures and passes.")
 @click.option("--against", metavar="C", help="Show what differs from this other compiler.")
 @click.option(
     "--keep", type=shared.FOLDER, metavar="DIR", help="Keep each failure, with a repro.sh."

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from layers import registry
 from layers.config import KNOWN_FAILURES_FILE
-from layers.files import read_text
+from layers.files import escape_stray_bytes, read_text
 from layers.results import INTERNAL_ERROR, INVALID_CASE, CaseResult, Finding, Outcome, Verdict
 from layers.run.known_file import KnownFailure, edit_entries, read_entries
 
@@ -27,8 +27,8 @@ class KnownFailures:
 
     def __init__(self, root: Path, name: str, release: str):
         self.path = root / KNOWN_FAILURES_FILE
-        self._name, self._release = name, release
-        self._own = _index(e for e in read_entries(self.path) if e.applies_to(name, release))
+        self._name, self._release = escape_stray_bytes(name), release
+        self._own = _index(e for e in read_entries(self.path) if e.applies_to(self._name, release))
         self._shipped: dict[str, _Index] = {}
         self._shared: _Index = {}  # Those that other compilers or versions use too.
         self._entries: _Index = {}
@@ -140,23 +140,18 @@ def _record(compiler: str, layer: str, case_id: str, finding: Finding) -> KnownF
     fields = {"compiler": compiler, "layer": layer, "case": case_id, "code": finding.code}
     return replace(
         msgspec.convert(fields, KnownFailure),
-        reason=_spell(finding.message)[:_MAX_CHARACTERS],
+        reason=escape_stray_bytes(finding.message)[:_MAX_CHARACTERS],
         construct=finding.construct,
         clause=clauses if clauses or (finding.construct and not finding.cause) else None,
-        cause=finding.cause,
+        cause=finding.cause and escape_stray_bytes(finding.cause),
         expected=None if clauses or finding.cause else _quote(finding),
     )
 
 
-def _spell(text: str) -> str:
-    """TOML can't hold the bytes of a file's name that is not UTF-8."""
-    return text.encode(errors="backslashreplace").decode()
-
-
 def _quote(finding: Finding) -> str | None:
-    return finding.expected and _spell(finding.expected)[:_MAX_CHARACTERS]
+    return finding.expected and escape_stray_bytes(finding.expected)[:_MAX_CHARACTERS]
 
 
 def _drop_numbers(cause: str) -> str:
-    """An assertion moves to another line whenever the compiler's source is edited."""
-    return re.sub(r"(?<=[:(])\d+", "", cause)
+    """Drop line numbers, since an assertion moves whenever the compiler's source is edited."""
+    return re.sub(r"(?<=[:(])\d+", "", escape_stray_bytes(cause))

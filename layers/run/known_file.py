@@ -25,12 +25,13 @@ _COMPARISONS = {
 _BOUND = r"\s*(|[=!]=|[<>]=?)\s*(\d+)\s*"
 _HEADER = re.compile(r"""\s*\[\[\s*["']?failure["']?\s*\]\]""")
 
+LayerName = Literal["parser", "ast", "semantic", "lowering", "cpu", "gpu"]
 Versions = Annotated[str, Meta(pattern=f"^{_BOUND}(,{_BOUND})*$")]
 
 
 class KnownFailure(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     compiler: str
-    layer: Literal["parser", "ast", "semantic", "lowering", "cpu", "gpu"]
+    layer: LayerName
     case: str
     code: str
     reason: str = ""

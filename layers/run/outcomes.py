@@ -1,4 +1,4 @@
-"""Turn a verdict into a case's result, given the known failures, the history and `--strict`."""
+"""Turn a verdict into a case's result, given what is known of the case and `--strict`."""
 
 from __future__ import annotations
 
@@ -6,11 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from layers.cases import Case, DirectiveCase
+from layers.config import CompilerSettings
 from layers.errors import Unavailable
 from layers.layer import Context, load_layer
-from layers.results import CaseResult, Finding, Outcome, Verdict
+from layers.results import LACKS_FEATURES, NEEDS_VERSION, CaseResult, Finding, Outcome, Verdict
 from layers.run.cache.history import History
 from layers.run.known_failures import KnownFailures
+from layers.run.known_passes import KnownPasses
 from layers.run.plan import Request
 
 _SIMPLEST_DIRECTIVES = ("parallel num_threads(2)", "critical(name)", "parallel private(x)")
@@ -18,17 +20,22 @@ _REFUSALS = ("compiler.", "parser.valid-rejected")
 
 
 class Resolver:
-    def __init__(self, request: Request, known: KnownFailures, context: Context):
-        self._request, self._known, self._context = request, known, context
+    def __init__(
+        self, request: Request, known: KnownFailures, passes: KnownPasses, context: Context
+    ):
+        self._request, self._context = request, context
+        self._known, self._passes = known, passes
 
     def resolve(self, layer: str, case: Case, verdict: Verdict, history: History) -> CaseResult:
-        if verdict.unsupported and history.was_given_up(case, verdict.unsupported):
+        if self._is_given_up(layer, case, verdict, history):
             message = f"this case passed before, and now {verdict.unsupported}"
             verdict = Verdict((_make_finding("compiler.now-unsupported", message, case),))
         if self._request.accept_failures and verdict.outcome is not Outcome.XFAILED:
             if any(finding.code.startswith(_REFUSALS) for finding in verdict.findings):
                 self._require_working_compiler()
             self._known.accept(layer, case.id, verdict)
+            if verdict.outcome is Outcome.PASSED:
+                self._passes.accept(layer, case.id)
         result = self._known.resolve(layer, case.id, case.path, verdict)
         result.checked, result.unchecked = verdict.checked, verdict.unchecked
         return result
@@ -53,8 +60,17 @@ class Resolver:
         finding = _make_finding("compiler.crashed", message, case)
         return Verdict((finding,), failure=Outcome.CRASHED)
 
+    def _is_given_up(self, layer: str, case: Case, verdict: Verdict, history: History) -> bool:
+        """Whether a case that passed is now unsupported, and not by the user's own word."""
+        if not (verdict.unsupported and verdict.lasting):
+            return False
+        if _is_declared(verdict.unsupported, self._context.compiler.settings):
+            return False
+        return history.has_passed(case) or self._passes.includes(layer, case.id)
+
     def _require_working_compiler(self) -> None:
         if self._complaint:
+            self._passes.forget_accepted()  # It refuses invalid cases too, but only by chance.
             problem = f"it takes not even '{_SIMPLEST_DIRECTIVES[0]}' ({self._complaint})"
             message = f"no failure was accepted, because the compiler doesn't work: {problem}"
             raise Unavailable(message, "check its command with `layers doctor --compiler`")
@@ -79,6 +95,14 @@ def explain_broken_compiler(context: Context) -> str | None:
             return None
         complaint = complaint or findings[0].message
     return complaint
+
+
+def _is_declared(reason: str, settings: CompilerSettings) -> bool:
+    """Whether the user's `openmp` or `unsupported` setting is why a case was not tried."""
+    if reason.startswith(LACKS_FEATURES):
+        features = reason.removeprefix(LACKS_FEATURES).split(", ")
+        return any(feature in settings.unsupported for feature in features)
+    return reason.startswith(NEEDS_VERSION) and settings.openmp is not None
 
 
 def _object_strictly(case: Case, result: CaseResult) -> Finding | None:

@@ -23,6 +23,7 @@ from layers.reports.progress import Observer
 from layers.results import CaseResult, FailureGroup, LayerResult, Outcome, RunResult, Status
 from layers.run.cache import Cache
 from layers.run.known_failures import KnownFailures
+from layers.run.known_passes import KnownPasses
 from layers.run.layer_run import LayerRun
 from layers.run.outcomes import Resolver
 from layers.run.plan import Plan, Request, describe_shard, plan_cases, take_shard
@@ -126,8 +127,10 @@ class Scheduler:
     @cached_property
     def _resolver(self) -> Resolver:
         known = KnownFailures(self._config.root, self._compiler.name, self._compiler.release)
+        passes = KnownPasses(self._config.root, self._compiler.name)
+        self._finish_with(passes.save)
         self._finish_with(known.save)
-        return Resolver(self._request, known, self._context)
+        return Resolver(self._request, known, passes, self._context)
 
     @cached_property
     def _dispatcher(self) -> Dispatcher:

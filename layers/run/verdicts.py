@@ -27,7 +27,15 @@ from layers.layer import Context, Layer
 from layers.openmp.directives import Directive, read_directive
 from layers.openmp.features import find_version, list_features
 from layers.programs.preprocessing import require_valid
-from layers.results import DECLINED, INTERNAL_ERROR, INVALID_CASE, Finding, Outcome, Verdict
+from layers.results import (
+    INTERNAL_ERROR,
+    INVALID_CASE,
+    LACKS_FEATURES,
+    NEEDS_VERSION,
+    Finding,
+    Outcome,
+    Verdict,
+)
 from layers.run.blame import (
     attach_source,
     explain_own_fault,
@@ -186,10 +194,10 @@ def _explain_unsupported(
         return f"the compiler doesn't take {case.language} here"
     needed = stated_version or max(map(find_version, directives), default="3.0")
     if needed > compiler.openmp:
-        return f"needs OpenMP {needed}; the compiler claims {compiler.openmp}"
+        return f"{NEEDS_VERSION}{needed}; the compiler claims {compiler.openmp}"
     features = {case.language}.union(*map(list_features, directives))
     if lacking := compiler.find_lacking(features, case.language):
-        return f"the compiler declares that it lacks {', '.join(sorted(lacking))}"
+        return LACKS_FEATURES + ", ".join(sorted(lacking))
     return None
 
 
@@ -205,7 +213,7 @@ def _explain(error: Exception, case: Case, compiler: Compiler) -> Verdict:
     first = error.diagnostics[0] if error.diagnostics else Diagnostic(message)
     if isinstance(error, Declined):
         if compiler.declares_unsupported(error.message):
-            return Verdict(unsupported=f"{DECLINED} {error.message}: {first.message}")
+            return Verdict(unsupported=f"the compiler declined {error.message}: {first.message}")
         message = f"it declined '{error.message}', which it doesn't declare as unsupported"
     code, outcome = _FAILURES.get(type(error), ("compiler.rejected", Outcome.FAILED))
     if isinstance(case, DirectiveCase):  # Its diagnostics point into a file made around it.

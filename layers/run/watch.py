@@ -13,7 +13,7 @@ from typing import NoReturn
 import watchfiles
 
 from layers.cases import LANGUAGE_BY_SUFFIX, SIDECAR_LAYERS, Program
-from layers.config import CONFIG_FILE, KNOWN_FAILURES_FILE
+from layers.config import CONFIG_FILE, KNOWN_FILES
 from layers.errors import Unavailable, UsageError
 from layers.layer import load_layer
 from layers.run.cache.headers import list_headers
@@ -37,7 +37,8 @@ class _Watched:
         shipped = [load_layer(name).shipped_cases for name in request.layers]
         self._add_trees(request.paths or shipped)
         with suppress(UsageError, Unavailable), open_run(request) as (config, compiler):
-            self.files |= {config.path or config.root, config.root / KNOWN_FAILURES_FILE}
+            self.files.add(config.path or config.root)
+            self.files.update(config.root / name for name in KNOWN_FILES)
             self._add_trees([b for suite in config.suites for b in suite.list_bases(config.root)])
             self.files.update(map(Path, list_compiler_files(compiler) or compiler.tool.argv))
             planned = plan_cases(request, config).values()

@@ -37,7 +37,7 @@ class Project:
         self.set_faults()
 
     def set_faults(self, **faults):
-        """By the variable that a directive names: reject, drop, die, or a command to run."""
+        """By a directive's variable: reject, decline, drop, die, or a command to run."""
         self._faults.write_text(json.dumps(faults))
 
     def run(self, *arguments, **options):

@@ -6,7 +6,7 @@ import re
 import signal
 from pathlib import Path
 
-from layers import Compiler, CompilerFailure, Rejected, Reprint, Tool, invoke
+from layers import Compiler, CompilerFailure, Declined, Rejected, Reprint, Tool, invoke
 
 
 class Echo(Compiler):
@@ -15,6 +15,9 @@ class Echo(Compiler):
 
     def list_own_files(self):
         return [Path(os.environ["ECHO_FAULTS"])]
+
+    def declares_unsupported(self, feature):
+        return feature == "odd"
 
     def reprint_directives(self, cases):
         return [self._reprint(case.text) for case in cases]
@@ -26,6 +29,8 @@ class Echo(Compiler):
         fault = json.loads(Path(os.environ["ECHO_FAULTS"]).read_text()).get(variable)
         if fault == "reject":
             return Rejected("no")
+        if fault == "decline":
+            return Declined("odd")
         if fault == "drop":
             return Reprint((text.rpartition(" ")[0],))
         if fault == "die":

@@ -88,7 +88,7 @@ def test_a_compiler_that_takes_nothing_is_not_accepted(project):
     for compiler in ("rex", "gcc"):
         ran = project.run("list.txt", "--compiler", f"{compiler}:/bin/false", "--accept-failures")
         assert ran.status == 3
-        assert not (project.folder / "known-failures.toml").exists()
+        assert not list(project.folder.glob("known-*"))
 
 
 def test_a_full_disk_is_neither_a_known_failure_nor_a_right_rejection(project):
@@ -103,19 +103,29 @@ def test_a_full_disk_is_neither_a_known_failure_nor_a_right_rejection(project):
     assert not find_machine_fault('    3 | puts("No space left on device")')
 
 
-def test_a_case_that_passed_and_is_now_declined_fails_until_accepted(tmp_path):
-    def run(*options):
-        arguments = (".", "--only", "lowering", "--compiler", "rex:./rex", "--no-cache", *options)
-        return run_layers("run", *arguments, cwd=tmp_path)
+def test_a_case_that_passed_and_is_now_declined_fails_until_accepted(project):
+    assert project.run("list.txt", "--no-cache").status == 0
+    project.set_faults(a="decline")
+    assert project.run("list.txt", "--no-cache").codes("parser") == {"compiler.now-unsupported"}
+    assert project.run("list.txt", "--accept-failures").status == 0
 
-    settings = '[compilers."rex:./rex"]\nkind = "rex"\ncommand = "./rex"\nunsupported = ["odd"]\n'
-    write_files(tmp_path, {"x.c": PROGRAM, "layers.toml": settings})
-    write_script(tmp_path / "rex", 'exec refc "$@"')
-    assert run().status == 0
-    decline = 'echo "x.c:2:1: error: unsupported: [odd]" >&2; exit 1'
-    write_script(tmp_path / "rex", f'[[ $* != */x.c ]] || {{ {decline}; }}\nexec refc "$@"')
-    assert run().codes("lowering") == {"compiler.now-unsupported"}
-    assert run("--accept-failures").outcomes("lowering") == {"x.c": "xfailed"}
+
+def test_a_fresh_checkout_knows_the_accepted_passes(project, tmp_path):
+    project.set_faults(b="decline")
+    assert project.run("list.txt", "--accept-failures").status == 0
+    project.folder = project.folder.rename(tmp_path / "checkout")
+    project.env["LAYERS_CACHE_DIR"] = str(tmp_path / "empty")
+    project.set_faults(a="decline", b="decline")
+    ran = project.run("list.txt")
+    assert list(ran.outcomes("parser").values()) == ["failed", "unsupported", "passed", "passed"]
+    assert ran.codes("parser") == {"compiler.now-unsupported"}
+
+
+def test_a_lack_that_the_user_declares_is_no_loss(project):
+    passes = '[passes.old]\nparser = ["new.txt::#pragma omp masked filter(e)"]\n'
+    files = {"new.txt": "#pragma omp masked filter(e)", "known-passes.toml": passes}
+    write_files(project.folder, {"layers.toml": OLD, **files})
+    assert project.run(".").status == 0
 
 
 def test_removing_an_entry_keeps_the_other_comments_and_the_file_s_mode(project):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from layers.cases import Case, Program
 from layers.compilers import Compiler
-from layers.results import DECLINED, CaseResult, Outcome
+from layers.results import CaseResult, Outcome
 from layers.run.cache import inputs
 from layers.run.cache.digests import Digests
 from layers.run.cache.store import RowStore, encode, hash_bytes
@@ -37,44 +37,33 @@ class History:
         self._slot = hash_bytes(encode((settings, root, layer, "history")))
         # A build at another path is still the same compiler, if it has the same name.
         self._passes_slot = hash_bytes(encode((compiler.name, root, layer, "passes")))
-        self._settings = hash_bytes(encode(settings))[:_MARK_BYTES]
         self._results: dict[Case, CaseResult] = {}
         self._changes: dict[bytes, bytes] = {}
 
     def has_failed(self, case: Case) -> bool:
-        return _name(case) in self._record.failed
+        return case.id in self._record.failed
 
     def has_changed(self, case: Case) -> bool:
-        return _name(case) in self._record.changed
+        return case.id in self._record.changed
 
     def estimate_seconds(self, case: Case) -> float | None:
-        return self._record.seconds.get(_name(case))
+        return self._record.seconds.get(case.id)
 
-    def was_given_up(self, case: Case, reason: str) -> bool:
-        """Whether this very case passed, before the compiler found it unsupported for `reason`.
-
-        It is no loss of the compiler's if the user has since declared the feature to be lacking.
-        """
-        mark = self._passes.get(_name(case), b"")
-        if mark[:_MARK_BYTES] != self._mark(case):
-            return False
-        return reason.startswith(DECLINED) or mark[_MARK_BYTES:] == self._settings
+    def has_passed(self, case: Case) -> bool:
+        """Whether the case has ever passed, with the files and settings that it has now."""
+        return self._passes.get(case.id, b"")[:_MARK_BYTES] == self._mark(case)
 
     def load_change(self, case: Case) -> tuple[Outputs, Outputs] | None:
         """What the compiler wrote when the case last passed, and what it wrote after that."""
-        row = (
-            self._store.read(self._slot + _name(case).encode(), bytes)
-            if self.has_changed(case)
-            else None
-        )
-        if not row:
+        row = self._store.read(self._slot + case.id.encode(), bytes)
+        if not (row and self.has_changed(case)):
             return None
         return msgspec.msgpack.decode(zlib.decompress(row), type=tuple[Outputs, Outputs])
 
     def add(self, case: Case, result: CaseResult, change: bytes | None) -> None:
         self._results[case] = result
         if change:
-            self._changes[self._slot + _name(case).encode()] = encode(change)
+            self._changes[self._slot + case.id.encode()] = encode(change)
 
     def save(self) -> None:
         """Merge into the rows as they are now, since shards may share them."""
@@ -82,15 +71,18 @@ class History:
         before = encode(record)
         passes = {}
         for case, result in self._results.items():
-            name = _name(case)
-            (record.failed.add if result.outcome.gates else record.failed.discard)(name)
+            record.failed.discard(case.id)
+            if result.outcome.gates:
+                record.failed.add(case.id)
             if result.cached:
                 continue
-            (record.changed.add if result.output_changed else record.changed.discard)(name)
+            record.changed.discard(case.id)
+            if result.output_changed:
+                record.changed.add(case.id)
             if isinstance(case, Program) and not result.reused:
-                record.seconds[name] = result.seconds
+                record.seconds[case.id] = result.seconds
             if result.outcome is Outcome.PASSED:
-                passes[name] = self._mark(case) + self._settings
+                passes[case.id] = self._mark(case)
         rows = dict(self._changes)
         if (after := encode(record)) != before:
             rows[self._slot] = after
@@ -115,7 +107,3 @@ class History:
             return bytes(_MARK_BYTES)  # A directive's id holds its text.
         files = self._digests.hash_files(inputs.list_case_files(case))
         return hash_bytes(encode(case), files)[:_MARK_BYTES]
-
-
-def _name(case: Case) -> str:
-    return case.id.encode(errors="backslashreplace").decode()

@@ -14,6 +14,7 @@ from pathlib import Path
 from layers import process
 from layers.cases import SIDECAR_LAYERS, Case, Program
 from layers.compilers import Compiler
+from layers.config import KNOWN_FILES
 from layers.errors import UsageError
 from layers.layer import Layer
 from layers.toolchains import find_c_compiler
@@ -102,7 +103,7 @@ def list_code_files(layer: Layer) -> list[str]:
 @functools.cache
 def _list_package(folder: str) -> list[str]:
     data = () if folder.endswith("/layers") else ("cases",)
-    return [file for file in _walk(folder, data) if not file.endswith("known-failures.toml")]
+    return [file for file in _walk(folder, data) if not file.endswith(KNOWN_FILES)]
 
 
 def _walk(top: str, skipped: tuple[str, ...] = ()) -> Iterator[str]:
