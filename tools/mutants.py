@@ -4,9 +4,9 @@
     .venv/bin/python tools/mutants.py --seed 1
 
 Mutants are drawn uniformly from all that cosmic-ray's operators can make, except in type
-annotations, which never run. One is killed if `layers run --up-to gpu --device host` would fail.
-Only the cases whose evidence it changes are run, since the others keep their verdicts.
-A busy machine can cause a timeout too, so repeat such a kill with `--only`.
+annotations, which never run. A search looks for a case that fails, among those whose evidence the
+mutant changes. The `layers run` command must then pass that case with refc, and fail it with the
+mutant. So a shortcut in the search can lose a kill, but can't make one.
 """
 
 from __future__ import annotations
@@ -15,41 +15,48 @@ import ast
 import compileall
 import difflib
 import hashlib
+import importlib
 import os
 import pickle
+import pkgutil
 import random
 import resource
 import shutil
+import subprocess
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice, product
+from contextlib import AbstractContextManager, nullcontext, suppress
+from itertools import groupby, islice
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import click
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from layers import process, registry
 from layers.cases import LANGUAGE_BY_SUFFIX, Case, DirectiveCase, Program
 from layers.compilers import Compiler
-from layers.reports.progress import Observer
-from layers.results import CaseResult, Outcome
-from layers.run.plan import Request, plan_cases
+from layers.results import DECLINED, CaseResult, Outcome, RunResult
+from layers.run.plan import Plan, Request, plan_cases
 from layers.run.scheduler import Scheduler, open_run
 from layers.toolchains import managed_folder
 
 REFC = Path(__file__).with_name("refc")
 
-_BATCH = 8
-_CASE_SECONDS = 20
+_SELF = str(Path(__file__).resolve())
+_LARGEST_BATCH = 8
+_SEARCH_TIMEOUT = 10  # For one case. The command that confirms a kill has the default.
 _MUTANT_SECONDS = 1800
 _MEMORY = 4 << 30
 _STAGES = {"parser": "reprint_program", "ast": "build_tree", "semantic": "analyse"}
+_FIRST_LAYERS = {"analysis": "semantic", "lowering": "lowering"}  # By refc's package.
 # Only the `refc` command reaches all of these, so they meet the cases through the REX adapter too.
 _COMMAND_FILES = ("cli.py", "__main__.py", "checkpoints.py", "options.py", "unparsing.py")
-# Elsewhere, and outside functions, one case computes what later cases reuse.
-_STATELESS_PACKAGES = ("analysis", "lowering")
+_IMPORTING = "import"  # Stands for a case, among those that execute a line.
 
 
 class Mutant(Struct, frozen=True):
@@ -100,80 +107,126 @@ def _read_code(text: str) -> str | None:
     return ast.dump(tree)
 
 
-# In a process whose `refc` is a mutant
+class Survey(Struct):
+    """What the unchanged refc does with each case."""
+
+    plan: Plan = {}
+    stamps: dict[str, bytes] = {}  # Of the cases' own files.
+    digests: dict[str, bytes] = {}
 
 
-class _FirstFailure(Observer):
-    declined = 0
-
-    def finish_case(self, result: CaseResult | None) -> None:
-        self.declined += bool(result and result.outcome is Outcome.UNSUPPORTED)
-        if result and result.outcome.gates:
-            finding = result.findings[0]
-            print(f"killed by {result.id[:70]} ({finding.code}: {finding.message[:100]})")
-            sys.exit()
+class Trial(Struct, frozen=True):
+    folder: str  # Holds the unchanged refc and its survey.
+    file: str
+    line: int
+    patience: float
+    cleared: tuple[str, ...] = ()  # Suspects that the command did not confirm.
 
 
-def _digest(compiler: Compiler, layer: str, case: Case) -> bytes:
-    programs = [case] if isinstance(case, Program) else []
+class Suspect(Struct, frozen=True):
+    compiler: str
+    layer: str
+    case: str
+    finding: str
+
+
+# In a process of its own, which imports `refc` from its working directory
+
+
+def _open_request(compiler: str = "refc") -> Request:
+    return Request(
+        layers=registry.LAYER_NAMES,
+        compiler=compiler,
+        jobs=1,
+        timeout=_SEARCH_TIMEOUT,
+        use_cache=False,
+        options={"device": "host"},
+    )
+
+
+def _list_programs(case: Case) -> list[Program]:
+    if isinstance(case, DirectiveCase):
+        return []
     if isinstance(case, Program):
-        programs += (replace(case, path=path) for path in case.sources)
-    elif not isinstance(case, DirectiveCase):
-        files = sorted(case.path.parent.rglob("*"))
-        programs = [Program("", file) for file in files if file.suffix in LANGUAGE_BY_SUFFIX]
+        return [case, *(replace(case, path=path) for path in case.sources)]
+    files = sorted(case.path.parent.rglob("*"))
+    return [Program("", file) for file in files if file.suffix in LANGUAGE_BY_SUFFIX]
+
+
+def _digest(compiler: Compiler, layer: str, case: Case, folder: Path) -> bytes:
     evidence: list[object] = []
     try:
         if isinstance(case, DirectiveCase):
             evidence += compiler.reprint_directives([case])
-        evidence += map(getattr(compiler, _STAGES.get(layer, "translate")), programs)
+        elif programs := _list_programs(case):
+            with _remembering_processes(folder / "preprocessed", _stamp(case)):
+                evidence += map(getattr(compiler, _STAGES.get(layer, "translate")), programs)
     except Exception as failure:
-        evidence.append(failure)
+        evidence.append((failure, vars(failure)))
     return hashlib.sha256(ascii(evidence).encode()).digest()
 
 
-def _open_request(*layers: str) -> Request:
-    options = {"device": "host"}
-    return Request(layers=layers, jobs=1, timeout=_CASE_SECONDS, use_cache=False, options=options)
+def _stamp(case: Case) -> bytes:
+    texts = [program.path.read_bytes() for program in _list_programs(case)]
+    return hashlib.sha256(ascii((case, texts)).encode()).digest()
 
 
-def _run_control(healthy_file: Path) -> None:
-    """Save each case's digest and the lines that it executes, then run the whole stack."""
+def _remembering_processes(folder: Path, stamp: bytes) -> AbstractContextManager[object]:
+    """Half of refc's time is the C preprocessor's, whose answer is the same for every mutant."""
+    run = subprocess.run
+
+    def run_once(argv: list[str], **options: Any) -> object:
+        question = ascii((stamp, argv, options | {"env": None}))
+        file = folder / hashlib.sha256(question.encode()).hexdigest()
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            return pickle.loads(file.read_bytes())
+        answer = run(argv, **options)
+        file.write_bytes(pickle.dumps(answer))
+        return answer
+
+    folder.mkdir(exist_ok=True)
+    return patch("subprocess.run", run_once)
+
+
+def _survey(folder: Path) -> None:
+    """Save the digest of each new or changed case, and the lines that it executes."""
     import coverage
 
-    request = _open_request(*registry.LAYER_NAMES)
-    tracer = coverage.Coverage(None, include=[f"{Path.cwd()}/refc/*"], config_file=False)
-    digests = {}
-    with open_run(request) as (config, compiler):
-        plan = plan_cases(request, config)
-        with tracer.collect():
-            for name, cases in plan.items():
-                for case in cases:
+    saved = folder / "survey"
+    survey: Survey = pickle.loads(saved.read_bytes()) if saved.exists() else Survey()
+    tracer = coverage.Coverage(folder / "lines", include=[f"{folder}/refc/*"], config_file=False)
+    tracer.load()
+    request = replace(_open_request(), timeout=None)
+    with open_run(request) as (config, compiler), tracer.collect():
+        tracer.switch_context(_IMPORTING)
+        for module in pkgutil.walk_packages([str(folder / "refc")], "refc."):
+            if module.name != "refc.__main__":
+                importlib.import_module(module.name)
+        survey.plan = plan_cases(request, config)
+        for layer, cases in survey.plan.items():
+            for case in cases:
+                if survey.stamps.get(case.id) != (stamp := _stamp(case)):
                     tracer.switch_context(case.id)
-                    digests[case.id] = _digest(compiler, name, case)
-        data = tracer.get_data()
-        users = {
-            Path(file).relative_to(Path.cwd() / "refc"): data.contexts_by_lineno(file)
-            for file in data.measured_files()
-        }
-        healthy_file.write_bytes(pickle.dumps(digests))
-        for file, cases_by_line in users.items():
-            _name_users_file(healthy_file, file).write_bytes(pickle.dumps(cases_by_line))
-        Scheduler(replace(request, jobs=None), config, compiler, _FirstFailure()).run(plan)
+                    survey.digests[case.id] = _digest(compiler, layer, case, folder)
+                    survey.stamps[case.id] = stamp
+    tracer.save()
+    saved.write_bytes(pickle.dumps(survey))
 
 
-def _name_users_file(healthy_file: Path, file: Path) -> Path:
-    return healthy_file.with_name("-".join(("users", *file.parts)))
+def _find_users(trial: Trial) -> tuple[set[str], bool]:
+    """The cases that execute the mutated statement, and whether others may use its result."""
+    import coverage
 
-
-def _find_users(healthy_file: Path, file: Path, line: int) -> tuple[set[str], bool]:
-    """The cases that execute the statement on this line, and whether it can affect no others."""
-    saved = _name_users_file(healthy_file, file)
-    by_line = pickle.loads(saved.read_bytes()) if saved.exists() else {}
-    nodes = ast.walk(ast.parse((healthy_file.parent / "refc" / file).read_text()))
-    around = [node for node in nodes if line in _span_statement(node)]  # The outermost is first.
+    source = Path(trial.folder, "refc", trial.file)
+    data = coverage.CoverageData(Path(trial.folder, "lines"))
+    data.read()
+    by_line = data.contexts_by_lineno(str(source))
+    nodes = ast.walk(ast.parse(source.read_text()))
+    around = [node for node in nodes if trial.line in _span_statement(node)]  # Outermost first.
     users = {case for number in _span_statement(around[-1]) for case in by_line.get(number, ())}
-    in_function = any(isinstance(node, ast.FunctionDef) for node in around[:-1])
-    return users, not users or (in_function and file.parts[0] in _STATELESS_PACKAGES)
+    marks = (ast.unparse(mark) for node in around for mark in getattr(node, "decorator_list", ()))
+    is_kept = source.name == "headers.py" or any(mark.endswith("cache") for mark in marks)
+    return users, bool(users) and (is_kept or _IMPORTING in users)
 
 
 def _span_statement(node: ast.AST) -> range:
@@ -183,79 +236,157 @@ def _span_statement(node: ast.AST) -> range:
     return range(first, (node.end_lineno or first) + 1)
 
 
-def _meet_cases(healthy_file: Path, file: Path, line: int) -> None:
-    """Say which case kills this `refc`."""
-    resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
-    healthy: dict[str, bytes] = pickle.loads(healthy_file.read_bytes())
-    users, spares_others = _find_users(healthy_file, file, line)
-    layers = registry.LAYER_NAMES
-    request = _open_request(*(layers[3:] if "lowering" in file.parts else layers))
-    count, observer = 0, _FirstFailure()
-    with open_run(request) as (config, compiler):
-        plan = plan_cases(request, config)
-        for is_user, name in product([True] if spares_others else [True, False], plan):
-            cases = (case for case in plan[name] if (case.id in users) == is_user)
-            changed = (case for case in cases if _digest(compiler, name, case) != healthy[case.id])
-            while batch := list(islice(changed, _BATCH if count else 1)):
-                count += len(batch)
-                Scheduler(request, config, compiler, observer).run_layers({name: batch})
-    if file.name in _COMMAND_FILES:
-        request = replace(request, compiler="rex:refc", layers=layers[:4], keywords="not ::")
+def _search(trial: Trial) -> Suspect | str:
+    """Find a case that fails with this `refc`, or say how it survived."""
+    resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, resource.RLIM_INFINITY))
+    folder, file = Path(trial.folder), Path(trial.file)
+    survey: Survey = pickle.loads((folder / "survey").read_bytes())
+    users, reaches_all = _find_users(trial)
+    names = registry.LAYER_NAMES
+    names = names[names.index(_FIRST_LAYERS.get(file.parts[0], names[0])) :]
+    cases = [(n, case) for n in names for case in survey.plan[n] if case.id not in trial.cleared]
+    random.Random(0).shuffle(cases)  # Neighbours are alike, and would miss a mutant together.
+    ranked = sorted(cases, key=lambda pair: names.index(pair[0]))
+    reached = [pair for pair in ranked if reaches_all or pair[1].id in users]
+    changes: Counter[str] = Counter()
+
+    def list_changed(compiler: Compiler) -> Iterator[tuple[str, Case]]:
+        for layer, case in reached:
+            if _digest(compiler, layer, case, folder) != survey.digests[case.id]:
+                changes[layer] += 1
+                yield layer, case
+
+    for name in ("refc", "rex:refc") if file.name in _COMMAND_FILES else ("refc",):
+        request = _open_request(name)
         with open_run(request) as (config, compiler):
-            Scheduler(request, config, compiler, _FirstFailure()).run()
-    print(f"survived; cases: {len(users)} execute it, {count} change, {observer.declined} declined")
+            programs = (p for p in cases if isinstance(p[1], Program) and p[0] in names[:4])
+            for layer, batch in _batch(list_changed(compiler) if name == "refc" else programs):
+                [judged] = Scheduler(request, config, compiler).run_layers({layer: batch})
+                if judged.reason and not judged.cases:
+                    click.echo(f"{layer}: {judged.reason}", err=True)
+                for result in judged.cases:
+                    if finding := _describe_failure(result):
+                        return Suspect(name, layer, result.id, finding)
+                if sum(os.times()[:4]) > trial.patience:
+                    return f"the search gave up, after changes in {dict(changes)}"
+    if changes:
+        return f"it changes cases that still pass: {dict(changes)}"
+    return f"it changes none of the {len(reached)} cases that reach it"
+
+
+def _batch(cases: Iterable[tuple[str, Case]]) -> Iterator[tuple[str, list[Case]]]:
+    """Batches start small, since the first case that a mutant changes is likely to kill it."""
+    size = 1
+    for layer, group in groupby(cases, key=lambda pair: pair[0]):
+        while batch := [case for _, case in islice(group, size)]:
+            yield layer, batch
+            size = min(2 * size, 4 if layer in ("cpu", "gpu") else _LARGEST_BATCH)
+
+
+def _describe_failure(result: CaseResult) -> str | None:
+    if result.outcome.gates:
+        return f"{result.findings[0].code}: {result.findings[0].message[:100]}"
+    is_declined = any(note.startswith(DECLINED) for note in result.notes)
+    return DECLINED if result.outcome is Outcome.UNSUPPORTED and is_declined else None
 
 
 # In the main process
 
 
-def try_mutant(folder: Path, mutant: Mutant | None) -> str:
-    with process.scratch_folder(folder) as top:
-        shutil.copytree(folder / "refc", top / "refc")
-        if mutant:
+class Bench:
+    """A folder with the unchanged refc and its survey, from which each trial starts."""
+
+    def __init__(self, parent: Path, patience: float, *, confirms: bool):
+        sources = [file.read_bytes() for file in sorted(REFC.rglob("*.*")) if file.suffix != ".pyc"]
+        self._folder = parent.resolve() / hashlib.sha256(b"".join(sources)).hexdigest()[:12]
+        self._patience, self._confirms = patience, confirms
+        if not self._folder.exists():
+            shutil.copytree(REFC, self._folder / "refc")
+            compileall.compile_dir(self._folder / "refc", quiet=1)
+        ran = self._run_python(self._folder, self._folder, _SELF, "--survey")
+        if not ran.ok:
+            raise click.ClickException(f"the survey {ran.describe_ending()}:\n{ran.err[-2000:]}")
+
+    def judge(self, mutant: Mutant) -> str:
+        with process.scratch_folder(self._folder) as top:
+            shutil.copytree(self._folder / "refc", top / "refc")
             (top / "refc" / mutant.file).write_text(mutant.text)
-        # refc caches what it reads from headers, and a mutant must not poison that for others.
+            if mutant.file.parts[0] != "frontend":  # Which writes refc's index of the headers.
+                shutil.copytree(self._folder / "index", top / "index")
+            trial = Trial(str(self._folder), str(mutant.file), mutant.line, self._patience)
+            while True:
+                ran = self._run_python(top, top, _SELF, "--search", json.encode(trial).decode())
+                if not ran.ok:
+                    return f"not judged: the search {ran.describe_ending()}:\n{ran.err[-1000:]}"
+                found = json.decode(ran.stdout, type=Suspect | str)
+                if isinstance(found, str):
+                    return f"survived: {found}" + "".join(f"; not by {c}" for c in trial.cleared)
+                if finding := self._confirm(found, top) if self._confirms else found.finding:
+                    return f"killed: {found.compiler} on {found.case[:70]} ({finding})"
+                trial = replace(trial, cleared=(*trial.cleared, found.case))
+
+    def _confirm(self, suspect: Suspect, top: Path) -> str | None:
+        """The command's finding. Both runs share a history, as those of a user do."""
+        report = top / "report.json"
+        command = ["-m", "layers", "run", "--shipped", "--no-cache", "--device", "host", "-j1"]
+        command += ["--compiler", suspect.compiler, "--only", suspect.layer, "--case", suspect.case]
+        command += ["--json", str(report)]
+        if not self._run_python(self._folder, top, *command).ok:
+            return None
+        if self._run_python(top, top, *command).status != 1:
+            return None
+        [layer] = json.decode(report.read_bytes(), type=RunResult).layers
+        return _describe_failure(layer.cases[0]) if layer.cases else None
+
+    def _run_python(self, refc_parent: Path, cwd: Path, *words: str) -> process.Completed:
         env = {
-            "PYTHONPATH": os.pathsep.join([str(top), *sys.path[1:]]),
+            "PYTHONPATH": os.pathsep.join([str(refc_parent), *sys.path[1:]]),
             "PYTHONHASHSEED": "0",
-            "XDG_CACHE_HOME": str(top / "cache"),
-            "LAYERS_CACHE_DIR": str(folder / "cache"),
+            "REFC_CACHE_DIR": str(refc_parent / "index"),
+            "LAYERS_CACHE_DIR": str(self._folder.parent / "cache"),
             "LAYERS_TOOLCHAIN_DIR": str(managed_folder()),
         }
-        worker = (sys.executable, "-P", Path(__file__).resolve(), "--trial", folder / "healthy")
-        place = (str(mutant.file), str(mutant.line)) if mutant else (".", "0")
-        ran = process.run([*worker, *place], cwd=top, env=env, timeout=_MUTANT_SECONDS)
-    if ran.ok:
-        return ran.out.strip()
-    return f"not judged; the trial {ran.describe_ending()}:\n{ran.err[-1000:]}"
+        argv = [sys.executable, "-P", *words]
+        return process.run(argv, cwd=cwd, env=env, timeout=_MUTANT_SECONDS)
 
 
 @click.command(help=__doc__)
 @click.option("--seed", default=1, show_default=True)
 @click.option("--count", default=100, show_default=True)
 @click.option("--only", multiple=True, type=int, help="Try just the mutant of this number.")
+@click.option("--keep", type=Path, help="A folder that keeps the survey for the next run.")
+@click.option("--patience", default=120.0, show_default=True, help="CPU-seconds for one search.")
+@click.option("--confirm/--no-confirm", default=True, help="Whether the command checks each kill.")
 @click.option("-j", "--jobs", default=os.cpu_count())
-@click.option("--trial", type=(Path, Path, int), hidden=True)
+@click.option("--survey", is_flag=True, hidden=True)
+@click.option("--search", hidden=True)
 def main(
-    seed: int, count: int, only: tuple[int, ...], jobs: int, trial: tuple[Path, Path, int] | None
+    *,
+    seed: int,
+    count: int,
+    only: tuple[int, ...],
+    keep: Path | None,
+    patience: float,
+    confirm: bool,
+    jobs: int,
+    survey: bool,
+    search: str | None,
 ) -> None:
-    if trial:
-        return _meet_cases(*trial) if trial[2] else _run_control(trial[0])
+    if survey:
+        return _survey(Path.cwd())
+    if search:
+        return click.echo(json.encode(_search(json.decode(search, type=Trial))))
     drawn = enumerate(islice(draw_mutants(seed), count), 1)
     mutants = {number: mutant for number, mutant in drawn if not only or number in only}
     killed = 0
-    with process.scratch_folder() as folder, ThreadPoolExecutor(jobs) as pool:
-        shutil.copytree(REFC, folder / "refc")
-        compileall.compile_dir(folder / "refc", quiet=1)
-        if fate := try_mutant(folder, None):
-            raise click.ClickException(f"refc itself is {fate}, so no kill would mean anything")
-        fates = pool.map(lambda mutant: try_mutant(folder, mutant), mutants.values())
-        for (number, mutant), fate in zip(mutants.items(), fates, strict=True):
-            killed += fate.startswith("killed")
-            click.echo(f"{number:>3} {mutant.file}:{mutant.line}: {fate}")
-            click.echo(mutant.change)
-    click.echo(f"{killed} of {len(mutants)} mutants were killed")
-    return None
+    with nullcontext(keep) if keep else process.scratch_folder() as folder:
+        bench = Bench(folder, patience, confirms=confirm)
+        with ThreadPoolExecutor(jobs) as pool:
+            fates = pool.map(bench.judge, mutants.values())
+            for (number, mutant), fate in zip(mutants.items(), fates, strict=True):
+                killed += fate.startswith("killed")
+                click.echo(f"{number:>3} {mutant.file}:{mutant.line}: {fate}\n{mutant.change}")
+    return click.echo(f"{killed} of {len(mutants)} mutants were killed")
 
 
 if __name__ == "__main__":
