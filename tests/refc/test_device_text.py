@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from refc.diagnostics import CompileError
-from refc.lowering.device.features import FEATURES
+from refc.features import DEVICE_FEATURES
 from refc.stages import Compilation
 
 LOOP = "#pragma omp target teams distribute parallel for"
@@ -183,8 +183,8 @@ def test_a_private_copy_is_not_taken_for_the_device_s_variable(lower):
 
 def test_each_feature_is_tested_and_documented():
     page = (Path(__file__).parents[2] / "docs" / "refc-offload.md").read_text()
-    assert {case[0] for case in DECLINED} == set(FEATURES)
-    assert [feature for feature in FEATURES if f"| `{feature}` |" not in page] == []
+    assert {case[0] for case in DECLINED} == set(DEVICE_FEATURES)
+    assert [feature for feature in DEVICE_FEATURES if f"| `{feature}` |" not in page] == []
 
 
 def test_a_moved_file_gives_the_same_kernels_but_for_the_hash_in_region_names(tmp_path):

@@ -7,11 +7,11 @@ from refc.directives import (
     DirectiveError,
     check_in_program,
     distribute_clauses,
-    evaluate_integer,
     find_fortran_directives,
     parse_directive,
     reprint,
 )
+from refc.directives.constants import evaluate_integer
 
 
 def refuse(text, language="c"):
@@ -109,6 +109,7 @@ def test_a_conditional_is_an_lvalue_only_in_cxx():
         ("parallel private(x) shared(x)", "can't be both private and shared"),
         ("parallel private(x, x)", "listed twice"),
         ("parallel private(a[1])", "whole variables"),
+        ("parallel private(thistle[1])", "whole variables"),
         ("parallel if(a) if(parallel : b)", "each must name its directive"),
         ("target device(ancestor : 2)", "only ancestor"),
     ],
@@ -135,7 +136,10 @@ def test_fortran_directives_are_found_in_both_forms():
     free = (
         "\ufeffx = 1\r\n  !$OMP do &\r\n! note\r\n!$omp & private(x)\r\n! $omp do\r\n!$omp end do"
     )
-    assert find_fortran_directives(free) == [(2, "!$omp do  private(x)"), (6, "!$omp end do")]
+    assert find_fortran_directives(free, fixed_form=False) == [
+        (2, "!$omp do  private(x)"),
+        (6, "!$omp end do"),
+    ]
     fixed = f"{'c$omp parallel':72}SEQ00010\n*$omp+ shared(x)\n      x = 1\n"
     [(line, text)] = find_fortran_directives(fixed, fixed_form=True)
     assert (line, text.split()) == (1, ["c$omp", "parallel", "shared(x)"])

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from refc.diagnostics import CompileError
-from refc.features import FEATURES
+from refc.features import HOST_FEATURES
 from refc.stages import Compilation
 from support import ROOT
 
@@ -94,4 +94,4 @@ def test_what_it_cannot_lower_is_declined_by_name(tmp_path, text, feature):
 
 def test_the_manual_lists_exactly_the_declared_features():
     manual = (ROOT / "docs" / "refc.md").read_text().partition("## Unsupported features")[2]
-    assert re.findall(r"(?m)^\| `(.+?)` \|", manual) == list(FEATURES)
+    assert re.findall(r"(?m)^\| `(.+?)` \|", manual) == list(HOST_FEATURES)

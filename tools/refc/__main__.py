@@ -1,3 +1,5 @@
+"""Run the command as `python -m refc`."""
+
 from refc.cli import main
 
 raise SystemExit(main())

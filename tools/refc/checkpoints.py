@@ -15,13 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from refc.directives import Clause, ListItem
+from refc.options import BEFORE_CONSTRUCTION
 from refc.tree import Construct, Node, Token, Unit
-
-BEFORE_CONSTRUCTION, AFTER_CONSTRUCTION, AFTER_LOWERING = NAMES = (
-    "pre-omp-construction",
-    "post-omp-construction",
-    "post-omp-lowering",
-)
 
 # Each statement's class, and the edge of each of its children that is a statement.
 _STATEMENTS: dict[str, tuple[str, tuple[str | None, ...]]] = {
@@ -39,10 +34,16 @@ _STATEMENTS: dict[str, tuple[str, tuple[str | None, ...]]] = {
     "declaration": ("SgVariableDeclaration", ()),
 }
 _SPLIT_AFTER_PARALLEL = ("for", "sections")
-_REDUCTIONS = ("+", "*", "-", "&", "|", "^", "&&", "||", *[""] * 4, "max", "min")
+# REX's enumerators. Where it has 0, a value is absent or unknown.
+_MAP_TYPES = {"alloc": 1, "to": 2, "from": 3, "tofrom": 4}
+_SCHEDULES = {"static": 1, "dynamic": 2, "guided": 3, "auto": 4, "runtime": 5}
+_SCHEDULE_MODIFIERS = {"monotonic": 1, "nonmonotonic": 2, "simd": 3}
+_DEFAULTS = {"none": 2, "shared": 3, "private": 4, "firstprivate": 5}
+_REDUCTIONS = {"+": 1, "*": 2, "-": 3, "&": 4, "|": 5, "^": 6, "&&": 7, "||": 8}
+_REDUCTIONS |= {"max": 13, "min": 14}
 _USER_REDUCTION = 18
 
-Record = dict[str, Any]
+Entry = dict[str, Any]
 
 
 def write_checkpoint(unit: Unit, name: str, folder: Path, command_line: Sequence[str]) -> Path:
@@ -65,11 +66,11 @@ def write_checkpoint(unit: Unit, name: str, folder: Path, command_line: Sequence
 
 
 class _Serialiser:
-    def __init__(self, with_constructs: bool):
+    def __init__(self, *, with_constructs: bool):
         self._with_constructs = with_constructs
-        self._nodes: list[Record] = []
+        self._nodes: list[Entry] = []
 
-    def serialise(self, unit: Unit, source: Path) -> list[Record]:
+    def serialise(self, unit: Unit, source: Path) -> list[Entry]:
         file = self._add("SgSourceFile", None, "", None, source_filename_with_path=str(source))
         scope = self._add("SgGlobal", file, "globalScope", None)
         for item in unit.items:
@@ -79,17 +80,17 @@ class _Serialiser:
     def _add(
         self,
         kind: str,
-        parent: Record | None,
+        parent: Entry | None,
         field: str,
         token: Token | None,
         /,
         **properties: Any,
-    ) -> Record:
-        start: Record = {"present": token is not None}
+    ) -> Entry:
+        start: Entry = {"present": token is not None}
         if token:
             file = str(Path(token.filename).absolute())
             start |= {"filename": file, "line": token.lineno, "column": token.column}
-        record: Record = {
+        entry: Entry = {
             "id": len(self._nodes) + 1,
             "kind": kind,
             "variant": 0,
@@ -98,18 +99,19 @@ class _Serialiser:
             "properties": properties,
             "edges": [],
         }
-        self._nodes.append(record)
+        self._nodes.append(entry)
         if parent:
-            _link(parent, field, record)
-            _link(record, "parent", parent)
-        return record
+            _link(parent, field, entry)
+            _link(entry, "parent", parent)
+        return entry
 
-    def _add_statement(self, node: Node, parent: Record, field: str) -> None:
+    def _add_statement(self, node: Node, parent: Entry, field: str) -> None:
         if node.construct:
             add = self._add_construct if self._with_constructs else self._add_pragma
             add(node.construct, parent, field)
         elif node.kind == "function":
-            name = node.symbol.name if node.symbol else ""
+            assert node.symbol
+            name = node.symbol.name
             function = self._add("SgFunctionDeclaration", parent, field, node.token, name=name)
             definition = self._add("SgFunctionDefinition", function, "definition", node.token)
             self._add_statement(node.children[-1], definition, "body")
@@ -121,19 +123,14 @@ class _Serialiser:
             self._add_labelled(node, parent, field)
         elif node.kind in _STATEMENTS:
             kind, fields = _STATEMENTS[node.kind]
-            record = self._add(kind, parent, field, node.token)
+            entry = self._add(kind, parent, field, node.token)
             for index, child in enumerate(node.children):
                 if edge := index < len(fields) and fields[index]:
-                    self._add_statement(child, record, edge)
+                    self._add_statement(child, entry, edge)
                 else:
-                    self._add_statement_expressions(child, record)
+                    self._add_statement_expressions(child, entry)
 
-    def _add_labelled(self, node: Node, parent: Record, field: str) -> None:
-        statements = [
-            c
-            for c in node.children
-            if c.kind in (*_STATEMENTS, "block", "label", "case", "directive")
-        ]
+    def _add_labelled(self, node: Node, parent: Entry, field: str) -> None:
         if node.kind == "label":
             label = self._add("SgLabelStatement", parent, field, node.token, label=node.operator)
             body, edge = label, "statement"
@@ -141,11 +138,11 @@ class _Serialiser:
             kind = "SgDefaultOptionStmt" if node.token.value == "default" else "SgCaseOptionStmt"
             option = self._add(kind, parent, field, node.token)
             body, edge = self._add("SgBasicBlock", option, "body", node.token), "statements"
-        for statement in statements:
+        for statement in node.children:  # A case's value is no statement, and adds nothing.
             self._add_statement(statement, body, edge)
 
-    def _add_statement_expressions(self, node: Node, parent: Record) -> None:
-        """Only through these can a directive stand inside an expression."""
+    def _add_statement_expressions(self, node: Node, parent: Entry) -> None:
+        """Add the statement expressions in an expression, since they may hold directives."""
         waiting = [node]
         while waiting:
             inner = waiting.pop()
@@ -155,7 +152,7 @@ class _Serialiser:
             else:
                 waiting += reversed(inner.children)
 
-    def _add_pragma(self, construct: Construct, parent: Record, field: str) -> None:
+    def _add_pragma(self, construct: Construct, parent: Entry, field: str) -> None:
         if construct.body and field != "statements":  # The pragma and its statement are siblings.
             parent, field = self._add("SgBasicBlock", parent, field, construct.token), "statements"
         declaration = self._add("SgPragmaDeclaration", parent, field, construct.token)
@@ -164,7 +161,7 @@ class _Serialiser:
         if construct.body:
             self._add_statement(construct.body, parent, field)
 
-    def _add_construct(self, construct: Construct, parent: Record, field: str) -> None:
+    def _add_construct(self, construct: Construct, parent: Entry, field: str) -> None:
         directive = construct.directive
         for name, clauses in _split_as_rex_does(construct):
             kind = f"SgOmp{_capitalise(name)}Statement"
@@ -172,35 +169,34 @@ class _Serialiser:
             for clause in clauses:
                 self._add_clause(clause, parent, construct.token)
         if directive.name == "critical":
-            parent["properties"]["name"] = directive.argument.keyword if directive.argument else ""
-        elif directive.argument:
-            self._add_variables(directive.argument.items, parent, "variables", construct.token)
+            parent["properties"]["name"] = directive.argument_name
+        self._add_variables(directive.argument_items, parent, "variables", construct.token)
         if construct.body:
             self._add_statement(construct.body, parent, "body")
 
-    def _add_clause(self, clause: Clause, statement: Record, token: Token) -> None:
+    def _add_clause(self, clause: Clause, statement: Entry, token: Token) -> None:
         updates_depobj = clause.name == "update" and statement["kind"] == "SgOmpDepobjStatement"
         kind = f"SgOmp{'DepobjUpdate' if updates_depobj else _capitalise(clause.name)}Clause"
-        record = self._add(kind, statement, "clauses", token, **_enumerate_modifiers(clause))
+        entry = self._add(kind, statement, "clauses", token, **_enumerate_modifiers(clause))
         if clause.items:
-            variables = self._add("SgExprListExp", record, "variables", token)
+            variables = self._add("SgExprListExp", entry, "variables", token)
             self._add_variables(clause.items, variables, "expressions", token)
 
     def _add_variables(
-        self, items: Sequence[ListItem], parent: Record, field: str, token: Token
+        self, items: Sequence[ListItem], parent: Entry, field: str, token: Token
     ) -> None:
         for item in items:
             self._add("SgVarRefExp", parent, field, token, symbol_name=item.base)
 
 
-def _link(source: Record, field: str, target: Record) -> None:
+def _link(source: Entry, field: str, target: Entry) -> None:
     last = next((edge for edge in reversed(source["edges"]) if edge["field"] == field), None)
     index = last["index"] + 1 if last else 0
     source["edges"].append({"field": field, "index": index, "target": target["id"]})
 
 
 def _split_as_rex_does(construct: Construct) -> list[tuple[str, Sequence[Clause]]]:
-    """Only a host `parallel` is parted from the worksharing construct that it is combined with."""
+    """List REX's nodes for a directive. It parts only a host `parallel` from its worksharing."""
     directive = construct.directive
     outer, *inner = construct.leaves
     if outer.name == "parallel" and inner and inner[0].name in _SPLIT_AFTER_PARALLEL:
@@ -217,26 +213,23 @@ def _capitalise(name: str) -> str:
 
 
 def _enumerate_modifiers(clause: Clause) -> dict[str, int]:
-    """REX's enumerators count from 1, and 0 is for a value that is absent or unknown."""
+    """Give a clause's keywords and modifiers as the properties of REX's node."""
 
-    def number(word: str | None, words: Sequence[str], otherwise: int = 0) -> int:
-        return words.index(word) + 1 if word and word in words else otherwise
+    def look_up(word: str | None, enumerators: dict[str, int], otherwise: int = 0) -> int:
+        return enumerators.get(word or "", otherwise)
 
     match clause.name:
         case "map":
-            kinds = ("alloc", "to", "from", "tofrom")
-            return {"operation": number(clause.find_word("map-type"), kinds)}
+            return {"operation": look_up(clause.find_word("map-type"), _MAP_TYPES)}
         case "schedule":
-            orders = ("monotonic", "nonmonotonic")
             return {
-                "kind": number(clause.keyword, ("static", "dynamic", "guided", "auto", "runtime")),
-                "modifier": number(clause.find_word("ordering"), orders),
-                "modifier1": 3 if clause.find_modifier("simd") else 0,
+                "kind": look_up(clause.keyword, _SCHEDULES),
+                "modifier": look_up(clause.find_word("ordering"), _SCHEDULE_MODIFIERS),
+                "modifier1": look_up(clause.find_word("simd"), _SCHEDULE_MODIFIERS),
             }
         case "reduction" | "in_reduction" | "task_reduction":
             word = clause.find_word("reduction-identifier")
-            return {"identifier": number(word, _REDUCTIONS, _USER_REDUCTION)}
+            return {"identifier": look_up(word, _REDUCTIONS, _USER_REDUCTION)}
         case "default":
-            options = ("", "none", "shared", "private", "firstprivate")
-            return {"data_sharing": number(clause.keyword, options)}
+            return {"data_sharing": look_up(clause.keyword, _DEFAULTS)}
     return {}

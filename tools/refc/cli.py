@@ -8,9 +8,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from refc import __version__
-from refc.diagnostics import CompileError
-from refc.features import list_unsupported
-from refc.options import CHECKPOINTS, Options, UsageError, read_options, select_preprocessor_flags
+from refc.diagnostics import CompileError, describe_crash
+from refc.features import FEATURES
+from refc.options import (
+    AFTER_CONSTRUCTION,
+    AFTER_LOWERING,
+    BEFORE_CONSTRUCTION,
+    Options,
+    UsageError,
+    read_options,
+    select_preprocessor_flags,
+)
 
 REJECTED, BAD_USAGE, INTERNAL_ERROR, INTERRUPTED = 1, 2, 70, 130
 
@@ -50,8 +58,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as failure:
-        from refc.diagnostics import describe_crash
-
         return _fail(f"refc: {describe_crash(failure)}", INTERNAL_ERROR)
 
 
@@ -62,7 +68,7 @@ def _fail(message: str, status: int) -> int:
 
 def _run(arguments: Sequence[str]) -> int:
     answers = {"--help": HELP, "-h": HELP, "--version": f"refc {__version__}"}
-    answers["--list-unsupported"] = "\n".join(list_unsupported())
+    answers["--list-unsupported"] = "\n".join(FEATURES)
     if asked := next((word for word in arguments if word in answers), None):
         print(answers[asked])
         return 0
@@ -81,29 +87,33 @@ def _run(arguments: Sequence[str]) -> int:
 
 
 def _compile(source: str, options: Options, arguments: Sequence[str]) -> str:
-    """Write a source's files, and name the host's."""
+    """Write the files of one source, and return the name of its host file."""
+    from refc.checkpoints import write_checkpoint
     from refc.stages import Compilation
 
     compilation = Compilation(source, select_preprocessor_flags(options.flags))
     host = options.output or f"rose_{Path(source).name}"
     if Path(host).exists() and Path(source).exists() and Path(host).samefile(source):
         raise UsageError(f"the output would overwrite '{source}'")
-    reached = CHECKPOINTS[: {"parse_only": 0, "lowering": 3}.get(options.mode, 2)]
 
-    def write_checkpoints(names: Sequence[str]) -> None:
-        for name in (name for name in names if name in options.checkpoints):
-            from refc.checkpoints import write_checkpoint
+    def write_checkpoints(*reached: str) -> None:
+        for name in reached:
+            if name in options.checkpoints:
+                write_checkpoint(compilation.unit, name, Path(options.checkpoint_folder), arguments)
 
-            write_checkpoint(compilation.unit, name, Path(options.checkpoint_folder), arguments)
-
-    write_checkpoints(reached[:2])
-    if options.mode == "lowering":
-        (_, text), *others = compilation.lower().items()
-    elif options.mode == "parse_only":
-        text, others = compilation.print_directives(), []
-    else:
-        text, others = compilation.print_tree(analysed=options.mode == "analyzing"), []
-    write_checkpoints(reached[2:])
+    others: list[tuple[str, str]] = []
+    if options.mode != "parse_only":
+        write_checkpoints(BEFORE_CONSTRUCTION, AFTER_CONSTRUCTION)
+    match options.mode:
+        case "parse_only":
+            text = compilation.print_directives()
+        case "ast_only":
+            text = compilation.print_tree()
+        case "analyzing":
+            text = compilation.print_analysed()
+        case _:
+            (_, text), *others = compilation.lower().items()
+            write_checkpoints(AFTER_LOWERING)
     for name, content in [(host, text), *others]:
         Path(name).write_text(content, encoding="utf-8", errors="surrogateescape")
     return host
@@ -111,7 +121,7 @@ def _compile(source: str, options: Options, arguments: Sequence[str]) -> str:
 
 def _run_back_end(options: Options, outputs: dict[str, str]) -> int:
     """Compile what was written as if it stood where its source does."""
-    from refc.frontend.preprocessing import find_c_compiler
+    from refc.frontend.preprocessor import find_c_compiler
 
     is_lowered = options.mode == "lowering"
     flags = ["-fopenmp-simd" if is_lowered else "-fopenmp", "-I."]

@@ -1,4 +1,4 @@
-"""Located errors, and the one list of features that refc may decline."""
+"""Located errors, and a reporter that collects those of one stage."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
-from refc.features import list_unsupported
+from refc.features import FEATURES
 
 
 class Place(Protocol):
@@ -52,12 +52,12 @@ class CompileError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
-def error(message: str, place: Place) -> CompileError:
+def make_error(message: str, place: Place) -> CompileError:
     return CompileError([Diagnostic(_locate(place), message)])
 
 
-def unsupported(feature: str, message: str, place: Place) -> CompileError:
-    assert feature in list_unsupported(), f"'{feature}' is not a declared feature"
+def make_unsupported(feature: str, message: str, place: Place) -> CompileError:
+    assert feature in FEATURES, f"'{feature}' is not a declared feature"
     return CompileError([Diagnostic(_locate(place), message, feature)])
 
 
@@ -66,7 +66,7 @@ def _locate(place: Place) -> Location:
 
 
 def describe_crash(failure: BaseException) -> str:
-    """One line for an exception that is a fault of refc's own."""
+    """Describe, in one line, an exception that is a fault of refc's own."""
     import traceback
 
     origin = traceback.extract_tb(failure.__traceback__)[-1]
@@ -82,11 +82,11 @@ class Reporter:
     def add(self, failure: CompileError) -> None:
         self._diagnostics.update(dict.fromkeys(failure.diagnostics))
 
-    def error(self, message: str, place: Place) -> None:
-        self.add(error(message, place))
+    def report(self, message: str, place: Place) -> None:
+        self.add(make_error(message, place))
 
     @contextmanager
-    def collecting(self) -> Iterator[None]:
+    def collect(self) -> Iterator[None]:
         try:
             yield
         except CompileError as failure:

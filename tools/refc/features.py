@@ -1,8 +1,8 @@
-"""What refc parses, but declines to lower. docs/refc.md repeats this list."""
+"""The features that refc parses, but declines to lower. Its manual repeats these tables."""
 
 from __future__ import annotations
 
-FEATURES: dict[str, str] = {
+HOST_FEATURES = {
     "c++": "a C++ program; `parse_only` still reads its directives",
     "fortran": "a Fortran program; `parse_only` still reads its directives",
     "line control": "line markers that hide where in the file a token stands",
@@ -20,9 +20,14 @@ FEATURES: dict[str, str] = {
     "openmp 6.0": "the other directives and clauses that are new in 6.0, such as `taskgraph`",
 }
 
-
-def list_unsupported() -> dict[str, str]:
-    """The host's and the device's features, each with what it means."""
-    from refc.lowering.device.features import FEATURES as DEVICE_FEATURES
-
-    return FEATURES | DEVICE_FEATURES
+DEVICE_FEATURES = {
+    "device type": "a type that CUDA lacks or lays out differently, such as long double",
+    "device expression": "C with no CUDA counterpart, such as _Generic or inline assembly",
+    "device call": "a library function that the device lacks, or a variadic function",
+    "device variable": "a global that a device function uses without declare target",
+    "device construct": "a directive that can't run in a kernel, such as scan or a nested target",
+    "device clause": "a clause or modifier that offload lowering lacks, such as an iterator",
+    "device list item": "a list item that is no variable, member, element or section",
+    "declare mapper": "user-defined mappers",
+}
+FEATURES = HOST_FEATURES | DEVICE_FEATURES

@@ -8,7 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 MODES = ("parse_only", "ast_only", "analyzing", "lowering")
-CHECKPOINTS = ("pre-omp-construction", "post-omp-construction", "post-omp-lowering")
+BEFORE_CONSTRUCTION = "pre-omp-construction"
+AFTER_CONSTRUCTION = "post-omp-construction"
+AFTER_LOWERING = "post-omp-lowering"
+CHECKPOINTS = (BEFORE_CONSTRUCTION, AFTER_CONSTRUCTION, AFTER_LOWERING)
 
 _MODE_FLAGS = {f"-rose:openmp:{mode}": mode for mode in MODES}
 _MODE_FLAGS |= {"--rex-omp-ast-only": "ast_only", "--rex-omp-lowering": "lowering"}
@@ -35,7 +38,9 @@ class Options:
     output: str | None = None
     runs_back_end: bool = True
     checkpoints: tuple[str, ...] = ()
-    checkpoint_folder: str = "."
+    checkpoint_folder: str = field(
+        default_factory=lambda: os.environ.get("REX_AST_JSON_DIR") or "."
+    )
     flags: list[str] = field(default_factory=list)  # What is not REX's own, for the back end.
 
 
@@ -43,17 +48,18 @@ def read_options(arguments: Sequence[str]) -> Options:
     options = Options()
     modes = []
     checkpoint = os.environ.get("REX_AST_JSON_CHECKPOINT", "")
-    options.checkpoint_folder = os.environ.get("REX_AST_JSON_DIR") or "."
     words = iter(arguments)
     for word in words:
         name, _, value = word.replace("-rose:OpenMP", "-rose:openmp").partition("=")
-        options.runs_back_end &= name not in _SKIPPING_FLAGS
+        if name in _SKIPPING_FLAGS:
+            options.runs_back_end = False
         if name in _MODE_FLAGS:
             modes.append(_MODE_FLAGS[name])
         elif name in ("-rose:output", "-rose:o"):
             options.output = value or _take_value(word, words)
         elif name == "-rose:verbose":
-            _ = value or _take_value(word, words)
+            if not value:
+                _take_value(word, words)
         elif name == "-rex:ast-json-checkpoint":
             checkpoint = value
         elif name == "-rex:ast-json-dir":
@@ -84,10 +90,11 @@ def _take_value(flag: str, words: Iterator[str]) -> str:
 
 
 def select_preprocessor_flags(flags: Sequence[str]) -> list[str]:
-    """Keep those that decide which text is compiled."""
+    """Keep the flags that decide which text is compiled."""
     kept: list[str] = []
     words = iter(flags)
     for word in words:
-        group = [word, *([next(words, "")] if word in _WITH_VALUE else [])]
-        kept += group if word.startswith(_FOR_PREPROCESSOR) else ()
+        group = [word, next(words, "")] if word in _WITH_VALUE else [word]
+        if word.startswith(_FOR_PREPROCESSOR):
+            kept += group
     return kept

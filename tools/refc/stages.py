@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from refc.diagnostics import Location, Reporter, error, unsupported
+from refc.diagnostics import Location, Reporter, make_error, make_unsupported
 from refc.directives import (
     Directive,
     DirectiveError,
@@ -22,7 +22,7 @@ from refc.directives import (
 )
 from refc.frontend.alignment import align
 from refc.frontend.pragmas import read_directive
-from refc.frontend.preprocessing import Preprocessed, preprocess, read_source
+from refc.frontend.preprocessor import Preprocessed, preprocess, read_source
 from refc.frontend.tokens import OPENMP
 from refc.tree import Token, Unit
 
@@ -59,10 +59,11 @@ class Compilation:
     @cached_property
     def directives(self) -> dict[Token, Directive]:
         """The active directives of a C or C++ file. The code around them is not parsed."""
-        errors, parsed, _ = Reporter(), {}, self._tail
+        _ = self._tail  # Alignment gives the tokens the columns that errors name.
+        errors, parsed = Reporter(), {}
         for token in self._preprocessed.tokens:
             if token.type == OPENMP:
-                with errors.collecting():
+                with errors.collect():
                     parsed[token] = read_directive(token, self.language)
         errors.raise_any()
         return parsed
@@ -74,65 +75,65 @@ class Compilation:
 
         if self.language != "c":
             read_source(self.path)
-            raise unsupported(self.language, "refc compiles only C", Location(self.path))
-        with self._allowing_depth():
+            raise make_unsupported(self.language, "refc compiles only C", Location(self.path))
+        with self._allow_deep_recursion():
             return read_unit(self._preprocessed, self._tail)
 
     @cached_property
     def analysed(self) -> Unit:
         from refc.analysis.unit import analyse
 
-        with self._allowing_depth():
+        with self._allow_deep_recursion():
             analyse(self.unit)
         return self.unit
 
     def lower(self) -> dict[str, str]:
-        """The generated files by name, the host's first. It replaces the unit's metadirectives."""
+        """Generate the files by name, the host's first. This replaces the metadirectives."""
         from refc.lowering.translation import translate
 
-        with self._allowing_depth():
+        with self._allow_deep_recursion():
             return translate(self.analysed)
 
     def print_directives(self) -> str:
-        from refc.unparsing import unparse
+        from refc.unparser import unparse
 
         if self.language == "fortran":
             return self._print_fortran()
         texts = {token: reprint(directive) for token, directive in self.directives.items()}
         return unparse(self._preprocessed.tokens, self._tail, texts)
 
-    def print_tree(self, analysed: bool = False) -> str:
-        from refc.unparsing import reprint_analysed, unparse
+    def print_tree(self) -> str:
+        from refc.unparser import unparse
 
-        unit = self.analysed if analysed else self.unit
-        texts = {
-            construct.token: reprint_analysed(construct)
-            if analysed
-            else reprint(construct.directive)
-            for construct in unit.constructs
-        }
-        return unparse(unit.tokens, unit.tail, texts)
+        texts = {each.token: reprint(each.directive) for each in self.unit.constructs}
+        return unparse(self.unit.tokens, self.unit.tail, texts)
+
+    def print_analysed(self) -> str:
+        from refc.unparser import reprint_analysed, unparse
+
+        texts = {each.token: reprint_analysed(each) for each in self.analysed.constructs}
+        return unparse(self.unit.tokens, self.unit.tail, texts)
 
     def _print_fortran(self) -> str:
-        from refc.unparsing import unparse_fortran
+        from refc.unparser import unparse_fortran
 
         source, errors, texts = read_source(self.path), Reporter(), {}
         fixed_form = Path(self.path).suffix.lower() in _FIXED_FORM
-        for line, text in find_fortran_directives(source, fixed_form):
+        for line, text in find_fortran_directives(source, fixed_form=fixed_form):
             try:
                 texts[line] = reprint(parse_directive(text, "fortran"))
             except DirectiveError as failure:
-                errors.error(failure.message, Location(self.path, line, failure.column))
+                errors.report(failure.message, Location(self.path, line, failure.column))
         errors.raise_any()
-        return unparse_fortran(source, texts, fixed_form)
+        return unparse_fortran(source, texts, fixed_form=fixed_form)
 
     @contextmanager
-    def _allowing_depth(self) -> Iterator[None]:
+    def _allow_deep_recursion(self) -> Iterator[None]:
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
         try:
             yield
         except RecursionError:
-            raise error("the program is nested too deeply", Location(self.path)) from None
+            raise make_error("the program is nested too deeply", Location(self.path)) from None
         finally:
             sys.setrecursionlimit(limit)

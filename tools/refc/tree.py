@@ -24,7 +24,7 @@ class MacroUse:
     text: str
     first: int
     last: int
-    is_library: bool = False  # Whether the names in `text` are all that it takes from the program.
+    is_library: bool  # Whether the names in `text` are all that it takes from the program.
 
 
 @dataclass(eq=False, slots=True)
@@ -50,7 +50,10 @@ class Token:
 
 
 def locate_in_directive(token: Token, offset: int) -> Location:
-    """The preprocessor respaces a directive, so count characters that are no white space."""
+    """Locate an offset of a directive's text in the source.
+
+    The preprocessor respaces a directive, so only characters that are no white space count.
+    """
     spelled, wanted = token.spelling or "", "".join(token.value[: offset + 1].split())
     line, column, matched = token.lineno, token.column, 0
     for character in spelled.replace("\\\n", "\n"):
@@ -81,12 +84,16 @@ class Pointer:
 
 @dataclass(frozen=True, eq=False)
 class Array:
-    """Without a `length`, it is incomplete, or only the program can tell its `sizeof`."""
+    """An array. Without a `length`, it is incomplete, or only the program can tell its size."""
 
     element: Type
     length: int | None
     complete: bool = True
     identity: object = field(default_factory=object, repr=False)  # Its qualified copies share it.
+
+    @property
+    def is_variable_length(self) -> bool:
+        return self.length is None and self.complete
 
 
 @dataclass(frozen=True)
@@ -100,7 +107,7 @@ class Function:
 class Field:
     name: str | None  # None for an anonymous struct or union, and for padding bits.
     type: Type
-    is_bit_field: bool = False
+    is_bit_field: bool
 
 
 @dataclass(eq=False)
@@ -171,6 +178,10 @@ class Symbol:
         """Whether it has static storage duration."""
         return not self.is_local or self.storage in ("static", "extern")
 
+    @property
+    def is_per_thread(self) -> bool:
+        return self.threadprivate or self.is_thread_local
+
 
 class Scope:
     """Names by position, so that a clause can be bound after its function has been read.
@@ -197,7 +208,7 @@ class Scope:
             scope = scope.parent
 
 
-def tag_key(tag: str) -> str:
+def make_tag_key(tag: str) -> str:
     return f"struct {tag}"
 
 
@@ -242,7 +253,7 @@ class Node:
     first: int
     last: int
     symbol: Symbol | None = None  # Of a name, declarator or function.
-    type: Type | None = field(default=None, repr=False)  # Of a `type`; see also `type_of`.
+    type: Type | None = field(default=None, repr=False)  # Of a `type`; see also `find_type`.
     construct: Construct | None = field(default=None, repr=False)  # Of a directive.
 
     @property
@@ -250,11 +261,24 @@ class Node:
         return self.tokens[self.first]
 
     @property
+    def own_tokens(self) -> Sequence[Token]:
+        return self.tokens[self.first : self.last + 1]
+
+    @property
     def text(self) -> str:
         """Its tokens, with macros expanded, for messages and comparisons."""
-        return " ".join(token.value for token in self.tokens[self.first : self.last + 1])
+        return " ".join(token.value for token in self.own_tokens)
 
-    def walk(self, into_directives: bool = True) -> Iterator[Node]:
+    @property
+    def is_dereference(self) -> bool:
+        return self.kind == "unary" and self.operator == "*"
+
+    @property
+    def is_store(self) -> bool:
+        """Whether it assigns, increments or decrements its first child."""
+        return self.kind == "assignment" or self.operator in ("++", "--")
+
+    def walk(self, *, into_directives: bool = True) -> Iterator[Node]:
         """Visit it and its descendants in source order."""
         pending = [self]
         while pending:
@@ -294,6 +318,14 @@ class CanonicalLoop:
     def body(self) -> Node:
         return self.node.children[3]
 
+    @property
+    def operands(self) -> list[Node]:
+        return [node for node in (self.lower, self.upper, self.step) if node]
+
+    @property
+    def is_inclusive(self) -> bool:
+        return self.test in ("<=", ">=")
+
 
 @dataclass(frozen=True, eq=False)
 class Level:
@@ -307,15 +339,16 @@ class Level:
 
 @dataclass(eq=False)
 class LoopNest:
+    collapsed: int  # How many levels the directive shares out. The rest run in order.
     loops: list[CanonicalLoop] = field(default_factory=list)
     levels: list[Level] = field(default_factory=list)
-    collapsed: int = 1  # How many levels the directive shares out. The rest run in order.
     transformations: list[Construct] = field(default_factory=list)  # Those inside it.
 
 
 @dataclass(frozen=True)
 class Atomic:
-    """
+    """The statement of an `atomic` construct, in the specification's letters.
+
     | kind    | what happens to x                                                          |
     | read    | nothing                                                                    |
     | write   | x = expr                                                                   |
@@ -361,6 +394,11 @@ class Attribute:
     origin: Literal["explicit", "predetermined", "implicit"]
     clause: Clause | None = None
     item: ListItem | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is for the variable itself, and not for a part or what it points to."""
+        return self.item is None or self.item.is_name
 
 
 @dataclass(frozen=True)
@@ -441,6 +479,15 @@ class Construct:
     @property
     def body(self) -> Node | None:
         return self.node.children[0] if self.node.children else None
+
+    @property
+    def function_name(self) -> str:
+        assert self.function  # Only a declarative directive stands outside one.
+        return self.function.name
+
+    @property
+    def counters(self) -> list[Symbol]:
+        return [loop.counter for loop in self.nest.loops] if self.nest else []
 
     def declares(self, symbol: Symbol) -> bool:
         """Whether the symbol is declared inside it."""

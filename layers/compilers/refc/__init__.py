@@ -30,9 +30,9 @@ class Refc(Compiler):
         return language == "c" or not whole_program
 
     def declares_unsupported(self, feature: str) -> bool:
-        from refc.features import list_unsupported
+        from refc.features import FEATURES
 
-        return super().declares_unsupported(feature) or feature in list_unsupported()
+        return super().declares_unsupported(feature) or feature in FEATURES
 
     def require(self) -> None:
         if self.settings.command:

@@ -1,1 +1,1 @@
-"""What the specification says about each construct. `unit.analyse` is the way in."""
+"""Decide what the specification says about each construct. The entry is `unit.analyse`."""

@@ -1,16 +1,15 @@
-"""The statement forms of `atomic`, in the specification's letters: x, v, r, e, d and expr."""
+"""Read the statement forms of `atomic`, in the specification's letters: x, v, r, e and expr."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from refc.diagnostics import error
+from refc.diagnostics import make_error
 from refc.frontend import types
-from refc.frontend.expressions import is_same_expression, type_of
-from refc.tree import Atomic, Construct, Node, Opaque
+from refc.frontend.expressions import find_type, is_same_expression
+from refc.tree import Atomic, Construct, Node
 
 _OPERATORS = ("+", "*", "-", "/", "&", "^", "|", "<<", ">>")
-_LVALUES = ("name", "subscript", "member", "unary")
 
 
 def read_atomic(construct: Construct) -> Atomic:
@@ -19,7 +18,7 @@ def read_atomic(construct: Construct) -> Atomic:
     statement = construct.body
     form = " ".join(n for n in ("read", "write", "compare", "capture") if n in named) or "update"
     if "capture" in named:
-        found = _read_capture(statement, "compare" in named)
+        found = _read_capture(statement, compares="compare" in named)
     elif "compare" in named:
         found = _read_compare(statement.unwrap())
     elif "read" in named:
@@ -28,17 +27,18 @@ def read_atomic(construct: Construct) -> Atomic:
     else:
         found = _read_write(statement) if "write" in named else _read_update(statement)
     if not found or not _is_lvalue(found.x):
-        raise error(f"this statement has none of the forms of 'atomic {form}'", statement.token)
-    plain = types.strip(type_of(found.x))
-    if not (types.is_scalar(plain) or isinstance(plain, Opaque)):
-        raise error(f"'atomic' needs a scalar, which '{found.x.text}' is not", found.x.token)
+        raise make_error(
+            f"this statement has none of the forms of 'atomic {form}'", statement.token
+        )
+    type = find_type(found.x)
+    if types.is_known(type) and not types.is_scalar(type):
+        raise make_error(f"'atomic' needs a scalar, which '{found.x.text}' is not", found.x.token)
     return found
 
 
 def _is_lvalue(node: Node) -> bool:
-    return node.kind in _LVALUES and (
-        node.kind != "unary" or node.operator in ("*", "__real__", "__imag__")
-    )
+    is_part = node.operator in ("__real__", "__imag__")
+    return is_part or node.is_dereference or node.kind in ("name", "subscript", "member")
 
 
 def _unwrap_expression(node: Node) -> Node:
@@ -47,8 +47,7 @@ def _unwrap_expression(node: Node) -> Node:
 
 def _read_assignment(node: Node) -> tuple[Node, Node] | None:
     node = _unwrap_expression(node)
-    is_plain = node.kind == "assignment" and node.operator == "="
-    return (node.children[0], node.children[1]) if is_plain else None
+    return (node.children[0], node.children[1]) if node.operator == "=" else None
 
 
 def _read_write(node: Node) -> Atomic | None:
@@ -58,7 +57,7 @@ def _read_write(node: Node) -> Atomic | None:
 
 def _read_update(node: Node) -> Atomic | None:
     node = _unwrap_expression(node)
-    if node.kind in ("unary", "postfix") and node.operator in ("++", "--"):
+    if node.operator in ("++", "--"):
         captures = "old" if node.kind == "postfix" else "new"
         return Atomic("update", node.children[0], None, node.operator[0], captures=captures)
     if node.kind != "assignment":
@@ -67,22 +66,22 @@ def _read_update(node: Node) -> Atomic | None:
     if node.operator[:-1] in _OPERATORS:
         return Atomic("update", x, value, node.operator[:-1], captures="new")
     if node.operator == "=" and value.kind == "binary" and value.operator in _OPERATORS:
-        for swapped, (own, other) in enumerate((value.children, value.children[::-1])):
+        for own, other in (value.children, value.children[::-1]):
             if is_same_expression(x, own):
-                return Atomic("update", x, other, value.operator, bool(swapped), captures="new")
+                swapped = own is not value.children[0]
+                return Atomic("update", x, other, value.operator, swapped, captures="new")
     return None
 
 
 def _read_comparison(test: Node, assignment: tuple[Node, Node] | None) -> Atomic | None:
-    if not assignment or test.kind != "binary" or test.operator not in ("<", ">", "=="):
+    if not assignment or test.operator not in ("<", ">", "=="):
         return None
     x, value = assignment
-    for swapped, (own, other) in enumerate((test.children, test.children[::-1])):
-        if is_same_expression(x, own) and (
-            test.operator == "==" or is_same_expression(other, value)
-        ):
-            e = other if test.operator == "==" else value
-            return Atomic("compare", x, value, test.operator, bool(swapped), e, captures="new")
+    is_equality = test.operator == "=="
+    for own, other in (test.children, test.children[::-1]):
+        if is_same_expression(x, own) and (is_equality or is_same_expression(other, value)):
+            e, swapped = other if is_equality else value, own is not test.children[0]
+            return Atomic("compare", x, value, test.operator, swapped, e, captures="new")
     return None
 
 
@@ -95,7 +94,7 @@ def _read_compare(node: Node) -> Atomic | None:
     return None
 
 
-def _read_capture(statement: Node, compares: bool) -> Atomic | None:
+def _read_capture(statement: Node, *, compares: bool) -> Atomic | None:
     read_change = _read_compare if compares else _read_update
     node = statement.unwrap()
     if node.kind == "if":
@@ -127,12 +126,13 @@ def _read_capture(statement: Node, compares: bool) -> Atomic | None:
 
 
 def _read_branches(test: Node, branch: Node) -> Atomic | None:
-    """`if (x == e) { x = d; } else { v = x; }`, perhaps without the `else`."""
+    """Read `if (x == e) { x = d; } else { v = x; }`. With `r` as its test, it needs no `else`."""
     change = _read_comparison(test, _read_assignment(branch.children[1].unwrap()))
     if not change or change.operator != "==":
         return None
     if len(branch.children) == 2:
         return change if test is not branch.children[0] else None
     pair = _read_assignment(branch.children[2].unwrap())
-    is_capture = pair and is_same_expression(pair[1], change.x)
-    return replace(change, v=pair[0], captures="failed") if pair and is_capture else None
+    if pair and is_same_expression(pair[1], change.x):
+        return replace(change, v=pair[0], captures="failed")
+    return None

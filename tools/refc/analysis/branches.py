@@ -1,4 +1,4 @@
-"""A structured block has one entry and one exit: no branch may cross its edge."""
+"""Check that no branch crosses the edge of a structured block."""
 
 from __future__ import annotations
 
@@ -25,10 +25,10 @@ def check_branches(function: Node, errors: Reporter) -> None:
         name = at.region.name if at.region else ""
         allowed = {"return": not at.region, "break": at.may_break, "continue": at.may_continue}
         if not allowed.get(node.kind, True):
-            errors.error(f"'{node.kind}' can't branch out of '{name}'", node.token)
+            errors.report(f"'{node.kind}' can't branch out of '{name}'", node.token)
         match node.kind:
             case "case" if not at.in_switch:
-                errors.error(f"a 'switch' can't branch into '{name}'", node.token)
+                errors.report(f"a 'switch' can't branch into '{name}'", node.token)
             case "label":
                 labels.setdefault(node.operator, set()).add(at.region)
             case "goto":
@@ -45,4 +45,4 @@ def check_branches(function: Node, errors: Reporter) -> None:
     for jump, region in jumps:
         if jump.operator in labels and region not in labels[jump.operator]:
             crossed = region or next(filter(None, labels[jump.operator]))
-            errors.error(f"'goto' can't branch into or out of '{crossed.name}'", jump.token)
+            errors.report(f"'goto' can't branch into or out of '{crossed.name}'", jump.token)

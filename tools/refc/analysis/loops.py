@@ -1,4 +1,4 @@
-"""Canonical loops, and the nest that a directive governs.
+"""Read canonical loops, and the nest that a directive governs.
 
 A nest has the source's loops, and the `levels` that run them, outermost first. Without a
 transformation there is a level for each loop. `tile` parts a level into a grid and a tile.
@@ -6,21 +6,21 @@ transformation there is a level for each loop. `tile` parts a level into a grid 
 
 from __future__ import annotations
 
-from refc.diagnostics import error
+from refc.diagnostics import make_error
 from refc.directives import Association, Expression
+from refc.directives.groups import TRANSFORMATIONS
 from refc.frontend import types
-from refc.frontend.expressions import evaluate, type_of
+from refc.frontend.expressions import evaluate, find_type
 from refc.tree import CanonicalLoop, Construct, Level, LoopNest, Node, Symbol
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
-TRANSFORMATIONS = ("tile", "unroll", "interchange", "reverse", "stripe", "split", "fuse")
 
 
 def read_count(construct: Construct, expression: Expression, what: str) -> int:
     value = evaluate(construct.bind(expression), through_const=True)
     if value is None or value < 1:
         message = f"the argument of '{what}' must be a positive integer constant"
-        raise error(message, construct.locate(expression))
+        raise make_error(message, construct.locate(expression))
     return value
 
 
@@ -33,7 +33,9 @@ def read_nest(construct: Construct) -> LoopNest:
     }
     nest = LoopNest(collapsed=counts.get("collapse", 1))
     if counts.get("ordered", nest.collapsed) < nest.collapsed:
-        raise error("'ordered' must name at least as many loops as 'collapse'", construct.token)
+        raise make_error(
+            "'ordered' must name at least as many loops as 'collapse'", construct.token
+        )
     if directive.name in TRANSFORMATIONS:
         nest.levels = _transform(construct, nest, 0)
     else:
@@ -51,18 +53,18 @@ def _read_levels(
         found = _find_loop(statement, nested=bool(levels))
         if found is None:
             problem = f"needs {wanted} nested loops" if levels else "must be followed by a for loop"
-            raise error(f"'{owner.name}' {problem}", owner.token)
+            raise make_error(f"'{owner.name}' {problem}", owner.token)
         if found.construct:
             nest.transformations.append(found.construct)
             return levels + _transform(found.construct, nest, wanted - len(levels))
-        nest.loops.append(read_loop(found))
+        nest.loops.append(_read_loop(found))
         levels.append(Level(nest.loops[-1]))
         statement = nest.loops[-1].body
     return levels
 
 
-def _find_loop(statement: Node | None, nested: bool) -> Node | None:
-    """An inner loop may have braces around it, and other statements beside it."""
+def _find_loop(statement: Node | None, *, nested: bool) -> Node | None:
+    """Find the loop in a statement. A `nested` one may have braces and other statements too."""
     if statement is None or statement.kind == "for":
         return statement
     if construct := statement.construct:
@@ -70,7 +72,7 @@ def _find_loop(statement: Node | None, nested: bool) -> Node | None:
         return statement if is_loop and construct.name in TRANSFORMATIONS else None
     if statement.kind != "block" or not nested:
         return None
-    found = [loop for child in statement.children if (loop := _find_loop(child, nested))]
+    found = [loop for child in statement.children if (loop := _find_loop(child, nested=True))]
     return found[0] if len(found) == 1 else None
 
 
@@ -84,12 +86,12 @@ def _transform(construct: Construct, nest: LoopNest, wanted: int) -> list[Level]
             read_count(construct, clause.expression, "partial") if clause.expression else 1
         )
     elif directive.name == "unroll" and wanted:
-        raise error(
+        raise make_error(
             "'unroll' leaves no loop for another directive without 'partial'", construct.token
         )
     for size in sizes:
         if isinstance(size, Node) and (value := evaluate(size)) is not None and value < 1:
-            raise error("a tile's size must be positive", size.token)
+            raise make_error("a tile's size must be positive", size.token)
     depth = 2 if directive.name == "interchange" else 1
     inner = _read_levels(
         construct, construct.body, max(len(sizes) or depth, wanted - len(sizes)), nest
@@ -105,31 +107,33 @@ def _transform(construct: Construct, nest: LoopNest, wanted: int) -> list[Level]
 def _check_counters(construct: Construct, nest: LoopNest) -> None:
     counters = [loop.counter for loop in nest.loops]
     for depth, loop in enumerate(nest.loops):
-        parts = filter(None, (loop.lower, loop.upper, loop.step))
-        for part, node in ((each, node) for each in parts for node in each.walk()):
+        for part, node in ((each, node) for each in loop.operands for node in each.walk()):
             symbol = node.symbol
-            is_between = symbol and construct.declares(symbol) and symbol.position < part.first
-            if symbol and is_between and symbol not in counters:
+            if symbol is None or symbol in counters:
+                continue
+            if construct.declares(symbol) and symbol.position < part.first:
                 message = (
                     f"a loop of a nest can't depend on '{symbol.name}', which the nest declares"
                 )
-                raise error(message, node.token)
+                raise make_error(message, node.token)
         name = loop.counter.name
-        if any(outer.counter is loop.counter for outer in nest.loops[:depth]):
-            raise error(f"'{name}' counts two loops of one nest", loop.node.token)
+        if loop.counter in counters[:depth]:
+            raise make_error(f"'{name}' counts two loops of one nest", loop.node.token)
         for other in nest.loops[: depth + 1]:
             if loop.step and loop.step.uses(other.counter):
                 message = f"the step of a canonical loop can't depend on '{other.counter.name}'"
-                raise error(message, loop.step.token)
+                raise make_error(message, loop.step.token)
         if loop.upper.uses(loop.counter) or loop.lower.uses(loop.counter):
-            raise error(f"the bounds of a canonical loop can't depend on '{name}'", loop.node.token)
+            raise make_error(
+                f"the bounds of a canonical loop can't depend on '{name}'", loop.node.token
+            )
 
 
-def read_loop(node: Node) -> CanonicalLoop:
+def _read_loop(node: Node) -> CanonicalLoop:
     start, test, increment, _ = node.children
     counter, lower = _read_start(start, node)
     if not (types.is_integer(counter.type) or types.is_pointer(counter.type)):
-        raise error(
+        raise make_error(
             f"the loop variable '{counter.name}' must be an integer or a pointer", start.token
         )
     comparison, upper = _read_test(test, counter, node)
@@ -138,12 +142,14 @@ def read_loop(node: Node) -> CanonicalLoop:
     if stride is not None and subtracts:
         stride = -stride
     if comparison == "!=" and stride not in (1, -1):
-        raise error("a canonical loop that tests with '!=' must step by 1 or -1", increment.token)
+        raise make_error(
+            "a canonical loop that tests with '!=' must step by 1 or -1", increment.token
+        )
     increases = stride == 1 if comparison == "!=" else comparison in ("<", "<=")
-    wraps = step is not None and types.is_unsigned(type_of(step)) and not increases
+    wraps = step is not None and types.is_unsigned(find_type(step)) and not increases
     if stride is not None and (stride == 0 or ((stride > 0) != increases and not wraps)):
         message = f"the increment must move '{counter.name}' towards the bound of the loop"
-        raise error(message, increment.token)
+        raise make_error(message, increment.token)
     return CanonicalLoop(node, counter, lower, comparison, upper, step, subtracts, increases)
 
 
@@ -153,26 +159,30 @@ def _read_start(start: Node, loop: Node) -> tuple[Symbol, Node]:
         if declarator.symbol and len(declarator.children) == 2:
             value = declarator.children[1]
             return declarator.symbol, value.children[0] if value.kind == "braces" else value
-    elif start.kind == "assignment" and start.operator == "=":
+    elif start.operator == "=":
         target, value = start.children
-        if target.kind == "name" and target.symbol:
+        if target.symbol:
             return target.symbol, value
-    raise error("a canonical loop must start by setting one variable, as in 'i = 0'", loop.token)
+    raise make_error(
+        "a canonical loop must start by setting one variable, as in 'i = 0'", loop.token
+    )
 
 
 def _read_test(test: Node, counter: Symbol, loop: Node) -> tuple[str, Node]:
-    if test.kind == "binary" and test.operator in _MIRRORED:
+    if test.operator in _MIRRORED:
         left, right = test.children
         for side, comparison, bound in (
             (left, test.operator, right),
             (right, _MIRRORED[test.operator], left),
         ):
             if side.symbol is counter:
-                if types.is_floating(type_of(bound)):
-                    raise error("the bound of a canonical loop must be an integer", bound.token)
+                if types.is_floating(find_type(bound)):
+                    raise make_error(
+                        "the bound of a canonical loop must be an integer", bound.token
+                    )
                 return comparison, bound
     message = f"a canonical loop must compare '{counter.name}' with <, <=, >, >= or !="
-    raise error(message, loop.token)
+    raise make_error(message, loop.token)
 
 
 def _read_increment(increment: Node, counter: Symbol, loop: Node) -> tuple[Node | None, bool]:
@@ -180,7 +190,7 @@ def _read_increment(increment: Node, counter: Symbol, loop: Node) -> tuple[Node 
     if operands and operands[0].symbol is counter:
         if sign in ("++", "--"):
             return None, sign == "--"
-        if sign in ("+=", "-=") and not types.is_floating(type_of(operands[1])):
+        if sign in ("+=", "-=") and not types.is_floating(find_type(operands[1])):
             return operands[1], sign == "-="
         if sign == "=" and operands[1].kind == "binary":
             left, right = operands[1].children
@@ -188,4 +198,6 @@ def _read_increment(increment: Node, counter: Symbol, loop: Node) -> tuple[Node 
                 return right, operands[1].operator == "-"
             if right.symbol is counter and operands[1].operator == "+":
                 return left, False
-    raise error(f"a canonical loop must add to '{counter.name}', or subtract from it", loop.token)
+    raise make_error(
+        f"a canonical loop must add to '{counter.name}', or subtract from it", loop.token
+    )

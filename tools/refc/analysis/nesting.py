@@ -1,22 +1,22 @@
-"""Which regions may stand inside which (OpenMP 5.2, section 17.1)."""
+"""Check which regions stand inside which (OpenMP 5.2, section 17.1)."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refc.analysis.loops import TRANSFORMATIONS
+from refc.analysis.leaves import list_around, name_cancelled, orders_only_lanes
 from refc.diagnostics import Reporter
 from refc.directives import Association
+from refc.directives.groups import TASKS, TEAMS, TRANSPARENT, WORKSHARING
 from refc.tree import Leaf, LoopNest
 
-_WORKSHARING = ("for", "sections", "section", "single")
-_TASKS = ("task", "taskloop")
-_NOT_BY_WHOLE_TEAM = (*_WORKSHARING, *_TASKS, "critical", "ordered", "master", "masked", "loop")
+_WORKSHARING = (*WORKSHARING, "section")
+_NOT_BY_WHOLE_TEAM = (*_WORKSHARING, *TASKS, "critical", "ordered", "master", "masked", "loop")
 # A region may not be closely nested in these: that is, without a parallel region between.
 _NOT_CLOSELY_IN = {
     **dict.fromkeys(("for", "sections", "single", "scope", "barrier"), _NOT_BY_WHOLE_TEAM),
-    **dict.fromkeys(("master", "masked"), (*_WORKSHARING, *_TASKS, "loop")),
-    "ordered": (*_TASKS, "critical", "ordered", "loop"),
+    **dict.fromkeys(("master", "masked"), (*_WORKSHARING, *TASKS, "loop")),
+    "ordered": (*TASKS, "critical", "ordered", "loop"),
 }
 # A region holds only these directly.
 _ONLY_INSIDE = {
@@ -25,23 +25,22 @@ _ONLY_INSIDE = {
     "loop": ("simd", "loop", "atomic", "parallel"),
     "atomic": (),
 }
-_TRANSPARENT = (*TRANSFORMATIONS, "assume", "nothing", "error")
-_CANCELLED = {"sections": ("sections", "section"), "taskgroup": _TASKS}
+_CANCELLED = {"sections": ("sections", "section"), "taskgroup": TASKS}
 
 
 def check_nesting(leaf: Leaf, errors: Reporter) -> None:
     association = leaf.construct.directive.association
-    if association in (Association.DECLARATIVE, Association.META) or leaf.name in _TRANSPARENT:
+    if association in (Association.DECLARATIVE, Association.META) or leaf.name in TRANSPARENT:
         return
     if leaf.construct.function is None:
-        errors.error(f"'{leaf.name}' may only stand in a function", leaf.token)
+        errors.report(f"'{leaf.name}' may only stand in a function", leaf.token)
         return
-    around = [outer for outer in leaf.list_enclosing() if outer.name not in _TRANSPARENT]
-    is_undecided = any(outer.name == "metadirective" for outer in around)
-    if leaf is leaf.construct.leaves[0] and leaf.name != "metadirective" and not is_undecided:
-        for problem in _list_problems(leaf, around):
-            errors.error(f"'{leaf.name}' {problem}", leaf.token)
-            break
+    around = list_around(leaf)
+    is_undecided = any(each.name == "metadirective" for each in (leaf, *around))
+    if is_undecided or leaf is not leaf.construct.leaves[0]:
+        return
+    if problem := next(_list_problems(leaf, around), None):
+        errors.report(f"'{leaf.name}' {problem}", leaf.token)
 
 
 def _list_problems(leaf: Leaf, around: list[Leaf]) -> Iterator[str]:
@@ -56,7 +55,7 @@ def _list_problems(leaf: Leaf, around: list[Leaf]) -> Iterator[str]:
         yield f"can't be nested directly inside '{parent_name}'"
     if parent and parent.find("order") and leaf.name not in (*_ONLY_INSIDE["loop"], "scan"):
         yield "can't be nested directly inside a loop with 'order(concurrent)'"
-    is_for_lanes = leaf.name == "ordered" and leaf.find("simd") and not leaf.find("threads")
+    is_for_lanes = leaf.name == "ordered" and orders_only_lanes(leaf)
     for outer in () if is_for_lanes else close:
         if outer.name in _NOT_CLOSELY_IN.get(leaf.name, ()):
             yield f"can't be closely nested inside '{outer.name}'"
@@ -75,8 +74,9 @@ def _list_problems(leaf: Leaf, around: list[Leaf]) -> Iterator[str]:
             if any(clause.keyword == "teams" for clause in leaf.find_all("bind")):
                 yield f"with 'bind(teams)' can't be nested inside '{parent_name}'"
         case "critical":
-            same = (o for o in around if o.name == "critical" and _name(o) == _name(leaf))
-            yield from ("can't be nested inside a 'critical' of the same name" for _ in same)
+            held = (o.construct.directive.argument_name for o in around if o.name == "critical")
+            if leaf.construct.directive.argument_name in held:
+                yield "can't be nested inside a 'critical' of the same name"
         case "ordered":
             yield from _list_ordered_problems(leaf, around, close)
         case "scan":
@@ -86,17 +86,13 @@ def _list_problems(leaf: Leaf, around: list[Leaf]) -> Iterator[str]:
 
 
 def _list_close(around: list[Leaf]) -> list[Leaf]:
-    starts = (i for i, leaf in enumerate(around) if leaf.name in ("parallel", "teams", "target"))
+    """Keep the regions in which a leaf is closely nested: those inside the nearest team."""
+    starts = (i for i, leaf in enumerate(around) if leaf.name in (*TEAMS, "target"))
     return around[: next(starts, len(around))]
 
 
-def _name(critical: Leaf) -> str | None:
-    argument = critical.construct.directive.argument
-    return argument.keyword if argument else None
-
-
 def _list_ordered_problems(leaf: Leaf, around: list[Leaf], close: list[Leaf]) -> Iterator[str]:
-    if leaf.find("simd") and not leaf.find("threads"):
+    if orders_only_lanes(leaf):
         if around and around[0].name != "simd":
             yield "with 'simd' must be nested directly inside a 'simd' loop"
         return
@@ -136,10 +132,6 @@ def _list_scan_problems(leaf: Leaf, loop: Leaf | None) -> Iterator[str]:
     for item in (item for clause in leaf.clauses for item in clause.items):
         if item.base not in scanned:
             yield f"lists '{item.base}', which no 'inscan' reduction of its loop does"
-
-
-def name_cancelled(leaf: Leaf) -> str:
-    return next(clause.name for clause in leaf.clauses if clause.name != "if")
 
 
 def _list_cancel_problems(leaf: Leaf, parent: Leaf | None) -> Iterator[str]:

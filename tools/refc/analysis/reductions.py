@@ -4,24 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from refc.diagnostics import error
+from refc.analysis.operands import find_named_variable
+from refc.diagnostics import make_error
 from refc.directives import Expression
+from refc.directives.groups import C_REDUCTIONS
 from refc.frontend import types
-from refc.frontend.expressions import type_of
+from refc.frontend.expressions import find_type
 from refc.tree import (
     Attribute,
     Construct,
     DeclaredReduction,
     Leaf,
     Node,
-    Opaque,
     Scope,
     Symbol,
     Type,
 )
 
 _BITWISE = ("&", "|", "^")
-_BUILT_IN = ("+", "-", "*", "&&", "||", "min", "max", *_BITWISE)
+_BUILT_IN = (*C_REDUCTIONS, "min", "max")
 
 
 def declare_reduction(construct: Construct) -> None:
@@ -31,7 +32,7 @@ def declare_reduction(construct: Construct) -> None:
     combiner = modifier.arguments if modifier else clause.arguments if clause else ()
     initialiser = directive.find("initializer")
     for written in argument.expressions:
-        type = type_of(construct.bind(written))
+        type = find_type(construct.bind(written))
         scope = Scope(construct.scope)
         for name in ("omp_out", "omp_in", "omp_priv", "omp_orig"):
             scope.symbols[name] = Symbol(name, "variable", type)
@@ -51,27 +52,27 @@ def declare_reduction(construct: Construct) -> None:
 
 def _require_only(expressions: Iterable[Node], names: tuple[str, str], scope: Scope) -> None:
     for node in (node for expression in expressions for node in expression.walk()):
-        symbol = node.symbol
-        if node.kind != "name" or not symbol or symbol.kind != "variable":
+        symbol = find_named_variable(node)
+        if symbol is None:
             continue
         is_allowed = symbol.name in names and symbol is scope.symbols[symbol.name]
         # Compilers differ on globals, and a statement expression's own variables are harmless.
         if not is_allowed and (
             symbol.name in scope.symbols or (symbol.is_local and symbol.position >= 0)
         ):
-            raise error(
+            raise make_error(
                 f"only '{names[0]}' and '{names[1]}' may be used here, not '{symbol.name}'",
                 node.token,
             )
 
 
 def find_reduced_type(symbol: Symbol, attribute: Attribute, construct: Construct) -> Type:
-    """The type of the values that are combined: an array's is that of its elements."""
+    """Find the type of the values that are combined, which for an array are its elements."""
     assert attribute.item
     designator = attribute.item.designator
-    type = symbol.type if designator.kind == "name" else type_of(construct.bind(designator))
+    type = symbol.type if designator.kind == "name" else find_type(construct.bind(designator))
     for _ in attribute.item.subscripts:
-        type = types.find_element(type) or types.UNKNOWN
+        type = types.dereference(type)
     return types.find_innermost_element(type)
 
 
@@ -87,14 +88,13 @@ def find_reduction(leaf: Leaf, symbol: Symbol, attribute: Attribute) -> str | De
             if is_visible and types.is_same(declared.type, type):
                 return declared
         scope = scope.parent
-    plain = types.strip(type)
     if identifier in _BITWISE:
         fits = types.is_integer(type)
     elif identifier in ("min", "max"):
         fits = types.is_integer(type) or types.is_floating(type)
     else:
         fits = types.is_arithmetic(type)
-    if identifier in _BUILT_IN and (fits or isinstance(plain, Opaque)):
+    if identifier in _BUILT_IN and (fits or not types.is_known(type)):
         return identifier
     message = f"no reduction '{identifier}' is declared for the type of '{attribute.item.text}'"
-    raise error(message, construct.locate(attribute.item))
+    raise make_error(message, construct.locate(attribute.item))

@@ -1,4 +1,4 @@
-"""Data-sharing attributes and implicit maps (OpenMP 5.2, sections 5.1.1, 5.8.1 and 17.2).
+"""Decide data-sharing attributes and implicit maps (OpenMP 5.2, sections 5.1.1, 5.8.1 and 17.2).
 
 Two passes. `find_uses` goes outwards: it applies the clauses, and finds the variables that each
 leaf takes from outside. `decide_implicit` goes inwards, since a task looks at what is around it.
@@ -9,22 +9,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from refc.analysis.operands import bind_iterators, find_variable, list_references
+from refc.analysis.leaves import is_base_pointer
+from refc.analysis.operands import (
+    bind_iterators,
+    find_named_variable,
+    find_variable,
+    list_references,
+)
 from refc.diagnostics import Reporter
 from refc.directives import Clause
+from refc.directives.groups import LOOPS, PRIVATISING, TASKS, TEAMS, WRITTEN_BACK
 from refc.frontend import types
 from refc.tree import Attribute, Construct, Leaf, Symbol, Token
 
-TASKS = ("task", "taskloop")
-TEAMS = ("parallel", "teams")
-LOOPS = ("for", "distribute", "taskloop", "simd", "loop")
-COPIES = frozenset(
-    {"private", "firstprivate", "lastprivate", "linear", "reduction", "in_reduction"}
-)
-
-_ATTRIBUTE_CLAUSES = COPIES | {"shared", "task_reduction", "is_device_ptr", "has_device_addr"}
-_RESULTS = ("reduction", "lastprivate", "linear", "in_reduction")
+_ATTRIBUTE_CLAUSES = PRIVATISING | {"shared", "task_reduction", "is_device_ptr", "has_device_addr"}
 _DEFAULT_MAP_TYPES = {"target enter data": "to", "target exit data": "from"}
+_IMPLICIT_MAPS = {"scalar": "firstprivate", "pointer": "map:pointer", "aggregate": "map:tofrom"}
 _NOT_REFERRING = ("private", "allocate", "uses_allocators", "init")
 
 
@@ -41,16 +41,17 @@ class Sharing:
         self._outward: dict[Leaf, dict[Symbol, _Use]] = {}
 
     def find_uses(self, construct: Construct) -> None:
-        """Call it for the constructs inside this one first."""
+        """Apply a construct's clauses and find its uses. Those inside it must be done already."""
         uses = self._scan_statement(construct)
         for leaf in reversed(construct.leaves):
             self._inside[leaf] = uses
             leaf.used = {symbol: use.token for symbol, use in uses.items()}
             leaf.attributes = {}
             in_clauses: dict[Symbol, _Use] = {}
-            own = filter(None, [construct.directive.argument if leaf.name == "depobj" else None])
+            argument = construct.directive.argument
+            own = [argument] if argument and leaf.name == "depobj" else []
             for clause in (*own, *leaf.clauses):
-                with self._errors.collecting():
+                with self._errors.collect():
                     in_clauses.update(self._apply_clause(leaf, clause))
             _predetermine_counters(leaf)
             passed = {s: use for s, use in uses.items() if not _hides(leaf, s)}
@@ -65,13 +66,13 @@ class Sharing:
     def _scan_statement(self, construct: Construct) -> dict[Symbol, _Use]:
         uses: dict[Symbol, _Use] = {}
         # A taskloop's bounds are evaluated before there is any task.
-        is_early = construct.nest and construct.leaves[0].name == "taskloop"
-        start = construct.nest.loops[-1].body.first if construct.nest and is_early else 0
+        is_taskloop = construct.leaves[0].name == "taskloop"
+        start = construct.nest.loops[-1].body.first if construct.nest and is_taskloop else 0
         for node in construct.body.walk(into_directives=False) if construct.body else ():
             if node.construct:
                 found = self._outward.get(node.construct.leaves[0], {})
-            elif node.kind == "name" and node.symbol and node.symbol.kind == "variable":
-                found = {node.symbol: _Use(node.token, node.first >= start)}
+            elif variable := find_named_variable(node):
+                found = {variable: _Use(node.token, node.first >= start)}
             else:
                 continue
             for symbol, use in found.items():
@@ -94,12 +95,11 @@ class Sharing:
                 leaf.attributes[symbol] = [Attribute("firstprivate", "predetermined")]
             if clause.name not in _NOT_REFERRING:
                 yield symbol, _Use(leaf.token)
-        for node in list_references(construct, clause):
-            assert node.symbol
-            yield node.symbol, _Use(leaf.token)
+        for symbol in list_references(construct, clause):
+            yield symbol, _Use(leaf.token)
 
     def decide_implicit(self, construct: Construct) -> None:
-        """Call it for the constructs around this one first."""
+        """Give each unlisted variable its attribute. The constructs around must be done already."""
         for leaf in construct.leaves:
             if leaf.name == "target":
                 _map_results(leaf)
@@ -108,8 +108,7 @@ class Sharing:
             for symbol, use in self._inside[leaf].items():
                 if symbol in leaf.attributes:
                     continue
-                is_threadprivate = symbol.threadprivate or symbol.is_thread_local
-                if is_threadprivate and leaf.name != "target":
+                if symbol.is_per_thread and leaf.name != "target":
                     leaf.attributes[symbol] = [Attribute("threadprivate", "predetermined")]
                     continue
                 decide = self._decide_map if leaf.name == "target" else self._decide_sharing
@@ -136,18 +135,16 @@ class Sharing:
             self._refuse_unlisted("defaultmap(none)", "a map or data-sharing clause", symbol, use)
         if behaviour in ("firstprivate", "private"):
             return behaviour
+        if behaviour in ("present", "storage", "self"):
+            return "map:alloc"
         if behaviour not in (None, "none", "default"):
-            return (
-                "map:alloc" if behaviour in ("present", "storage", "self") else f"map:{behaviour}"
-            )
-        return {"scalar": "firstprivate", "pointer": "map:pointer"}.get(
-            _find_category(symbol), "map:tofrom"
-        )
+            return f"map:{behaviour}"
+        return _IMPLICIT_MAPS[_find_category(symbol)]
 
     def _refuse_unlisted(self, clause: str, wanted: str, symbol: Symbol, use: _Use) -> None:
         # Programs for OpenMP 3.1 may not list a const variable, and those for later ones must.
         if use.must_be_listed and not types.is_const(symbol.type):
-            self._errors.error(
+            self._errors.report(
                 f"'{symbol.name}' must be in {wanted}, because of {clause}", use.token
             )
 
@@ -160,14 +157,13 @@ def _name_attribute(leaf: Leaf, clause: Clause) -> str | None:
 
 
 def _list_counters(construct: Construct) -> list[Symbol]:
-    """Those that are declared before the construct."""
-    loops = construct.nest.loops if construct.nest else ()
-    return [loop.counter for loop in loops if not construct.declares(loop.counter)]
+    """List the loop variables that are declared before the construct."""
+    return [counter for counter in construct.counters if not construct.declares(counter)]
 
 
 def _predetermine_counters(leaf: Leaf) -> None:
     construct = leaf.construct
-    if leaf.name not in LOOPS or not construct.nest:
+    if leaf.name not in LOOPS:
         return
     innermost = construct.leaves[-1]
     for counter in _list_counters(construct):
@@ -175,11 +171,11 @@ def _predetermine_counters(leaf: Leaf) -> None:
             continue
         if innermost.name not in ("simd", "loop") or "private" in innermost.list_kinds(counter):
             kind = "private"
-        elif leaf.name == "simd" and len(construct.nest.loops) == 1:
+        elif leaf.name == "simd" and len(construct.counters) == 1:
             kind = "linear"
         else:
             kind = "lastprivate"
-        if leaf is not innermost and innermost.list_kinds(counter) & {"linear"}:
+        if "linear" in innermost.list_kinds(counter):
             kind = "lastprivate"
         leaf.attributes[counter] = [Attribute(kind, "predetermined")]
 
@@ -194,14 +190,14 @@ def _is_decided_elsewhere(leaf: Leaf, symbol: Symbol) -> bool:
     """Whether another leaf of the directive has a clause for it, or counts its loop with it."""
     others = (other for other in leaf.construct.leaves if other is not leaf)
     attributes = (found for other in others for found in other.attributes.get(symbol, ()))
-    return any(found.origin != "implicit" and found.kind in COPIES for found in attributes)
+    return any(found.origin != "implicit" and found.kind in PRIVATISING for found in attributes)
 
 
 def _map_results(target: Leaf) -> None:
-    """What a combined target construct computes comes back to the host."""
-    listed = {symbol for symbol in target.attributes if target.list_kinds(symbol) - COPIES}
+    """Map the results of a combined target construct, so that they come back to the host."""
+    listed = {symbol for symbol in target.attributes if target.list_kinds(symbol) - PRIVATISING}
     for leaf in target.construct.leaves:
-        for kind in _RESULTS:
+        for kind in WRITTEN_BACK:
             for symbol, found in list(leaf.list_attributes(kind)):
                 if found.origin != "explicit" or symbol in listed:
                     continue
@@ -230,16 +226,10 @@ def _is_shared_by_team(task: Leaf, symbol: Symbol) -> bool:
         if leaf.construct.declares(symbol):
             break
         kinds = leaf.list_kinds(symbol)
-        if kinds & COPIES:
+        if kinds & PRIVATISING:
             return False
         if leaf.name in TEAMS:
             return True
         if leaf.name == "target":
-            return "map:pointer" not in kinds and not _is_base_pointer(leaf, symbol)
+            return "map:pointer" not in kinds and not is_base_pointer(leaf, symbol)
     return symbol.is_static
-
-
-def _is_base_pointer(target: Leaf, symbol: Symbol) -> bool:
-    """The pointer of a mapped section is firstprivate."""
-    items = (found.item for found in target.attributes.get(symbol, ()))
-    return types.is_pointer(symbol.type) and not any(not item or item.is_name for item in items)

@@ -9,23 +9,23 @@ from refc.analysis.loops import read_nest
 from refc.analysis.nesting import check_nesting
 from refc.analysis.sharing import Sharing
 from refc.analysis.variables import check_variables
-from refc.diagnostics import Reporter, error
+from refc.diagnostics import Reporter, make_error
 from refc.directives import Association, DirectiveError, check_in_program
 from refc.tree import Construct, Leaf, Schedule, Unit, locate_in_directive
 
 
 def analyse(unit: Unit) -> None:
-    """Raises `CompileError` with every broken restriction."""
+    """Analyse a unit, and raise `CompileError` with every restriction that it breaks."""
     errors = Reporter()
     apply_declarations(unit, errors)
     analyse_constructs(unit, errors)
 
 
 def analyse_constructs(unit: Unit, errors: Reporter) -> None:
-    """It may run again once metadirectives have been replaced."""
+    """Analyse the executable constructs. This runs again once metadirectives are replaced."""
     constructs = [c for c in unit.constructs if c.directive.association != Association.DECLARATIVE]
     for construct in constructs:
-        with errors.collecting():
+        with errors.collect():
             _read_form(construct)
     sharing = Sharing(errors)
     for construct in reversed(constructs):
@@ -34,12 +34,13 @@ def analyse_constructs(unit: Unit, errors: Reporter) -> None:
         sharing.decide_implicit(construct)
         for leaf in construct.leaves:
             check_nesting(leaf, errors)
-            with errors.collecting():
+            with errors.collect():
                 check_variables(leaf, errors)
             leaf.schedule = _find_schedule(leaf)
-    for function in dict.fromkeys(c.function for c in constructs if c.function and c.body):
-        if function.definition:
-            check_branches(function.definition, errors)
+    with_constructs = {construct.function for construct in constructs}
+    for function in unit.functions:
+        if function.symbol in with_constructs:
+            check_branches(function, errors)
     errors.raise_any()
 
 
@@ -54,22 +55,23 @@ def _read_form(construct: Construct) -> None:
         if words.isdisjoint({"execution", "warning"}):
             message = directive.find("message")
             text = message.expression.text if message and message.expression else "no message"
-            raise error(f"'error' directive: {text}", construct.token)
+            raise make_error(f"'error' directive: {text}", construct.token)
     try:
         check_in_program(directive)
     except DirectiveError as failure:
         place = locate_in_directive(construct.token, failure.column - 1)
-        raise error(failure.message, place) from None
+        raise make_error(failure.message, place) from None
 
 
 def _find_schedule(leaf: Leaf) -> Schedule | None:
-    """As in REX, a loop without the clause is static."""
+    """Find a loop's schedule. As in REX, a loop without the clause is static."""
     if leaf.name != "for":
         return None
     clause = leaf.find("schedule")
-    if clause is None or clause.keyword is None:
+    if clause is None:
         return Schedule("static")
+    assert clause.keyword
     default = "1" if clause.keyword in ("dynamic", "guided") else None
     chunk = clause.expression.text if clause.expression else default
-    modifiers = tuple(m.name for m in clause.modifiers if m.kind in ("ordering", "simd"))
+    modifiers = tuple(m.name for m in clause.modifiers if m.kind != "directive-name")
     return Schedule(clause.keyword, chunk, modifiers)

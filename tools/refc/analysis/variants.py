@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from refc.analysis.declarations import find_variant
 from refc.analysis.unit import analyse_constructs
-from refc.diagnostics import Reporter, error, unsupported
+from refc.diagnostics import Reporter, make_error, make_unsupported
 from refc.directives import Argument, Clause, Directive, TraitSet, parse_directive
 from refc.frontend.expressions import evaluate
 from refc.frontend.tokens import OPENMP
@@ -40,10 +41,10 @@ def resolve_variants(unit: Unit) -> None:
     errors, chooser = Reporter(), _Chooser(unit)
     for construct in unit.constructs:
         if construct.directive.leaves == ("metadirective",):
-            with errors.collecting():
+            with errors.collect():
                 construct.directive = chooser.choose_directive(construct)
         split_into_leaves(construct)
-    with errors.collecting():
+    with errors.collect():
         chooser.redirect_calls()
     errors.raise_any()
     analyse_constructs(unit, errors)
@@ -61,7 +62,7 @@ class _Chooser:
         if directive.boundary == "begin":
             following = tokens[construct.node.last + 1]
             if following.type != OPENMP or "end" not in following.value.split():
-                raise unsupported(
+                raise make_unsupported(
                     "variant", "'begin metadirective' on several statements", construct.token
                 )
         candidates = []
@@ -75,19 +76,20 @@ class _Chooser:
         around = construct.parent.leaves[-1] if construct.parent else None
         chosen = self._choose(candidates, around, construct.function, construct.node) or otherwise
         if chosen.leaves == ("metadirective",):
-            raise unsupported("variant", "a metadirective inside a metadirective", construct.token)
+            raise make_unsupported(
+                "variant", "a metadirective inside a metadirective", construct.token
+            )
         return chosen
 
     def redirect_calls(self) -> None:
         variants: dict[Symbol, list[tuple[_Candidate, Symbol]]] = {}
         for construct in self._unit.constructs:
-            match, argument = construct.directive.find("match"), construct.directive.argument
-            if construct.name == "declare variant" and match and argument:
-                variant = construct.find_symbol(argument.keyword or "")
-                assert variant
-                candidate = _Candidate(construct, match.arguments)
-                variants.setdefault(self._find_base(construct), []).append((candidate, variant))
-        for function in self._unit.functions if variants else ():
+            if construct.name == "declare variant":
+                match = construct.directive.find("match")
+                assert match
+                choice = _Candidate(construct, match.arguments), find_variant(construct)
+                variants.setdefault(self._find_base(construct), []).append(choice)
+        for function in self._unit.functions:
             regions: list[tuple[Node, Leaf | None]] = [(function, None)]
             while regions:
                 region, around = regions.pop()
@@ -110,14 +112,14 @@ class _Chooser:
         ]
         if chosen := self._choose(visible, around, caller, callee):
             callee.symbol, callee.operator = chosen, chosen.name
-            for token in callee.tokens[callee.first : callee.last + 1]:
+            for token in callee.own_tokens:
                 token.symbol = token.symbol and chosen
 
     def _find_base(self, construct: Construct) -> Symbol:
         following = self._unit.tokens[construct.node.first :]
         base = next((t.symbol for t in following if t.declares and t.symbol), None)
         if base is None or base.kind != "function":
-            raise error("'declare variant' must be followed by a function", construct.token)
+            raise make_error("'declare variant' must be followed by a function", construct.token)
         return base
 
     def _choose(
@@ -139,11 +141,11 @@ class _Chooser:
             choices.append(candidates[scores.index(best)][1] if best else None)
         if choices[0] != choices[-1]:
             message = "the host and the device need different variants in one function"
-            raise unsupported("variant", message, place.token)
+            raise make_unsupported("variant", message, place.token)
         return choices[0]
 
     def _score(self, candidate: _Candidate, context: list[str]) -> int:
-        """0 if the selector doesn't match (OpenMP 5.2, section 7.3)."""
+        """Score a selector, with 0 if it doesn't match (OpenMP 5.2, section 7.3)."""
         total = 1
         sets = [each for each in candidate.selector if isinstance(each, TraitSet)]
         for traits in sorted(sets, key=lambda each: each.name in ("user", "target_device")):
@@ -159,7 +161,7 @@ class _Chooser:
                 if score is None:
                     return 0
                 if trait.name == "simd" and candidate.owner.name == "declare variant":
-                    raise unsupported("variant", "a vector variant", candidate.owner.token)
+                    raise make_unsupported("variant", "a vector variant", candidate.owner.token)
                 total += score
         return total
 
@@ -181,14 +183,14 @@ class _Chooser:
             holds = None
         if holds is None:
             message = f"'{trait.name}' of '{kind}' can't be decided while compiling"
-            raise unsupported("variant", message, owner.token)
-        score = trait.find_modifier("score")
-        stated = evaluate(owner.bind(score.expression)) if score and score.expression else 0
+            raise make_unsupported("variant", message, owner.token)
+        score = trait.find_operand("score")
+        stated = evaluate(owner.bind(score)) if score else 0
         return (stated or 0) if holds else None
 
 
 def _list_device_functions(unit: Unit) -> set[Symbol]:
-    """Those that are declared for the device, and those that its code names."""
+    """List the functions that are declared for the device, and those that its code names."""
     found = {f.symbol for f in unit.functions if f.symbol and f.symbol.declare_target}
     pending = [c.node for c in unit.constructs if c.directive.leaves[0] == "target"]
     pending += (symbol.definition for symbol in found if symbol.definition)

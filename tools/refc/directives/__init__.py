@@ -7,7 +7,6 @@ version, so a form that any version allows is accepted.
 """
 
 from refc.directives.compound import distribute_clauses
-from refc.directives.constants import evaluate_integer
 from refc.directives.fortran import find_fortran_directives
 from refc.directives.model import (
     Argument,
@@ -17,17 +16,13 @@ from refc.directives.model import (
     Directive,
     DirectiveError,
     Expression,
-    Keyword,
     Language,
     ListItem,
-    Modifier,
-    Span,
-    Subscript,
     TraitSet,
 )
 from refc.directives.parser import parse_directive
-from refc.directives.printing import reprint, reprint_clause
-from refc.directives.restrictions.in_programs import check_in_program
+from refc.directives.printer import reprint, reprint_clause
+from refc.directives.restrictions.program_checks import check_in_program
 
 __all__ = [
     "Argument",
@@ -37,16 +32,11 @@ __all__ = [
     "Directive",
     "DirectiveError",
     "Expression",
-    "Keyword",
     "Language",
     "ListItem",
-    "Modifier",
-    "Span",
-    "Subscript",
     "TraitSet",
     "check_in_program",
     "distribute_clauses",
-    "evaluate_integer",
     "find_fortran_directives",
     "parse_directive",
     "reprint",

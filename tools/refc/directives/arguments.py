@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Literal
 
 from refc.directives import operands
 from refc.directives.clauses import CLAUSES, MODIFIERS, TRAITS, ClauseRule
 from refc.directives.expressions import read_expression, read_type
-from refc.directives.model import Argument, Clause, Directive, Modifier, Span, TraitSet
+from refc.directives.model import Argument, Clause, Directive, Modifier, Position, Span, TraitSet
 from refc.directives.names import LEAVES, check_language, read_leaves
 from refc.directives.tokens import Run, suggest
 
@@ -68,7 +67,7 @@ class ArgumentReader:
         return operands.FORMS[form](run)
 
     def _read_modifiers(
-        self, clause: str, kinds: Sequence[str], run: Run, position: Literal["before", "after"]
+        self, clause: str, kinds: Sequence[str], run: Run, position: Position
     ) -> list[Modifier]:
         parts = run.split(",")
         if clause == "map":
@@ -76,32 +75,39 @@ class ArgumentReader:
         modifiers = []
         if "reduction-identifier" in kinds:
             # It is the last but for induction's `step(...)`, which may stand on either side.
-            is_step = len(parts) > 1 and parts[-1].find_call() is not None
-            modifiers.append(operands.read_reduction_identifier(parts.pop(-1 - is_step)))
+            ends_with_step = len(parts) > 1 and parts[-1].find_call() is not None
+            identifier = parts.pop(-2 if ends_with_step else -1)
+            modifiers.append(operands.read_reduction_identifier(identifier))
         for part in parts:
-            modifier = self._read_modifier(clause, kinds, part, position == "before")
+            modifier = self._read_modifier(clause, kinds, part, position)
             if modifier.name == "delete" and any(_is_other_map_type(p.words) for p in parts):
                 modifier = replace(modifier, kind="delete")
-            if not modifier.name and len(parts) + (clause == "induction") > 1:
+            if not modifier.name and (len(parts) > 1 or clause == "induction"):
                 raise part.refuse(f"a bare {modifier.kind} can't stand beside another modifier")
             modifiers.append(replace(modifier, position=position))
         return sorted(modifiers, key=lambda modifier: modifier.span)
 
-    def _read_modifier(self, clause: str, kinds: Sequence[str], run: Run, leads: bool) -> Modifier:
+    def _read_modifier(
+        self, clause: str, kinds: Sequence[str], run: Run, position: Position
+    ) -> Modifier:
         if not run:
             raise run.refuse(f"a modifier of '{clause}' is missing")
         word, inside = run.peek(0), run.find_call()
-        choices = {w: (k, f) for k in reversed(kinds) for w, f in MODIFIERS.get(k, {}).items()}
+        choices = {
+            name: (kind, rule)
+            for kind in reversed(kinds)
+            for name, rule in MODIFIERS.get(kind, {}).items()
+        }
         if word in choices:
-            kind, form = choices[word]
-            if len(run) == 1 and (not form or form.endswith("?")):
+            kind, rule = choices[word]
+            if len(run) == 1 and rule.optional:
                 return Modifier(kind, word, (), run.span)
-            if form and inside is not None:
-                return Modifier(kind, word, (*operands.FORMS[form.rstrip("?")](inside),), run.span)
+            if rule.form != "none" and inside is not None:
+                return Modifier(kind, word, (*operands.FORMS[rule.form](inside),), run.span)
         if "" in choices:
             return Modifier(choices[""][0], "", (read_expression(run),), run.span)
         leaves, stop = read_leaves(run)
-        if leads and leaves and stop == len(run):
+        if position == "before" and leaves and stop == len(run):
             name = " ".join(leaves)
             if leaves not in _list_constituents(self.leaves):
                 raise run.refuse(f"'{name}' is no part of '{' '.join(self.leaves)}'")
@@ -259,16 +265,16 @@ def _list_constituents(leaves: tuple[str, ...]) -> list[tuple[str, ...]]:
 
 
 def _split_juxtaposed(run: Run) -> list[Run]:
-    """Part `always mapper(m) to`: before OpenMP 5.2, the commas of `map` were optional."""
+    """Split `always mapper(m) to`, since the commas of `map` were optional before OpenMP 5.2."""
     if read_leaves(run)[1] == len(run):
         return [run]
     parts, index = [], 0
     while index < len(run):
+        if not run.is_word(index):
+            return [run]
         stop = run.find_closer(index + 1) + 1 if run.peek(index + 1) == "(" else index + 1
         parts.append(run[index:stop])
-        index = run.find_closer(index) + 1 if not run.is_word(index) else stop
-        if not parts[-1].is_word(0):
-            return [run]
+        index = stop
     return parts
 
 

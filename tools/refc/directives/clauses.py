@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from refc.directives.catalogue import MEMORY_ORDERS, REQUIREMENTS
+from refc.directives.groups import MEMORY_ORDERS
+
+REQUIREMENTS = (
+    "reverse_offload unified_address unified_shared_memory dynamic_allocators self_maps"
+    " device_safesync atomic_default_mem_order"
+)
+CANCELLED = "parallel sections for do taskgroup"
 
 
 class ClauseRule(NamedTuple):
@@ -22,66 +28,70 @@ def make_rule(
     form: str,
     keywords: str = "",
     *,
+    optional: bool = False,
     before: str = "",
     after: str = "",
     needs: str = "",
     repeats: bool = False,
     least: int | None = None,
 ) -> ClauseRule:
-    """A `?` after the form makes the parentheses optional. A clause with a list may repeat."""
+    """Make a rule from lists of words. A clause that takes a list may always repeat."""
     return ClauseRule(
-        form.rstrip("?"),
-        form.endswith("?"),
+        form,
+        optional,
         tuple(keywords.split()),
         tuple(f"{before} {needs}".split()),
         tuple(after.split()),
         tuple(needs.split()),
-        repeats or form in ("list", "locators"),
+        repeats or form == "list",
         least,
     )
 
 
-def _words(text: str) -> dict[str, str | None]:
-    return dict.fromkeys(text.split())
+def _list_words(text: str) -> dict[str, ClauseRule]:
+    return dict.fromkeys(text.split(), _NO_ARGUMENT)
 
 
+_NO_ARGUMENT = make_rule("none", optional=True)
+_EXPRESSION = make_rule("expression")
+_FLAG = make_rule("expression", optional=True)
 _TASK_DEPENDENCES = "in out inout mutexinoutset inoutset"
 
-# For each kind of modifier, its words and the form of what each takes in parentheses. The empty
+# For each kind of modifier, its words and the rule for what each takes in parentheses. The empty
 # word is a bare expression. `arguments.py` reads directive names and reduction identifiers itself.
-MODIFIERS: dict[str, dict[str, str | None]] = {
+MODIFIERS: dict[str, dict[str, ClauseRule]] = {
     **{
-        word: _words(word)
+        word: _list_words(word)
         for word in ("always", "close", "conditional", "delete", "present", "saved", "self")
     },
-    **{word: _words(word) for word in ("automap", "simd", "strict", "target", "targetsync")},
-    "adjustment": _words("nothing need_device_ptr need_device_addr"),
-    "align": {"align": "expression"},
-    "alignment": {"": "expression"},
-    "allocator": {"allocator": "expression", "": "expression"},
-    "category": _words("scalar aggregate pointer allocatable all"),
-    "dependence-info": dict.fromkeys(_TASK_DEPENDENCES.split(), "item"),
-    "dependence-type": _words(f"{_TASK_DEPENDENCES} depobj"),
-    "device-modifier": _words("ancestor device_num"),
-    "induction-modifier": _words("relaxed strict"),
-    "iterator": {"iterator": "iterators"},
-    "linear-modifier": _words("val ref uval"),
+    **{word: _list_words(word) for word in ("automap", "simd", "strict", "target", "targetsync")},
+    "adjustment": _list_words("nothing need_device_ptr need_device_addr"),
+    "align": {"align": _EXPRESSION},
+    "alignment": {"": _EXPRESSION},
+    "allocator": {"allocator": _EXPRESSION, "": _EXPRESSION},
+    "category": _list_words("scalar aggregate pointer allocatable all"),
+    "dependence-info": dict.fromkeys(_TASK_DEPENDENCES.split(), make_rule("item")),
+    "dependence-type": _list_words(f"{_TASK_DEPENDENCES} depobj"),
+    "device-modifier": _list_words("ancestor device_num"),
+    "induction-modifier": _list_words("relaxed strict"),
+    "iterator": {"iterator": make_rule("iterators")},
+    "linear-modifier": _list_words("val ref uval"),
     "loop-modifier": dict.fromkeys(
-        _words("fused grid identity interchanged intratile offsets reversed split unrolled"),
-        "expressions?",
+        _list_words("fused grid identity interchanged intratile offsets reversed split unrolled"),
+        make_rule("expressions", optional=True),
     ),
-    "lower-bound": {"": "expression"},
-    "map-type": _words("to from tofrom alloc release delete storage"),
-    "mapper": {"mapper": "name"},
-    "memspace": {"memspace": "expression"},
-    "order-modifier": _words("reproducible unconstrained"),
-    "ordering": _words("monotonic nonmonotonic"),
-    "original": {"original": "sharing"},
-    "preference": {"prefer_type": "preferences"},
-    "reduction-modifier": _words("inscan task default"),
-    "reference": _words("ref_ptr ref_ptee ref_ptr_ptee"),
-    "step": {"step": "expression", "": "expression"},
-    "traits": {"traits": "expression"},
+    "lower-bound": {"": _EXPRESSION},
+    "map-type": _list_words("to from tofrom alloc release delete storage"),
+    "mapper": {"mapper": make_rule("name")},
+    "memspace": {"memspace": _EXPRESSION},
+    "order-modifier": _list_words("reproducible unconstrained"),
+    "ordering": _list_words("monotonic nonmonotonic"),
+    "original": {"original": make_rule("sharing")},
+    "preference": {"prefer_type": make_rule("preferences")},
+    "reduction-modifier": _list_words("inscan task default"),
+    "reference": _list_words("ref_ptr ref_ptee ref_ptr_ptee"),
+    "step": {"step": _EXPRESSION, "": _EXPRESSION},
+    "traits": {"traits": _EXPRESSION},
 }
 
 _LISTS = (
@@ -92,15 +102,15 @@ _LISTS = (
 _FLAGS = (
     "nowait nogroup untied mergeable inbranch notinbranch full threads simd read write capture"
     " compare weak indirect replayable graph_reset transparent init_complete no_openmp"
-    f" no_openmp_constructs no_openmp_routines no_parallelism {MEMORY_ORDERS} {REQUIREMENTS}"
+    f" no_openmp_constructs no_openmp_routines no_parallelism {REQUIREMENTS}"
 )
 _EXPRESSIONS = "final filter hint allocator message nocontext novariants graph_id"
 
 CLAUSES = {
     **dict.fromkeys(_LISTS.split(), make_rule("list")),
-    **dict.fromkeys(_FLAGS.split(), make_rule("expression?")),
-    **dict.fromkeys(_EXPRESSIONS.split(), make_rule("expression")),
-    **dict.fromkeys(("parallel", "sections", "for", "do", "taskgroup"), make_rule("none?")),
+    **dict.fromkeys((*_FLAGS.split(), *MEMORY_ORDERS), _FLAG),
+    **dict.fromkeys(_EXPRESSIONS.split(), _EXPRESSION),
+    **dict.fromkeys(CANCELLED.split(), _NO_ARGUMENT),
     # Data
     "default": make_rule(
         "keyword", "shared none private firstprivate", after="category", repeats=True
@@ -127,13 +137,13 @@ CLAUSES = {
     "num_teams": make_rule("expression", before="lower-bound", least=1),
     "thread_limit": make_rule("expression", least=1),
     "proc_bind": make_rule("keyword", "primary master close spread"),
-    "safesync": make_rule("expression?", least=1),
+    "safesync": make_rule("expression", optional=True, least=1),
     "schedule": make_rule(
         "schedule", "static dynamic guided auto runtime", before="ordering simd", least=1
     ),
     "dist_schedule": make_rule("schedule", "static", least=1),
     "collapse": make_rule("expression", least=1),
-    "ordered": make_rule("expression?", least=1),
+    "ordered": make_rule("expression", optional=True, least=1),
     "order": make_rule("keyword", "concurrent", before="order-modifier"),
     "bind": make_rule("keyword", "teams parallel thread"),
     "safelen": make_rule("expression", least=1),
@@ -142,28 +152,28 @@ CLAUSES = {
     "counts": make_rule("expressions", least=0),
     "permutation": make_rule("expressions", least=1),
     "looprange": make_rule("expressions", least=1),
-    "partial": make_rule("expression?", least=1),
+    "partial": make_rule("expression", optional=True, least=1),
     "apply": make_rule("directives", before="loop-modifier", repeats=True),
     # Tasks and synchronisation
-    "depend": make_rule("locators", before="iterator", needs="dependence-type"),
+    "depend": make_rule("list", before="iterator", needs="dependence-type"),
     "doacross": make_rule("doacross", repeats=True),
-    "affinity": make_rule("locators", before="iterator"),
+    "affinity": make_rule("list", before="iterator"),
     "detach": make_rule("item"),
     "priority": make_rule("expression", least=0),
     "grainsize": make_rule("expression", before="strict", least=1),
     "num_tasks": make_rule("expression", before="strict", least=1),
     "threadset": make_rule("keyword", "omp_team omp_pool"),
-    "update": make_rule("expression?"),
+    "update": _FLAG,
     "fail": make_rule("keyword", "seq_cst acquire relaxed"),
     "memscope": make_rule("keyword", "all cgroup device"),
     # Devices
     "device": make_rule("expression", before="device-modifier"),
     "device_type": make_rule("keyword", "host nohost any"),
     "map": make_rule(
-        "locators", before="map-type always close present self delete reference mapper iterator"
+        "list", before="map-type always close present self delete reference mapper iterator"
     ),
-    "to": make_rule("locators", before="present mapper iterator"),
-    "from": make_rule("locators", before="present mapper iterator"),
+    "to": make_rule("list", before="present mapper iterator"),
+    "from": make_rule("list", before="present mapper iterator"),
     "enter": make_rule("list", before="automap"),
     "defaultmap": make_rule(
         "keyword",
@@ -178,11 +188,11 @@ CLAUSES = {
     "interop": make_rule("list"),
     # Variants and information
     "when": make_rule("when", repeats=True),
-    "otherwise": make_rule("directive?"),
+    "otherwise": make_rule("directive", optional=True),
     "match": make_rule("selectors"),
     "adjust_args": make_rule("parameters", needs="adjustment", repeats=True),
     "append_args": make_rule("operations"),
-    "atomic_default_mem_order": make_rule("keyword", MEMORY_ORDERS),
+    "atomic_default_mem_order": make_rule("keyword", " ".join(MEMORY_ORDERS)),
     "absent": make_rule("directive_names", repeats=True),
     "contains": make_rule("directive_names", repeats=True),
     "holds": make_rule("expression", repeats=True),
@@ -196,7 +206,7 @@ _SPECIAL = {
     ("ordered", "depend"): make_rule("doacross", repeats=True),
     ("declare target", "to"): make_rule("list"),
     ("depobj", "depend"): make_rule("item", before="iterator", needs="dependence-type"),
-    ("depobj", "destroy"): make_rule("item?"),
+    ("depobj", "destroy"): make_rule("item", optional=True),
     ("depobj", "init"): make_rule("item", needs="dependence-info"),
     ("depobj", "update"): make_rule("update", _TASK_DEPENDENCES),
 }
@@ -205,7 +215,7 @@ _SPECIAL = {
 EXCLUSIVE = [
     frozenset(names.split())
     for names in (
-        MEMORY_ORDERS,
+        " ".join(MEMORY_ORDERS),
         "read write update",
         "read write capture",
         "read write compare",
@@ -217,7 +227,7 @@ EXCLUSIVE = [
         "full partial",
         "full apply",
         "inbranch notinbranch",
-        "parallel sections for do taskgroup",
+        CANCELLED,
         "otherwise default",
         "doacross threads",
         "doacross simd",
@@ -235,5 +245,5 @@ TRAITS = {
 
 
 def find_rule(leaf: str, clause: str) -> ClauseRule:
-    """A clause that isn't listed is an implementation's `ext_` requirement or assumption."""
-    return _SPECIAL.get((leaf, clause)) or CLAUSES.get(clause) or CLAUSES["nowait"]
+    """Find a clause's rule on a leaf. An implementation's own `ext_` clause counts as a flag."""
+    return _SPECIAL.get((leaf, clause)) or CLAUSES.get(clause, _FLAG)

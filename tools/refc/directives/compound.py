@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from refc.directives.catalogue import DIRECTIVES
+from refc.directives.groups import PRIVATISING, WORKSHARING
 from refc.directives.model import Clause, Directive
 
-_WORKSHARING = frozenset({"for", "do", "sections", "single"})
 _ON_INNERMOST = ("private", "linear")
 _ON_OUTERMOST = ("nowait", "in_reduction")
-_PRIVATISING = ("private", "firstprivate", "lastprivate", "linear", "reduction", "in_reduction")
 
 
 def distribute_clauses(directive: Directive) -> dict[str, tuple[Clause, ...]]:
@@ -24,8 +23,8 @@ def distribute_clauses(directive: Directive) -> dict[str, tuple[Clause, ...]]:
 
 
 def list_takers(directive: Directive, clause: Clause) -> list[str]:
-    """The leaves that accept a clause, within its directive-name modifier, outermost first."""
-    if len(directive.leaves) == 1 and not clause.modifiers:
+    """List the leaves that accept a clause, within its directive-name modifier, outermost first."""
+    if len(directive.leaves) == 1 and not clause.modifiers:  # Its `ext_` clauses are in no table.
         return list(directive.leaves)
     named = clause.find_word("directive-name")
     return [
@@ -37,7 +36,7 @@ def list_takers(directive: Directive, clause: Clause) -> list[str]:
 
 
 def find_leaves(directive: Directive, clause: Clause) -> list[str]:
-    """The leaves that a clause applies to, outermost first."""
+    """Find the leaves that a clause applies to, outermost first."""
     leaves = list_takers(directive, clause)
     if len(leaves) < 2:
         return leaves
@@ -50,10 +49,10 @@ def find_leaves(directive: Directive, clause: Clause) -> list[str]:
 
 
 def _list_skipped(directive: Directive, clause: Clause, leaves: set[str]) -> set[str]:
-    """The leaves that accept the clause, but leave it to another."""
+    """List the leaves that accept a clause, but leave it to another."""
     skipped = set()
     if clause.name == "firstprivate":
-        if leaves & {*_WORKSHARING, "taskloop"}:
+        if leaves & {*WORKSHARING, "taskloop"}:
             skipped.add("parallel")
         if "distribute" in leaves:
             skipped.add("teams")
@@ -61,7 +60,7 @@ def _list_skipped(directive: Directive, clause: Clause, leaves: set[str]) -> set
         if all(item.base in elsewhere for item in clause.items):
             skipped.add("target")
     elif clause.name == "reduction":
-        if leaves & {*_WORKSHARING, "taskloop", "loop"}:
+        if leaves & {*WORKSHARING, "taskloop", "loop"}:
             skipped.add("parallel")
         if "loop" in leaves:
             skipped.add("teams")
@@ -69,7 +68,7 @@ def _list_skipped(directive: Directive, clause: Clause, leaves: set[str]) -> set
         skipped.add("target")
     elif clause.name == "allocate":  # It follows the clauses that privatise its items.
         bases = {item.base for item in clause.items}
-        privatising = (c for c in directive.clauses if c.name in _PRIVATISING)
+        privatising = (c for c in directive.clauses if c.name in PRIVATISING)
         kept = (c for c in privatising if any(item.base in bases for item in c.items))
         skipped = leaves.difference(*(find_leaves(directive, c) for c in kept))
     return skipped

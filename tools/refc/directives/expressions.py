@@ -9,33 +9,33 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from refc.directives.model import DirectiveError, Expression, Span
-from refc.directives.tokens import Run, Token
+from refc.directives.model import DirectiveError, Expression, Language, Span
+from refc.directives.tokens import Run
 
 
-def _words(text: str) -> frozenset[str]:
+def _split_words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _terminals(**spellings: str) -> dict[str, str]:
+def _name_terminals(**spellings: str) -> dict[str, str]:
     return {text: name for name, texts in spellings.items() for text in texts.split()}
 
 
-_TYPE_WORDS = _words(
+_TYPE_WORDS = _split_words(
     "void char short int long float double signed unsigned _Bool _Complex _Atomic __int128 const"
     " volatile struct union enum __typeof__ __typeof typeof"
 )
-_CXX_TYPE_WORDS = _TYPE_WORDS | _words("bool wchar_t class typename decltype")
+_CXX_TYPE_WORDS = _TYPE_WORDS | _split_words("bool wchar_t class typename decltype")
 _CXX_CAST = re.compile(r"(?:static|const|dynamic|reinterpret)_cast\b")
-_STATEMENT_WORDS = _words(
+_STATEMENT_WORDS = _split_words(
     "if else for while do switch case default return goto break continue typedef extern static"
     " register"
 )
-_SIZE_WORDS = _words("sizeof _Alignof alignof __alignof__")
-_SHARED = _terminals(
+_SIZE_WORDS = _split_words("sizeof _Alignof alignof __alignof__")
+_SHARED = _name_terminals(
     OPEN="(", CLOSE=")", OPEN_SQUARE="[", CLOSE_SQUARE="]", COMMA=",", COLON=":", _QUESTION="?"
 )
-_C = _SHARED | _terminals(
+_C = _SHARED | _name_terminals(
     OPEN_BRACE="{",
     CLOSE_BRACE="}",
     SIGN="+ - * &",
@@ -48,9 +48,9 @@ _C = _SHARED | _terminals(
 _TERMINALS = {
     "c": _C,
     "c++": _C
-    | _terminals(PREFIX="not compl new", BINARY="and or xor bitand bitor not_eq .* ->* <=>"),
+    | _name_terminals(PREFIX="not compl new", BINARY="and or xor bitand bitor not_eq .* ->* <=>"),
     "fortran": _SHARED
-    | _terminals(
+    | _name_terminals(
         SIGN="+ -",
         PREFIX=".not.",
         BINARY="* / ** // < > <= >= == /= .eq. .ne. .lt. .gt. .le. .ge. .and. .or. .eqv. .neqv.",
@@ -80,7 +80,7 @@ def read_expression(run: Run, also: tuple[str, ...] = ()) -> Expression:
         if not is_array_constructor:
             raise run.refuse(f"'{expression.text}' is not an expression")
     if run.language != "fortran":
-        _check_c_forms(expression, run.language == "c++", "sections" in also)
+        _check_c_forms(expression, run.language, takes_sections="sections" in also)
     return expression
 
 
@@ -114,12 +114,12 @@ def _classify(run: Run) -> Iterator[tuple[str, Expression]]:
     """Give each token its terminal in the grammar."""
     terminals = _TERMINALS[run.language]
     fortran = run.language == "fortran"
+    read_phrase = _read_fortran_phrase if fortran else _read_c_phrase
     index, previous = 0, ""
     while index < len(run):
         token = run.tokens[index]
         after_operand = previous in ("OPERAND", "CLOSE", "CLOSE_SQUARE", "CLOSE_BRACE")
-        read_phrase = _read_fortran_phrase if fortran else _read_c_phrase
-        if phrase := read_phrase(run, index, after_operand):
+        if phrase := read_phrase(run, index, after_operand=after_operand):
             terminal, kind, stop = phrase
             leaf = _make_leaf(kind, run[index:stop])
         else:
@@ -132,12 +132,14 @@ def _classify(run: Run) -> Iterator[tuple[str, Expression]]:
             elif fortran and token.text == "[" and not after_operand:
                 terminal = "CONSTRUCTOR"
             elif terminal == "OPERAND":
-                terminal = _check_operand(run, index, token)
+                terminal = _classify_operand(run, index)
         yield terminal, leaf
         index, previous = stop, terminal
 
 
-def _check_operand(run: Run, index: int, token: Token) -> str:
+def _classify_operand(run: Run, index: int) -> str:
+    """Give the terminal of a token that is no known operator, or refuse it."""
+    token = run.tokens[index]
     text, problem = token.text, None
     if token.kind == "symbol":
         if run.language == "fortran" and len(text) > 2:
@@ -158,7 +160,9 @@ def _check_operand(run: Run, index: int, token: Token) -> str:
     return "OPERAND"
 
 
-def _read_fortran_phrase(run: Run, index: int, after_operand: bool) -> tuple[str, str, int] | None:
+def _read_fortran_phrase(
+    run: Run, index: int, *, after_operand: bool
+) -> tuple[str, str, int] | None:
     """Take an array constructor of the old form, `(/ 1, 2 /)`, as one literal."""
     if run.peek(index) == "(" and run.peek(index + 1) == "/" and not after_operand:
         closer = run.find_closer(index)
@@ -167,7 +171,7 @@ def _read_fortran_phrase(run: Run, index: int, after_operand: bool) -> tuple[str
     return None
 
 
-def _read_c_phrase(run: Run, index: int, after_operand: bool) -> tuple[str, str, int] | None:
+def _read_c_phrase(run: Run, index: int, *, after_operand: bool) -> tuple[str, str, int] | None:
     """Find several tokens that make one terminal. Return it, its node's kind and its end."""
     token = run.tokens[index]
     if token.kind == "string":
@@ -209,7 +213,7 @@ def _read_parenthesised(run: Run, opener: int) -> tuple[str, str, int] | None:
 
 def _starts_operand(run: Run, index: int) -> bool:
     """Whether what stands here can only start an operand, and never continue one."""
-    if index >= len(run):
+    if not run.peek(index):
         return False
     terminal = _TERMINALS[run.language].get(run.peek(index), "OPERAND")
     if terminal == "STEP":
@@ -233,7 +237,7 @@ def _skip_type(run: Run, start: int) -> int | None:
     specifiers_end = index
     while run.peek(index) in ("*", "&", "const", "volatile", "restrict", "__restrict"):
         index += 1
-    is_pointer = index > specifiers_end and "*" in run[specifiers_end:index].words
+    is_pointer = "*" in run[specifiers_end:index].words
     if run.peek(index) == "(" and run.peek(index + 1) == "*" and run.peek(index + 2) == ")":
         index, is_pointer = index + 3, True
         index = run.find_closer(index) + 1 if run.peek(index) == "(" else index
@@ -246,14 +250,14 @@ def _is_builtin(word: str) -> bool:
     return word in ("void", "char", "short", "int", "long", "signed", "unsigned")
 
 
-def _check_c_forms(expression: Expression, cxx: bool, takes_sections: bool) -> None:
+def _check_c_forms(expression: Expression, language: Language, *, takes_sections: bool) -> None:
     """Refuse what the grammar admits for the sake of Fortran, C++ or list items."""
     for node in expression.walk():
         for operand in node.operands:
             problem = None
             if operand.kind == "section" and not (node.kind == "subscript" and takes_sections):
                 problem = "an array section is not allowed here"
-            elif operand.kind == "braces" and node.kind == "call" and not cxx:
+            elif operand.kind == "braces" and node.kind == "call" and language == "c":
                 problem = "unexpected '{' in an expression"
             elif operand.kind == "type" and node.kind not in ("cast", "call", "unary"):
                 problem = f"the type '{operand.text}' is not an operand"

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-_FREE = re.compile(r"(?i)\s*!\$omp(?=[\s&]|$)(.*)")
-_FIXED = re.compile(r"(?i)[!c*]\$omp(.?)(.*)")
+FREE_FORM_LINE = re.compile(r"(?i)\s*!\$omp(?=[\s&]|$)(.*)")
+FIXED_FORM_LINE = re.compile(r"(?i)[!c*]\$omp(.?)(.*)")
 _FIXED_WIDTH = 72
 _CODE = re.compile(r"""(?:[^!"']|"[^"]*(?:"|$)|'[^']*(?:'|$))*""")
 
 
-def find_fortran_directives(source: str, fixed_form: bool = False) -> list[tuple[int, str]]:
+def find_fortran_directives(source: str, *, fixed_form: bool) -> list[tuple[int, str]]:
     """List each directive's first line and its text on one line, without comments.
 
     The sentinel becomes `c$omp` for fixed form, so that the parser knows that blanks are optional.
@@ -24,13 +24,14 @@ def find_fortran_directives(source: str, fixed_form: bool = False) -> list[tuple
 
 def _strip_comment(body: str) -> str:
     code = _CODE.match(body)
-    return code[0] if code else body
+    assert code  # It matches the empty text too.
+    return code[0]
 
 
 def _join_free(lines: list[str]) -> Iterator[tuple[int, str]]:
     first, body = 0, ""
     for number, line in enumerate(lines, 1):
-        if found := _FREE.match(line):
+        if found := FREE_FORM_LINE.match(line):
             text = found[1]
             if first:
                 text = body[:-1] + (text.lstrip()[1:] if text.lstrip()[:1] == "&" else text)
@@ -49,7 +50,7 @@ def _join_free(lines: list[str]) -> Iterator[tuple[int, str]]:
 def _join_fixed(lines: list[str]) -> Iterator[tuple[int, str]]:
     first, body = 0, ""
     for number, line in enumerate(lines, 1):
-        found = _FIXED.match(line[:_FIXED_WIDTH])
+        found = FIXED_FORM_LINE.match(line[:_FIXED_WIDTH])
         if found and first and found[1] not in ("", " ", "\t", "0"):
             body = _strip_comment(body + found[2])
         elif found or (line.strip() and line[0] not in "cC*#" and line.lstrip()[0] != "!"):

@@ -16,7 +16,7 @@ import lark
 
 from refc.directives.model import DirectiveError, Expression, Span
 
-Node = Expression | lark.Token
+Part = Expression | lark.Token
 
 _LEVELS = (
     ".eqv. .neqv.",
@@ -61,12 +61,12 @@ class _Terminals(lark.lexer.Lexer):
             yield token
 
 
-def _unwrap(node: Node) -> Expression:
+def _unwrap(node: Part) -> Expression:
     return node if isinstance(node, Expression) else node.value
 
 
 def _build(
-    kind: str, nodes: Sequence[Node], operator: str = "", operands: Sequence[Node] | None = None
+    kind: str, nodes: Sequence[Part], operator: str = "", operands: Sequence[Part] | None = None
 ) -> Expression:
     """Make a node that spans `nodes`. Its operands are those that aren't punctuation."""
     first, last = _unwrap(nodes[0]), _unwrap(nodes[-1])
@@ -86,7 +86,7 @@ def _join(left: Expression, operator: str, right: Expression) -> Expression:
     return _build("binary", [left, right], operator)
 
 
-def _name_field(token: Node) -> Expression:
+def _name_field(token: Part) -> Expression:
     leaf = _unwrap(token)
     if leaf.kind != "name":
         raise DirectiveError(f"'{leaf.text}' can't name a member", leaf.span.start + 1)
@@ -94,18 +94,18 @@ def _name_field(token: Node) -> Expression:
 
 
 class _Builder(lark.Transformer[lark.Token, Expression]):
-    """Each method carries the name of its rule in `expression.lark`."""
+    """Builds a node for each rule of `expression.lark`, in the method of that rule's name."""
 
-    def leaf(self, nodes: list[Node]) -> Expression:
+    def leaf(self, nodes: list[Part]) -> Expression:
         return _unwrap(nodes[0])
 
-    def binary(self, nodes: list[Node]) -> Expression:
+    def binary(self, nodes: list[Part]) -> Expression:
         return _build("binary", nodes, "?:" if nodes[1] == ":" else str(nodes[1]))
 
-    def conditional(self, nodes: list[Node]) -> Expression:
+    def conditional(self, nodes: list[Part]) -> Expression:
         return _build("conditional", nodes)
 
-    def chain(self, nodes: list[Node]) -> Expression:
+    def chain(self, nodes: list[Part]) -> Expression:
         operands, operators = [_unwrap(nodes[0])], list[str]()
 
         def reduce_down_to(level: int) -> None:
@@ -114,47 +114,50 @@ class _Builder(lark.Transformer[lark.Token, Expression]):
                 operands.append(_join(operands.pop(), operators.pop(), right))
 
         for operator, operand in zip(map(str, nodes[1::2]), nodes[2::2], strict=True):
-            reduce_down_to(_PRECEDENCE.get(operator, 0) + (operator == "**"))
+            level = _PRECEDENCE.get(operator, 0)
+            reduce_down_to(level + 1 if operator == "**" else level)  # `**` groups to the right.
             operators.append(operator)
             operands.append(_unwrap(operand))
         reduce_down_to(0)
         return operands[0]
 
-    def prefix(self, nodes: list[Node]) -> Expression:
+    def prefix(self, nodes: list[Part]) -> Expression:
         return _build("unary", nodes, str(nodes[0]))
 
-    def postfix(self, nodes: list[Node]) -> Expression:
+    def postfix(self, nodes: list[Part]) -> Expression:
         return _build("postfix", nodes, str(nodes[1]))
 
-    def cast(self, nodes: list[Node]) -> Expression:
+    def cast(self, nodes: list[Part]) -> Expression:
         return _build("cast", nodes, operands=nodes)
 
-    def shaping(self, nodes: list[Node]) -> Expression:
+    def shaping(self, nodes: list[Part]) -> Expression:
         return _build("shaping", nodes)
 
-    def parentheses(self, nodes: list[Node]) -> Expression:
+    def parentheses(self, nodes: list[Part]) -> Expression:
         return _build("parentheses", nodes)
 
-    def braces(self, nodes: list[Node]) -> Expression:
+    def braces(self, nodes: list[Part]) -> Expression:
         return _build("braces", nodes)
 
-    def call(self, nodes: list[Node]) -> Expression:
+    def call(self, nodes: list[Part]) -> Expression:
         return _build("call", nodes)
 
-    def subscript(self, nodes: list[Node]) -> Expression:
+    def subscript(self, nodes: list[Part]) -> Expression:
         array, *indices = (node for node in nodes if isinstance(node, Expression))
         index = functools.reduce(lambda left, right: _join(left, ",", right), indices)
         return _build("subscript", nodes, operands=[array, index])
 
-    def member(self, nodes: list[Node]) -> Expression:
+    def member(self, nodes: list[Part]) -> Expression:
         return _build("member", nodes, str(nodes[1]), [nodes[0], _name_field(nodes[2])])
 
-    def designated(self, nodes: list[Node]) -> Expression:
+    def designated(self, nodes: list[Part]) -> Expression:
         return _build("binary", nodes, "=", [_name_field(nodes[1]), nodes[3]])
 
-    def section(self, nodes: list[Node]) -> Expression:
+    def section(self, nodes: list[Part]) -> Expression:
         first = _unwrap(nodes[0])
-        omitted = Expression("omitted", "", (), Span(first.span[0], first.span[0]), first.source)
+        omitted = Expression(
+            "omitted", "", (), Span(first.span.start, first.span.start), first.source
+        )
         parts, position = [omitted] * 3, 0
         for node in nodes:
             if isinstance(node, Expression):

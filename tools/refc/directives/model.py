@@ -8,6 +8,8 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 Language = Literal["c", "c++", "fortran"]
+Boundary = Literal["begin", "end"]
+Position = Literal["before", "after", "around"]  # `linear(val(x))` is "around".
 
 
 class Span(NamedTuple):
@@ -21,7 +23,7 @@ class DirectiveError(Exception):
     def __init__(self, message: str, column: int, suggestion: str | None = None):
         super().__init__(message, column, suggestion)
         self.message = f"{message}; did you mean '{suggestion}'?" if suggestion else message
-        self.column, self.suggestion = column, suggestion
+        self.column = column
 
     def __str__(self) -> str:
         return self.message
@@ -92,7 +94,7 @@ class Subscript:
 
 @dataclass(frozen=True, slots=True)
 class ListItem:
-    """`s.p[0:n]` has the base `s`, the designator `s.p` and one subscript."""
+    """An item of a list. `s.p[0:n]` has the base `s`, the designator `s.p` and one subscript."""
 
     expression: Expression
 
@@ -175,7 +177,7 @@ class Modifier:
     name: str
     arguments: tuple[Argument, ...]
     span: Span = field(compare=False)
-    position: Literal["before", "after", "around"] = "before"  # `linear(val(x))` is "around".
+    position: Position = "before"
 
     @property
     def expression(self) -> Expression | None:
@@ -184,7 +186,7 @@ class Modifier:
 
 @dataclass(frozen=True, slots=True)
 class Clause:
-    """`schedule(simd: dynamic, 4)` has a modifier, the keyword `dynamic` and the expression `4`."""
+    """A clause. `schedule(simd: dynamic, 4)` has a modifier, a keyword and an expression."""
 
     name: str
     modifiers: tuple[Modifier, ...]
@@ -211,9 +213,14 @@ class Clause:
         return next((modifier for modifier in self.modifiers if modifier.kind == kind), None)
 
     def find_word(self, kind: str) -> str | None:
-        """The name of the modifier of this kind: `to`, for `map-type`."""
+        """Find the name of the modifier of this kind, such as `to` for `map-type`."""
         modifier = self.find_modifier(kind)
         return modifier.name if modifier else None
+
+    def find_operand(self, kind: str) -> Expression | None:
+        """Find the expression of the modifier of this kind, such as `2` in `step(2)`."""
+        modifier = self.find_modifier(kind)
+        return modifier.expression if modifier else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -224,17 +231,31 @@ class Directive:
     association: Association
     language: Language
     span: Span = field(compare=False)
-    boundary: Literal["begin", "end"] | None = None
+    boundary: Boundary | None
 
     @property
     def name(self) -> str:
-        return " ".join(filter(None, (self.boundary, *self.leaves)))
+        return join_name(self.boundary, self.leaves)
+
+    @property
+    def argument_name(self) -> str:
+        """The name in its own parentheses, as in `critical(name)`, or the empty text."""
+        return (self.argument and self.argument.keyword) or ""
+
+    @property
+    def argument_items(self) -> tuple[ListItem, ...]:
+        """The list in its own parentheses, as in `flush(a, b)`."""
+        return self.argument.items if self.argument else ()
 
     def find_all(self, name: str) -> list[Clause]:
         return [clause for clause in self.clauses if clause.name == name]
 
     def find(self, name: str) -> Clause | None:
         return next(iter(self.find_all(name)), None)
+
+
+def join_name(boundary: Boundary | None, leaves: tuple[str, ...]) -> str:
+    return " ".join((boundary, *leaves) if boundary else leaves)
 
 
 Argument = Expression | ListItem | Keyword | Declaration | TraitSet | Clause | Directive

@@ -6,11 +6,19 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from refc.directives.expressions import read_expression, read_type
-from refc.directives.model import Argument, Declaration, Expression, Keyword, ListItem, Modifier
+from refc.directives.groups import C_REDUCTIONS
+from refc.directives.model import (
+    Argument,
+    Declaration,
+    Expression,
+    Keyword,
+    Language,
+    ListItem,
+    Modifier,
+)
 from refc.directives.names import LEAVES, read_leaves
 from refc.directives.tokens import Run, suggest
 
-_C_REDUCTIONS = ("+", "-", "*", "&", "|", "^", "&&", "||")
 _DESIGNATORS = ("name", "subscript", "member", "call", "shaping")
 _FORTRAN_REDUCTIONS = ("+", "-", "*")
 _FORTRAN_RELATIONS = (".not.", ".eq.", ".ne.", ".lt.", ".le.", ".gt.", ".ge.")
@@ -34,14 +42,12 @@ def read_name(run: Run) -> Keyword:
 def read_reduction_identifier(run: Run) -> Modifier:
     name = run.words.replace(" ", "")
     if run.language == "fortran":
-        is_operator = name.startswith(".") and len(run) == 1 and name not in _FORTRAN_RELATIONS
-        is_operator = (
-            is_operator and run.tokens[0].kind == "symbol"
-        ) or name in _FORTRAN_REDUCTIONS
+        is_dotted = name.startswith(".") and len(run) == 1 and run.tokens[0].kind == "symbol"
+        is_operator = name in _FORTRAN_REDUCTIONS or (is_dotted and name not in _FORTRAN_RELATIONS)
     else:
-        is_operator = len(run) == 1 and name in _C_REDUCTIONS
+        is_operator = len(run) == 1 and name in C_REDUCTIONS
         if run.language == "c++" and len(run) == 2 and run.peek(0).endswith("operator"):
-            is_operator = run.peek(1) in _C_REDUCTIONS
+            is_operator = run.peek(1) in C_REDUCTIONS
     if not is_operator and (len(run) != 1 or not run.is_word(0)):
         raise run.refuse(
             f"'{name}' is not a reduction identifier" if run else "expected an operator"
@@ -57,19 +63,19 @@ def read_item(run: Run) -> ListItem:
         block = f"/{read_name(run[1:2]).text}/"
         return ListItem(Expression("name", block, (), run.span, run.source))
     expression = read_expression(run, also=("sections",))
-    if not _may_be_lvalue(expression, run.language == "c++"):
+    if not _may_be_lvalue(expression, run.language):
         raise run.refuse(f"'{expression.text}' is not a variable, so it can't be a list item")
     return ListItem(expression)
 
 
-def _may_be_lvalue(expression: Expression, cxx: bool) -> bool:
+def _may_be_lvalue(expression: Expression, language: Language) -> bool:
     pending = [expression]
     while pending:
         node = pending.pop()
         is_dereference = node.kind == "unary" and node.operator == "*"
         if node.kind == "parentheses":
             pending += node.operands
-        elif node.kind == "conditional" and cxx:  # In C, `c ? a : b` is never an lvalue.
+        elif node.kind == "conditional" and language == "c++":  # In C, it is never an lvalue.
             pending += node.operands[1:]
         elif not is_dereference and node.kind not in _DESIGNATORS:
             return False
@@ -99,7 +105,7 @@ def read_induction_type(run: Run) -> Expression:
     return Expression("parentheses", "", types, run.span, run.source)
 
 
-def read_declaration(run: Run, needs_type: bool = True) -> Declaration:
+def read_declaration(run: Run, *, needs_type: bool = True) -> Declaration:
     """Read `type name`, or Fortran's `type :: name`."""
     name, specifiers = read_name(run[-1:]), run[:-1]
     if run.language == "fortran" and specifiers:
@@ -149,25 +155,24 @@ def _read_preference(run: Run) -> Expression:
     return Expression("braces", "", tuple(map(read_expression, parts)), run.span, run.source)
 
 
-def _one(read: Callable[[Run], Argument]) -> Callable[[Run], Sequence[Argument]]:
+def _read_one(read: Callable[[Run], Argument]) -> Callable[[Run], Sequence[Argument]]:
     return lambda run: [read(run)]
 
 
-def _many(read: Callable[[Run], Argument]) -> Callable[[Run], Sequence[Argument]]:
+def _read_many(read: Callable[[Run], Argument]) -> Callable[[Run], Sequence[Argument]]:
     return lambda run: [read(part) for part in run.split(",")]
 
 
 FORMS: dict[str, Callable[[Run], Sequence[Argument]]] = {
-    "name": _one(read_name),
-    "item": _one(read_item),
-    "expression": _one(read_expression),
-    "sharing": _one(_read_sharing),
+    "name": _read_one(read_name),
+    "item": _read_one(read_item),
+    "expression": _read_one(read_expression),
+    "sharing": _read_one(_read_sharing),
     "statement": read_statement,
-    "list": _many(read_item),
-    "locators": _many(read_item),
-    "expressions": _many(read_expression),
-    "preferences": _many(_read_preference),
-    "parameters": _many(_read_parameter),
-    "iterators": _many(_read_iterator),
-    "directive_names": _many(_read_directive_name),
+    "list": _read_many(read_item),
+    "expressions": _read_many(read_expression),
+    "preferences": _read_many(_read_preference),
+    "parameters": _read_many(_read_parameter),
+    "iterators": _read_many(_read_iterator),
+    "directive_names": _read_many(_read_directive_name),
 }

@@ -5,18 +5,24 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal, cast
 
 from refc.directives.arguments import ArgumentReader
 from refc.directives.catalogue import DIRECTIVES, list_clauses
-from refc.directives.clauses import CLAUSES, find_rule, make_rule
+from refc.directives.clauses import CLAUSES, find_rule
 from refc.directives.fortran import find_fortran_directives
-from refc.directives.model import Association, Clause, Directive, DirectiveError, Language, Span
+from refc.directives.model import (
+    Association,
+    Clause,
+    Directive,
+    DirectiveError,
+    Language,
+    join_name,
+)
 from refc.directives.names import check_language, part_fortran_words, read_name
 from refc.directives.restrictions import check_restrictions
 from refc.directives.tokens import MAX_LENGTH, Run, scan, suggest
 
-MAX_NESTED_DIRECTIVES = 16
+_MAX_NESTING = 16
 
 _GAP = r"(?:\s|\\\n|/\*[^*]*\*/)"
 _SENTINEL = re.compile(rf"\s*(?:(?i:([!c*])\$omp)|(?:#{_GAP}*pragma{_GAP}+)?omp\b)")
@@ -33,10 +39,10 @@ def parse_directive(text: str, language: Language = "c") -> Directive:
     start = sentinel.end() if sentinel else 0
     if not (sentinel and sentinel[1]) and language != "fortran":
         return _read_directive(scan(text, start, language), 0)
-    fixed_form = sentinel is not None and sentinel[1] not in ("!", None)
+    fixed_form = sentinel is not None and sentinel[1] in ("c", "C", "*")
     if sentinel and "\n" in text.strip():
         fixed_form = fixed_form or not re.search(r"&\s*(!.*)?\n", text)
-        lines = find_fortran_directives(text.lstrip(), fixed_form)
+        lines = find_fortran_directives(text.lstrip(), fixed_form=fixed_form)
         if len(lines) != 1:
             raise DirectiveError("the lines don't make one directive", text.index("\n") + 1)
         return parse_directive(lines[0][1], "fortran")
@@ -46,31 +52,32 @@ def parse_directive(text: str, language: Language = "c") -> Directive:
     except DirectiveError:
         if fixed_form:
             with suppress(DirectiveError):
-                return _read_directive(part_fortran_words(run, fixed_form), 0)
+                return _read_directive(part_fortran_words(run, fixed_form=True), 0)
         raise
 
 
 def _read_directive(run: Run, depth: int) -> Directive:
-    if depth > MAX_NESTED_DIRECTIVES:
-        raise run.refuse(f"directives nest deeper than the limit of {MAX_NESTED_DIRECTIVES}")
+    if depth > _MAX_NESTING:
+        raise run.refuse(f"directives nest deeper than the limit of {_MAX_NESTING}")
     if run.language == "fortran":
         run = part_fortran_words(run, fixed_form=False)
     boundary, leaves, index = read_name(run)
-    name = " ".join(filter(None, (boundary, *leaves)))
+    name = join_name(boundary, leaves)
     rule = DIRECTIVES[name if boundary == "begin" else leaves[-1]]
     reader = ArgumentReader(leaves, lambda inner: _read_directive(inner, depth + 1))
-    form = rule.argument if boundary != "end" or leaves == ("critical",) else None
+    own = rule.argument if boundary != "end" or leaves == ("critical",) else None
     argument = None
-    if form and run.peek(index) == "(":
+    if own and run.peek(index) == "(":
         closer = run.find_closer(index)
         span = run[index : closer + 1].span
-        argument = reader.read_clause(leaves[0], make_rule(form), run[index + 1 : closer], span)
+        argument = reader.read_clause(leaves[0], own, run[index + 1 : closer], span)
         index = closer + 1
-    elif form and not form.endswith("?"):
+    elif own and not own.optional:
         raise run[index:].refuse(f"'{name}' needs an argument in parentheses")
     clauses = _read_clauses(run[index:], name, list_clauses(leaves, boundary), reader)
-    edge = cast("Literal['begin', 'end'] | None", boundary)
-    directive = Directive(leaves, argument, clauses, rule.association, run.language, run.span, edge)
+    directive = Directive(
+        leaves, argument, clauses, rule.association, run.language, run.span, boundary
+    )
     check_restrictions(directive)
     if name == "ordered" and (directive.find("depend") or directive.find("doacross")):
         return replace(directive, association=Association.STANDALONE)
@@ -83,7 +90,8 @@ def _read_clauses(
     clauses: list[Clause] = []
     index = 0
     while index < len(run):
-        index += run.peek(index) == ","
+        if run.peek(index) == ",":
+            index += 1
         name, stop = run.peek(index), index + 1
         if name not in allowed and not _is_extension(name, directive):
             raise _explain_clause(run[index:], directive, allowed)
@@ -93,7 +101,7 @@ def _read_clauses(
         if run.peek(stop) == "(":
             stop = run.find_closer(stop) + 1
             inside = run[index + 2 : stop - 1]
-            span = Span(run.tokens[index].start, run.tokens[stop - 1].end)
+            span = run[index:stop].span
             # OpenMP 6.0 lets one clause hold what would otherwise take several.
             parts = inside.split(";") if name == "uses_allocators" else [inside]
             clauses += (reader.read_clause(name, rule, part, span) for part in parts)

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from refc.brackets import CLOSER_OF, MAX_DEPTH, match_bracket, track_depth
 from refc.directives.model import DirectiveError, Language, Span
 
 MAX_LENGTH = 64 << 10
-MAX_NESTING = 256
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_LONGEST_TEMPLATE = 64  # In tokens.
 _C_QUOTED = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+')"""
 _FORTRAN_QUOTED = r"""(?:"(?:""|[^"])*"|'(?:''|[^'])*')"""
 _C_TOKEN = rf"""\s*(?:
@@ -41,7 +41,7 @@ _C_COMMENT = re.compile(rf"(\b\d[\w']*|{_C_QUOTED}|['\"].*)|/\*.*?(?:\*/|(\Z))|/
 _FORTRAN_COMMENT = re.compile(rf"({_FORTRAN_QUOTED})|!.*")
 
 
-class Token(NamedTuple):
+class Lexeme(NamedTuple):
     kind: str  # word, number, string or symbol.
     text: str  # In lower case for Fortran.
     start: int
@@ -52,7 +52,7 @@ class Token(NamedTuple):
 class Run:
     """Consecutive tokens with balanced brackets. An empty run still knows where it stands."""
 
-    tokens: list[Token]
+    tokens: list[Lexeme]
     source: str
     language: Language
     end: int  # Where the token after it starts.
@@ -85,29 +85,23 @@ class Run:
         return DirectiveError(message, self.span.start + 1, suggestion)
 
     def find_closer(self, opener: int) -> int:
-        depth = 0
-        for index in range(opener, len(self.tokens)):
-            text = self.tokens[index].text
-            depth += (text in _CLOSERS) - (text in (")", "]", "}"))
-            if not depth:
-                break
-        return index
+        distance = match_bracket(token.text for token in self.tokens[opener:])
+        assert distance is not None  # `scan` has checked the brackets.
+        return opener + distance
 
     def find_separators(self, separator: str) -> Iterator[int]:
-        """Find those that no bracket encloses and no conditional operator claims."""
-        depth = questions = 0
-        for index, (_, text, _, _) in enumerate(self.tokens):
-            if text in _CLOSERS:
-                depth += 1
-            elif text in (")", "]", "}"):
-                depth -= 1
-            elif depth:
+        """Find the separators that no bracket encloses and no conditional operator claims."""
+        texts = [token.text for token in self.tokens]
+        questions = 0
+        for index, depth in enumerate(track_depth(texts)):
+            text = texts[index]
+            if depth:
                 continue
-            elif text == "?":
+            if text == "?":
                 questions += 1
-            elif questions:
-                questions -= text == ":"
-            elif text == separator:
+            elif questions and text == ":":
+                questions -= 1
+            elif not questions and text == separator:
                 yield index
 
     def split(self, separator: str) -> list[Run]:
@@ -115,15 +109,15 @@ class Run:
         for index in self.find_separators(separator):
             parts.append(self[start:index])
             start = index + 1
-        return [*parts, self[start:]] if parts else [self]
+        return [*parts, self[start:]]
 
     def partition(self, separator: str) -> tuple[Run | None, Run]:
-        """What precedes the first separator, if there is one, and the rest."""
+        """Split at the first separator. Without one, the first part is None."""
         index = next(self.find_separators(separator), None)
         return (None, self) if index is None else (self[:index], self[index + 1 :])
 
     def find_call(self) -> Run | None:
-        """What the parentheses hold, if this is exactly `word(...)`."""
+        """Find what the parentheses hold, if this run is exactly `word(...)`."""
         if self.is_word(0) and self.peek(1) == "(" and self.find_closer(1) == len(self) - 1:
             return self[2:-1]
         return None
@@ -138,7 +132,7 @@ def scan(text: str, start: int, language: Language) -> Run:
         if found[kind] in ("'", '"'):
             raise DirectiveError("the quote is empty or never closed", found.start(kind) + 1)
         spelling = found[kind].lower() if language == "fortran" else found[kind]
-        tokens.append(Token(kind, spelling, found.start(kind), found.end()))
+        tokens.append(Lexeme(kind, spelling, found.start(kind), found.end()))
     _check_brackets(tokens)
     if language == "c++":
         tokens = _join_qualified_names(tokens, source)
@@ -158,57 +152,62 @@ def _blank_comments(text: str, language: Language, offset: int) -> str:
         return found[1] or " " * len(found[0])
 
     if language == "fortran":
-        return _FORTRAN_COMMENT.sub(blank, text) if "!" in text else text
-    if "\\" in text:  # A splice may part a word, so its blanks go after the word.
-        text = _SPLICE.sub(lambda found: found[2] + " " * len(found[1]), text)
-    return _C_COMMENT.sub(blank, text) if "/" in text else text
+        return _FORTRAN_COMMENT.sub(blank, text)
+    # A splice may part a word, so its blanks go after the word.
+    joined = _SPLICE.sub(lambda found: found[2] + " " * len(found[1]), text)
+    return _C_COMMENT.sub(blank, joined)
 
 
-def _check_brackets(tokens: list[Token]) -> None:
-    opened: list[Token] = []
+def _check_brackets(tokens: list[Lexeme]) -> None:
+    opened: list[Lexeme] = []
     for token in tokens:
-        if token.text in _CLOSERS:
+        if token.text in CLOSER_OF:
             opened.append(token)
-            if len(opened) > MAX_NESTING:
-                message = f"brackets nest deeper than the limit of {MAX_NESTING}"
+            if len(opened) > MAX_DEPTH:
+                message = f"brackets nest deeper than the limit of {MAX_DEPTH}"
                 raise DirectiveError(message, token.start + 1)
-        elif token.text in _CLOSERS.values() and (
-            not opened or _CLOSERS[opened.pop().text] != token.text
+        elif token.text in CLOSER_OF.values() and (
+            not opened or CLOSER_OF[opened.pop().text] != token.text
         ):
             raise DirectiveError(f"this '{token.text}' closes nothing", token.start + 1)
     if opened:
         raise DirectiveError(f"this '{opened[-1].text}' is never closed", opened[-1].start + 1)
 
 
-def _join_qualified_names(tokens: list[Token], source: str) -> list[Token]:
+def _join_qualified_names(tokens: list[Lexeme], source: str) -> list[Lexeme]:
     """Make one word of `std::array<int, 2>::size`, whose commas and colons separate nothing."""
     texts = [token.text for token in tokens]
     is_word = [token.kind == "word" for token in tokens] + [False, False]
     joined, index = [], 0
     while index < len(tokens):
         first = tokens[index]
-        index += first.text == "::" and is_word[index + 1]
+        if first.text == "::" and is_word[index + 1]:
+            index += 1
         while is_word[index]:
             index = _skip_template_arguments(texts, index)
             if texts[index + 1 : index + 2] != ["::"] or not is_word[index + 2]:
                 break
             index += 2
-            index += texts[index] == "template" and is_word[index + 1]
+            if texts[index] == "template" and is_word[index + 1]:
+                index += 1
         end = tokens[index].end
-        whole = Token("word", source[first.start : end], first.start, end)
+        whole = Lexeme("word", source[first.start : end], first.start, end)
         joined.append(first if end == first.end else whole)
         index += 1
     return joined
 
 
 def _skip_template_arguments(texts: list[str], name: int) -> int:
-    """Without scope, `<` opens template arguments if no operand follows the matching `>`."""
+    """Find the `>` that ends a name's template arguments, or return `name` if it has none.
+
+    Without scope, `<` is taken to open them if no operand follows the matching `>`.
+    """
     if texts[name + 1 : name + 2] != ["<"]:
         return name
-    angles = brackets = 0
-    for index in range(name + 1, min(name + 64, len(texts) - 1)):
+    angles = 0
+    following = texts[name + 1 : min(name + _LONGEST_TEMPLATE, len(texts) - 1)]
+    for index, brackets in enumerate(track_depth(following), name + 1):
         text = texts[index]
-        brackets += (text in _CLOSERS) - (text in (")", "]", "}"))
         if brackets < 0 or (not brackets and text in ("&&", "||", "?", ":", "=", ";")):
             break
         if not brackets:

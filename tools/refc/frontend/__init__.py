@@ -1,1 +1,1 @@
-"""From a C file to a bound and typed tree: `reading.read_unit` runs these modules in order."""
+"""Turn a C file into a bound and typed tree. The entry is `tree_builder.read_unit`."""

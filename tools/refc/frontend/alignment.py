@@ -14,17 +14,18 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
-from refc.diagnostics import unsupported
-from refc.frontend.preprocessing import Inclusion, Preprocessed, read_source
+from refc.brackets import measure_depth, track_depth
+from refc.diagnostics import make_unsupported
+from refc.frontend.preprocessor import Inclusion, Preprocessed, read_source
 from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, TOKEN_PATTERN, WORDS
 from refc.tree import MacroUse, Token
 
-COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|//(?:\\\n|[^\n])*"
+_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|//(?:\\\n|[^\n])*"
 _STRING = r""""(?:\\(?s:.)|[^"\\\n])*"|'(?:\\(?s:.)|[^'\\\n])*'"""
-HASH_LINE = rf"\#(?:{COMMENT}|{_STRING}|\\[ \t]*\n|[^\n])*"
-_PIECE = re.compile(rf"(\n)|{COMMENT}|\\[ \t]*\n|({HASH_LINE})|({TOKEN_PATTERN})")
-_COMMENTS = re.compile(rf"({COMMENT})|{TOKEN_PATTERN}")
-_HASH_LINES = re.compile(rf"{COMMENT}|({HASH_LINE})|{TOKEN_PATTERN}")
+_HASH_LINE = rf"\#(?:{_COMMENT}|{_STRING}|\\[ \t]*\n|[^\n])*"
+_PIECE = re.compile(rf"(\n)|{_COMMENT}|\\[ \t]*\n|({_HASH_LINE})|({TOKEN_PATTERN})")
+_COMMENTS = re.compile(rf"({_COMMENT})|{TOKEN_PATTERN}")
+_HASH_LINES = re.compile(rf"{_COMMENT}|({_HASH_LINE})|{TOKEN_PATTERN}")
 _LINE_CONTROL = re.compile(r"#\s*(?:line\s+)?(\d+)")
 _PRAGMA_ONCE = re.compile(r"#\s*pragma\s+once\b")
 _BUILT_IN_MACROS: dict[str, bool | None] = dict.fromkeys(
@@ -33,7 +34,6 @@ _BUILT_IN_MACROS: dict[str, bool | None] = dict.fromkeys(
     False,
 )
 _BUILT_IN_MACROS["_Pragma"] = True
-_DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
 class Word(NamedTuple):
@@ -52,7 +52,7 @@ class LogicalLine(NamedTuple):
 
 
 def list_comments(text: str) -> list[str]:
-    return list(filter(None, _COMMENTS.findall(text))) if "/" in text else []
+    return list(filter(None, _COMMENTS.findall(text)))
 
 
 def replace_words(text: str, replacements: Mapping[str, str]) -> str:
@@ -61,7 +61,7 @@ def replace_words(text: str, replacements: Mapping[str, str]) -> str:
 
 
 def list_hash_lines(text: str) -> list[str]:
-    return list(filter(None, _HASH_LINES.findall(text))) if "#" in text else []
+    return list(filter(None, _HASH_LINES.findall(text)))
 
 
 def align(preprocessed: Preprocessed) -> str:
@@ -73,25 +73,24 @@ def align(preprocessed: Preprocessed) -> str:
     for index, token in enumerate(preprocessed.tokens):
         token.index = index
     inlines = _must_inline_headers(preprocessed)
-    return _Aligner(preprocessed.main, preprocessed.own_macros, inlines, "").run()
+    return _Aligner(preprocessed.main, preprocessed.own_macros, "", inline_headers=inlines).run()
 
 
 def _must_inline_headers(preprocessed: Preprocessed) -> bool:
-    if not preprocessed.main.includes or all(t.type != OPENMP for t in preprocessed.tokens):
+    tokens = preprocessed.tokens
+    if all(token.type != OPENMP for token in tokens):
         return False
     own = set(preprocessed.main.tokens)
-    depth = 0
-    for token in preprocessed.tokens:
-        if token in own:
-            depth += _DEPTH.get(token.value, 0)
-        elif depth or token.type == OPENMP:
-            return True
-    return False
+    depths = track_depth(token.value if token in own else "" for token in tokens)
+    return any(
+        token not in own and (depth or token.type == OPENMP)
+        for token, depth in zip(tokens, depths, strict=True)
+    )
 
 
 class _Aligner:
     def __init__(
-        self, inclusion: Inclusion, own_macros: set[str], inline_headers: bool, pending: str
+        self, inclusion: Inclusion, own_macros: set[str], pending: str, *, inline_headers: bool
     ):
         self._own_macros = own_macros
         self._inclusion, self._inline_headers = inclusion, inline_headers
@@ -115,7 +114,7 @@ class _Aligner:
                 self._align_line(line.words, tokens[start:position])
         if position < len(tokens):
             message = "can't find this token in the source, whose lines are renumbered"
-            raise unsupported("line control", message, tokens[position])
+            raise make_unsupported("line control", message, tokens[position])
         return self._take_text(len(self._source))
 
     def _take_text(self, end: int) -> str:
@@ -166,7 +165,8 @@ class _Aligner:
         previous = words[-1] if words else None
         if previous and (depth or (word.text == "(" and self._may_take_arguments(previous))):
             words[-1] = Word("(", previous.start, word.end, is_macro=True)
-            return depth + (word.text == "(") - (word.text == ")")
+            # The preprocessor pairs no other brackets in a macro's arguments.
+            return depth + measure_depth([word.text]) if word.text in ("(", ")") else depth
         words.append(word._replace(is_macro=True) if self._macros.get(word.text) is False else word)
         return 0
 
@@ -186,13 +186,13 @@ class _Aligner:
             self._taken = word.end
             if included and included[0]:
                 self._pending = _Aligner(
-                    included[0], self._own_macros, inline_headers=True, pending=self._pending
+                    included[0], self._own_macros, self._pending, inline_headers=True
                 ).run()
         elif control := _LINE_CONTROL.match(word.text):
             self._shift += int(control[1]) - line.last - 1
 
     def _count_lines_before(self, word: Word) -> int:
-        """A comment that ends on a `#` line may have begun above it."""
+        """Count the lines of a comment that begins above a `#` line and ends on it."""
         line_start = self._source.rfind("\n", 0, word.start) + 1
         if "*/" not in self._source[line_start : word.start]:
             return 0
@@ -257,8 +257,8 @@ def _place_runs(runs: list[list[str]], values: list[str]) -> list[int | None] | 
     if len(runs) == 2:
         return [0, end]
     # Macros nearly always close their brackets, so a run keeps its depth.
-    depths = [0, *accumulate(_DEPTH.get(value, 0) for value in values)]
-    wanted = [0, *accumulate(sum(_DEPTH.get(value, 0) for value in run) for run in runs)]
+    depths = [0, *track_depth(values)]
+    wanted = [0, *accumulate(map(measure_depth, runs))]
     middle = range(1, len(runs) - 1)
 
     def find(run: int, candidates: range) -> int | None:

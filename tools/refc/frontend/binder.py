@@ -8,28 +8,30 @@ from pycparser import c_ast
 
 from refc.frontend import types
 from refc.frontend.declarations import DeclarationBinder
-from refc.frontend.expressions import find_field, type_of
-from refc.frontend.parser import Declaration, Evaluation, Pragma, Syntax
+from refc.frontend.environment import Environment
+from refc.frontend.expressions import find_field, find_type
+from refc.frontend.parser import Declarators, Evaluation, Pragma, Syntax
+from refc.frontend.tokens import classify
 from refc.tree import Node, Record, Symbol
 
 FUNCTION_NAMES = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 # The back end may know more of these than the preprocessor's headers do.
 _RESERVED_PREFIXES = ("__builtin_", "__atomic_", "__sync_", "omp_", "ompx_", "kmp_", "llvm_omp_")
-_PLAIN_STATEMENTS = {
-    c_ast.Break: "break",
-    c_ast.Continue: "continue",
-    c_ast.EmptyStatement: "empty",
-}
+_JUMPS = {c_ast.Break: "break", c_ast.Continue: "continue"}
 
 
 def is_predeclared(name: str) -> bool:
     return name in FUNCTION_NAMES or name.startswith(_RESERVED_PREFIXES)
 
 
-class Binder(DeclarationBinder):
-    function: Symbol | None = None
-    # Makes the node of a directive. Fragments hold none.
-    bind_pragma: Callable[[Pragma], Node] | None = None
+class Binder:
+    def __init__(
+        self, environment: Environment, bind_pragma: Callable[[Pragma], Node] | None = None
+    ):
+        """`bind_pragma` makes the node of a directive. A fragment holds none."""
+        self._env, self._bind_pragma = environment, bind_pragma
+        self._declarations = DeclarationBinder(environment, self.bind)
+        self.function: Symbol | None = None
 
     def bind(self, syntax: Syntax) -> Node:
         match syntax:
@@ -37,7 +39,7 @@ class Binder(DeclarationBinder):
                 return self._bind_name(syntax)
             case c_ast.Constant():
                 kind = {"int": "number", "char": "character"}.get(syntax.type, "string")
-                return self.make_node(kind, syntax, (), syntax.value)
+                return self._env.make_node(kind, syntax, (), syntax.value)
             case c_ast.BinaryOp():
                 return self._bind_binary(syntax)
             case c_ast.Assignment():
@@ -46,10 +48,12 @@ class Binder(DeclarationBinder):
                 node = self._bind_all("subscript", syntax, syntax.name, syntax.subscript)
                 return self._end_postfix(node, syntax, 1)
             case c_ast.UnaryOp() if syntax.op in ("p++", "p--"):
-                node = self.make_node("postfix", syntax, [self.bind(syntax.expr)], syntax.op[1:])
+                node = self._env.make_node(
+                    "postfix", syntax, [self.bind(syntax.expr)], syntax.op[1:]
+                )
                 return self._end_postfix(node, syntax, 1)
             case c_ast.UnaryOp():
-                kind = "sizeof" if syntax.op == "sizeof" or "lignof" in syntax.op else "unary"
+                kind = "sizeof" if classify(syntax.op) == "SIZEOF" else "unary"
                 return self._bind_all(kind, syntax, syntax.expr)
             case c_ast.FuncCall():
                 return self._bind_call(syntax)
@@ -58,7 +62,7 @@ class Binder(DeclarationBinder):
             case c_ast.Cast():
                 return self._bind_all("cast", syntax, syntax.to_type, syntax.expr)
             case c_ast.Typename():
-                return self.bind_type(syntax)
+                return self._declarations.bind_type(syntax)
             case c_ast.TernaryOp():
                 return self._bind_all(
                     "conditional", syntax, syntax.cond, syntax.iftrue, syntax.iffalse
@@ -81,19 +85,19 @@ class Binder(DeclarationBinder):
 
     def _bind_all(self, kind: str, syntax: Syntax, *parts: Syntax) -> Node:
         children = [self.bind(part) for part in parts if part is not None]
-        return self.make_node(kind, syntax, children, getattr(syntax, "op", ""))
+        return self._env.make_node(kind, syntax, children, getattr(syntax, "op", ""))
 
     def _end_postfix(self, node: Node, syntax: Syntax, closing_tokens: int) -> Node:
-        """Only the outermost of a chain such as `a[i](x)++` has its range from the parser."""
-        if syntax not in self.spans:
+        """Extend a node over its closing tokens. The parser spans only the whole of `a[i]++`."""
+        if syntax not in self._env.spans:
             node.last += closing_tokens
         return node
 
-    def _bind_name(self, syntax: Syntax, is_called: bool = False) -> Node:
-        node = self.make_node("name", syntax, (), syntax.name)
-        node.symbol = self.find(syntax.name, syntax.coord)
-        if not (node.symbol or is_called or is_predeclared(syntax.name) or self.is_system):
-            self.errors.error(f"'{syntax.name}' is not declared", syntax.coord)
+    def _bind_name(self, syntax: Syntax, *, is_called: bool = False) -> Node:
+        node = self._env.make_node("name", syntax, (), syntax.name)
+        node.symbol = self._env.find(syntax.name, syntax.coord)
+        if not (node.symbol or is_called or is_predeclared(syntax.name) or self._env.is_system):
+            self._env.errors.report(f"'{syntax.name}' is not declared", syntax.coord)
         return node
 
     def _bind_binary(self, syntax: Syntax) -> Node:
@@ -103,14 +107,14 @@ class Binder(DeclarationBinder):
             syntax = syntax.left
         node = self.bind(syntax)
         for link in reversed(chain):
-            node = self.make_node("binary", link, [node, self.bind(link.right)], link.op)
+            node = self._env.make_node("binary", link, [node, self.bind(link.right)], link.op)
         return node
 
     def _bind_commas(self, syntax: Syntax) -> Node:
         node, *rest = map(self.bind, syntax.exprs)
         for right in rest:
-            node = Node("binary", ",", [node, right], self.tokens, node.first, right.last)
-        node.first, node.last = self.spans.get(syntax, (node.first, node.last))
+            node = Node("binary", ",", [node, right], self._env.tokens, node.first, right.last)
+        node.first, node.last = self._env.spans.get(syntax, (node.first, node.last))
         return node
 
     def _bind_call(self, syntax: Syntax) -> Node:
@@ -119,38 +123,40 @@ class Binder(DeclarationBinder):
         arguments = syntax.args.exprs if syntax.args else []
         if callee.operator == "__builtin_offsetof":
             arguments = [arguments[0], *_list_indices(arguments[1])]
-        node = self.make_node("call", syntax, [callee, *map(self.bind, arguments)])
-        if callee.operator in ("__builtin_offsetof", "__builtin_va_arg"):
-            node.type = types.SIZE if "offsetof" in callee.operator else node.children[-1].type
+        node = self._env.make_node("call", syntax, [callee, *map(self.bind, arguments)])
+        if callee.operator == "__builtin_offsetof":
+            node.type = types.SIZE
+        elif callee.operator == "__builtin_va_arg":
+            node.type = node.children[-1].type
         return self._end_postfix(node, syntax, 1 if arguments else 2)
 
     def _bind_member(self, syntax: Syntax) -> Node:
-        field = self.make_node("field", syntax.field, (), syntax.field.name)
-        node = self.make_node("member", syntax, [self.bind(syntax.name), field], syntax.type)
-        owner = type_of(node.children[0])
+        field = self._env.make_node("field", syntax.field, (), syntax.field.name)
+        node = self._env.make_node("member", syntax, [self.bind(syntax.name), field], syntax.type)
+        owner = find_type(node.children[0])
         record = types.strip(types.find_element(owner) or owner)
         if isinstance(record, Record) and record.definition and not find_field(node):
             message = f"'{node.children[0].text}' has no member '{syntax.type}{field.operator}'"
-            self.errors.error(message, field.token)
+            self._env.errors.report(message, field.token)
         return node
 
     def _bind_statement(self, syntax: Syntax) -> Node:
         match syntax:
             case Evaluation():
                 return self._bind_all("expression", syntax, syntax.expression)
-            case Declaration():
-                return self.bind_declaration(syntax, syntax.parts)
+            case Declarators():
+                return self._declarations.bind_declaration(syntax, syntax.parts)
             case c_ast.DeclList():
-                return self.bind_declaration(syntax, syntax.decls)
+                return self._declarations.bind_declaration(syntax, syntax.decls)
             case c_ast.Compound():
-                with self.nested_scope():
+                with self._env.enter_scope():
                     return self._bind_all("block", syntax, *syntax.block_items or ())
             case c_ast.For():
-                with self.nested_scope():
-                    empty = self.make_node("empty", syntax)
+                with self._env.enter_scope():
+                    empty = self._env.make_node("empty", syntax)
                     parts = (syntax.init, syntax.cond, syntax.next, syntax.stmt)
                     children = [self.bind(part) if part else empty for part in parts]
-                    return self.make_node("for", syntax, children)
+                    return self._env.make_node("for", syntax, children)
             case c_ast.If():
                 return self._bind_all("if", syntax, syntax.cond, syntax.iftrue, syntax.iffalse)
             case c_ast.While() | c_ast.Switch():
@@ -164,32 +170,35 @@ class Binder(DeclarationBinder):
             case c_ast.Case() | c_ast.Default():
                 return self._bind_all("case", syntax, getattr(syntax, "expr", None), *syntax.stmts)
             case c_ast.Label():
-                return self.make_node("label", syntax, [self.bind(syntax.stmt)], syntax.name)
+                return self._env.make_node("label", syntax, [self.bind(syntax.stmt)], syntax.name)
             case c_ast.Goto():
-                return self.make_node("goto", syntax, (), syntax.name)
+                return self._env.make_node("goto", syntax, (), syntax.name)
             case c_ast.StaticAssert():
-                return self.bind_declaration(syntax, [syntax])
+                return self._declarations.bind_declaration(syntax, [syntax])
             case c_ast.FuncDef():
                 return self._bind_function(syntax)
-            case Pragma() if self.bind_pragma:
-                return self.bind_pragma(syntax)
-        return self.make_node(_PLAIN_STATEMENTS.get(type(syntax), "empty"), syntax)
+            case Pragma() if self._bind_pragma:
+                return self._bind_pragma(syntax)
+        return self._env.make_node(_JUMPS.get(type(syntax), "empty"), syntax)
 
     def _bind_function(self, syntax: Syntax) -> Node:
-        node = self.make_node("function", syntax)
-        name = self.bind_declarator(syntax.decl, node)
+        node = self._env.make_node("function", syntax)
+        name = self._declarations.bind_declarator(syntax.decl, node)
         node.symbol = symbol = name.symbol
         if symbol is None or not isinstance(syntax.decl.type, c_ast.FuncDecl):
-            self.errors.error("a function's definition needs a parameter list", name.token)
-            return self.make_node("empty", syntax)
+            self._env.errors.report("a function's definition needs a parameter list", name.token)
+            return self._env.make_node("empty", syntax)
         # `extern inline` and `begin declare variant` allow a second definition.
         symbol.definition, self.function = node, symbol
         listed = syntax.decl.type.args.params if syntax.decl.type.args else []
-        with self.nested_scope():
-            parameters = self.bind_parameters([*listed, *(syntax.param_decls or ())])
+        with self._env.enter_scope():
+            parameters = self._declarations.bind_parameters([*listed, *(syntax.param_decls or ())])
             for old_style in listed:
-                if isinstance(old_style, c_ast.ID) and old_style.name not in self.scope.symbols:
-                    implied = self._add_symbol(
+                if (
+                    isinstance(old_style, c_ast.ID)
+                    and old_style.name not in self._env.scope.symbols
+                ):
+                    implied = self._env.add_symbol(
                         old_style.name, "variable", types.INT, old_style.coord
                     )
                     implied.is_parameter = True
@@ -199,7 +208,7 @@ class Binder(DeclarationBinder):
 
 
 def _list_indices(designator: Syntax) -> list[Syntax]:
-    """The subscripts in the second argument of `offsetof`, whose other names are members."""
+    """List the subscripts in the second argument of `offsetof`, whose other names are members."""
     indices = []
     while not isinstance(designator, c_ast.ID):
         if isinstance(designator, c_ast.ArrayRef):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from refc.diagnostics import CompileError, Place, Reporter
 from refc.directives import Expression
 from refc.frontend.binder import Binder
+from refc.frontend.environment import Environment
 from refc.frontend.headers import HeaderIndex
 from refc.frontend.parser import Parser
 from refc.frontend.tokens import split_fragment
@@ -24,7 +25,7 @@ def read_fragment(expression: Expression, place: Place, scope: Scope, position: 
     errors = Reporter()
     parser = Parser(tokens, lambda name: is_type_name(name, scope, position), errors)
     syntax = parser.parse_whole(as_type=expression.kind == "type")
-    node = Binder(tokens, parser.spans, Scope(scope), errors, position=position).bind(syntax)
+    node = Binder(Environment(tokens, parser.spans, Scope(scope), errors, position)).bind(syntax)
     errors.raise_any()
     return node
 
@@ -48,8 +49,9 @@ class SystemNames:
         return self._scope.symbols.get(key)
 
     def _read_declaration(self, text: str) -> None:
-        tokens = split_fragment(text, "<system header>", 1)
+        tokens = split_fragment(text, "<system header>", 1, 1)
         errors = Reporter()
         parser = Parser(tokens, lambda name: is_type_name(name, self._scope), errors)
+        binder = Binder(Environment(tokens, parser.spans, self._scope, errors, is_system=True))
         for item in parser.parse_items():
-            Binder(tokens, parser.spans, self._scope, errors, is_system=True).bind(item)
+            binder.bind(item)

@@ -1,4 +1,4 @@
-"""System headers: an index from each name to the declarations that hold it.
+"""Index system headers: find, for each name, the declaration that holds it.
 
 A program uses a few dozen of the thousands of names that its headers declare, so a declaration is
 parsed only when its name is used. The index of a run of header text is kept in memory and on
@@ -16,13 +16,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from refc.brackets import match_bracket, track_depth
 from refc.frontend.tokens import TOKEN_TYPES, WORDS, classify
-from refc.tree import tag_key
+from refc.tree import make_tag_key
 
 _FORMAT = b"refc header index 1\n"
 _HASH_LINE = re.compile(r"^#.*\n?", re.M)
 _DEFINITION = re.compile(r"^#(define|undef) ([\w$]+)(\(?)", re.M)
-_OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 _TAG_WORDS = ("struct", "union", "enum")
 
 # What the compiler declares itself, and what OpenMP has added since the `omp.h` of an older one.
@@ -91,15 +91,11 @@ def _scan(text: str) -> HeaderIndex:
 
 def _split_declarations(words: list[str]) -> Iterator[list[str]]:
     """Cut at each outermost `;`. A function's definition becomes its prototype."""
-    start = depth = 0
-    body = None
-    for index, word in enumerate(words):
-        if word in _OPENERS:
-            if word == "{" and not depth and _remove_attributes(words[start:index])[-1:] == [")"]:
-                body = index
-            depth += 1
-        elif word in _CLOSERS:
-            depth -= 1
+    start, body = 0, None
+    for index, depth in enumerate(track_depth(words)):
+        word = words[index]
+        if word == "{" and depth == 1 and _remove_attributes(words[start:index])[-1:] == [")"]:
+            body = index
         if not depth and (word == ";" or body is not None):
             yield [*words[start : body or index], ";"]
             start, body = index + 1, None
@@ -107,28 +103,27 @@ def _split_declarations(words: list[str]) -> Iterator[list[str]]:
 
 def _remove_attributes(words: list[str]) -> list[str]:
     kept = []
-    depth: int | None = None
-    for word in words:
-        if depth is not None:
-            depth += (word == "(") - (word == ")")
-            depth = depth or None
-        elif TOKEN_TYPES.get(word) in ("ATTRIBUTE", "ASM", "TYPEOF"):
-            depth = 0
+    remaining = iter(words)
+    for word in remaining:
+        if TOKEN_TYPES.get(word) in ("ATTRIBUTE", "ASM", "TYPEOF"):
+            match_bracket(remaining)  # This takes its parentheses out of `remaining`.
         else:
             kept.append(word)
     return kept
 
 
 def _find_declared_names(words: list[str]) -> Iterator[str]:
-    """In each declarator, the name is the first identifier that nothing more of a type follows."""
-    depth = braces = 0
-    searching = True
-    for index, word in enumerate(words[:-1]):
-        depth += (word in _OPENERS) - (word in _CLOSERS)
-        braces += (word == "{") - (word == "}")
-        if word == "," and not depth:
+    """Find each declarator's name: its first identifier that nothing more of a type follows."""
+    searching, braces_end = True, 0
+    for index, depth in enumerate(track_depth(words[:-1])):
+        word = words[index]
+        if index < braces_end:
+            continue
+        if word == "{":
+            braces_end = index + (match_bracket(words[index:]) or 0)
+        elif word == "," and not depth:
             searching = True
-        elif searching and not braces and classify(word) == "ID":
+        elif searching and classify(word) == "ID":
             after = words[index + 1 : index + 5]
             is_type = after[:2] == ["(", "*"] or (after[0] == "(" and after[2:] == [")", "("])
             if after[0] in "()[,;=" and not is_type and words[index - 1] not in _TAG_WORDS:
@@ -141,7 +136,7 @@ def _find_tags_and_enumerators(words: list[str]) -> Iterator[str]:
     for index, word in enumerate(words):
         if word == "{":
             if index > 1 and words[index - 2] in _TAG_WORDS:
-                yield tag_key(words[index - 1])
+                yield make_tag_key(words[index - 1])
             in_enum = "enum" in words[max(index - 2, 0) : index]
         elif word == "}":
             in_enum = False

@@ -1,4 +1,4 @@
-"""pycparser, taught GNU C and OpenMP's directives, and made to tell each node's tokens.
+"""Extend pycparser with GNU C and OpenMP's directives, and record each node's tokens.
 
 What changes no type and names no variable (attributes, `__extension__`, other pragmas) is hidden
 from the parser. It stays among the tokens, and so is printed again.
@@ -12,7 +12,8 @@ from typing import Any, NoReturn
 
 from pycparser import c_ast, c_parser
 
-from refc.diagnostics import Location, Reporter, error, unsupported
+from refc.brackets import MAX_DEPTH, match_bracket, track_depth
+from refc.diagnostics import Location, Reporter, make_error, make_unsupported
 from refc.directives import Association, Directive
 from refc.frontend.pragmas import governs_statement, read_directive
 from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, STANDARD_SPELLINGS, classify
@@ -22,8 +23,6 @@ Syntax = Any  # A node of pycparser, which has no annotations for its fields.
 _Parser: Any = c_parser.CParser
 _SyntaxBase: Any = c_ast.Node
 
-_NESTING = {"LPAREN": 1, "LBRACKET": 1, "LBRACE": 1, "RPAREN": -1, "RBRACKET": -1, "RBRACE": -1}
-MAX_DEPTH = 256  # Of brackets, as in Clang.
 _SPELLINGS = {"SEMI": ";", "RPAREN": ")", "LPAREN": "(", "RBRACKET": "]", "RBRACE": "}"}
 _SPELLINGS |= {"LBRACE": "{", "COLON": ":", "COMMA": ",", "EQUALS": "=", "WHILE": "while"}
 _BUILT_INS_OF_TYPES = ("__builtin_types_compatible_p", "__builtin_convertvector")
@@ -32,11 +31,13 @@ _BUILT_INS_OF_TYPES = ("__builtin_types_compatible_p", "__builtin_convertvector"
 class Pragma(_SyntaxBase):  # type: ignore[misc]
     """A directive, with the statement that it governs."""
 
-    def __init__(self, directive: Directive | None, token: Token, statement: Syntax = None):
-        self.directive, self.coord, self.statement = directive, token, statement
+    def __init__(self, token: Token):
+        self.coord = token
+        self.directive: Directive | None = None  # It stays None if it is malformed.
+        self.statement: Syntax = None
 
 
-class Declaration(_SyntaxBase):  # type: ignore[misc]
+class Declarators(_SyntaxBase):  # type: ignore[misc]
     """The declarators that share their specifiers."""
 
     def __init__(self, parts: list[Syntax], coord: Token):
@@ -50,7 +51,7 @@ class Evaluation(_SyntaxBase):  # type: ignore[misc]
         self.expression, self.coord = expression, coord
 
 
-def _spanned(name: str) -> Callable[..., Syntax]:
+def _record_span(name: str) -> Callable[..., Syntax]:
     rule = getattr(_Parser, name)
 
     def parse(parser: Parser, **options: Any) -> Syntax:
@@ -77,11 +78,11 @@ class Parser(_Parser):  # type: ignore[misc]
                 yield self._parse_directive()
             elif parts := self._parse_external_declaration():
                 is_function = isinstance(parts[0], c_ast.FuncDef)
-                item = parts[0] if is_function else Declaration(parts, self._visible[start])
+                item = parts[0] if is_function else Declarators(parts, self._visible[start])
                 yield self._span_with_hidden(item, start)
 
-    def parse_whole(self, as_type: bool = False) -> Syntax:
-        """A type name, an expression, or an initialiser in braces."""
+    def parse_whole(self, *, as_type: bool) -> Syntax:
+        """Parse all the tokens as a type name, an expression, or an initialiser in braces."""
         if as_type:
             node = self._parse_type_name()
         else:
@@ -108,12 +109,12 @@ class Parser(_Parser):  # type: ignore[misc]
         self.spans[node] = first, last
         return node
 
-    _parse_cast_expression = _spanned("_parse_cast_expression")
-    _parse_compound_statement = _spanned("_parse_compound_statement")
-    _parse_initializer = _spanned("_parse_initializer")
-    _parse_type_name = _spanned("_parse_type_name")
-    _parse_struct_or_union_specifier = _spanned("_parse_struct_or_union_specifier")
-    _parse_enum_specifier = _spanned("_parse_enum_specifier")
+    _parse_cast_expression = _record_span("_parse_cast_expression")
+    _parse_compound_statement = _record_span("_parse_compound_statement")
+    _parse_initializer = _record_span("_parse_initializer")
+    _parse_type_name = _record_span("_parse_type_name")
+    _parse_struct_or_union_specifier = _record_span("_parse_struct_or_union_specifier")
+    _parse_enum_specifier = _record_span("_parse_enum_specifier")
 
     def _tok_coord(self, token: Token) -> Token:
         return token
@@ -130,7 +131,7 @@ class Parser(_Parser):  # type: ignore[misc]
             message = "unexpected end of input"
         else:
             message = f"{message[0].lower()}{message[1:]} at '{place.value if place else ''}'"
-        raise error(message, place or Location("refc"))
+        raise make_error(message, place or Location("refc"))
 
     def _expect(self, token_type: str) -> Token:
         token: Token = self._advance()
@@ -138,11 +139,11 @@ class Parser(_Parser):  # type: ignore[misc]
             return token
         previous = self._visible[max(self.mark() - 2, 0)]
         if (previous.type, token.type) == ("RPAREN", "LBRACE") and self._is_in_declaration():
-            raise unsupported("nested function", "a function inside a function", token)
+            raise make_unsupported("nested function", "a function inside a function", token)
         if previous.type == "ID" and token.type == "ID":
-            raise error(f"unknown type name '{previous.value}'", previous)
+            raise make_error(f"unknown type name '{previous.value}'", previous)
         wanted = f"'{_SPELLINGS[token_type]}'" if token_type in _SPELLINGS else "an identifier"
-        raise error(f"expected {wanted} before '{token.value}'", token)
+        raise make_error(f"expected {wanted} before '{token.value}'", token)
 
     def _is_in_declaration(self) -> bool:
         """Whether the block item that holds the last token read starts with a type."""
@@ -162,10 +163,13 @@ class Parser(_Parser):  # type: ignore[misc]
 
     # Declarations
 
+    def _refuse_unknown_type(self) -> None:
+        if self._peek_type() == "ID" and self._peek_type(2) in ("ID", "TIMES"):
+            raise make_error(f"unknown type name '{self._peek().value}'", self._peek())
+
     def _parse_external_declaration(self) -> list[Syntax]:
         if self._peek_type() == "ID":
-            if self._peek_type(2) in ("ID", "TIMES"):
-                raise error(f"unknown type name '{self._peek().value}'", self._peek())
+            self._refuse_unknown_type()
             # Old programs leave out `int`.
             implied = replace(self._peek(), type="INT", value="int")
             self._visible.insert(self.mark(), implied)
@@ -174,16 +178,15 @@ class Parser(_Parser):  # type: ignore[misc]
             self._tokens._read_token = lambda: next(remaining, None)
         return list(super()._parse_external_declaration())
 
-    def _parse_declaration_specifiers(self, allow_no_type: bool = False) -> Syntax:
+    def _parse_declaration_specifiers(self, *, allow_no_type: bool = False) -> Syntax:
         specifiers, saw_type, place = super()._parse_declaration_specifiers(allow_no_type)
         if not saw_type:
-            if self._peek_type() == "ID" and self._peek_type(2) in ("ID", "TIMES"):
-                raise error(f"unknown type name '{self._peek().value}'", self._peek())
+            self._refuse_unknown_type()
             specifiers["type"].append(c_ast.IdentifierType(["int"], place))
         return specifiers, saw_type, place
 
     def _parse_pppragma_directive(self) -> Syntax:
-        raise error("a directive can't stand inside a declaration", self._peek())
+        raise make_error("a directive can't stand inside a declaration", self._peek())
 
     def _parse_designator(self) -> Syntax:
         if opening := self._accept("LBRACKET"):
@@ -202,7 +205,7 @@ class Parser(_Parser):  # type: ignore[misc]
             return self._parse_directive()
         item = super()._parse_block_item()
         if isinstance(item, list):
-            item = Declaration(item, self._visible[start])
+            item = Declarators(item, self._visible[start])
         return self._span_with_hidden(item, start)
 
     def _parse_pragmacomp_or_statement(self) -> Syntax:
@@ -212,7 +215,7 @@ class Parser(_Parser):  # type: ignore[misc]
             name = statement.directive.name
             if not is_labelled and name not in ("error", "nothing", "metadirective"):
                 message = f"'{name}' governs no statement, so it may only stand in a block"
-                self._errors.error(message, statement.coord)
+                self._errors.report(message, statement.coord)
         return statement
 
     def _parse_statement(self) -> Syntax:
@@ -251,27 +254,27 @@ class Parser(_Parser):  # type: ignore[misc]
     def _parse_directive(self) -> Syntax:
         start = self.mark()
         token = self._advance()
-        pragma = Pragma(None, token)
-        with self._errors.collecting():
+        pragma, has_statement = Pragma(token), False
+        with self._errors.collect():
             pragma.directive = directive = read_directive(token)
             if directive.name == "section":
                 pragma.statement = self._parse_section()
             elif governs_statement(directive):
-                pragma.statement = self._find_governed(directive, token)
-        if pragma.statement is True:
+                self._require_statement(directive, token)
+                has_statement = True
+        if has_statement:  # A syntax error in it ends the parse, so it is not collected.
             pragma.statement = self._parse_pragmacomp_or_statement()
         return self.span(pragma, start)
 
-    def _find_governed(self, directive: Directive, token: Token) -> bool:
+    def _require_statement(self, directive: Directive, token: Token) -> None:
         if len(self._scope_stack) == 1:
-            raise error(f"'{directive.name}' may only stand in a function", token)
+            raise make_error(f"'{directive.name}' may only stand in a function", token)
         if not self._starts_statement():
             wanted = "for loop" if directive.association == Association.LOOP else "statement"
-            raise error(f"'{directive.name}' must be followed by a {wanted}", token)
-        return True
+            raise make_error(f"'{directive.name}' must be followed by a {wanted}", token)
 
     def _parse_section(self) -> Syntax:
-        """A section runs to the next one."""
+        """Parse the statements of a section, which runs to the next one."""
         start = self.mark()
         items = []
         while (token := self._peek()) and token.type != "RBRACE":
@@ -279,7 +282,7 @@ class Parser(_Parser):  # type: ignore[misc]
                 break
             items.append(self._parse_block_item())
         if not items:
-            raise error("'section' must be followed by a statement", self._visible[start - 1])
+            raise make_error("'section' must be followed by a statement", self._visible[start - 1])
         return items[0] if len(items) == 1 else self.span(c_ast.Compound(items), start)
 
     # Expressions
@@ -331,19 +334,18 @@ class Parser(_Parser):  # type: ignore[misc]
 
 
 def _list_visible(tokens: Sequence[Token]) -> Iterator[Token]:
-    index = depth = 0
+    for token, depth in zip(tokens, track_depth(token.value for token in tokens), strict=True):
+        if depth > MAX_DEPTH:
+            raise make_error(f"brackets are nested more than {MAX_DEPTH} deep", token)
+    index = 0
     while index < len(tokens):
         token = tokens[index]
         index += 1
-        depth += _NESTING.get(token.type, 0)
-        if depth > MAX_DEPTH:
-            raise error(f"brackets are nested more than {MAX_DEPTH} deep", token)
         if token.type == "STRAY":
-            raise error(f"stray {token.value!r} in the program", token)
+            raise make_error(f"stray {token.value!r} in the program", token)
         if token.type == "ATTRIBUTE":
             index = find_closing(tokens, index) + 1
         elif token.type == "LBRACKET" and tokens[index : index + 1] and tokens[index].value == "[":
-            depth -= 1
             index = find_closing(tokens, index - 1) + 1
         elif token.type == "LOCAL_LABEL":
             while index < len(tokens) and tokens[index].type != "SEMI":
@@ -363,19 +365,17 @@ def _list_visible(tokens: Sequence[Token]) -> Iterator[Token]:
 
 
 def _is_named_by_typedef(tokens: Sequence[Token], following: int) -> bool:
-    """glibc defines `_Float32` and its like for compilers that lack them."""
+    """Whether this declares `_Float32` or its like, as glibc does for compilers that lack them."""
     return tokens[following - 1].value != "float" and (
         following < len(tokens) and tokens[following].type == "SEMI"
     )
 
 
 def find_closing(tokens: Sequence[Token], opening: int) -> int:
-    depth = 0
-    for index in range(opening, len(tokens)):
-        depth += _NESTING.get(tokens[index].type, 0)
-        if depth <= 0:
-            return index
-    raise error("this bracket is never closed", tokens[min(opening, len(tokens) - 1)])
+    distance = match_bracket(tokens[index].value for index in range(opening, len(tokens)))
+    if distance is None:
+        raise make_error("this bracket is never closed", tokens[min(opening, len(tokens) - 1)])
+    return opening + distance
 
 
 def _list_asm_operands(keyword: Token, group: Sequence[Token]) -> Iterator[Token]:

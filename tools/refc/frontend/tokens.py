@@ -1,8 +1,9 @@
-"""C's tokens, in the form that pycparser reads, with what it takes to print the source again."""
+"""Split C into tokens that pycparser can read, and from which the source can be printed again."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from refc.frontend.types import FLOATING_SIZES
 from refc.tree import Token
@@ -17,14 +18,18 @@ _KEYWORDS = (
     "union unsigned void volatile while __builtin_va_arg __int128 _Bool _Complex _Generic "
     "_Noreturn _Thread_local _Static_assert _Atomic _Alignof _Alignas"
 )
-_PUNCTUATORS = (
-    "... ELLIPSIS <<= LSHIFTEQUAL >>= RSHIFTEQUAL ++ PLUSPLUS -- MINUSMINUS -> ARROW && LAND "
-    "|| LOR << LSHIFT >> RSHIFT <= LE >= GE == EQ != NE *= TIMESEQUAL /= DIVEQUAL %= MODEQUAL "
-    "+= PLUSEQUAL -= MINUSEQUAL &= ANDEQUAL |= OREQUAL ^= XOREQUAL <: LBRACKET :> RBRACKET "
-    "<% LBRACE %> RBRACE = EQUALS + PLUS - MINUS * TIMES / DIVIDE % MOD | OR & AND ~ NOT ^ XOR "
-    "! LNOT < LT > GT ? CONDOP ( LPAREN ) RPAREN [ LBRACKET ] RBRACKET { LBRACE } RBRACE "
-    ", COMMA . PERIOD ; SEMI : COLON"
-).split(" ")
+# With pycparser's name for each. One must come before those that it starts with.
+_PUNCTUATORS = {
+    "...": "ELLIPSIS", "<<=": "LSHIFTEQUAL", ">>=": "RSHIFTEQUAL", "++": "PLUSPLUS",
+    "--": "MINUSMINUS", "->": "ARROW", "&&": "LAND", "||": "LOR", "<<": "LSHIFT", ">>": "RSHIFT",
+    "<=": "LE", ">=": "GE", "==": "EQ", "!=": "NE", "*=": "TIMESEQUAL", "/=": "DIVEQUAL",
+    "%=": "MODEQUAL", "+=": "PLUSEQUAL", "-=": "MINUSEQUAL", "&=": "ANDEQUAL", "|=": "OREQUAL",
+    "^=": "XOREQUAL", "<:": "LBRACKET", ":>": "RBRACKET", "<%": "LBRACE", "%>": "RBRACE",
+    "=": "EQUALS", "+": "PLUS", "-": "MINUS", "*": "TIMES", "/": "DIVIDE", "%": "MOD", "|": "OR",
+    "&": "AND", "~": "NOT", "^": "XOR", "!": "LNOT", "<": "LT", ">": "GT", "?": "CONDOP",
+    "(": "LPAREN", ")": "RPAREN", "[": "LBRACKET", "]": "RBRACKET", "{": "LBRACE", "}": "RBRACE",
+    ",": "COMMA", ".": "PERIOD", ";": "SEMI", ":": "COLON",
+}  # fmt: skip
 
 # GNU's other spellings of keywords.
 STANDARD_SPELLINGS = {
@@ -35,7 +40,7 @@ STANDARD_SPELLINGS = {
 
 TOKEN_TYPES = {word: word.upper() for word in _KEYWORDS.split()}
 TOKEN_TYPES |= {gnu: TOKEN_TYPES[word] for gnu, word in STANDARD_SPELLINGS.items()}
-TOKEN_TYPES |= dict(zip(_PUNCTUATORS[::2], _PUNCTUATORS[1::2], strict=True))
+TOKEN_TYPES |= _PUNCTUATORS
 TOKEN_TYPES |= {word: "FLOAT" for word in FLOATING_SIZES if word.startswith("_")}
 TOKEN_TYPES |= dict.fromkeys(("typeof", "__typeof", "__typeof__", "__typeof_unqual__"), "TYPEOF")
 TOKEN_TYPES |= dict.fromkeys(("asm", "__asm", "__asm__"), "ASM")
@@ -50,7 +55,7 @@ TOKEN_PATTERN = (
     r"""(?:u8|[LuU])?(?:"(?:\\(?:.|\n)|[^"\\\n])*"|'(?:\\(?:.|\n)|[^'\\\n])*')"""
     r"|\.?\d(?:[eEpP][+-]|[\w.])*"
     r"|(?:[\w$]+|\\[uU])+"
-    rf"|{'|'.join(re.escape(text) for text in _PUNCTUATORS[::2] if len(text) > 1)}|\S"
+    rf"|{'|'.join(re.escape(text) for text in _PUNCTUATORS if len(text) > 1)}|\S"
 )
 WORDS = re.compile(TOKEN_PATTERN)
 _SPACED_WORDS = re.compile(rf"(\s*)({TOKEN_PATTERN})")
@@ -66,7 +71,7 @@ def classify(word: str) -> str:
     return "ID" if word[0].isalpha() or word[0] in "_$" or len(word) > 1 else "STRAY"
 
 
-def split_tokens(text: str, filename: str, lineno: int, column: int = 1) -> list[Token]:
+def split_tokens(text: str, filename: str, lineno: int, column: int) -> list[Token]:
     """Split preprocessed text, all of which counts as one line."""
     tokens: list[Token] = []
     for space, word in _SPACED_WORDS.findall(text.rstrip()):
@@ -75,9 +80,13 @@ def split_tokens(text: str, filename: str, lineno: int, column: int = 1) -> list
     return tokens
 
 
-def split_fragment(text: str, filename: str, lineno: int, column: int = 1) -> list[Token]:
+def split_fragment(text: str, filename: str, lineno: int, column: int) -> list[Token]:
     """Split text that has no macros or comments left, so that it prints as it is."""
     tokens = split_tokens(text, filename, lineno, column)
     for token in tokens:
         token.spelling, token.before = token.value, " " if token.spaced else ""
     return tokens
+
+
+def has_pack_pragma(tokens: Sequence[Token]) -> bool:
+    return any(token.type == OTHER_PRAGMA and "pack" in token.value for token in tokens)

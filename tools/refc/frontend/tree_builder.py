@@ -5,22 +5,23 @@ from __future__ import annotations
 from refc.diagnostics import Reporter
 from refc.directives import distribute_clauses
 from refc.frontend.binder import Binder
+from refc.frontend.environment import Environment
 from refc.frontend.fragments import SystemNames, is_type_name, read_fragment
 from refc.frontend.parser import Parser, Pragma
-from refc.frontend.preprocessing import Inclusion, Preprocessed, read_source
+from refc.frontend.preprocessor import Inclusion, Preprocessed, read_source
 from refc.tree import Construct, Leaf, Node, Scope, Unit
 
 
 def read_unit(preprocessed: Preprocessed, tail: str) -> Unit:
-    """`tail` comes from `align`, which must have run."""
+    """Parse and bind a unit. `align` must have run, and `tail` is what it returned."""
     system = SystemNames(preprocessed.headers)
     unit = Unit(preprocessed.main.path, preprocessed.tokens, tail, Scope(None, system.find))
     unit.tests_version = _mentions(preprocessed.main, "_OPENMP")
     errors = Reporter()
-    with errors.collecting():
+    with errors.collect():
         system_scope = Scope(None, system.find)
         parser = Parser(unit.tokens, lambda name: is_type_name(name, system_scope), errors)
-        builder = _TreeBuilder(unit, Binder(unit.tokens, parser.spans, unit.scope, errors))
+        builder = _TreeBuilder(unit, Environment(unit.tokens, parser.spans, unit.scope, errors))
         for item in parser.parse_items():
             unit.items.append(builder.binder.bind(item))
     errors.raise_any()
@@ -33,18 +34,18 @@ def _mentions(inclusion: Inclusion, word: str) -> bool:
 
 
 class _TreeBuilder:
-    def __init__(self, unit: Unit, binder: Binder):
-        self.unit, self.binder = unit, binder
+    def __init__(self, unit: Unit, environment: Environment):
+        self.unit, self._env = unit, environment
+        self.binder = Binder(environment, self._bind_pragma)
         self._enclosing: Construct | None = None
-        binder.bind_pragma = self._bind_pragma
 
     def _bind_pragma(self, pragma: Pragma) -> Node:
         binder, parent = self.binder, self._enclosing
         if pragma.directive is None:  # It has been reported.
-            return binder.make_node("empty", pragma)
-        node = binder.make_node("directive", pragma)
+            return self._env.make_node("empty", pragma)
+        node = self._env.make_node("directive", pragma)
         construct = Construct(
-            pragma.directive, node, binder.scope, binder.function, parent, read_fragment
+            pragma.directive, node, self._env.scope, binder.function, parent, read_fragment
         )
         node.construct = pragma.coord.construct = construct
         self.unit.constructs.append(construct)
@@ -63,7 +64,7 @@ def split_into_leaves(construct: Construct) -> None:
     clauses = distribute_clauses(construct.directive)
     outer = construct.parent.leaves[-1] if construct.parent else None
     for name in construct.directive.leaves:
-        leaf = Leaf(name, construct, clauses.get(name, ()), outer)
+        leaf = Leaf(name, construct, clauses[name], outer)
         if construct.leaves:
             construct.leaves[-1].inner = leaf
         construct.leaves.append(leaf)

@@ -1,4 +1,4 @@
-"""C's types, as far as lowering must know them. Sizes are those of an LP64 target."""
+"""Answer what lowering must know about C's types. Sizes are those of an LP64 target."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def strip(type: Type) -> Type:
 
 
 def find_member(record: Record, name: str) -> Field | None:
-    """Look into anonymous structs and unions too."""
+    """Find a member by its name, in anonymous structs and unions too."""
     for member in record.fields:
         if member.name == name:
             return member
@@ -97,7 +97,7 @@ def is_same(left: Type, right: Type) -> bool:
     return left == right
 
 
-def _without_sign(name: str) -> str:
+def _remove_sign(name: str) -> str:
     return name.removeprefix("unsigned ").removeprefix("signed ")
 
 
@@ -105,7 +105,7 @@ def is_integer(type: Type) -> bool:
     type = strip(type)
     if isinstance(type, Record):
         return type.keyword == "enum"
-    return isinstance(type, Scalar) and _without_sign(type.name) in _INTEGER_SIZES
+    return isinstance(type, Scalar) and _remove_sign(type.name) in _INTEGER_SIZES
 
 
 def is_unsigned(type: Type) -> bool:
@@ -116,6 +116,11 @@ def is_unsigned(type: Type) -> bool:
 def is_floating(type: Type) -> bool:
     type = strip(type)
     return isinstance(type, Scalar) and type.name in FLOATING_SIZES
+
+
+def is_complex(type: Type) -> bool:
+    type = strip(type)
+    return isinstance(type, Scalar) and type.name.endswith("_Complex")
 
 
 def is_arithmetic(type: Type) -> bool:
@@ -130,16 +135,30 @@ def is_array(type: Type) -> bool:
     return isinstance(strip(type), Array)
 
 
+def is_incomplete_array(type: Type) -> bool:
+    type = strip(type)
+    return isinstance(type, Array) and not type.complete
+
+
+def is_known(type: Type) -> bool:
+    return not isinstance(strip(type), Opaque)
+
+
 def is_scalar(type: Type) -> bool:
     return is_arithmetic(type) or is_pointer(type)
 
 
 def find_element(type: Type) -> Type | None:
-    """What a subscript or `*` gives."""
+    """Find the type that a subscript or `*` gives."""
     type = strip(type)
     if isinstance(type, Array):
         return type.element
     return type.target if isinstance(type, Pointer) else None
+
+
+def dereference(type: Type) -> Type:
+    """Find what a subscript or `*` gives, or `UNKNOWN` if the type is no array or pointer."""
+    return find_element(type) or UNKNOWN
 
 
 def find_innermost_element(type: Type) -> Type:
@@ -158,19 +177,19 @@ def decay(type: Type) -> Type:
 def has_run_time_length(type: Type) -> bool:
     """Whether naming the type takes an array length that only the program knows."""
     plain = strip(type)
-    if isinstance(plain, Array) and plain.length is None and plain.complete:
+    if isinstance(plain, Array) and plain.is_variable_length:
         return True
     element = find_element(plain)
     return element is not None and has_run_time_length(element)
 
 
-def size_of(type: Type) -> int | None:
+def measure_size(type: Type) -> int | None:
     layout = _lay_out(type)
     return layout[0] if layout else None
 
 
 def _lay_out(type: Type) -> tuple[int, int] | None:
-    """The size and alignment, unless attributes, bit-fields or run-time lengths decide them."""
+    """Work out a size and an alignment, unless attributes, bit-fields or the run decide them."""
     match type:
         case Named():
             return None if type.symbol.is_aligned else _lay_out(type.symbol.type)
@@ -179,9 +198,9 @@ def _lay_out(type: Type) -> tuple[int, int] | None:
         case Pointer():
             return 8, 8
         case Scalar():
-            real = _without_sign(type.name).removesuffix(" _Complex")
+            real = _remove_sign(type.name).removesuffix(" _Complex")
             size = _INTEGER_SIZES.get(real) or FLOATING_SIZES.get(real)
-            return (size * (2 if type.name.endswith("_Complex") else 1), size) if size else None
+            return (size * (2 if is_complex(type) else 1), size) if size else None
         case Array() if type.length is not None:
             element = _lay_out(type.element)
             return (element[0] * type.length, element[1]) if element else None

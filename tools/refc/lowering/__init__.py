@@ -1,1 +1,1 @@
-"""From the analysed tree to the files of REX. `translation.translate` is the way in."""
+"""Turn the analysed tree into the files of REX. The entry is `translation.translate`."""

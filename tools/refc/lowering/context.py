@@ -1,6 +1,6 @@
 """Print the source again, with constructs lowered and variables spelled as they must be there.
 
-A `Frame` is one generated function. A `Context` is a point inside it: the variables that have been
+A `Context` is a point inside one generated function, its `Frame`: the variables that have been
 rebound, and the edits that wait for their tokens. Tokens print as they were written, with the
 comments and `#` lines between them. A macro use is expanded only if something in it changes.
 """
@@ -11,12 +11,14 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from refc.diagnostics import Location, unsupported
+from refc.analysis.leaves import bind_clause
+from refc.diagnostics import make_unsupported
 from refc.directives import Expression
 from refc.frontend import types
 from refc.frontend.alignment import list_comments, list_hash_lines, replace_words
 from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, WORDS
-from refc.lowering.code import settle
+from refc.lowering.c_text import settle
+from refc.lowering.frame import Frame, Unnameable
 from refc.lowering.output import Output
 from refc.tree import (
     Array,
@@ -33,59 +35,19 @@ from refc.tree import (
     Symbol,
     Token,
     Type,
-    tag_key,
+    make_tag_key,
 )
-
-
-class Unnameable(Exception):
-    """A type can't be written in this frame."""
-
-
-class Frame:
-    """One generated function. This one changes nothing; subclasses say what differs in theirs."""
-
-    expand = False  # Whether to expand every macro, and to leave out `#` lines and their branches.
-
-    def lower(self, leaf: Leaf, context: Context) -> str:
-        """One statement for a leaf and all that it governs."""
-        raise NotImplementedError
-
-    def resolve(self, symbol: Symbol) -> str:
-        """Spell a use of a variable, function, typedef, enumerator or tag that is not rebound."""
-        return symbol.name
-
-    def adapt(self, symbol: Symbol, lvalue: str) -> str:
-        """Spell a use of a variable whose declared object is `lvalue`."""
-        return lvalue
-
-    def rebinds(self, symbol: Symbol) -> bool:
-        """Whether a file-scope variable's name stands for something else here."""
-        return False
-
-    def spell(self, token: Token) -> str:
-        """Spell a token that is no use of a symbol: a keyword, a literal, a declared name."""
-        return token.value
-
-    def spell_length(self, array: Array) -> str:
-        """The length of an array that only the program knows."""
-        raise Unnameable
-
-    def spell_record(self, record: Record) -> str:
-        if record.tag:
-            return f"{record.keyword} {self.resolve(record.symbol)}"
-        if record.alias:
-            return record.alias
-        raise Unnameable
 
 
 @dataclass(eq=False)
 class Temporary(Symbol):
-    """A variable of generated code. Like any other, it can be used from a region further in."""
+    """A variable of generated code. A region further in can use it like any other."""
 
     frame: Frame | None = None
 
 
 Rewrite = Callable[["Context"], str]
+Lower = Callable[[Leaf, "Context"], str]  # It gives one statement for a leaf and what that governs.
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +60,8 @@ class Edit:
 class Context:
     output: Output
     frame: Frame
+    lower: Lower
+    construct: Construct | None = None  # The innermost one that is being lowered.
     names: Mapping[Symbol, str] = field(default_factory=dict)
     edits: Mapping[Token, tuple[Edit, ...]] = field(default_factory=dict)  # By their first token.
     notes: Mapping[Hashable, Any] = field(default_factory=dict)  # From a leaf to those inside it.
@@ -126,40 +90,39 @@ class Context:
 
     # Names and types
 
-    def fresh(self, hint: str) -> str:
-        return self.output.fresh(hint)
+    def make_name(self, hint: str) -> str:
+        return self.output.make_name(hint)
 
-    def temporary(self, hint: str, type: Type) -> Temporary:
-        return Temporary(self.fresh(hint), "variable", type, is_local=True, frame=self.frame)
+    def make_temporary(self, hint: str, type: Type) -> Temporary:
+        return Temporary(self.make_name(hint), "variable", type, is_local=True, frame=self.frame)
 
     def define(self, temporary: Temporary, value: str) -> str:
         return f"{self.declare(temporary.type, temporary.name)} = {value};"
 
     def locate(self, symbol: Symbol) -> str:
-        """The object that was declared, which for a threadprivate one is not this thread's."""
+        """Spell the declared object, which for a threadprivate one is not this thread's copy."""
         return self.names.get(symbol) or self.frame.resolve(symbol)
 
     def access(self, symbol: Symbol) -> str:
-        return self.frame.adapt(symbol, self.locate(symbol))
+        return self.frame.select_copy(symbol, self.locate(symbol))
 
     def rebinds(self, symbol: Symbol) -> bool:
         return symbol in self.names or self.frame.rebinds(symbol)
 
     def declare(self, type: Type, name: str = "") -> str:
-        """A declaration without its `;`, or a type name."""
+        """Spell a declaration without its `;`, or a type name."""
         try:
             return self._declare(type, name)
         except Unnameable:
             message = f"can't name the type of '{name.strip('(*)') or 'an expression'}' here"
-            raise unsupported(
-                "local type", message, self.notes.get("place", Location(""))
-            ) from None
+            assert self.construct
+            raise make_unsupported("local type", message, self.construct.token) from None
 
-    def declare_like(self, symbol: Symbol, name: str, pointer: bool = False) -> str:
+    def declare_like(self, symbol: Symbol, name: str, *, pointer: bool = False) -> str:
         """Declare a variable of a visible one's type, or a pointer to one."""
         name = f"*{name}" if pointer else name
-        place = self.notes.get("place")
-        if place and _is_plain(symbol.type, place.construct):
+        assert self.construct
+        if _is_plain(symbol.type, self.construct):
             return self.declare(types.remove_const(symbol.type), name)
         return f"__typeof__({self.locate(symbol)}) {name}"
 
@@ -173,12 +136,14 @@ class Context:
             case Qualified():
                 return " ".join([*type.qualifiers, self._declare(type.base, inner)])
             case Array():
-                is_open = type.length is None and type.complete
-                length = self.frame.spell_length(type) if is_open else type.length
+                length = self.frame.spell_length(type) if type.is_variable_length else type.length
                 return self._declare(type.element, f"{wrapped}[{'' if length is None else length}]")
             case Function():
                 listed = [self._declare(parameter, "") for parameter in type.parameters or ()]
-                listed += ["..."] if type.variadic else ["void"] if type.parameters == () else []
+                if type.variadic:
+                    listed.append("...")
+                elif type.parameters == ():
+                    listed.append("void")
                 return self._declare(type.result, f"{wrapped}({', '.join(listed)})")
             case Named():
                 base = self.frame.resolve(type.symbol)
@@ -195,20 +160,24 @@ class Context:
     # Printing
 
     def lower_inner(self, leaf: Leaf) -> str:
-        """The next leaf of a compound directive, or else the governed statement."""
+        """Lower the next leaf of a compound directive, or else print the governed statement."""
         if leaf.inner:
-            return self.frame.lower(leaf.inner, self)
+            return self.lower(leaf.inner, self)
         body = leaf.construct.body
-        if body is None:
-            return ""
+        assert body
         comments = self._print_between(leaf.construct) if _stays_in_place(leaf.construct) else ""
         return comments + self.print(body)
 
-    def expression(self, leaf: Leaf, expression: Expression) -> str:
-        return self.operand(leaf.construct.bind(expression))
+    def spell_expression(self, leaf: Leaf, expression: Expression) -> str:
+        return self.spell_operand(leaf.construct.bind(expression))
 
-    def operand(self, node: Node) -> str:
-        """Like `spell`, in parentheses unless it needs none."""
+    def spell_clause(self, leaf: Leaf, name: str) -> str:
+        """Spell the expression of a clause, or give the empty text if the leaf lacks it."""
+        value = bind_clause(leaf, name)
+        return self.spell_operand(value) if value else ""
+
+    def spell_operand(self, node: Node) -> str:
+        """Spell a node as an operand, in parentheses unless it needs none."""
         text = self.spell(node)
         return text if text.isidentifier() or text.isdigit() else f"({text})"
 
@@ -221,7 +190,7 @@ class Context:
         return self.print_tokens(node.tokens, node.first, node.last)
 
     def salvage(self, first: int, last: int) -> str:
-        """The comments and `#` lines before each of these tokens, which won't be printed."""
+        """Print the comments and `#` lines before each of these tokens, which are left out."""
         gaps = (self.print_gap(token) for token in self.output.unit.tokens[first : last + 1])
         kept = "".join(gap for gap in gaps if gap.strip(" \t\n\\"))
         return f"{kept.rstrip()}\n" if list_hash_lines(kept) else _end_comments(kept.strip())
@@ -233,7 +202,7 @@ class Context:
         return gap
 
     def print_tokens(
-        self, tokens: Sequence[Token], first: int, last: int, bare: bool = False
+        self, tokens: Sequence[Token], first: int, last: int, *, bare: bool = False
     ) -> str:
         pieces: list[str] = []
         index = first
@@ -316,8 +285,8 @@ class Context:
         comments = "".join(map(_end_comments, list_comments(token.spelling or "")))
         between = "" if _stays_in_place(construct) else self._print_between(construct)
         text = ""
-        with self.output.errors.collecting():
-            text = self.frame.lower(construct.leaves[0], self.note("place", token))
+        with self.output.errors.collect():
+            text = self.lower(construct.leaves[0], replace(self, construct=construct))
         innermost = construct
         while innermost.body and innermost.body.construct:
             innermost = innermost.body.construct
@@ -340,7 +309,7 @@ def _stays_in_place(construct: Construct) -> bool:
 
 
 def _end_comments(text: str) -> str:
-    """Let code follow."""
+    """End a comment with a space or a line break, so that code can follow it."""
     return f"{text}\n" if "//" in text else text and f"{text} "
 
 
@@ -356,7 +325,7 @@ def _is_plain(type: Type, construct: Construct) -> bool:
     match type:
         case Named() | Record():
             symbol = type.symbol
-            key = symbol.name if isinstance(type, Named) else tag_key(symbol.name)
+            key = symbol.name if isinstance(type, Named) else make_tag_key(symbol.name)
             return not symbol.is_local and construct.find_symbol(key) is symbol
         case Qualified():
             return _is_plain(type.base, construct)

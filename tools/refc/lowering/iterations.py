@@ -1,4 +1,4 @@
-"""A loop nest as logical iterations, numbered from 0, so that one code path serves every loop.
+"""Run a loop nest as logical iterations, numbered from 0, so that one code path serves every loop.
 
 Counts are unsigned 64-bit numbers and are computed without overflow. A counter is declared anew in
 each iteration, from its number. A tile always has its full size: what falls outside is skipped.
@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from refc.diagnostics import unsupported
+from refc.diagnostics import CompileError, make_unsupported
 from refc.frontend import types
-from refc.frontend.expressions import evaluate, type_of
+from refc.frontend.expressions import evaluate, find_type
 from refc.frontend.tokens import OTHER_PRAGMA
-from refc.lowering.code import lines, under, when
+from refc.lowering.c_text import join_lines, write_if, write_under
 from refc.lowering.context import Context, Rewrite, Temporary
 from refc.tree import CanonicalLoop, Construct, Level, Node, Scalar, Symbol
 
@@ -55,9 +55,9 @@ class IterationSpace:
         start = Iteration(context, bounds=self.bounds)
         for level in self.nest.levels:
             self._measure_tiles(level, start)
-        self.count = context.temporary("count", NUMBER)
-        self.is_rectangular = all(_find_loop(level) in self.bounds for level in self._shared)
-        if self.is_rectangular:
+        self.count = context.make_temporary("count", NUMBER)
+        self._is_rectangular = all(_find_loop(level) in self.bounds for level in self._shared)
+        if self._is_rectangular:
             self.setup.append(context.define(self.count, self._count_rectangle(start)))
         elif any(level.whole for level in self._shared):
             raise self._decline_tiling()
@@ -66,12 +66,12 @@ class IterationSpace:
             self.setup.append(self._walk(self._shared, start, self.count.name, "", lambda *_: ""))
 
     def _depends_on_counters(self, loop: CanonicalLoop) -> bool:
-        counters = (other.counter for other in self.nest.loops)
+        counters = self._construct.counters
         return any(loop.lower.uses(counter) or loop.upper.uses(counter) for counter in counters)
 
-    def _decline_tiling(self) -> Exception:
+    def _decline_tiling(self) -> CompileError:
         message = "a transformed loop's bounds depend on another loop of its nest"
-        return unsupported("loop transformation", message, self._construct.token)
+        return make_unsupported("loop transformation", message, self._construct.token)
 
     def _measure_tiles(self, level: Level, at: Iteration) -> None:
         if level.whole is None or level.whole in self._sizes:
@@ -80,8 +80,8 @@ class IterationSpace:
             raise self._decline_tiling()
         self._measure_tiles(level.whole, at)
         context, whole = at.context, self._spell_count(level.whole, at)
-        size = context.operand(level.size) if isinstance(level.size, Node) else level.size
-        self._sizes[level.whole] = tile = context.temporary("tile", NUMBER)
+        size = context.spell_operand(level.size) if isinstance(level.size, Node) else level.size
+        self._sizes[level.whole] = tile = context.make_temporary("tile", NUMBER)
         self.setup.append(context.define(tile, f"rex_max(rex_min({size}, {whole}), 1)"))
 
     def _spell_count(self, level: Level, at: Iteration) -> str:
@@ -114,12 +114,12 @@ class IterationSpace:
         """Run the iterations from `first` to before `stop`. A `pragma` may govern their loop."""
         start = Iteration(context, bounds=self.bounds)
         rest = self.nest.levels[len(self._shared) :]
-        number = context.fresh("iteration")
-        if self.is_rectangular:
+        number = context.make_name("iteration")
+        if self._is_rectangular:
             indices = self._split_number(number, start)
             inside = self._enter(self._shared, indices, replace(start, number=number), rest, body)
-            return lines("" if rest else pragma, _count_up(number, first, stop, inside))
-        passed = context.fresh("passed")
+            return join_lines("" if rest else pragma, _count_up(number, first, stop, inside))
+        passed = context.make_name("passed")
 
         def run_row(level: Level, count: str, at: Iteration) -> str:
             at = replace(at, number=number)
@@ -128,7 +128,7 @@ class IterationSpace:
             return _count_up(number, begin, f"{stop} && {number} < {passed} + {count}", inside)
 
         walk = self._walk(self._shared, start, passed, f" && {passed} < {stop}", run_row)
-        return lines(f"{NUMBER.name} {passed} = 0;", walk)
+        return join_lines(f"{NUMBER.name} {passed} = 0;", walk)
 
     def _split_number(self, number: str, at: Iteration) -> list[str]:
         counts = [self._spell_count(level, at) for level in self._shared]
@@ -151,14 +151,14 @@ class IterationSpace:
         setup, at = self._prepare(level, at)
         count = self._spell_count(level, at)
         if not inner:
-            return lines(setup, run_row(level, count, at), f"{passed} += {count};")
-        index = at.context.fresh("index")
+            return join_lines(setup, run_row(level, count, at), f"{passed} += {count};")
+        index = at.context.make_name("index")
 
         def go_on(inside: Iteration) -> str:
             return self._walk(inner, inside, passed, limit, run_row)
 
         entered = self._enter([level], [index], at, (), go_on)
-        return lines(setup, _count_up(index, "0", count + limit, entered))
+        return join_lines(setup, _count_up(index, "0", count + limit, entered))
 
     def _prepare(self, level: Level, at: Iteration) -> tuple[list[str], Iteration]:
         loop = _find_loop(level)
@@ -180,9 +180,9 @@ class IterationSpace:
             return body(at)
         if not levels:
             setup, at = self._prepare(rest[0], at)
-            index = at.context.fresh("index")
+            index = at.context.make_name("index")
             inside = self._enter(rest[:1], [index], at, rest[1:], body)
-            return lines(setup, _count_up(index, "0", self._spell_count(rest[0], at), inside))
+            return join_lines(setup, _count_up(index, "0", self._spell_count(rest[0], at), inside))
         level, index = levels[0], indices[0]
         at = replace(at, indices={**at.indices, level: index})
         if level.loop:
@@ -190,19 +190,20 @@ class IterationSpace:
                 level.loop, at.bounds[level.loop], index, at.context
             )
             inside = self._enter(levels[1:], indices[1:], replace(at, context=context), rest, body)
-            return lines(declaration, inside)
+            return join_lines(declaration, inside)
         parts = {
             other.part: text for other, text in at.indices.items() if other.whole is level.whole
         }
-        if level.whole is None or len(parts) < 2:
+        assert level.whole
+        if len(parts) < 2:
             return self._enter(levels[1:], indices[1:], at, rest, body)
         size = at.context.locate(self._sizes[level.whole])
         whole = f"(({parts['grid']}) * {size} + {parts['tile']})"
         inside = self._enter([level.whole, *levels[1:]], [whole, *indices[1:]], at, rest, body)
-        return when(f"{whole} < {self._spell_count(level.whole, at)}", inside)
+        return write_if(f"{whole} < {self._spell_count(level.whole, at)}", inside)
 
-    def print_body(self, context: Context, must_end: bool = False) -> str:
-        """The innermost body, with the code between the loops around it.
+    def print_body(self, context: Context, *, must_end: bool = False) -> str:
+        """Print the innermost body, with the code between the loops around it.
 
         With `must_end`, a `continue` in it doesn't skip what follows.
         """
@@ -247,7 +248,7 @@ class IterationSpace:
                 )
             declaration, inner = _declare_counter(loop, bounds, f"{count} - 1", at.context)
             following = assign(loops[1:], replace(at, context=inner))
-            return lines(setup, following and when(count, declaration, following))
+            return join_lines(setup, following and write_if(count, declaration, following))
 
         return assign(self.nest.loops, Iteration(context, bounds=self.bounds))
 
@@ -260,11 +261,11 @@ def _find_loop(level: Level) -> CanonicalLoop:
 
 
 def _count_up(index: str, first: str, stop: str, body: str) -> str:
-    return under(f"for ({NUMBER.name} {index} = {first}; {index} < {stop}; {index}++)", body)
+    return write_under(f"for ({NUMBER.name} {index} = {first}; {index} < {stop}; {index}++)", body)
 
 
 def _take_in_pragmas(node: Node) -> Node:
-    """A `#pragma unroll` must go with the loop that it stood before."""
+    """Extend a loop over the pragmas before it, since `#pragma unroll` must go with its loop."""
     first = node.first
     while node.tokens[first - 1].type == OTHER_PRAGMA and not node.tokens[first].before.strip():
         first -= 1
@@ -273,8 +274,8 @@ def _take_in_pragmas(node: Node) -> Node:
 
 def _measure(loop: CanonicalLoop, context: Context, setup: list[str]) -> Bounds:
     type = types.remove_const(loop.counter.type)
-    lower, count = context.temporary("lower", type), context.temporary("count", NUMBER)
-    upper = context.fresh("upper")
+    lower, count = context.make_temporary("lower", type), context.make_temporary("count", NUMBER)
+    upper = context.make_name("upper")
     setup.append(
         f"{_declare_like_counter(loop, lower.name, context)} = {context.spell(loop.lower)};"
     )
@@ -283,7 +284,9 @@ def _measure(loop: CanonicalLoop, context: Context, setup: list[str]) -> Bounds:
         setup.append(f"__typeof__({lower.name}) {upper} = {context.spell(loop.upper)};")
         ends = [upper, lower.name]
     else:  # As in C, the test converts both sides to one type.
-        setup.append(f"__auto_type {upper} = {context.operand(loop.upper)} + 0 * {lower.name};")
+        setup.append(
+            f"__auto_type {upper} = {context.spell_operand(loop.upper)} + 0 * {lower.name};"
+        )
         wide = _spell_wide_type(loop)
         ends = [f"({wide}){upper}", f"({wide})(__typeof__({upper})){lower.name}"]
     distance = " - ".join(ends if loop.increases else reversed(ends))
@@ -292,10 +295,10 @@ def _measure(loop: CanonicalLoop, context: Context, setup: list[str]) -> Bounds:
         setup.append(context.define(count, f"(__typeof__({lower.name}))({distance})"))
         return Bounds(lower, stride, count)
     test = test if test != "!=" else "<" if loop.increases else ">"
-    span = distance if test.endswith("=") else f"{distance} - 1"
+    span = distance if loop.is_inclusive else f"{distance} - 1"
     steps = f"({span}) / {spell_stride(stride, context)} + 1"
     if stride == 1:
-        steps = f"{distance} + 1" if test.endswith("=") else distance
+        steps = f"{distance} + 1" if loop.is_inclusive else distance
     setup.append(context.define(count, f"{lower.name} {test} {upper} ? {steps} : 0"))
     return Bounds(lower, stride, count)
 
@@ -303,16 +306,16 @@ def _measure(loop: CanonicalLoop, context: Context, setup: list[str]) -> Bounds:
 def _measure_stride(loop: CanonicalLoop, context: Context, setup: list[str]) -> Temporary | int:
     if loop.step is None:
         return 1
-    is_negated, step_type = loop.subtracts == loop.increases, type_of(loop.step)
+    is_negated, step_type = loop.subtracts == loop.increases, find_type(loop.step)
     value = evaluate(loop.step)
     if value is not None and 0 < (magnitude := -value if is_negated else value) < 1 << 31:
         return magnitude
     wide = _spell_wide_type(loop)
-    text = f"{'-' if is_negated else ''}({wide}){context.operand(loop.step)}"
+    text = f"{'-' if is_negated else ''}({wide}){context.spell_operand(loop.step)}"
     if is_negated and types.is_unsigned(step_type):  # Adding it wraps around, as in `i += -2u`.
-        size = min(types.size_of(step_type) or 8, types.size_of(loop.counter.type) or 8)
+        size = min(types.measure_size(step_type) or 8, types.measure_size(loop.counter.type) or 8)
         text += f" & {(1 << 8 * size) - 1:#x}" if size < 8 else ""
-    stride = context.temporary("stride", Scalar(wide))
+    stride = context.make_temporary("stride", Scalar(wide))
     setup.append(context.define(stride, text))
     return stride
 
@@ -322,7 +325,7 @@ def spell_stride(stride: Temporary | int, context: Context) -> str:
 
 
 def _spell_wide_type(loop: CanonicalLoop) -> str:
-    return "unsigned __int128" if types.size_of(loop.counter.type) == 16 else NUMBER.name
+    return "unsigned __int128" if types.measure_size(loop.counter.type) == 16 else NUMBER.name
 
 
 def _spell_value(loop: CanonicalLoop, bounds: Bounds, index: str, context: Context) -> str:

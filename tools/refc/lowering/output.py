@@ -1,4 +1,4 @@
-"""What the parts of one translation share: names, and text that goes outside any construct."""
+"""Hold what the parts of one translation share: names, and text outside any construct."""
 
 from __future__ import annotations
 
@@ -25,14 +25,13 @@ class Output:
         if declaration not in self.top:
             self.top.append(declaration)
 
-    def fresh(self, hint: str) -> str:
+    def make_name(self, hint: str) -> str:
         self._counts[hint] += 1
         return f"__{hint}_{self._counts[hint]}"
 
     def name_region(self, leaf: Leaf) -> str:
-        """A new `OUT__<counter>__<hash>__<function>__<line>__`."""
+        """Make a new name of the form `OUT__<counter>__<hash>__<function>__<line>__`."""
         self._regions += 1
-        function = leaf.construct.function
         digest = sum(os.fsencode(self.unit.path))
-        name = function.name if function else ""
+        name = leaf.construct.function_name
         return f"OUT__{self._regions}__{digest}__{name}__{leaf.token.lineno}__"

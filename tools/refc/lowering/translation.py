@@ -7,24 +7,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refc.analysis.variants import resolve_variants
-from refc.frontend.preprocessing import OPENMP_DATE
-from refc.lowering.code import BREAK, settle
+from refc.frontend.preprocessor import OPENMP_DATE
+from refc.lowering.c_text import BREAK, settle
 from refc.lowering.context import Context, Rewrite
+from refc.lowering.frame import Frame
 from refc.lowering.host.constructs import lower_on_host, run_as_target_task
-from refc.lowering.host.frames import HostFrame
 from refc.lowering.output import Output
-from refc.lowering.support import check_support
+from refc.lowering.unsupported import check_support
 from refc.tree import Leaf, Node, Unit
 
 if TYPE_CHECKING:
-    from refc.lowering.device.lowering import DeviceLowering
+    from refc.lowering.device.offloader import Offloader
 
-RUNTIME = Path(__file__).parent.parent / "runtime"
+_RUNTIME = Path(__file__).parent.parent / "runtime"
 _HOST_HEADERS = ("rex_kmp.h", "rex_libomp.h")
 
 
 def translate(unit: Unit) -> dict[str, str]:
-    """The files by name, the host's first."""
+    """Generate the files by name, the host's first."""
     resolve_variants(unit)
     check_support(unit)
     output = Output(unit)
@@ -35,11 +35,14 @@ def translate(unit: Unit) -> dict[str, str]:
             return run_as_target_task(leaf, context, device.lower)
         return lower_on_host(leaf, context)
 
-    context = Context(output, HostFrame(output, lower))
-    starts_offloading = _starts_offloading(unit, device is not None)
-    text = _print_unit(context.replace_all(_edit_functions(unit, starts_offloading)))
+    context = Context(output, Frame(output), lower)
+    main = unit.scope.symbols.get("main")
+    has_main = main is not None and main.kind == "function" and main.definition is not None
+    starts_offloading = has_main and (device is not None or _calls_other_files(unit))
+    edits = _edit_functions(unit, starts_offloading=starts_offloading)
+    text = _print_unit(context.replace_all(edits))
     output.errors.raise_any()
-    files = device.finish(context) if device else {}
+    files = device.finish() if device else {}
     output.errors.raise_any()
     if unit.tests_version:  # The back end must take the branches that refc took.
         output.top.append(f"#ifndef _OPENMP\n#define _OPENMP {OPENMP_DATE}\n#endif")
@@ -47,27 +50,24 @@ def translate(unit: Unit) -> dict[str, str]:
     host = "".join(piece if piece.endswith("\n") else f"{piece}\n" for piece in pieces)
     offloads = device or starts_offloading
     helpers = (
-        sorted(RUNTIME.glob("*.*")) if offloads else [RUNTIME / name for name in _HOST_HEADERS]
+        sorted(_RUNTIME.glob("*.*")) if offloads else [_RUNTIME / name for name in _HOST_HEADERS]
     )
     files |= {helper.name: helper.read_text(encoding="utf-8") for helper in helpers}
     return {f"rose_{Path(unit.path).name}": host, **files}
 
 
-def _open_device(output: Output) -> DeviceLowering | None:
+def _open_device(output: Output) -> Offloader | None:
     if not any("target" in construct.name for construct in output.unit.constructs):
         return None
-    from refc.lowering.device.lowering import DeviceLowering
+    from refc.lowering.device.offloader import Offloader
 
-    return DeviceLowering(output)
+    return Offloader(output)
 
 
-def _starts_offloading(unit: Unit, has_device_code: bool) -> bool:
-    """Whether `main` is here, and this file or one that it calls into may offload."""
-    main = unit.scope.symbols.get("main")
-    if not (main and main.kind == "function" and main.definition):
-        return False
+def _calls_other_files(unit: Unit) -> bool:
+    """Whether it uses a function of another file of the program, which may offload."""
     used = (token.symbol for token in unit.tokens if token.symbol and not token.declares)
-    return has_device_code or any(
+    return any(
         symbol.kind == "function" and not (symbol.is_system or symbol.definition) for symbol in used
     )
 
@@ -78,7 +78,7 @@ def _print_unit(context: Context) -> str:
     return start + context.print_tokens(tokens, 0, len(tokens) - 1) + context.output.unit.tail
 
 
-def _edit_functions(unit: Unit, starts_offloading: bool) -> dict[Node, Rewrite]:
+def _edit_functions(unit: Unit, *, starts_offloading: bool) -> dict[Node, Rewrite]:
     edits: dict[Node, Rewrite] = {}
     with_constructs = {construct.function for construct in unit.constructs}
     for function in unit.functions:
@@ -95,7 +95,7 @@ def _edit_functions(unit: Unit, starts_offloading: bool) -> dict[Node, Rewrite]:
 
 
 def _append_outlined(function: Node) -> Rewrite:
-    """After their function, regions see all that it saw at file scope."""
+    """Put a function's outlined regions after it, where they see all that it saw at file scope."""
 
     def rewrite(context: Context) -> str:
         text = "\n\n".join([context.print(function), *context.output.outlined])

@@ -1,4 +1,7 @@
-"""The specification's restrictions that need no scope. Those of every directive are here."""
+"""Check the specification's restrictions that need no scope.
+
+Those that hold for every directive are here. The modules beside this one have the rest.
+"""
 
 from __future__ import annotations
 
@@ -15,16 +18,16 @@ from refc.directives.model import (
     Modifier,
     Problems,
 )
-from refc.directives.restrictions.of_clauses import CLAUSE_CHECKS
-from refc.directives.restrictions.of_directives import DIRECTIVE_CHECKS
+from refc.directives.restrictions.clause_checks import CLAUSE_CHECKS
+from refc.directives.restrictions.directive_checks import DIRECTIVE_CHECKS
 
 
 def check_restrictions(directive: Directive) -> None:
-    for message, part in find_problems(directive):
+    for message, part in _find_problems(directive):
         raise DirectiveError(message, part.span.start + 1)
 
 
-def find_problems(directive: Directive) -> Problems:
+def _find_problems(directive: Directive) -> Problems:
     if directive.boundary != "end":
         yield from _check_required(directive)
         if check_directive := DIRECTIVE_CHECKS.get(directive.leaves[0]):
@@ -39,7 +42,7 @@ def find_problems(directive: Directive) -> Problems:
 
 def _check_required(directive: Directive) -> Problems:
     needs = DIRECTIVES.get(directive.name, DIRECTIVES[directive.leaves[0]]).needs
-    if needs and not any(c.name in needs or c.name[:4] == "ext_" for c in directive.clauses):
+    if needs and not any(c.name in needs or c.name.startswith("ext_") for c in directive.clauses):
         yield f"'{directive.name}' needs a clause: {' or '.join(needs)}", directive
 
 
@@ -95,8 +98,8 @@ def _check_constants(directive: Directive, clause: Clause) -> Problems:
     least = find_rule(directive.leaves[0], clause.name).least
     operands = [(expression, least) for expression in clause.expressions]
     for kind in ("lower-bound", "alignment", "align"):
-        if (modifier := clause.find_modifier(kind)) and modifier.expression:
-            operands.append((modifier.expression, 1))
+        if operand := clause.find_operand(kind):
+            operands.append((operand, 1))
     for expression, bound in operands:
         if bound is not None and _is_too_small_or_no_integer(expression, bound):
             wanted = "positive" if bound else "non-negative"

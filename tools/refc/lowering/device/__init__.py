@@ -1,7 +1,7 @@
-"""Offload lowering: launch blocks and data calls for the host file, and the CUDA file.
+"""Lower offloading: launch blocks and data calls for the host file, and the CUDA file.
 
-`lowering` is the entry. `effects` finds what code does to variables, and `regions` what shape a
-target region has.
+`offloader` is the entry. `effects` finds what code does to variables, `regions` what shape a
+target region has, and `aliases` whether its pointers may overlap.
 
 Host side: `items` reads list items, `maps` turns them into libomptarget's entries, `arguments`
 decides how each variable reaches a kernel, `geometry` sizes the launch, and `launches` and `data`

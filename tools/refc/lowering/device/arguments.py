@@ -1,17 +1,18 @@
-"""How each variable of a target region reaches its kernel."""
+"""Decide how each variable of a target region reaches its kernel."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
 
-from refc.diagnostics import unsupported
+from refc.diagnostics import make_unsupported
+from refc.directives.groups import PRIVATISING
 from refc.frontend import types
 from refc.lowering.context import Context
 from refc.lowering.device.cuda_file import CudaFile
 from refc.lowering.device.cuda_types import rename
 from refc.lowering.device.maps import Bits, Row, group_maps, is_reached_by_value, list_rows
-from refc.lowering.device.regions import PRIVATISING, Region
+from refc.lowering.device.regions import Region
 from refc.lowering.device.statements import fold_lengths
 from refc.tree import Array, Symbol, Type
 
@@ -26,7 +27,7 @@ class Passing(Enum):
 
 
 @dataclass
-class Argument:
+class KernelArgument:
     name: str
     type: Type
     passing: Passing
@@ -45,7 +46,7 @@ class Arguments:
     region: Region
     context: Context
     file: CudaFile
-    listed: list[Argument] = field(default_factory=list)
+    listed: list[KernelArgument] = field(default_factory=list)
     privates: list[Symbol] = field(default_factory=list)  # These need no argument.
     extents: dict[object, str] = field(default_factory=dict)  # As the kernel spells them.
     set_up: list[str] = field(default_factory=list)  # Host code that precedes the arrays.
@@ -55,13 +56,13 @@ class Arguments:
         return [row for argument in self.listed for row in argument.rows]
 
     def collect(self) -> None:
-        """Explicit maps go first: an implicit pointer must find what they map."""
+        """Collect the arguments. Explicit maps go first, so that implicit pointers find them."""
         leaf = self.region.leaf
         for symbol, use in leaf.used.items():
             outer = (enclosing.list_kinds(symbol) for enclosing in leaf.list_enclosing())
             if symbol.declare_target and any(kinds & PRIVATISING for kinds in outer):
                 message = f"'{symbol.name}' is declare target, but a private copy here"
-                raise unsupported("device variable", message, use)
+                raise make_unsupported("device variable", message, use)
         maps = group_maps(leaf, self.context)
         for symbol in sorted(maps, key=lambda symbol: Bits.IMPLICIT in maps[symbol][0][1]):
             link = self.file.find_link(symbol)
@@ -72,23 +73,25 @@ class Arguments:
         for symbol in leaf.attributes:
             if symbol not in maps:
                 self._add_unmapped(symbol)
-            if symbol in leaf.used or symbol in self.privates:
+            if symbol in leaf.used:
                 self._add_extents(symbol)
 
     def add_value(self, name: str, value: str, type: Type = types.LONG) -> str:
         """Pass something that the compiler works out, and say how the kernel spells it."""
         self.set_up.append(f"{self.context.declare(type, name)} = {value};")
         rows = [self._pack(name, Bits.IMPLICIT)]
-        self.listed.append(Argument(name, type, Passing.LITERAL, rows, is_translated=False))
+        self.listed.append(KernelArgument(name, type, Passing.LITERAL, rows, is_translated=False))
         return f"{name}__rex_value"
 
     def _add(
-        self, symbol: Symbol, passing: Passing, rows: list[Row], translated: bool = True
+        self, symbol: Symbol, passing: Passing, rows: list[Row], *, translated: bool = True
     ) -> None:
         rows[0].bits |= Bits.TARGET_PARAM
         if symbol not in self.region.leaf.used:
             passing = Passing.UNUSED
-        argument = Argument(rename(symbol.name), symbol.type, passing, rows, symbol, translated)
+        argument = KernelArgument(
+            rename(symbol.name), symbol.type, passing, rows, symbol, translated
+        )
         self.listed.append(argument)
 
     def _pack(self, lvalue: str, bits: Bits) -> Row:
@@ -106,23 +109,25 @@ class Arguments:
         # A copy in each thread or team would part threads that talk through the variable.
         needs_one_copy = region.exposes(symbol) and (region.is_direct or bool(region.teams))
         if "private" in kinds and not needs_one_copy:
-            self.privates += [symbol] if symbol in leaf.used else []
+            if symbol in leaf.used:
+                self.privates.append(symbol)
             return
         lvalue = self.context.access(symbol)
         is_small = (
-            types.is_scalar(symbol.type) and (types.size_of(symbol.type) or 0) <= _WIDEST_LITERAL
+            types.is_scalar(symbol.type)
+            and (types.measure_size(symbol.type) or 0) <= _WIDEST_LITERAL
         )
         if "map:pointer" in kinds:
             if needs_one_copy:
                 message = f"teams share the pointer '{symbol.name}' and may change it; map it"
-                raise unsupported("device variable", message, leaf.used[symbol])
+                raise make_unsupported("device variable", message, leaf.used[symbol])
             self._add(symbol, Passing.POINTER, [Row(lvalue, lvalue, "0", Bits.IMPLICIT)])
         elif kinds & {"is_device_ptr", "has_device_addr"} and not self._is_pointer_value(symbol):
             row = Row(f"&{lvalue}", f"&{lvalue}", "sizeof(void *)", Bits.LITERAL)
             self._add(symbol, Passing.ADDRESS, [row], translated=False)
         elif not kinds & {"private", "firstprivate", "is_device_ptr", "has_device_addr"}:
             message = f"'{symbol.name}' is {' and '.join(kinds)}, and can't reach the device"
-            raise unsupported("device variable", message, leaf.token)
+            raise make_unsupported("device variable", message, leaf.token)
         elif is_small and not needs_one_copy:
             row = self._pack(self._make_addressable(symbol), origin)
             self._add(symbol, Passing.LITERAL, [row], translated=False)
@@ -137,16 +142,14 @@ class Arguments:
     def _is_pointer_value(self, symbol: Symbol) -> bool:
         """Whether the device address is what the variable holds, and not where it is."""
         attributes = self.region.leaf.attributes[symbol]
-        is_whole = any(
-            a.kind == "has_device_addr" and a.item and a.item.is_name for a in attributes
-        )
+        is_whole = any(a.kind == "has_device_addr" and a.is_whole for a in attributes)
         return types.is_pointer(symbol.type) and not is_whole
 
     def _make_addressable(self, symbol: Symbol) -> str:
         lvalue = self.context.access(symbol)
         if symbol.storage != "register":
             return lvalue
-        copy = self.context.fresh(f"rex_{symbol.name}")
+        copy = self.context.make_name(f"rex_{symbol.name}")
         self.set_up.append(f"{self.context.declare_like(symbol, copy)} = {lvalue};")
         return copy
 
@@ -156,8 +159,11 @@ class Arguments:
         type: Type | None = symbol.type
         while type:
             array = types.strip(type)
-            is_open = isinstance(array, Array) and array.length is None and array.complete
-            if is_open and isinstance(array, Array) and array.identity not in self.extents:
+            if (
+                isinstance(array, Array)
+                and array.is_variable_length
+                and array.identity not in self.extents
+            ):
                 length = f"sizeof({lvalue}) / rex_max(sizeof({lvalue}[0]), 1)"
                 name = f"__rex_extent_{len(self.extents)}"
                 self.extents[array.identity] = self.add_value(name, length)

@@ -1,4 +1,4 @@
-"""The directives inside device code.
+"""Lower the directives inside device code.
 
 A task runs at once, on the thread that meets it, so nothing has to wait for one. A parallel region
 gets the block's threads only where they are in step (see `statements`); in another parallel
@@ -10,22 +10,22 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable
 
-from refc.diagnostics import unsupported
+from refc.analysis.leaves import bind_clause, ends_with_barrier, find_binding, orders_only_lanes
+from refc.diagnostics import make_unsupported
 from refc.frontend import types
 from refc.lowering.device.atomics import lower_atomic
+from refc.lowering.device.cuda_text import Lines, govern, write_block
 from refc.lowering.device.effects import find_effects
 from refc.lowering.device.expressions import PREFIX
 from refc.lowering.device.loops import LoopWriter, Space, measure_space, repeat_chunks, spell_chunk
-from refc.lowering.device.privates import Privates
+from refc.lowering.device.privates import DevicePrivates
 from refc.lowering.device.regions import (
-    find_binding,
     is_dealt_singly,
     is_for_one_thread,
     list_forks,
     list_leaves_from,
 )
 from refc.lowering.device.statements import Printer
-from refc.lowering.device.text import Lines, block, govern
 from refc.tree import Leaf, Node
 
 # A device has no cancellation, and its tasks are done already.
@@ -33,46 +33,45 @@ _WITHOUT_EFFECT = (
     *("taskwait", "taskyield", "cancel", "cancellation point"),
     *("allocate", "declare reduction"),
 )
-_TRANSPARENT = ("taskgroup", "assume", "unroll", "section", "nothing")
+_WITHOUT_OWN_CODE = ("taskgroup", "assume", "unroll", "section", "nothing")
 
 
 def lower(printer: Printer, leaf: Leaf) -> Lines:
-    """One statement for a leaf and all that it governs."""
+    """Lower a leaf, with all that it governs, to one statement."""
     if leaf.name in _WITHOUT_EFFECT:
         return []
     if printer.is_in_step and not list_forks(leaf):
         return printer.run_once(lower(printer.derive_alone(), leaf))
-    if leaf.name in _TRANSPARENT:
+    if leaf.name in _WITHOUT_OWN_CODE:
         return lower_inner(printer, leaf)
     if leaf.name not in _LOWERERS:
-        raise unsupported("device construct", f"'{leaf.name}' can't run on the device", leaf.token)
+        raise make_unsupported(
+            "device construct", f"'{leaf.name}' can't run on the device", leaf.token
+        )
     return _LOWERERS[leaf.name](printer, leaf)
 
 
 def lower_inner(printer: Printer, leaf: Leaf) -> Lines:
     if leaf.inner:
         return lower(printer.derive(), leaf.inner)
-    return printer.statement(leaf.construct.body) if leaf.construct.body else []
+    return printer.print_statement(leaf.construct.body) if leaf.construct.body else []
 
 
 def _spell_clause(printer: Printer, leaf: Leaf, name: str) -> str:
-    clause = leaf.find(name)
-    if not clause or not clause.expression:
-        return ""
-    return printer.expression(leaf.construct.bind(clause.expression), PREFIX)
+    value = bind_clause(leaf, name)
+    return printer.print_expression(value, PREFIX) if value else ""
 
 
-def _with_privates(printer: Printer, leaf: Leaf, team: str = "") -> Lines:
+def _lower_with_privates(printer: Printer, leaf: Leaf, team: str = "") -> Lines:
     inner = printer.derive()
-    privates = Privates(inner, [leaf], team)
-    return block([*privates.begin, *lower_inner(inner, leaf), *privates.end])
+    privates = DevicePrivates(inner, [leaf], team)
+    return write_block([*privates.begin, *lower_inner(inner, leaf), *privates.end])
 
 
 def _end_worksharing(printer: Printer, leaf: Leaf, lines: Lines) -> Lines:
-    ends_region = leaf.parent and leaf.parent.construct is leaf.construct
-    if leaf.find("nowait") or ends_region:
+    if not ends_with_barrier(leaf):
         return lines
-    return block([*lines, f"rex_barrier({printer.context});"])
+    return write_block([*lines, f"rex_barrier({printer.context});"])
 
 
 # Teams and threads
@@ -82,16 +81,16 @@ def _lower_parallel(
     printer: Printer, leaf: Leaf, inside: Callable[[Printer], Lines] | None = None
 ) -> Lines:
     inner, outer = printer.derive_alone(), printer.context
-    inner.context = team = printer.file.fresh("__rex_team")
+    inner.context = team = printer.file.make_name("__rex_team")
     inner.ordered = ""
-    privates = Privates(inner, [leaf], team)
+    privates = DevicePrivates(inner, [leaf], team)
     body = [
         *privates.begin,
         *(inside(inner) if inside else lower_inner(inner, leaf)),
         *privates.end,
     ]
     if not printer.is_in_step:
-        return block([f"rex_context {team} = rex_fork_alone({outer});", *body])
+        return write_block([f"rex_context {team} = rex_fork_alone({outer});", *body])
     assert printer.region
     sets_threads = printer.region.may_call("omp_set_num_threads")
     lines = [f"{outer}.next_threads = rex_broadcast({outer}.next_threads);"] if sets_threads else []
@@ -105,38 +104,42 @@ def _lower_parallel(
     ):
         lines += [
             "__syncthreads();",
-            *block([f"rex_context {team} = rex_fork({outer}, blockDim.x);", *body]),
+            *write_block([f"rex_context {team} = rex_fork({outer}, blockDim.x);", *body]),
         ]
     else:
         request = request or f"{outer}.next_threads"
         request = f"{condition} ? {request} : 1" if condition else request
         lines.append(f"int {team}_size = rex_gather_team(threadIdx.x ? 0 : {request});")
         fork = f"rex_context {team} = rex_fork({outer}, {team}_size);"
-        lines += block([fork, *body], f"if (threadIdx.x < {team}_size)")
-    return block([*lines, "__syncthreads();"])
+        lines += write_block([fork, *body], f"if (threadIdx.x < {team}_size)")
+    return write_block([*lines, "__syncthreads();"])
 
 
 def _lower_masked(printer: Printer, leaf: Leaf) -> Lines:
     chosen = _spell_clause(printer, leaf, "filter") or "0"
-    return block(govern(f"if ({printer.context}.thread == {chosen})", lower_inner(printer, leaf)))
+    return write_block(
+        govern(f"if ({printer.context}.thread == {chosen})", lower_inner(printer, leaf))
+    )
 
 
 def _lower_single(printer: Printer, leaf: Leaf) -> Lines:
     team = printer.context
-    lines = govern(f"if ({team}.thread == 0)", _with_privates(printer, leaf))
+    lines = govern(f"if ({team}.thread == 0)", _lower_with_privates(printer, leaf))
     for item in (item for clause in leaf.find_all("copyprivate") for item in clause.items):
         node = leaf.construct.bind(item.expression)
         assert node.symbol
         size = printer.measure(node.symbol.type, leaf.token)
-        address = f"{'' if types.is_array(node.symbol.type) else '&'}{printer.expression(node)}"
+        address = (
+            f"{'' if types.is_array(node.symbol.type) else '&'}{printer.print_expression(node)}"
+        )
         lines.append(f"rex_copy_private({team}, (void *){address}, {size});")
-    return _end_worksharing(printer, leaf, block(lines))
+    return _end_worksharing(printer, leaf, write_block(lines))
 
 
 def _lower_sections(printer: Printer, leaf: Leaf) -> Lines:
     assert leaf.construct.body
     team, inner = printer.context, printer.derive()
-    privates = Privates(inner, [leaf], team)
+    privates = DevicePrivates(inner, [leaf], team)
     sections: list[list[Node]] = []
     for item in leaf.construct.body.children:
         if not sections or (item.construct and item.construct.name == "section"):
@@ -146,39 +149,40 @@ def _lower_sections(printer: Printer, leaf: Leaf) -> Lines:
     for number, items in enumerate(sections):
         thread = 0 if is_for_one_thread(leaf.construct) else f"{number} % {team}.threads"
         last = privates.last if items is sections[-1] else []
-        body = [*block(inner.derive().print_items(items)), *last]
-        lines += block(body, f"if ({team}.thread == {thread})")
-    return _end_worksharing(printer, leaf, block([*lines, *privates.end]))
+        body = [*write_block(inner.derive().print_items(items)), *last]
+        lines += write_block(body, f"if ({team}.thread == {thread})")
+    return _end_worksharing(printer, leaf, write_block([*lines, *privates.end]))
 
 
 def _lower_scope(printer: Printer, leaf: Leaf) -> Lines:
-    return _end_worksharing(printer, leaf, _with_privates(printer, leaf, printer.context))
+    return _end_worksharing(printer, leaf, _lower_with_privates(printer, leaf, printer.context))
 
 
 def _lower_task(printer: Printer, leaf: Leaf) -> Lines:
     if leaf.find("detach"):
-        raise unsupported("device clause", "a device's task can't be detached", leaf.token)
-    return _with_privates(printer, leaf)
+        raise make_unsupported("device clause", "a device's task can't be detached", leaf.token)
+    return _lower_with_privates(printer, leaf)
 
 
 # Synchronisation
 
 
 def _lower_critical(printer: Printer, leaf: Leaf) -> Lines:
-    argument = leaf.construct.directive.argument
-    name = (argument.keyword if argument else None) or ""
+    name = leaf.construct.directive.argument_name
     lock = f"rex_critical_lock<{zlib.crc32(name.encode())}>()"
-    return block([f"rex_acquire({lock});", *lower_inner(printer, leaf), f"rex_release({lock});"])
+    return write_block(
+        [f"rex_acquire({lock});", *lower_inner(printer, leaf), f"rex_release({lock});"]
+    )
 
 
 def _lower_ordered(printer: Printer, leaf: Leaf) -> Lines:
     loop = next((outer.construct for outer in leaf.list_enclosing() if outer.name == "for"), None)
-    if (leaf.find("simd") and not leaf.find("threads")) or (loop and is_for_one_thread(loop)):
+    if orders_only_lanes(leaf) or (loop and is_for_one_thread(loop)):
         return lower_inner(printer, leaf)
     if not leaf.construct.body or not printer.ordered:
         message = "on the device, 'ordered' must be a block in the text of its loop"
-        raise unsupported("device construct", message, leaf.token)
-    return block([f"rex_await_turn({printer.ordered});", *lower_inner(printer, leaf)])
+        raise make_unsupported("device construct", message, leaf.token)
+    return write_block([f"rex_await_turn({printer.ordered});", *lower_inner(printer, leaf)])
 
 
 # Loops
@@ -189,7 +193,7 @@ def _lower_for(
 ) -> Lines:
     """Share a loop, or the `part` of it that `distribute` gave this team, among the threads."""
     team = printer.context
-    writer = LoopWriter(printer, list(list_leaves_from(leaf)), team, space)
+    writer = LoopWriter(printer, list_leaves_from(leaf), team, space)
     first, limit = part or ("0", writer.total)
     schedule = leaf.find("schedule")
 
@@ -226,8 +230,8 @@ def _lower_distribute(printer: Printer, leaf: Leaf) -> Lines:
                 printer, fork, lambda inner: _lower_for(inner, loop, space, (begin, end))
             )
 
-        return block([*space.set_up, *deal_out(space.total, run_part)])
-    writer = LoopWriter(printer, list(list_leaves_from(leaf)))
+        return write_block([*space.set_up, *deal_out(space.total, run_part)])
+    writer = LoopWriter(printer, list_leaves_from(leaf))
     if not schedule:
         return writer.write(lambda: writer.walk("blockIdx.x", writer.total, "gridDim.x"))
     return writer.write(
@@ -236,14 +240,14 @@ def _lower_distribute(printer: Printer, leaf: Leaf) -> Lines:
 
 
 def _lower_in_order(printer: Printer, leaf: Leaf) -> Lines:
-    """A loop that one thread runs: `simd`, `taskloop`, or `loop` bound to the thread."""
+    """Lower a loop that one thread runs: `simd`, `taskloop`, or `loop` bound to the thread."""
     assert leaf.construct.body
     if leaf.find("grainsize") or leaf.find("num_tasks"):
         effects = find_effects(leaf.construct.body)
         if any(effects.changes(symbol) for symbol, _ in leaf.list_attributes("firstprivate")):
             message = "the device makes one task of a taskloop, whose copies the loop would show"
-            raise unsupported("device clause", message, leaf.token)
-    writer = LoopWriter(printer, list(list_leaves_from(leaf)))
+            raise make_unsupported("device clause", message, leaf.token)
+    writer = LoopWriter(printer, list_leaves_from(leaf))
     return writer.write(lambda: writer.walk("0", writer.total, "1"))
 
 
@@ -253,7 +257,7 @@ def _lower_loop(printer: Printer, leaf: Leaf) -> Lines:
 
 
 _LOWERERS: dict[str, Callable[[Printer, Leaf], Lines]] = {
-    "teams": _with_privates,
+    "teams": _lower_with_privates,
     "parallel": _lower_parallel,
     "master": _lower_masked,
     "masked": _lower_masked,

@@ -1,4 +1,4 @@
-"""The CUDA file: kernels, and the functions, variables and types that they need.
+"""Write the CUDA file: kernels, and the functions, variables and types that they need.
 
 A function of the program gets its caller's `rex_context` as a hidden first argument. Names with
 external linkage are the same in every file, so that a device link joins the files of a program.
@@ -12,12 +12,12 @@ from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
-from refc.diagnostics import Place, unsupported
+from refc.diagnostics import Place, make_unsupported
 from refc.frontend import types
 from refc.lowering.device import constructs, library
+from refc.lowering.device.cuda_text import Lines, write_block
 from refc.lowering.device.cuda_types import TypeSpeller, rename
 from refc.lowering.device.statements import Printer, has_jumps_inwards, settle_length
-from refc.lowering.device.text import Lines, block
 from refc.lowering.output import Output
 from refc.tree import Function, Node, Pointer, Symbol
 
@@ -72,7 +72,7 @@ class CudaFile:
         )
         return any(clause.keyword != "relaxed" for clause in clauses)
 
-    def fresh(self, hint: str) -> str:
+    def make_name(self, hint: str) -> str:
         self._counts[hint] += 1
         return f"{hint}__{self._counts[hint]}"
 
@@ -82,11 +82,8 @@ class CudaFile:
     def add_kernel(self, kernel: Lines) -> None:
         self._kernels.append(kernel)
 
-    def find_symbol(self, name: str) -> Symbol | None:
-        return self._output.unit.scope.symbols.get(name)
-
     def find_link(self, symbol: Symbol) -> str:
-        """The host's pointer to a `link` variable, which a map attaches on the device."""
+        """Name the host's pointer to a `link` variable, which a map attaches on the device."""
         if symbol.declare_target != "link":
             return ""
         name = self._choose_name(symbol, "link")
@@ -98,7 +95,7 @@ class CudaFile:
     def refer(self, symbol: Symbol, place: Place) -> str:
         """Spell a function or a variable that no enclosing device code declares."""
         if symbol.is_local and (symbol.kind == "function" or symbol.storage == "extern"):
-            symbol = self.find_symbol(symbol.name) or symbol
+            symbol = self._output.unit.scope.symbols.get(symbol.name, symbol)
         if symbol not in self._names:
             self._require_on_device(symbol, place)
             declare = (
@@ -112,23 +109,23 @@ class CudaFile:
     def write(self) -> str:
         for symbol in list(self._output.unit.scope.symbols.values()):
             if symbol.definition and self._is_wanted_by_name(symbol):
-                with self._output.errors.collecting():
+                with self._output.errors.collect():
                     self.refer(symbol, symbol.definition.token)
         while self._waiting:
             symbol = self._waiting.pop(0)
             assert symbol.definition
             define = self._define_function if symbol.kind == "function" else self._define_variable
-            with self._output.errors.collecting():
+            with self._output.errors.collect():
                 define(symbol, symbol.definition)
         if "omp_init_lock" not in self.library_calls:  # The host's locks are of another kind.
             for name in library.LOCKING & self.library_calls.keys():
                 message = "no device code of this file initialises the lock"
                 self._output.errors.add(
-                    unsupported("device call", message, self.library_calls[name])
+                    make_unsupported("device call", message, self.library_calls[name])
                 )
         if not self._kernels and not self._declarations:
             return ""
-        with self._output.errors.collecting():
+        with self._output.errors.collect():
             self._declarations[:0] = self.types.write_definitions()
         parts = [
             _OPENING,
@@ -154,13 +151,15 @@ class CudaFile:
         name = symbol.name
         if symbol.kind == "function":
             if library.is_library_function(symbol) or symbol.device_type == "host":
-                raise unsupported("device call", f"'{name}' has no address on the device", place)
+                raise make_unsupported(
+                    "device call", f"'{name}' has no address on the device", place
+                )
             return
-        if symbol.threadprivate or symbol.is_thread_local:
-            raise unsupported("device variable", f"'{name}' is threadprivate", place)
+        if symbol.is_per_thread:
+            raise make_unsupported("device variable", f"'{name}' is threadprivate", place)
         is_constant = types.is_const(symbol.type) and symbol.definition
         if symbol.is_local or not (symbol.declare_target or is_constant):
-            raise unsupported("device variable", f"'{name}' is not declare target", place)
+            raise make_unsupported("device variable", f"'{name}' is not declare target", place)
 
     def _declare_function(self, symbol: Symbol, place: Place) -> str:
         name = self._choose_name(symbol, "function")
@@ -186,7 +185,9 @@ class CudaFile:
                 )
         body = printer.fix_parameter_lengths(declarators)
         if function.parameters is None and len(parameters) > 1:
-            raise unsupported("device call", f"'{symbol.name}' has no prototype", definition.token)
+            raise make_unsupported(
+                "device call", f"'{symbol.name}' has no prototype", definition.token
+            )
         body += printer.print_items(statement.children)
         returns = statement.children and statement.children[-1].kind == "return"
         if types.strip(function.result) != types.VOID and not returns:
@@ -195,7 +196,7 @@ class CudaFile:
             function.result, definition.token, f"{self._names[symbol]}({', '.join(parameters)})"
         )
         linkage = "static " if _is_private_to_file(symbol) else ""
-        self._functions.append(block(body, f"{linkage}__device__ {head}"))
+        self._functions.append(write_block(body, f"{linkage}__device__ {head}"))
 
     def _declare_variable(self, symbol: Symbol, place: Place) -> str:
         settle_length(symbol)
@@ -221,7 +222,8 @@ class CudaFile:
             return
         name, printer = self._names[symbol], self.make_printer("")
         values = [
-            f" = {printer.initialiser(symbol.type, value)}" for value in definition.children[1:]
+            f" = {printer.print_initialiser(symbol.type, value)}"
+            for value in definition.children[1:]
         ]
         declared = printer.spell(symbol.type, definition.token, name)
         self._variables.append(f"__device__ {declared}{''.join(values)};")
@@ -230,7 +232,7 @@ class CudaFile:
 
 
 def _is_private_to_file(function: Symbol) -> bool:
-    """Each file that includes an inline function has a definition of it."""
+    """Whether it is static, or inline, which each file that includes it defines for itself."""
     node = function.definition
     head = node.tokens[node.first : node.children[-1].first] if node else ()
     return function.storage == "static" or any(token.type == "INLINE" for token in head)

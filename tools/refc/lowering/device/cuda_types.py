@@ -7,12 +7,14 @@ first part of fixed size, and `expressions` scales the subscripts.
 
 from __future__ import annotations
 
-from refc.diagnostics import Place, unsupported
+from refc.brackets import measure_depth
+from refc.diagnostics import Place, make_unsupported
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
 from refc.frontend.parser import find_closing
+from refc.frontend.tokens import has_pack_pragma
 from refc.frontend.types import strip
-from refc.lowering.device.text import Lines, block
+from refc.lowering.device.cuda_text import Lines, write_block
 from refc.tree import Array, Function, Named, Node, Pointer, Qualified, Record, Scalar, Type
 
 _RESERVED = frozenset(
@@ -42,20 +44,12 @@ def has_run_time_size(type: Type) -> bool:
 
 def find_fixed_part(type: Type) -> Type:
     while has_run_time_size(type):
-        type = types.find_element(type) or type
+        type = types.dereference(type)
     return type
 
 
-def list_run_time_arrays(type: Type) -> list[Array]:
-    """The arrays in a type whose lengths only the program knows, from the outermost."""
-    plain, element = strip(type), types.find_element(type)
-    inner = list_run_time_arrays(element) if element else []
-    is_open = isinstance(plain, Array) and plain.length is None and plain.complete
-    return [plain, *inner] if is_open and isinstance(plain, Array) else inner
-
-
 def list_lengths(written: Node) -> list[tuple[Array, Node]]:
-    """The run-time arrays that a `type` node spells, each with its length."""
+    """List the run-time arrays that a `type` node spells, each with its length."""
     arrays, type = [], written.type
     while type and not isinstance(type, Named):
         if isinstance(type, Array) and type.complete:
@@ -84,43 +78,47 @@ class TypeSpeller:
         forward = [f"{record.keyword} {name};" for record, name in self._names.items()]
         return forward + [line for lines in self._defined.values() for line in lines]
 
-    def _declare(self, type: Type, name: str, place: Place, is_complete: bool) -> str:
+    def _declare(self, type: Type, name: str, place: Place, *, is_complete: bool) -> str:
         match type:
             case Named():
                 if known := _OPENMP_TYPES.get(type.symbol.name):
                     return f"{known} {name}"
                 if type.symbol.is_aligned and not isinstance(strip(type), Record):
-                    raise unsupported("device type", f"'{type.symbol.name}' is realigned", place)
-                return self._declare(type.symbol.type, name, place, is_complete)
+                    raise make_unsupported(
+                        "device type", f"'{type.symbol.name}' is realigned", place
+                    )
+                return self._declare(type.symbol.type, name, place, is_complete=is_complete)
             case Qualified():
                 if "_Atomic" in type.qualifiers:
-                    raise unsupported("device type", "CUDA has no _Atomic types", place)
+                    raise make_unsupported("device type", "CUDA has no _Atomic types", place)
                 if "volatile" in type.qualifiers and types.is_scalar(type):
                     name = f"volatile {name}"
-                return self._declare(type.base, name, place, is_complete)
+                return self._declare(type.base, name, place, is_complete=is_complete)
             case Pointer():
                 target = find_fixed_part(type.target)
                 name = f"(*{name})" if isinstance(strip(target), Array | Function) else f"*{name}"
-                return self._declare(target, name, place, types.is_array(target))
+                return self._declare(target, name, place, is_complete=types.is_array(target))
             case Array():
-                if has_run_time_size(type.element) or (type.complete and type.length is None):
-                    raise unsupported("device type", "this array's length is no constant", place)
+                if has_run_time_size(type.element) or type.is_variable_length:
+                    raise make_unsupported(
+                        "device type", "this array's length is no constant", place
+                    )
                 length = "" if type.length is None else type.length
                 return self._declare(type.element, f"{name}[{length}]", place, is_complete=True)
             case Function():
                 if type.variadic:
-                    raise unsupported("device call", "a variadic function is used", place)
+                    raise make_unsupported("device call", "a variadic function is used", place)
                 listed = [self.declare(p, "", place) for p in type.parameters or ()]
                 name = f"{name}({', '.join(['rex_context &', *listed])})"
                 return self._declare(type.result, name, place, is_complete=True)
             case Record():
-                return f"{self._name_record(type, place, is_complete)} {name}"
+                return f"{self._name_record(type, place, is_complete=is_complete)} {name}"
             case Scalar() if _exists_in_cuda(type):
                 return f"{_SCALARS.get(type.name, type.name)} {name}"
         described = f"'{type.name}'" if isinstance(type, Scalar) else "this type"
-        raise unsupported("device type", f"{described} can't be used on the device", place)
+        raise make_unsupported("device type", f"{described} can't be used on the device", place)
 
-    def _name_record(self, record: Record, place: Place, is_complete: bool) -> str:
+    def _name_record(self, record: Record, place: Place, *, is_complete: bool) -> str:
         if record.keyword == "enum":
             return _choose_enum_type(record, place)
         if record not in self._names:
@@ -150,21 +148,20 @@ class TypeSpeller:
                 continue
             width = f" : {next(widths)}" if member.is_bit_field else ""
             members.append(f"{self.declare(member.type, rename(member.name or ''), place)}{width};")
-        *lines, end = block(members, f"{record.keyword} {name}".strip())
+        *lines, end = write_block(members, f"{record.keyword} {name}".strip())
         return [*lines, f"{end}{_copy_layout_attributes(record, place)};"]
 
 
 def _exists_in_cuda(scalar: Scalar) -> bool:
     if types.is_floating(scalar):
-        return types.size_of(scalar) in (4, 8)
-    return not scalar.name.endswith("_Complex")
+        return types.measure_size(scalar) in (4, 8)
+    return not types.is_complex(scalar)
 
 
 def _choose_enum_type(record: Record, place: Place) -> str:
     if record.definition is None or record.symbol.is_aligned:
-        raise unsupported("device type", "the size of this enum is not known", place)
-    node = record.definition
-    symbols = [token.symbol for token in node.tokens[node.first : node.last + 1]]
+        raise make_unsupported("device type", "the size of this enum is not known", place)
+    symbols = [token.symbol for token in record.definition.own_tokens]
     values = [s.value or 0 for s in symbols if s and s.kind == "enumerator" and s.type is record]
     if min(values, default=0) < 0:
         return "int" if all(-(2**31) <= value < 2**31 for value in values) else "long"
@@ -172,8 +169,8 @@ def _choose_enum_type(record: Record, place: Place) -> str:
 
 
 def _measure_depth(record: Node, index: int) -> int:
-    kinds = [token.type for token in record.tokens[record.first : index]]
-    return kinds.count("LBRACE") - kinds.count("RBRACE")
+    """Count the brackets of a record's definition that are open at one of its tokens."""
+    return measure_depth(token.value for token in record.tokens[record.first : index])
 
 
 def _list_bit_widths(record: Node) -> list[int | None]:
@@ -186,17 +183,19 @@ def _list_bit_widths(record: Node) -> list[int | None]:
 
 
 def _copy_layout_attributes(record: Record, place: Place) -> str:
-    """Attributes of the whole record are copied. Other ways to change a layout are declined."""
+    """Copy the attributes of a whole record, and decline other ways to change its layout."""
     node = record.definition
-    if node is None or not record.symbol.is_aligned:
+    assert node
+    if not record.symbol.is_aligned:
         return ""
     groups = [
         node.tokens[index : find_closing(node.tokens, index + 1) + 1]
         for index in range(node.first, node.last + 1)
         if node.tokens[index].type in ("ATTRIBUTE", "_ALIGNAS")
     ]
-    is_packed_by_pragma = any(t.value.startswith("#") and "pack" in t.value for t in node.tokens)
-    if is_packed_by_pragma or any(_measure_depth(node, group[0].index) for group in groups):
+    if has_pack_pragma(node.tokens) or any(
+        _measure_depth(node, group[0].index) for group in groups
+    ):
         message = f"a pragma or a member's attribute changes the layout of '{record.tag}'"
-        raise unsupported("device type", message, place)
+        raise make_unsupported("device type", message, place)
     return "".join(f" {' '.join(token.value for token in group)}" for group in groups)

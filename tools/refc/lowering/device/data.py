@@ -1,39 +1,37 @@
-"""The host's code for `target data`, `enter data`, `exit data` and `update`."""
+"""Write the host's code for `target data`, `enter data`, `exit data` and `update`."""
 
 from __future__ import annotations
 
-from refc.diagnostics import unsupported
+from refc.diagnostics import make_unsupported
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
-from refc.lowering.code import block, lines, run, under
+from refc.lowering.c_text import join_lines, write_block, write_call, write_under
 from refc.lowering.context import Context
 from refc.lowering.device.cuda_file import CudaFile
 from refc.lowering.device.items import Storage, read_item
 from refc.lowering.device.maps import Bits, Row, declare_arrays, group_maps, list_rows, read_bits
 from refc.tree import Leaf, Symbol
 
-DEFAULT_DEVICE = "-1"
+_DEFAULT_DEVICE = "-1"
 
 
 def spell_device(leaf: Leaf, context: Context) -> str:
     clause = leaf.find("device")
-    if not clause or not clause.expression:
-        return DEFAULT_DEVICE
+    if clause is None:
+        return _DEFAULT_DEVICE
     if clause.find_word("device-modifier") == "ancestor":
-        raise unsupported("device clause", "a device can't offload to its ancestor", leaf.token)
-    number = evaluate(leaf.construct.bind(clause.expression))
-    text = context.expression(leaf, clause.expression)
+        raise make_unsupported(
+            "device clause", "a device can't offload to its ancestor", leaf.token
+        )
+    assert clause.expression
+    value = leaf.construct.bind(clause.expression)
+    number, text = evaluate(value), context.spell_operand(value)
     return text if number is not None and number >= 0 else f"rex_choose_device({text})"
-
-
-def spell_condition(leaf: Leaf, context: Context) -> str:
-    clause = leaf.find("if")
-    return context.expression(leaf, clause.expression) if clause and clause.expression else ""
 
 
 def _call_runtime(action: str) -> str:
     arrays = ("__arg_num", "__args_base", "__args", "__arg_sizes", "__arg_types")
-    return run(f"__tgt_target_data_{action}", "__device_id", *arrays)
+    return write_call(f"__tgt_target_data_{action}", "__device_id", *arrays)
 
 
 def _list_mapped_rows(leaf: Leaf, context: Context, file: CudaFile) -> list[Row]:
@@ -42,7 +40,7 @@ def _list_mapped_rows(leaf: Leaf, context: Context, file: CudaFile) -> list[Row]
         address, link = f"&{context.access(symbol)}", file.find_link(symbol)
         # Sections of one array are mappings of their own, which other directives may end apart.
         sections = (storage for storage, _ in maps if storage.dimensions and not storage.is_member)
-        begins = {s.begin for s in sections if len(s.pointers) == s.starts_at_pointer}
+        begins = {s.begin for s in sections if len(s.pointers) == (1 if s.starts_at_pointer else 0)}
         for group in [[found] for found in maps] if len(begins) == len(maps) else [maps]:
             rows += list_rows(symbol, group, address, link)
     return rows
@@ -50,9 +48,9 @@ def _list_mapped_rows(leaf: Leaf, context: Context, file: CudaFile) -> list[Row]
 
 def _write_standalone(leaf: Leaf, context: Context, rows: list[Row], action: str) -> str:
     device = f"int64_t __device_id = {spell_device(leaf, context)};"
-    code = lines(device, declare_arrays(rows), action)
-    condition = spell_condition(leaf, context)
-    return block(under(f"if ({condition})", code) if condition else code)
+    code = join_lines(device, declare_arrays(rows), action)
+    condition = context.spell_clause(leaf, "if")
+    return write_block(write_under(f"if ({condition})", code) if condition else code)
 
 
 def lower_enter_or_exit(leaf: Leaf, context: Context, file: CudaFile) -> str:
@@ -73,10 +71,12 @@ def lower_update(leaf: Leaf, context: Context) -> str:
         sections = [_describe_section(storage) for storage, _ in moves]
         in_one_piece = " && ".join(f"rex_is_contiguous({section})" for section in sections)
         in_pieces = (
-            run("rex_update_pieces", "__device_id", f"__args[{n}]", f"__arg_types[{n}]", section)
+            write_call(
+                "rex_update_pieces", "__device_id", f"__args[{n}]", f"__arg_types[{n}]", section
+            )
             for n, section in enumerate(sections)
         )
-        action = f"{under(f'if ({in_one_piece})', action)} {under('else', in_pieces)}"
+        action = f"{write_under(f'if ({in_one_piece})', action)} {write_under('else', in_pieces)}"
     return _write_standalone(leaf, context, rows, action)
 
 
@@ -97,7 +97,7 @@ def lower_data_region(leaf: Leaf, context: Context, file: CudaFile) -> str:
     for clause in (*leaf.find_all("use_device_ptr"), *leaf.find_all("use_device_addr")):
         for item in clause.items:
             storage = read_item(item, leaf, context)
-            symbol, name = storage.symbol, context.fresh(f"device_{storage.symbol.name}")
+            symbol, name = storage.symbol, context.make_name(f"device_{storage.symbol.name}")
             is_pointer = types.is_pointer(symbol.type)
             by_value = is_pointer and (clause.name == "use_device_ptr" or not storage.is_variable)
             base = f"{'' if by_value else '&'}{context.access(symbol)}"
@@ -109,12 +109,12 @@ def lower_data_region(leaf: Leaf, context: Context, file: CudaFile) -> str:
             rows.append(
                 Row(base, base if storage.is_variable else storage.begin, "0", Bits.RETURN_PARAM)
             )
-    device, condition = spell_device(leaf, context), spell_condition(leaf, context)
-    if device == DEFAULT_DEVICE and file.may_change_default_device:
+    device, condition = spell_device(leaf, context), context.spell_clause(leaf, "if")
+    if device == _DEFAULT_DEVICE and file.may_change_default_device:
         device = f"rex_resolve_device({device})"  # The end must go where the begin went.
     if condition:
         device = f"__rex_offloads ? {device} : rex_host_device()"
-    return block(
+    return write_block(
         f"int __rex_offloads = !!{condition};" if condition else "",
         f"int64_t __device_id = {device};",
         declare_arrays(rows, "__rex_offloads" if condition else ""),

@@ -1,4 +1,4 @@
-"""What a piece of code may do to variables, and to what their pointers point at."""
+"""Find what a piece of code may do to variables, and to what their pointers point at."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 
+from refc.directives.groups import WRITTEN_BACK
 from refc.frontend import types
-from refc.frontend.expressions import type_of
+from refc.frontend.expressions import find_type
 from refc.lowering.device import library
 from refc.tree import Construct, Node, Symbol
 
-WRITTEN_BACK = frozenset({"reduction", "in_reduction", "lastprivate", "linear"})
 LOOP_KINDS = ("for", "while", "do")
 _EXCLUDING = ("atomic", "critical", "ordered")
 
@@ -42,7 +42,7 @@ class Effects:
     reads_before_stores: int | None = None  # How many of them precede the first store to memory.
     reads_among_stores: list[Node] = field(default_factory=list)  # Their own loop also stores.
     has_loops: bool = False
-    _excluding: int = 0
+    _is_excluding: bool = False  # Whether the node being visited is under mutual exclusion.
     _loops: list[_Loop] = field(default_factory=list)  # Those around the node being visited.
 
     def changes(self, symbol: Symbol) -> bool:
@@ -54,12 +54,12 @@ class Effects:
             node = node.children[0]
         parts = node.children
         if _is_place(node):
-            self._visit_place(node, Use.ADDRESS if types.is_array(type_of(node)) else Use.READ)
+            self._visit_place(node, Use.ADDRESS if types.is_array(find_type(node)) else Use.READ)
             if parts:
                 (self._loops[-1].reads if self._loops else self.reads).append(node)
         elif node.kind in LOOP_KINDS:
             self._visit_loop(node)
-        elif node.kind == "assignment" or (parts and node.operator in ("++", "--")):
+        elif node.is_store:
             self._visit_place(parts[0], Use.WRITE)
             self._visit_all(parts[1:])
             if parts[0].children:
@@ -69,8 +69,8 @@ class Effects:
         elif node.construct:
             self._visit_construct(node.construct)
         elif node.kind != "sizeof":
-            if node.kind == "cast" and types.is_pointer(type_of(node)):
-                self.finds_pointers |= types.is_integer(type_of(parts[1]))
+            if node.kind == "cast" and types.is_pointer(find_type(node)):
+                self.finds_pointers |= types.is_integer(find_type(parts[1]))
             self._visit_all(parts)
 
     def _visit_all(self, nodes: Iterable[Node]) -> None:
@@ -97,9 +97,10 @@ class Effects:
             for symbol, attributes in leaf.attributes.items():
                 if any(a.kind in WRITTEN_BACK and a.origin == "explicit" for a in attributes):
                     self.exposed.add(symbol)
-        self._excluding += construct.name in _EXCLUDING
+        outer = self._is_excluding
+        self._is_excluding = outer or construct.name in _EXCLUDING
         self._visit_all(construct.node.children)
-        self._excluding -= construct.name in _EXCLUDING
+        self._is_excluding = outer
 
     def _visit_place(self, node: Node, use: Use) -> None:
         if not _is_place(node):
@@ -107,14 +108,14 @@ class Effects:
         elif node.kind == "name":
             self._visit_name(node, use)
         else:
-            self.finds_pointers |= types.is_pointer(type_of(node))
+            self.finds_pointers |= types.is_pointer(find_type(node))
             base, *rest = node.children
-            if node.kind == "subscript" and types.is_integer(type_of(base)):
+            if node.kind == "subscript" and types.is_integer(find_type(base)):
                 base, rest = rest[0], [base]
             self._visit_all(rest)
-            if node.operator == "." or types.is_array(type_of(base)):
+            if node.operator == "." or types.is_array(find_type(base)):
                 self._visit_place(base, use)
-            elif base.kind == "name" and base.symbol and use == Use.READ:
+            elif base.symbol and use == Use.READ:
                 self.variables.add(base.symbol)
             else:
                 self.visit(base)
@@ -129,13 +130,12 @@ class Effects:
                 self.stored_through.add(symbol)
             if use == Use.WRITE:
                 self.assigned.add(symbol)
-            if use == Use.ADDRESS or (use == Use.WRITE and self._excluding):
+            if use == Use.ADDRESS or (use == Use.WRITE and self._is_excluding):
                 self.exposed.add(symbol)
 
 
 def _is_place(node: Node) -> bool:
-    is_indirection = node.kind == "unary" and node.operator == "*"
-    return is_indirection or node.kind in ("name", "subscript", "member")
+    return node.is_dereference or node.kind in ("name", "subscript", "member")
 
 
 def find_effects(node: Node) -> Effects:
@@ -147,7 +147,7 @@ def find_effects(node: Node) -> Effects:
 
 
 def follow_calls(effects: Effects) -> list[Effects]:
-    """These effects, then those of each function of this file that the code can reach."""
+    """List these effects, then those of each function of this file that the code can reach."""
     reached, seen = [effects], set[Symbol]()
     for caller in reached:
         for function in caller.functions.values():

@@ -1,4 +1,4 @@
-"""How many teams and threads a launch asks for. A clause's value is never changed."""
+"""Decide how many teams and threads a launch asks for. A clause's value is never changed."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 
+from refc.analysis.leaves import bind_clause
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
 from refc.lowering.context import Context
@@ -45,32 +46,27 @@ class Geometry:
 def plan_geometry(region: Region, context: Context) -> Geometry:
     limiting = (leaf for leaf in (region.leaf, region.teams) if leaf)
     # A combined directive gives one clause to both leaves.
-    values = dict.fromkeys(filter(None, (_bind(leaf, "thread_limit") for leaf in limiting)))
+    values = dict.fromkeys(filter(None, (bind_clause(leaf, "thread_limit") for leaf in limiting)))
     limits = [_count(value, context) for value in values]
     limit = reduce(_take_least, limits) if limits else None
     trip_count = _spell_trip_count(region, context)
     own_limit = limit and Count("__rex_thread_limit", limit.most)
     threads = _count_threads(region, context, own_limit, _choose_default(region, trip_count))
-    teams = _spell_teams(region, context, bool(trip_count))
+    teams = _spell_teams(region, context, has_trip_count=bool(trip_count))
     if region.teams and (condition := _bind_own_condition(region, region.teams)):
-        teams = f"{context.operand(condition)} ? {teams} : 1"
+        teams = f"{context.spell_operand(condition)} ? {teams} : 1"
     return Geometry(teams, threads, limit.text if limit else "", trip_count)
 
 
-def _bind(leaf: Leaf, name: str) -> Node | None:
-    clause = leaf.find(name)
-    return leaf.construct.bind(clause.expression) if clause and clause.expression else None
-
-
 def _bind_own_condition(region: Region, leaf: Leaf) -> Node | None:
-    """A condition that `target` shares holds, or there would be no launch."""
+    """Bind a leaf's `if`, unless `target` shares it: that one holds, or there is no launch."""
     clause = leaf.find("if")
-    return None if any(clause is own for own in region.leaf.clauses) else _bind(leaf, "if")
+    return None if any(clause is own for own in region.leaf.clauses) else bind_clause(leaf, "if")
 
 
 def _count(value: Node, context: Context) -> Count:
     number = evaluate(value, through_const=True)
-    return Count(context.operand(value), min(max(number or WIDEST_BLOCK, 1), WIDEST_BLOCK))
+    return Count(context.spell_operand(value), min(max(number or WIDEST_BLOCK, 1), WIDEST_BLOCK))
 
 
 def _take_least(a: Count, b: Count) -> Count:
@@ -82,7 +78,7 @@ def _take_most(a: Count, b: Count) -> Count:
 
 
 def _choose_default(region: Region, trip_count: str) -> Count:
-    """The threads of a team, where no clause asks for a number or limits it."""
+    """Choose the threads of a team, where no clause asks for a number or limits it."""
     if not region.is_direct:
         sets_threads = any("omp_set_num_threads" in found.functions for found in region.reach)
         number = WIDEST_BLOCK if sets_threads else _DEFAULT_THREADS
@@ -96,7 +92,7 @@ def _choose_default(region: Region, trip_count: str) -> Count:
 
 
 def _count_threads(region: Region, context: Context, limit: Count | None, usual: Count) -> Count:
-    """Enough for the widest parallel region."""
+    """Count the threads that the widest parallel region needs."""
     if not region.forks and not region.is_direct:
         return Count("1", 1)
     default = limit or usual
@@ -108,20 +104,20 @@ def _count_threads(region: Region, context: Context, limit: Count | None, usual:
 def _read_request(region: Region, fork: Leaf, context: Context, default: Count) -> Count:
     is_combined = fork.construct is region.leaf.construct
     count = default
-    if value := _bind(fork, "num_threads"):
+    if value := bind_clause(fork, "num_threads"):
         is_known = is_combined or region.is_known_on_host(value)
         count = _count(value, context) if is_known else Count(str(WIDEST_BLOCK))
     condition = _bind_own_condition(region, fork)
     if condition and (is_combined or region.is_direct):
-        return Count(f"({context.operand(condition)} ? {count.text} : 1)", count.most)
+        return Count(f"({context.spell_operand(condition)} ? {count.text} : 1)", count.most)
     return count
 
 
-def _spell_teams(region: Region, context: Context, has_trip_count: bool) -> str:
+def _spell_teams(region: Region, context: Context, *, has_trip_count: bool) -> str:
     if not region.teams:
         return "1"
-    if value := _bind(region.teams, "num_teams"):
-        return context.operand(value)
+    if value := bind_clause(region.teams, "num_teams"):
+        return context.spell_operand(value)
     reductions = [found for leaf in region.chain for found in leaf.list_attributes("reduction")]
     most = _MOST_REDUCING_TEAMS if reductions else _MOST_TEAMS
     if not all(types.is_arithmetic(symbol.type) for symbol, _ in reductions):
@@ -135,7 +131,7 @@ def _spell_teams(region: Region, context: Context, has_trip_count: bool) -> str:
 
 
 def _list_inner_needs(region: Region, context: Context, most: int) -> Iterator[str]:
-    """The teams that each `distribute` among the statements of a `teams` region could use."""
+    """Spell how many teams each `distribute` inside a `teams` region could use."""
     for construct in region.effects.constructs:
         names = [leaf.name for leaf in construct.leaves]
         if names[0] == "distribute" and (count := _count_iterations(construct, region, context)):
@@ -144,24 +140,23 @@ def _list_inner_needs(region: Region, context: Context, most: int) -> Iterator[s
 
 
 def _spell_trip_count(region: Region, context: Context) -> str:
-    """Only a hint: a kernel counts its iterations itself."""
+    """Spell the trip count as a hint for the geometry. A kernel counts its iterations itself."""
     if not region.chain or not (region.teams or region.is_direct):
         return ""
     return _count_iterations(region.chain[-1].construct, region, context)
 
 
 def _count_iterations(construct: Construct, region: Region, context: Context) -> str:
-    """The host's expression for a construct's iterations, or nothing if only the device knows."""
+    """Spell a construct's iterations for the host, or nothing if only the device knows them."""
     if not construct.nest or construct.nest.transformations:
         return ""
     counts = []
     for loop in list_shared_loops(construct.nest):
-        parts = [part for part in (loop.lower, loop.upper, loop.step) if part]
-        if not all(map(region.is_known_on_host, parts)):
+        if not all(map(region.is_known_on_host, loop.operands)):
             return ""
-        lower, upper, *step = map(context.operand, parts)
+        lower, upper, *step = map(context.spell_operand, loop.operands)
         ends = (lower, upper) if loop.increases else (upper, lower)
-        is_inclusive = int(loop.test in ("<=", ">="))
+        is_inclusive = int(loop.is_inclusive)
         counts.append(
             f"rex_count_iterations({', '.join(ends)}, {is_inclusive}, {step[0] if step else 1})"
         )

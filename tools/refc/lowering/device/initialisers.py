@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from refc.diagnostics import unsupported
+from refc.brackets import measure_depth
+from refc.diagnostics import make_unsupported
 from refc.frontend import types
-from refc.frontend.expressions import evaluate, type_of
+from refc.frontend.expressions import evaluate, find_type
 from refc.frontend.parser import find_closing
 from refc.frontend.types import strip
 from refc.lowering.device.cuda_types import rename
@@ -17,17 +18,13 @@ Values = dict[int, "Values | Node"]
 
 
 def write_initialiser(type: Type, value: Node, convert: Callable[[Node, Type], str]) -> str:
-    """`convert` prints one expression as a value of a type."""
+    """Write an initialiser for a type. `convert` prints one expression as a value of a type."""
     return _write(type, _read(type, value), convert)
 
 
 def count_elements(type: Type, value: Node) -> int | None:
     values = _read(type, value)
     return max(values, default=-1) + 1 if isinstance(values, dict) else None
-
-
-def _is_aggregate(type: Type) -> bool:
-    return not types.is_scalar(type)
 
 
 def _list_members(record: Record) -> list[Field]:
@@ -58,7 +55,7 @@ def _fills(value: Node, type: Type) -> bool:
     plain = strip(type)
     if isinstance(plain, Array):
         return value.kind == "string" and types.is_integer(plain.element)
-    return not _is_aggregate(plain) or strip(type_of(value)) is plain
+    return types.is_scalar(plain) or strip(find_type(value)) is plain
 
 
 def _read(type: Type, value: Node) -> Values | Node:
@@ -92,10 +89,11 @@ def _store(values: Values, path: list[int], value: Values | Node) -> None:
 
 def _follow_designators(type: Type, item: Node) -> list[int]:
     *indices, value = item.children
-    tokens, index, depth = item.tokens, value.first, 0
-    while depth or tokens[index - 1].value not in (",", "{"):
+    tokens, index = item.tokens, value.first
+    while (before := tokens[index - 1].value) not in (",", "{"):
         index -= 1
-        depth += (tokens[index].value == "]") - (tokens[index].value == "[")
+        while before == "]" and measure_depth(t.value for t in tokens[index : value.first]):
+            index -= 1
     path: list[int] = []
     while tokens[index].value in (".", "["):
         if tokens[index].value == ".":
@@ -104,7 +102,9 @@ def _follow_designators(type: Type, item: Node) -> list[int]:
             continue
         end, position = find_closing(tokens, index), evaluate(indices.pop(0))
         if position is None or any(token.value == "..." for token in tokens[index:end]):
-            raise unsupported("device expression", "this designator is no constant", value.token)
+            raise make_unsupported(
+                "device expression", "this designator is no constant", value.token
+            )
         path.append(position)
         index = end + 1
     return path or [0]
@@ -121,13 +121,13 @@ def _find_member(type: Type, name: str) -> list[int]:
 
 
 def _write_value(type: Type, value: Node, text: str) -> str:
-    """C++ wants room for a string's null character, which C may drop."""
-    array, string = strip(type), type_of(value)
+    """Write a value. C++ needs room for a string's null, so one without is spelled out."""
+    array, string = strip(type), find_type(value)
     if not (isinstance(array, Array) and isinstance(string, Array) and array.length):
         return text
     if (string.length or 0) <= array.length:
         return text
-    kind = types.strip(array.element)
+    kind = strip(array.element)
     cast = f"({kind.name})" if isinstance(kind, Scalar) else ""
     return f"{{{', '.join(f'{cast}{text}[{n}]' for n in range(array.length))}}}"
 

@@ -1,10 +1,10 @@
-"""The storage that a list item names, as expressions of the host."""
+"""Spell the storage that a list item names, as expressions of the host."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from refc.diagnostics import CompileError, error, unsupported
+from refc.diagnostics import CompileError, make_error, make_unsupported
 from refc.directives import Expression, ListItem
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
@@ -23,7 +23,7 @@ class Dimension:
 
 @dataclass(frozen=True)
 class Storage:
-    """`s.p[2:n]` follows the pointer `s.p`, starts at `s.p[2]`, and has one dimension."""
+    """What an item names. `s.p[2:n]` follows `s.p`, starts at `s.p[2]`, and has one dimension."""
 
     symbol: Symbol
     first: str
@@ -83,10 +83,10 @@ class _ItemReader:
 
     def _decline(self) -> CompileError:
         place = self.leaf.construct.locate(self.item)
-        return unsupported("device list item", f"can't map '{self.item.text}'", place)
+        return make_unsupported("device list item", f"can't map '{self.item.text}'", place)
 
     def _refuse(self, problem: str) -> CompileError:
-        return error(f"'{self.item.text}' {problem}", self.leaf.construct.locate(self.item))
+        return make_error(f"'{self.item.text}' {problem}", self.leaf.construct.locate(self.item))
 
     def _follow(self, outer: Storage) -> Storage:
         """Go from a pointer to its block of storage; an array stays in its own."""
@@ -124,12 +124,10 @@ class _ItemReader:
 
     def _subscript(self, outer: Storage, index: Expression) -> Storage:
         is_section = index.kind == "section"
-        parts = index.operands if is_section else (index,)
-        lower, length, stride, *_ = (
-            *(p if p.kind != "omitted" else None for p in parts),
-            None,
-            None,
-        )
+        lower: Expression | None = index
+        length = stride = None
+        if is_section:
+            lower, length, stride = (None if p.kind == "omitted" else p for p in index.operands)
         start = self._spell(lower, "0")
         inner = self._select_element(outer, start)
         array, step = types.strip(outer.type), self._spell(stride, "1")
@@ -140,10 +138,18 @@ class _ItemReader:
             count = count if step == "1" else f"(({count} + {step} - 1) / {step})"
         else:
             raise self._decline()
-        is_whole = isinstance(array, Array) and start == "0" and is_section
-        is_whole &= not length or count == str(getattr(array, "length", None))
+        is_whole = (
+            isinstance(array, Array)
+            and is_section
+            and start == "0"
+            and (not length or count == str(array.length))
+        )
         dimension = Dimension(
-            count, f"sizeof({inner.first}) * {step}", count == "1", step == "1", is_whole
+            count,
+            f"sizeof({inner.first}) * {step}",
+            is_single=count == "1",
+            is_dense=step == "1",
+            is_whole=is_whole,
         )
         return replace(inner, dimensions=(*inner.dimensions, dimension))
 
@@ -152,4 +158,4 @@ class _ItemReader:
             return default
         node = self.leaf.construct.bind(expression)
         value = evaluate(node)
-        return self.context.operand(node) if value is None or value < 0 else str(value)
+        return self.context.spell_operand(node) if value is None or value < 0 else str(value)

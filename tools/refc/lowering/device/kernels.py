@@ -1,4 +1,4 @@
-"""The kernel of a target region."""
+"""Write the kernel of a target region."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from refc.diagnostics import Place
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
 from refc.lowering.device import constructs, library
-from refc.lowering.device.aliasing import Separation, has_no_alias, is_read_only_scalar
-from refc.lowering.device.arguments import Argument, Arguments, Passing
+from refc.lowering.device.aliases import Separation, has_no_alias, is_read_only_scalar
+from refc.lowering.device.arguments import Arguments, KernelArgument, Passing
 from refc.lowering.device.cuda_file import CudaFile
+from refc.lowering.device.cuda_text import Lines, write_block
 from refc.lowering.device.effects import LOOP_KINDS
 from refc.lowering.device.geometry import WIDEST_BLOCK
 from refc.lowering.device.loops import LoopWriter
 from refc.lowering.device.regions import Region
 from refc.lowering.device.statements import Printer, has_jumps_inwards
-from refc.lowering.device.text import Lines, block
 from refc.tree import Node, Pointer, Symbol, Type
 
 _RESIDENT_THREADS, _RESIDENT_BLOCKS = 2048, 32  # Of one multiprocessor.
@@ -38,8 +38,7 @@ class Kernel:
 
     def write(self, file: CudaFile) -> Lines:
         region, construct = self.region, self.region.leaf.construct
-        function = construct.function.name if construct.function else ""
-        printer = file.make_printer(function)
+        printer = file.make_printer(construct.function_name)
         printer.extents = dict(self.arguments.extents)
         printer.is_in_step = region.is_in_step
         printer.splits_declarations = has_jumps_inwards(construct.node)
@@ -57,10 +56,10 @@ class Kernel:
             body += printer.allocate_copy(symbol, self._locate(symbol))
         body += self._write_direct(printer) if region.is_direct else self._write_region(printer)
         head = f"__global__ void {self._spell_bounds()} {self.name}({', '.join(parameters)})"
-        return [f"__device__ char {self.name}_exec_mode = 0;", *block(body, head)]
+        return [f"__device__ char {self.name}_exec_mode = 0;", *write_block(body, head)]
 
     def _spell_bounds(self) -> str:
-        """A light loop waits for memory, so it should fill the GPU; a heavy one needs registers."""
+        """Spell the launch bounds. A light loop should fill the GPU, since it waits for memory."""
         region, blocks = self.region, _RESIDENT_THREADS // self.most_threads
         body = region.copyable_body
         if body and region.is_direct and region.teams and _is_light(region):
@@ -74,7 +73,7 @@ class Kernel:
         leaf = self.region.leaf
         return leaf.used.get(symbol, leaf.token) if symbol else leaf.token
 
-    def _declare(self, argument: Argument, printer: Printer, qualifier: str = "") -> str:
+    def _declare(self, argument: KernelArgument, printer: Printer, qualifier: str = "") -> str:
         if argument.passing == Passing.LITERAL:
             return f"unsigned long long {argument.name}"
         if argument.passing == Passing.UNUSED:
@@ -85,7 +84,7 @@ class Kernel:
         name = f"{qualifier}{argument.pointer}"
         return printer.spell(_find_parameter_type(argument), self._locate(argument.symbol), name)
 
-    def _receive(self, argument: Argument, printer: Printer) -> Lines:
+    def _receive(self, argument: KernelArgument, printer: Printer) -> Lines:
         symbol, name = argument.symbol, argument.pointer
         lines = []
         if argument.passing == Passing.LITERAL:
@@ -100,15 +99,15 @@ class Kernel:
             printer.names[symbol] = name
         return lines
 
-    def _load_once(self, argument: Argument, printer: Printer) -> Lines:
+    def _load_once(self, argument: KernelArgument, printer: Printer) -> Lines:
         """Keep a mapped scalar in a register. nvcc unrolls no loop whose bound is in memory."""
         assert argument.symbol
         printer.names[argument.symbol] = name = f"{argument.name}__rex_loaded"
         declared = printer.spell(argument.type, self._locate(argument.symbol), name)
         return [f"{declared} = *{argument.pointer};"]
 
-    def _share_if_changed(self, argument: Argument, printer: Printer) -> Lines:
-        """Each thread has its own parameters, which would hide its changes from the rest."""
+    def _share_if_changed(self, argument: KernelArgument, printer: Printer) -> Lines:
+        """Move an argument that changes to shared memory, since each thread has its own."""
         symbol, is_value = argument.symbol, argument.passing in (Passing.LITERAL, Passing.POINTER)
         if not (symbol and is_value and printer.is_in_step and self.region.changes(symbol)):
             return []
@@ -172,8 +171,11 @@ class Kernel:
         pointers = self.separation.pointers
         parameters = (self._declare(argument, printer, "__restrict__ ") for argument in pointers)
         passed = (argument.pointer for argument in pointers)
-        call = [*block(quick, f"[&]({', '.join(parameters)})")[:-1], f"}}({', '.join(passed)});"]
-        return [*block(call, f"if ({test})")[:-1], *block(plain, "} else")]
+        call = [
+            *write_block(quick, f"[&]({', '.join(parameters)})")[:-1],
+            f"}}({', '.join(passed)});",
+        ]
+        return [*write_block(call, f"if ({test})")[:-1], *write_block(plain, "} else")]
 
 
 def _is_long_loop(node: Node) -> bool:
@@ -191,11 +193,11 @@ def _is_light(region: Region) -> bool:
     return (
         len(nodes) < _LIGHT_NODES
         and region.effects.functions.keys() <= library.LIGHT
-        and sum(types.size_of(type) or _LIGHT_BYTES for type in declared) < _LIGHT_BYTES
+        and sum(types.measure_size(type) or _LIGHT_BYTES for type in declared) < _LIGHT_BYTES
     )
 
 
-def _find_parameter_type(argument: Argument) -> Type:
+def _find_parameter_type(argument: KernelArgument) -> Type:
     if argument.passing == Passing.POINTER or types.is_array(argument.type):
         return types.decay(argument.type)
     return Pointer(argument.type)

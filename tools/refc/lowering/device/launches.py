@@ -1,14 +1,14 @@
-"""The host's code for a target region: its id and entry, and the launch block."""
+"""Write the host's code for a target region: its id and entry, and the launch block."""
 
 from __future__ import annotations
 
 from refc.frontend import types
-from refc.lowering.code import block, lines, run, under
+from refc.lowering.c_text import join_lines, write_block, write_call, write_under
 from refc.lowering.context import Context
-from refc.lowering.device.aliasing import Separation, find_separation
-from refc.lowering.device.arguments import Argument, Arguments
+from refc.lowering.device.aliases import Separation, find_separation
+from refc.lowering.device.arguments import Arguments, KernelArgument
 from refc.lowering.device.cuda_file import CudaFile, define_entry
-from refc.lowering.device.data import spell_condition, spell_device
+from refc.lowering.device.data import spell_device
 from refc.lowering.device.geometry import WIDEST_BLOCK, Geometry, plan_geometry
 from refc.lowering.device.kernels import Kernel
 from refc.lowering.device.maps import declare_arrays
@@ -32,14 +32,14 @@ def lower_target(leaf: Leaf, context: Context, file: CudaFile) -> str:
         define_entry(f"{prefix}omp_offload_entry__", f"{prefix}id__", f"{prefix}kernel__"),
     ]
     device = f"int64_t __device_id = {spell_device(leaf, context)};"
-    condition = spell_condition(leaf, context)
+    condition = context.spell_clause(leaf, "if")
     if condition or leaf.find("device") or file.may_change_default_device:
         test = " && ".join(filter(None, (condition, "rex_is_device(__device_id)")))
-        on_host = under("else", run_on_host(leaf, context))
-        return block(device, f"{under(f'if ({test})', launch)} {on_host}")
+        on_host = write_under("else", run_on_host(leaf, context))
+        return write_block(device, f"{write_under(f'if ({test})', launch)} {on_host}")
     body = leaf.construct.body
     assert body
-    return block(device, launch, context.salvage(body.first + 1, body.last))
+    return write_block(device, launch, context.salvage(body.first + 1, body.last))
 
 
 def _write_launch(prefix: str, region: Region, context: Context, file: CudaFile) -> str:
@@ -51,21 +51,21 @@ def _write_launch(prefix: str, region: Region, context: Context, file: CudaFile)
     kernel.separation = separation = find_separation(region, arguments)
     if separation and separation.needs_check:
         kernel.disjoint = arguments.add_value(
-            "__rex_disjoint", _check(separation, arguments), types.INT
+            "__rex_disjoint", _spell_alias_check(separation, arguments), types.INT
         )
     file.add_kernel(kernel.write(file))
-    return lines(
+    return join_lines(
         geometry.declare(),
         f"void *__host_ptr = (void *)&{prefix}id__;",
         arguments.set_up,
         declare_arrays(arguments.rows),
         _PACKET,
-        run("__tgt_target_kernel", *_LAUNCH),
+        write_call("__tgt_target_kernel", *_LAUNCH),
     )
 
 
 def _pass_control_variables(kernel: Kernel, geometry: Geometry) -> None:
-    """Only a kernel that may ask for them gets them."""
+    """Pass the thread limit and the device's number, if the kernel may ask for them."""
     if geometry.thread_limit and kernel.region.may_call("omp_get_thread_limit"):
         limit = f"rex_min(__rex_thread_limit, {WIDEST_BLOCK})"
         kernel.thread_limit = kernel.arguments.add_value("__rex_limit", limit, types.INT)
@@ -74,10 +74,10 @@ def _pass_control_variables(kernel: Kernel, geometry: Geometry) -> None:
         kernel.device = kernel.arguments.add_value("__rex_device", number, types.INT)
 
 
-def _check(separation: Separation, arguments: Arguments) -> str:
-    """The call that tells whether the kernel's pointers are as far apart as it would like."""
+def _spell_alias_check(separation: Separation, arguments: Arguments) -> str:
+    """Spell the call that tells whether the kernel's pointers are apart."""
 
-    def describe(argument: Argument) -> str:
+    def describe(argument: KernelArgument) -> str:
         row = argument.rows[0]
         role = "REX_UNUSED" if argument not in separation.pointers else "REX_READ"
         role = "REX_WRITTEN" if argument in separation.written else role

@@ -1,4 +1,4 @@
-"""The C library and the OpenMP API, as the device has them."""
+"""Name the functions of the C library and of the OpenMP API that the device has."""
 
 from __future__ import annotations
 
@@ -9,22 +9,27 @@ exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn l
 llround log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter pow remainder remquo
 rint round scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn"""
 
+
+def _add_float_versions(*names: str) -> frozenset[str]:
+    return frozenset(name + suffix for name in names for suffix in ("", "f"))
+
+
+_MATH_FUNCTIONS = _add_float_versions(*_MATHEMATICS.split()) | {"abs", "labs", "llabs"}
+
 # Functions that store nothing through their arguments, and print nothing.
-PURE = frozenset(
-    [name + suffix for name in _MATHEMATICS.split() for suffix in ("", "f")]
-    + ["abs", "labs", "llabs"]
-) - {name + suffix for name in ("frexp", "modf", "remquo", "sincos") for suffix in ("", "f")}
+PURE = _MATH_FUNCTIONS - _add_float_versions("frexp", "modf", "remquo", "sincos")
 
 # Functions that take a few instructions.
-LIGHT = frozenset(
-    [name + end for name in ("fabs", "fmin", "fmax", "floor", "ceil", "fma") for end in ("", "f")]
-    + ["abs", "labs", "sqrtf"]
-)
+LIGHT = _add_float_versions("fabs", "fmin", "fmax", "floor", "ceil", "fma") | {
+    "abs",
+    "labs",
+    "sqrtf",
+}
 
 # The device's name of each function of the C library.
-FUNCTIONS = {name + end: name + end for name in _MATHEMATICS.split() for end in ("", "f")}
-FUNCTIONS |= {name: name for name in ("abs", "labs", "llabs", "printf", "malloc", "free")}
-FUNCTIONS |= {name: name for name in ("memcpy", "memset")}
+FUNCTIONS = {
+    name: name for name in (*_MATH_FUNCTIONS, "printf", "malloc", "free", "memcpy", "memset")
+}
 FUNCTIONS |= {name: f"rex_{name}" for name in ("strcmp", "strncmp", "strlen", "strcpy", "strrchr")}
 FUNCTIONS |= {name: f"rex_{name}" for name in ("memcmp", "calloc", "puts", "putchar", "abort")}
 FUNCTIONS |= {"__assert_fail": "rex_assert_fail"}

@@ -1,4 +1,4 @@
-"""Loop constructs in device code.
+"""Write the loops of constructs in device code.
 
 The collapsed loops form a space of numbered iterations. A `rex_walk` visits every n-th of a range
 of them, and carries an index for each loop, so that no iteration divides. Where the specification
@@ -10,15 +10,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from refc.diagnostics import unsupported
+from refc.diagnostics import make_unsupported
 from refc.directives import Clause
 from refc.frontend import types
+from refc.lowering.device.cuda_text import Lines, govern, write_block
 from refc.lowering.device.cuda_types import has_run_time_size, rename
 from refc.lowering.device.expressions import PREFIX
-from refc.lowering.device.privates import Privates
+from refc.lowering.device.privates import DevicePrivates
 from refc.lowering.device.regions import is_for_one_thread, list_shared_loops
 from refc.lowering.device.statements import Printer
-from refc.lowering.device.text import Lines, block, govern
 from refc.tree import CanonicalLoop, Leaf, Node
 
 
@@ -51,37 +51,38 @@ def measure_space(printer: Printer, leaf: Leaf) -> Space:
     assert nest
     if nest.transformations:
         message = f"'{leaf.name}' can't share a transformed loop on the device"
-        raise unsupported("device construct", message, leaf.token)
-    loops, name = list_shared_loops(nest), printer.file.fresh("__rex_space")
+        raise make_unsupported("device construct", message, leaf.token)
+    loops, name = list_shared_loops(nest), printer.file.make_name("__rex_space")
     if is_for_one_thread(leaf.construct):
         set_up = [f"rex_space<unsigned, 1> {name} = {{{{1}}}};"]
         return Space(name, [], nest.loops[0].node, "unsigned", set_up)
-    is_narrow = all((types.size_of(loop.counter.type) or 8) <= 4 for loop in loops)
+    is_narrow = all((types.measure_size(loop.counter.type) or 8) <= 4 for loop in loops)
     word = "unsigned" if is_narrow else "unsigned long long"
     lines, counts = [], []
 
     def read(node: Node) -> str:
-        return printer.agree_on(node, printer.expression(node, PREFIX))
+        return printer.agree_on(node, printer.print_expression(node, PREFIX))
 
     for depth, loop in enumerate(loops):
         type, place = loop.counter.type, loop.node.token
         if has_run_time_size(types.find_element(type) or type):
-            raise unsupported("device type", "this loop steps over arrays of run-time size", place)
+            raise make_unsupported(
+                "device type", "this loop steps over arrays of run-time size", place
+            )
         lower, upper = f"{name}_lower{depth}", f"{name}_upper{depth}"
         start = printer.agree_on(loop.lower, printer.convert(loop.lower, type))
         lines.append(f"{printer.spell(type, place, lower)} = {start};")
         lines.append(f"auto {upper} = {read(loop.upper)};")
         low, high = (lower, upper) if loop.increases else (upper, lower)
         cast = "" if types.is_pointer(type) else f"({word})"
-        is_inclusive = loop.test in ("<=", ">=")
         count = f"({word})({cast}{high} - {cast}{low})"
         if loop.step:
             step, sign = f"{name}_step{depth}", "-" if loop.subtracts == loop.increases else ""
             lines.append(f"{word} {step} = {sign}({word}){read(loop.step)};")
-            count = f"({count} - {int(not is_inclusive)}) / {step} + 1"
-        elif is_inclusive:
+            count = f"({count} - {int(not loop.is_inclusive)}) / {step} + 1"
+        elif loop.is_inclusive:
             count += " + 1"
-        counts.append(f"{low} {'<=' if is_inclusive else '<'} {high} ? {count} : 0")
+        counts.append(f"{low} {'<=' if loop.is_inclusive else '<'} {high} ? {count} : 0")
     lines.append(f"rex_space<{word}, {len(loops)}> {name} = {{{{{', '.join(counts)}}}}};")
     return Space(name, loops, loops[-1].body, word, lines)
 
@@ -89,16 +90,16 @@ def measure_space(printer: Printer, leaf: Leaf) -> Space:
 def spell_chunk(printer: Printer, leaf: Leaf, clause: Clause) -> str:
     if clause.expression is None:
         return "0"
-    return printer.agree(printer.expression(leaf.construct.bind(clause.expression), PREFIX))
+    return printer.agree(printer.print_expression(leaf.construct.bind(clause.expression), PREFIX))
 
 
 def repeat_chunks(
     printer: Printer, arguments: Sequence[str], run: Callable[[str, str], Lines]
 ) -> Lines:
-    """`arguments` are those of `rex_chunks`, and `run` writes the code for one range."""
-    name = printer.file.fresh("__rex_chunk")
+    """Loop over chunks. `arguments` are for `rex_chunks`, and `run` writes the code for one."""
+    name = printer.file.make_name("__rex_chunk")
     head = f"for (rex_chunks {name}({', '.join(arguments)}); {name}.remain(); {name}.advance())"
-    return block(run(f"{name}.begin", f"{name}.end"), head)
+    return write_block(run(f"{name}.begin", f"{name}.end"), head)
 
 
 class LoopWriter:
@@ -107,15 +108,15 @@ class LoopWriter:
     def __init__(
         self, printer: Printer, leaves: Sequence[Leaf], team: str = "", space: Space | None = None
     ):
-        """`team` is as for `Privates`. A `space` is one that an outer leaf has set up."""
+        """`team` is as for `DevicePrivates`. A `space` is one that an outer leaf has set up."""
         self._leaf, self._team = leaves[-1], team
         self._space = space or measure_space(printer, self._leaf)
         self._set_up = [] if space else self._space.set_up
         self._printer = printer.derive()
-        self._privates = Privates(self._printer, leaves, team)
-        self._is_last = printer.file.fresh("__rex_is_last") if self._privates.last else ""
+        self._privates = DevicePrivates(self._printer, leaves, team)
+        self._is_last = printer.file.make_name("__rex_is_last") if self._privates.last else ""
         is_ordered = any(leaf.find("ordered") for leaf in leaves) and self._space.loops
-        self._turn = printer.file.fresh("__rex_turn") if is_ordered else ""
+        self._turn = printer.file.make_name("__rex_turn") if is_ordered else ""
         self.total = self._space.total
         self._check_clauses()
 
@@ -126,7 +127,7 @@ class LoopWriter:
             is_fixed = clause.keyword == "static" and (clause.expression or not shared)
             if clause.name == "linear" or (is_fixed and clause.name.endswith("schedule")):
                 message = f"the device can't keep '{clause.name}' for this nest and these clauses"
-                raise unsupported("device clause", message, construct.token)
+                raise make_unsupported("device clause", message, construct.token)
 
     def write(self, write_loop: Callable[[], Lines]) -> Lines:
         privates, printer = self._privates, self._printer
@@ -138,34 +139,36 @@ class LoopWriter:
         if self._turn or privates.reads_what_it_writes:
             lines += barrier
         if not self._is_last:
-            return block([*lines, *write_loop(), *privates.end])
+            return write_block([*lines, *write_loop(), *privates.end])
         space = self._space
         finals = [
             f"{printer.names[loop.counter]} = {space.spell_final_counter(depth)};"
             for depth, loop in enumerate(space.loops)
             if loop.counter in printer.names
         ]
-        write_back = printer.run_once(block([*finals, *privates.last], f"if ({self._is_last})"))
-        return block(
+        write_back = printer.run_once(
+            write_block([*finals, *privates.last], f"if ({self._is_last})")
+        )
+        return write_block(
             [*lines, f"bool {self._is_last} = false;", *write_loop(), *write_back, *privates.end]
         )
 
     def walk(self, first: str, limit: str, stride: str) -> Lines:
-        at = self._printer.file.fresh("__rex_at")
+        at = self._printer.file.make_name("__rex_at")
         walker = f"{self._walker} {at}({self._space.name}, {first}, {limit}, {stride})"
         body = self._write_iteration(self._printer.derive(), at)
-        return block(body, f"for ({walker}; {at}.remain(); {at}.advance())")
+        return write_block(body, f"for ({walker}; {at}.remain(); {at}.advance())")
 
     def derive_printer(self) -> Printer:
-        """A printer for the loop's body, which sees the private copies."""
+        """Make a printer for the loop's body, which sees the private copies."""
         return self._printer.derive()
 
     def walk_in_batches(self, bounds: Sequence[str], batch: int, printer: Printer) -> Lines:
-        """Like `walk`, for a body that can be copied. `printer` is from `derive_printer`."""
-        at = printer.file.fresh("__rex_at")
+        """Run a body that can be copied in batches. `printer` comes from `derive_printer`."""
+        at = printer.file.make_name("__rex_at")
         walker = f"{self._walker}({', '.join([self._space.name, *bounds])})"
         head = f"rex_run_batches<{batch}>({walker}, [&](const {self._walker} &{at})"
-        return [*block(_catch_continue(self._write_iteration(printer, at)), head)[:-1], "});"]
+        return [*write_block(_catch_continue(self._write_iteration(printer, at)), head)[:-1], "});"]
 
     @property
     def _walker(self) -> str:
@@ -188,7 +191,7 @@ class LoopWriter:
             body.append(f"{copy} = {start} + (long long){at}.number * {step};")
         if self._turn:
             printer.ordered = f"{self._team}, &{self._turn}, {at}.number"
-        inside = printer.statement(space.body)
+        inside = printer.print_statement(space.body)
         if self._turn:
             inside = [*_catch_continue(inside), f"rex_pass_turn({printer.ordered});"]
         return [*body, *inside]

@@ -12,8 +12,9 @@ from dataclasses import dataclass, field
 from enum import IntFlag
 from functools import reduce
 
-from refc.diagnostics import error, unsupported
+from refc.diagnostics import make_error, make_unsupported
 from refc.directives import Clause
+from refc.directives.groups import MOTIONS
 from refc.frontend import types
 from refc.lowering.context import Context
 from refc.lowering.device.items import Storage, read_item, read_variable
@@ -69,14 +70,14 @@ class Block:
 
 
 def read_bits(kind: str, clause: Clause | None, leaf: Leaf) -> Bits:
-    """The bits for a map type, and for the modifiers of a `map`, `to` or `from` clause."""
+    """Read the bits for a map type, and for the modifiers of a `map`, `to` or `from` clause."""
     bits = _WORD_BITS[kind]
-    for modifier in clause.modifiers if clause and clause.name in ("map", "to", "from") else ():
+    for modifier in clause.modifiers if clause and clause.name in MOTIONS else ():
         if modifier.kind in ("always", "close", "present", "delete"):
             bits |= _WORD_BITS[modifier.kind]
         elif modifier.kind not in ("map-type", "directive-name"):
             feature = "declare mapper" if modifier.kind == "mapper" else "device clause"
-            raise unsupported(feature, f"can't map with '{modifier.name}'", leaf.token)
+            raise make_unsupported(feature, f"can't map with '{modifier.name}'", leaf.token)
     return bits
 
 
@@ -88,7 +89,7 @@ def is_reached_by_value(symbol: Symbol, maps: Iterable[Storage]) -> bool:
 def list_rows(
     symbol: Symbol, maps: list[tuple[Storage, Bits]], address: str, link: str
 ) -> list[Row]:
-    """The rows of one variable, the first of which gives a kernel its argument.
+    """List the rows of one variable, the first of which gives a kernel its argument.
 
     `link` is the pointer through which the device reaches a `declare target link` variable.
     """
@@ -98,7 +99,7 @@ def list_rows(
         root = Block(f"&{link}", is_attached=True)
     for storage, bits in sorted(maps, key=lambda found: not found[0].is_variable):
         block = root
-        for pointer in storage.pointers[by_value:]:
+        for pointer in storage.pointers[1:] if by_value else storage.pointers:
             block = block.inner.setdefault(pointer, Block(f"&{pointer}", is_attached=True))
         key = (storage.begin, storage.size)
         block.items[key] = block.items.get(key, Bits.NONE) | bits
@@ -109,7 +110,7 @@ def list_rows(
 
 
 def group_maps(leaf: Leaf, context: Context) -> dict[Symbol, list[tuple[Storage, Bits]]]:
-    """What a construct maps of each variable. An implicit pointer is no part of this."""
+    """Group what a construct maps by variable. An implicit pointer is no part of this."""
     grouped: dict[Symbol, list[tuple[Storage, Bits]]] = {}
     defaults = {clause.keyword for clause in leaf.find_all("defaultmap")}
     for symbol, attributes in leaf.attributes.items():
@@ -120,11 +121,13 @@ def group_maps(leaf: Leaf, context: Context) -> dict[Symbol, list[tuple[Storage,
             item = found.item
             storage = read_item(item, leaf, context) if item else read_variable(symbol, context)
             if not all(part.is_dense for part in storage.dimensions):
-                raise error("a mapped array section can't have a stride", leaf.token)
+                raise make_error("a mapped array section can't have a stride", leaf.token)
             bits = read_bits(kind, found.clause, leaf)
-            bits |= Bits.NONE if found.origin == "explicit" else Bits.IMPLICIT
-            if kind == "alloc" and not found.clause and "alloc" not in defaults:
-                bits |= Bits.PRESENT if "present" in defaults else Bits.NONE
+            if found.origin != "explicit":
+                bits |= Bits.IMPLICIT
+            is_default = kind == "alloc" and not found.clause
+            if is_default and "present" in defaults and "alloc" not in defaults:
+                bits |= Bits.PRESENT
             if not storage.pointers and types.is_const(symbol.type):
                 bits &= ~Bits.FROM  # It can't have changed, and may be in read-only memory.
             grouped.setdefault(symbol, []).append((storage, bits))

@@ -1,4 +1,4 @@
-"""The private copies of a construct in device code: making them, and writing them back."""
+"""Make the private copies of a construct in device code, and write them back."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ import re
 from collections.abc import Sequence
 
 from refc.analysis.reductions import find_reduction
-from refc.diagnostics import unsupported
-from refc.directives import Expression
+from refc.diagnostics import make_unsupported
+from refc.directives import Expression, ListItem
+from refc.directives.groups import PRIVATISING
 from refc.frontend import types
 from refc.frontend.expressions import evaluate
 from refc.lowering.device.atomics import require_exchangeable
+from refc.lowering.device.cuda_text import Lines
 from refc.lowering.device.expressions import PREFIX
-from refc.lowering.device.regions import PRIVATISING
 from refc.lowering.device.statements import Printer
-from refc.lowering.device.text import Lines
 from refc.tree import Array, Attribute, DeclaredReduction, Leaf, Symbol, Type
 
 _PREDEFINED_ALLOCATOR = re.compile(r"omp_\w+_alloc")
@@ -33,17 +33,19 @@ _REDUCERS = {
 
 
 def check_allocators(leaf: Leaf) -> None:
-    """The device has one kind of memory, which any predefined allocator may fall back on."""
+    """Decline all but the predefined allocators, which may fall back on the device's one memory."""
     for clause in leaf.find_all("uses_allocators"):
         if clause.modifiers or not all(
             _PREDEFINED_ALLOCATOR.fullmatch(i.text) for i in clause.items
         ):
-            raise unsupported("device clause", "the device has no allocator traits", leaf.token)
+            raise make_unsupported(
+                "device clause", "the device has no allocator traits", leaf.token
+            )
     if any(clause.find_modifier("align") for clause in leaf.find_all("allocate")):
-        raise unsupported("device clause", "the device can't align a private copy", leaf.token)
+        raise make_unsupported("device clause", "the device can't align a private copy", leaf.token)
 
 
-class Privates:
+class DevicePrivates:
     """One copy of each variable for some leaves of one directive, rebound in `printer`.
 
     `team` is the context of the threads that all reach the end, if they do.
@@ -95,16 +97,10 @@ class Privates:
             self.reads_what_it_writes |= bool(last)
         if last or "linear" in kinds:
             self.last.append(printer.copy(symbol.type, original, copy, place))
-        linear, nest = kinds.get("linear"), self._leaf.construct.nest
-        if (
-            linear
-            and linear.clause
-            and nest
-            and all(loop.counter is not symbol for loop in nest.loops)
-        ):
-            modifier = linear.clause.find_modifier("step")
-            step = self._spell(modifier.expression if modifier else None, "1")
-            start = printer.file.fresh("__rex_start")
+        linear = kinds.get("linear")
+        if linear and linear.clause and symbol not in self._leaf.construct.counters:
+            step = self._spell(linear.clause.find_operand("step"), "1")
+            start = printer.file.make_name("__rex_start")
             self.begin.append(f"auto {start} = {original};")
             self.linear.append((copy, start, step))
             self.reads_what_it_writes = True
@@ -114,16 +110,18 @@ class Privates:
             return default
         node = self._leaf.construct.bind(expression)
         value = evaluate(node, through_const=True)
-        return self._outer.expression(node, PREFIX) if value is None or value < 0 else str(value)
+        return (
+            self._outer.print_expression(node, PREFIX) if value is None or value < 0 else str(value)
+        )
 
     def _add_reduction(self, symbol: Symbol, found: Attribute) -> None:
         printer, place = self._printer, self._leaf.token
-        assert found.clause
-        if found.item and found.item.designator.kind != "name":
-            raise unsupported("device list item", f"can't reduce '{found.item.text}'", place)
+        assert found.clause and found.item
+        if found.item.designator.kind != "name":
+            raise make_unsupported("device list item", f"can't reduce '{found.item.text}'", place)
         if found.clause.find_word("reduction-modifier") == "inscan":
-            raise unsupported("device construct", "a scan can't run on the device", place)
-        element, first, count = self._find_elements(symbol, found)
+            raise make_unsupported("device construct", "a scan can't run on the device", place)
+        element, first, count = self._find_elements(symbol, found.item)
         spelled = printer.spell(element, place)
         require_exchangeable(element, self._leaf)
         original, loop = self._outer.access(symbol, place), ""
@@ -132,7 +130,7 @@ class Privates:
             copy = printer.names[symbol]
         else:
             offset, length, buffer = map(
-                printer.file.fresh, ("__rex_first", "__rex_count", symbol.name)
+                printer.file.make_name, ("__rex_first", "__rex_count", symbol.name)
             )
             self.begin += [
                 f"long {offset} = {printer.agree(first)}, {length} = {printer.agree(count)};"
@@ -156,29 +154,31 @@ class Privates:
     def _spell_declared(
         self, reduction: DeclaredReduction, copy: str, original: str
     ) -> tuple[str, str]:
-        """The combiner of a `declare reduction` as a lambda, and its initialiser."""
+        """Spell the combiner of a `declare reduction` as a lambda, and its initialiser."""
         printer, type = self._outer.derive_alone(), reduction.type
         names = {"omp_priv": copy, "omp_orig": original}
         printer.names |= {
             symbol: names.get(name, name) for name, symbol in reduction.variables.items()
         }
         spelled = printer.spell(type, self._leaf.token)
-        steps = "".join(f"{printer.expression(step)}; " for step in reduction.combiner)
+        steps = "".join(f"{printer.print_expression(step)}; " for step in reduction.combiner)
         combiner = f"[&]({spelled} omp_out, {spelled} omp_in) {{ {steps}return omp_out; }}"
         if reduction.initial_call:
-            return combiner, f"{printer.expression(reduction.initial_call)};"
+            return combiner, f"{printer.print_expression(reduction.initial_call)};"
         value = (
-            printer.initialiser(type, reduction.initial_value) if reduction.initial_value else "{}"
+            printer.print_initialiser(type, reduction.initial_value)
+            if reduction.initial_value
+            else "{}"
         )
         return combiner, f"{copy} = {value};"
 
-    def _find_elements(self, symbol: Symbol, found: Attribute) -> tuple[Type, str, str]:
-        """The type of a reduced item's elements, how many precede it, and how many it has."""
+    def _find_elements(self, symbol: Symbol, item: ListItem) -> tuple[Type, str, str]:
+        """Find the type of a reduced item's elements, how many precede it, and how many it has."""
         type, offsets, lengths = symbol.type, [], []
-        for subscript in found.item.subscripts if found.item else ():
-            outer, type = type, types.find_element(type) or types.UNKNOWN
+        for subscript in item.subscripts:
+            outer, type = type, types.dereference(type)
             if types.is_pointer(type):
-                raise unsupported(
+                raise make_unsupported(
                     "device list item", "a reduced section holds pointers", self._leaf.token
                 )
             lower = self._spell(subscript.lower, "0")
@@ -196,13 +196,7 @@ class Privates:
         array = types.strip(type)
         if not isinstance(array, Array):
             return []
-        length = (
-            self._printer.extents.get(array.identity)
-            if array.length is None
-            else f"{array.length}L"
-        )
-        if length is None:
-            raise unsupported(
-                "device type", "this array's length is not known here", self._leaf.token
-            )
-        return [length, *self._list_lengths(array.element)]
+        return [
+            self._printer.spell_length(array, self._leaf.token),
+            *self._list_lengths(array.element),
+        ]

@@ -1,4 +1,4 @@
-"""The shape of a target region, which decides how its kernel runs.
+"""Find the shape of a target region, which decides how its kernel runs.
 
 | shape   | when                                     | the kernel                              |
 | direct  | it is one loop that all threads share    | a grid-stride loop, with no set-up      |
@@ -8,17 +8,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 
+from refc.analysis.leaves import bind_clause, find_binding
+from refc.directives.groups import PRIVATISING
 from refc.frontend import types
-from refc.frontend.expressions import evaluate, type_of
+from refc.frontend.expressions import evaluate, find_type
 from refc.lowering.device.effects import Effects, calls_unseen_code, find_effects, follow_calls
 from refc.tree import CanonicalLoop, Construct, Leaf, LoopNest, Node, Symbol
 
-PRIVATISING = frozenset(
-    {"private", "firstprivate", "lastprivate", "linear", "reduction", "in_reduction"}
-)
 _DIRECT_CHAINS = (
     "teams distribute parallel for",
     "teams distribute parallel loop",
@@ -29,21 +27,14 @@ _DIRECT_CHAINS = (
 _SIMPLE_KINDS = ("number", "character", "name", "unary", "binary", "conditional", "cast", "type")
 
 
-def list_leaves_from(leaf: Leaf) -> Iterator[Leaf]:
-    """A leaf, and the later ones of its directive."""
-    yield from leaf.construct.leaves[leaf.construct.leaves.index(leaf) :]
-
-
-def find_binding(leaf: Leaf) -> str:
-    """Who shares a `loop` construct: `teams`, `parallel` or `thread`."""
-    if clause := leaf.find("bind"):
-        return clause.keyword or "thread"
-    outer = leaf.parent.name if leaf.parent else ""
-    return outer if outer in ("teams", "parallel") else "thread"
+def list_leaves_from(leaf: Leaf) -> list[Leaf]:
+    """List a leaf and the later ones of its directive."""
+    leaves = leaf.construct.leaves
+    return leaves[leaves.index(leaf) :]
 
 
 def list_forks(leaf: Leaf) -> list[Leaf]:
-    """The parallel regions at or in a leaf that get threads of their own."""
+    """List the parallel regions at or in a leaf that get threads of their own."""
     if leaf.name == "parallel":
         return [leaf]
     if leaf.name not in ("target", "teams", "distribute", "loop", "nothing"):
@@ -64,13 +55,13 @@ def _list_forks_in(code: Node) -> list[Leaf]:
 
 
 def find_forking_call(statement: Node) -> tuple[Node, Node] | None:
-    """A statement's call of a function with parallel regions, and that function's definition."""
+    """Find a statement's call of a function with parallel regions, and its definition."""
     called = _find_inlinable_call(statement)
     return called if called and _list_forks_in(called[1]) else None
 
 
 def _find_inlinable_call(statement: Node) -> tuple[Node, Node] | None:
-    """Look at `f();`, `x = f();`, `T x = f();` and `return f();`."""
+    """Find the call in `f();`, `x = f();`, `T x = f();` or `return f();`, and its definition."""
     if (
         statement.kind not in ("expression", "declaration", "return")
         or len(statement.children) != 1
@@ -91,7 +82,7 @@ def _find_inlinable_call(statement: Node) -> tuple[Node, Node] | None:
 
 
 def list_shared_loops(nest: LoopNest) -> list[CanonicalLoop]:
-    """The collapsed loops, as far as they are rectangular and perfectly nested."""
+    """List the collapsed loops, as far as they are rectangular and perfectly nested."""
     shared = nest.loops[:1]
     for loop in nest.loops[1 : nest.collapsed]:
         bounds = (loop.lower, loop.upper)
@@ -114,14 +105,14 @@ def is_for_one_thread(construct: Construct) -> bool:
 
 def is_dealt_singly(leaf: Leaf) -> bool:
     """Whether its schedule lets neighbouring threads have neighbouring iterations."""
+    if chunk := bind_clause(leaf, "schedule"):
+        return evaluate(chunk) == 1
     schedule = leaf.find("schedule")
-    if schedule and schedule.expression:
-        return evaluate(leaf.construct.bind(schedule.expression)) == 1
     return not schedule or schedule.keyword != "static"
 
 
 def _find_next(leaf: Leaf) -> Leaf | None:
-    """The leaf that is all of this one's inside."""
+    """Find the leaf that is all of this one's inside."""
     if leaf.inner or leaf.construct.nest or not leaf.construct.body:
         return leaf.inner
     construct = leaf.construct.body.unwrap().construct
@@ -178,8 +169,7 @@ class Region:
         if not is_dealt_singly(leaf):
             return False
         if leaf.name == "parallel" and leaf.construct is not self.leaf.construct:
-            clauses = (*leaf.find_all("num_threads"), *leaf.find_all("if"))
-            values = (leaf.construct.bind(c.expression) for c in clauses if c.expression)
+            values = filter(None, (bind_clause(leaf, name) for name in ("num_threads", "if")))
             if not all(self.is_known_on_host(value, exactly=True) for value in values):
                 return False
         return all(self._merges_with_loop(leaf, symbol) for symbol in leaf.attributes)
@@ -196,38 +186,37 @@ class Region:
             kind for inner in loop.leaves for kind in inner.list_kinds(symbol)
         )
 
-    def is_hidden(self, symbol: Symbol) -> bool:
+    def _is_hidden(self, symbol: Symbol) -> bool:
         """Whether the region's code sees only copies of a variable, which never go back."""
-        for leaf in list_leaves_from(self.leaf):
-            kinds = leaf.list_kinds(symbol) & PRIVATISING
-            if kinds and leaf is not self.leaf:
+        for leaf in list_leaves_from(self.leaf)[1:]:
+            if kinds := leaf.list_kinds(symbol) & PRIVATISING:
                 return kinds <= {"private", "firstprivate"}
         return False
 
     def changes(self, symbol: Symbol) -> bool:
-        return self.effects.changes(symbol) and not self.is_hidden(symbol)
+        return self.effects.changes(symbol) and not self._is_hidden(symbol)
 
     def exposes(self, symbol: Symbol) -> bool:
-        return symbol in self.effects.exposed and not self.is_hidden(symbol)
+        return symbol in self.effects.exposed and not self._is_hidden(symbol)
 
-    def is_known_on_host(self, expression: Node, exactly: bool = False) -> bool:
+    def is_known_on_host(self, expression: Node, *, exactly: bool = False) -> bool:
         """Whether the host can safely work out an expression of the region before the launch.
 
         Unless that is to be done `exactly`, the host's copy of a mapped variable will do.
         """
-        tokens = expression.tokens[expression.first : expression.last + 1]
+        tokens = expression.own_tokens
         if any(token.symbol and self.leaf.construct.declares(token.symbol) for token in tokens):
             return False
         if evaluate(expression) is not None:
             return True
-        if not types.is_integer(type_of(expression)):
+        if not types.is_integer(find_type(expression)):
             return False
         if expression.kind == "member":
             return not exactly and self._is_member_known(expression)
         parts = expression.children
         if expression.kind not in _SIMPLE_KINDS:
             return False
-        if expression.kind == "unary" and expression.operator not in "+-~!":
+        if expression.kind == "unary" and expression.operator not in ("+", "-", "~", "!"):
             return False
         if expression.operator in ("/", "%") and not evaluate(parts[1]):
             return False
@@ -235,11 +224,13 @@ class Region:
             kinds = self.leaf.list_kinds(symbol)
             is_same = "firstprivate" in kinds or (bool(kinds) and not exactly)
             return is_same and not self.effects.changes(symbol)
-        return expression.kind != "name" and all(self.is_known_on_host(p, exactly) for p in parts)
+        return expression.kind != "name" and all(
+            self.is_known_on_host(p, exactly=exactly) for p in parts
+        )
 
     def _is_member_known(self, member: Node) -> bool:
         """Whether it is a member of a variable, which the host reaches through no pointer."""
-        while member.kind == "member" and member.operator == ".":
+        while member.operator == ".":
             member = member.children[0]
-        symbol = member.symbol if member.kind == "name" else None
+        symbol = member.symbol
         return bool(symbol and self.leaf.list_kinds(symbol) and symbol not in self.effects.assigned)

@@ -14,15 +14,15 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from math import prod
 
-from refc.diagnostics import Place, unsupported
+from refc.diagnostics import Place, make_unsupported
 from refc.frontend import types
-from refc.frontend.expressions import evaluate, type_of
+from refc.frontend.expressions import evaluate, find_type
+from refc.lowering.device.cuda_text import Lines, govern, write_block
 from refc.lowering.device.cuda_types import find_fixed_part, has_run_time_size, list_lengths, rename
 from refc.lowering.device.effects import LOOP_KINDS
 from refc.lowering.device.expressions import PREFIX, ExpressionPrinter
 from refc.lowering.device.initialisers import count_elements
 from refc.lowering.device.regions import Region, find_forking_call, list_forks
-from refc.lowering.device.text import Lines, block, govern
 from refc.tree import Array, Leaf, Node, Pointer, Record, Symbol, Type
 
 _SHARED_MEMORY = 40 << 10  # Of the 48 KiB that a block has; the device library needs a little.
@@ -31,7 +31,7 @@ _ALIGNMENT = re.compile(r"(?:aligned_*|_Alignas) \( (\d+) \)")
 
 
 def has_jumps_inwards(code: Node) -> bool:
-    """C++ forbids a jump past an initialisation."""
+    """Whether a jump may pass a declaration, which in C++ must then have no initialiser."""
     return any(node.kind in ("goto", "switch") for node in code.walk())
 
 
@@ -47,7 +47,7 @@ def settle_length(symbol: Symbol) -> None:
 
 
 def fold_lengths(symbol: Symbol) -> dict[object, str]:
-    """The run-time lengths in a variable's type that only `const` variables decide."""
+    """Fold the run-time lengths in a variable's type that only `const` variables decide."""
     lengths = list_lengths(symbol.definition.children[0]) if symbol.definition else []
     values = {array.identity: evaluate(length, through_const=True) for array, length in lengths}
     return {identity: f"{value}L" for identity, value in values.items() if value}
@@ -67,7 +67,7 @@ class Printer(ExpressionPrinter):
     # Running in step
 
     def derive_alone(self) -> Printer:
-        """A printer for code that a thread runs by itself."""
+        """Make a printer for code that a thread runs by itself."""
         return replace(self.derive(), is_in_step=False)
 
     def run_once(self, lines: Lines) -> Lines:
@@ -80,7 +80,7 @@ class Printer(ExpressionPrinter):
         return f"rex_broadcast(threadIdx.x ? 0 : ({value}))"
 
     def agree_on(self, node: Node, value: str) -> str:
-        """Like `agree`, but each thread works out for itself what only the arguments decide."""
+        """Agree on a node's value, unless only the arguments decide it, which all threads have."""
         region = self.region
         is_fixed = self.is_in_step and region and region.is_known_on_host(node, exactly=True)
         return value if is_fixed else self.agree(value)
@@ -89,9 +89,9 @@ class Printer(ExpressionPrinter):
         if node.kind == "empty":
             return ""
         return (
-            self.agree(f"!!{self.expression(node, PREFIX)}")
+            self.agree(f"!!{self.print_expression(node, PREFIX)}")
             if self.is_in_step
-            else self.expression(node)
+            else self.print_expression(node)
         )
 
     # Storage
@@ -110,7 +110,7 @@ class Printer(ExpressionPrinter):
             return [f"__shared__ {self.spell(type, place, name)};"], name
         is_array = bool(count) or types.is_array(type)
         pointer = types.decay(type) if is_array and not count else Pointer(type)
-        holder, size_text = self.file.fresh("__rex_block"), f"sizeof({self.spell(type, place)})"
+        holder, size_text = self.file.make_name("__rex_block"), f"sizeof({self.spell(type, place)})"
         wanted = ", threadIdx.x == 0" if self.is_in_step else ""
         memory = self.agree(f"{holder}.memory")
         return [
@@ -120,7 +120,9 @@ class Printer(ExpressionPrinter):
 
     def allocate_copy(self, symbol: Symbol, place: Place) -> Lines:
         """Make a new variable that a name stands for from now on."""
-        lines, self.names[symbol] = self.allocate(symbol.type, self.file.fresh(symbol.name), place)
+        lines, self.names[symbol] = self.allocate(
+            symbol.type, self.file.make_name(symbol.name), place
+        )
         return lines
 
     def copy(self, type: Type, target: str, source: str, place: Place) -> str:
@@ -135,23 +137,21 @@ class Printer(ExpressionPrinter):
             if value := evaluate(length, through_const=True):
                 self.extents[array.identity] = f"{value}L"
             else:
-                self.extents[array.identity] = name = self.file.fresh("__rex_length")
+                self.extents[array.identity] = name = self.file.make_name("__rex_length")
                 lines += [
                     f"long {name};",
-                    f"{name} = {self.agree(self.expression(length, PREFIX))};",
+                    f"{name} = {self.agree(self.print_expression(length, PREFIX))};",
                 ]
         return lines
 
     def fix_parameter_lengths(self, declarators: Iterable[Node]) -> Lines:
-        """A parameter's outermost array is a pointer, and has no length."""
+        """Work out the lengths in parameters. An outermost array is a pointer, and has none."""
         written = (declarator.children[0] for declarator in declarators)
         return self.fix_lengths(p for w in written for p in list_lengths(w) if p[0] is not w.type)
 
     def _declare(self, declarator: Node) -> Lines:
         symbol, place = declarator.symbol, declarator.token
-        if declarator.kind != "declarator" or symbol is None or symbol.kind == "function":
-            return []
-        if symbol.storage == "extern":
+        if symbol is None or symbol.kind == "function" or symbol.storage == "extern":
             return []
         written, *values = declarator.children
         lines = self.fix_lengths(list_lengths(written))
@@ -167,16 +167,16 @@ class Printer(ExpressionPrinter):
         is_plain = not (self.is_in_step or self.splits_declarations or has_run_time_size(type))
         if is_plain or symbol.storage == "static":
             prefix += "static " if symbol.storage == "static" else ""
-            initial = "".join(f" = {self.initialiser(type, value)}" for value in values)
+            initial = "".join(f" = {self.print_initialiser(type, value)}" for value in values)
             return [*lines, f"{prefix}{self.spell(type, place, name)}{initial};"]
         storage, self.names[symbol] = self.allocate(type, name, place)
         lines += [f"{prefix}{storage[0]}", *storage[1:]]
         for value in values:
-            target, initial = self.names[symbol], self.initialiser(type, value)
+            target, initial = self.names[symbol], self.print_initialiser(type, value)
             if types.is_array(type):
                 copy = self.copy(type, target, "__rex_initial", place)
                 source = f"{self.spell(type, place, '__rex_initial')} = {initial};"
-                lines += self.run_once(block([source, copy]))
+                lines += self.run_once(write_block([source, copy]))
             else:
                 lines += self.run_once([f"{target} = {initial};"])
         return lines
@@ -184,21 +184,21 @@ class Printer(ExpressionPrinter):
     # Statements
 
     def print_statement_expression(self, node: Node) -> str:
-        return "\n".join(block(self.derive_alone().print_items(node.children)))
+        return "\n".join(write_block(self.derive_alone().print_items(node.children)))
 
     def print_items(self, items: Sequence[Node]) -> Lines:
         """Print the items of a block, in this printer's scope."""
         lines: Lines = []
         for is_lone, run in groupby(items, self._is_for_first_thread):
             printer = self.derive_alone() if is_lone else self
-            printed = [line for item in run for line in printer._print_statement(item)]
-            lines += block(printed, "if (threadIdx.x == 0)") if is_lone else printed
+            printed = [line for item in run for line in printer._print_item(item)]
+            lines += write_block(printed, "if (threadIdx.x == 0)") if is_lone else printed
         return lines
 
-    def statement(self, node: Node) -> Lines:
+    def print_statement(self, node: Node) -> Lines:
         """Print exactly one statement."""
         items = node.children if node.kind == "block" else [node]
-        return block(self.derive().print_items(items))
+        return write_block(self.derive().print_items(items))
 
     def _is_for_first_thread(self, node: Node) -> bool:
         return self.is_in_step and node.kind != "declaration" and not _needs_all(node)
@@ -207,13 +207,13 @@ class Printer(ExpressionPrinter):
         """Run a function in step, so that its parallel regions get the team's threads."""
         assert definition.symbol
         *declarators, body = definition.children
-        callee = replace(self, function=definition.symbol.name, names={}, result=type_of(call))
+        callee = replace(self, function=definition.symbol.name, names={}, result=find_type(call))
         callee.splits_declarations = has_jumps_inwards(definition)
         callee.returned = ""
         lines: Lines = []
         if types.strip(callee.result) != types.VOID:
             lines, callee.returned = self.allocate(
-                callee.result, self.file.fresh("__rex_result"), call.token
+                callee.result, self.file.make_name("__rex_result"), call.token
             )
         for declarator, value in zip(declarators, call.children[1:], strict=False):
             if parameter := declarator.symbol:
@@ -223,9 +223,9 @@ class Printer(ExpressionPrinter):
                 )
         inside = [*callee.fix_parameter_lengths(declarators), *callee.print_items(body.children)]
         self.results[call] = callee.returned or "(void)0"
-        return [*lines, *block(inside, "[&]")[:-1], "}();"]
+        return [*lines, *write_block(inside, "[&]")[:-1], "}();"]
 
-    def _print_statement(self, node: Node) -> Lines:
+    def _print_item(self, node: Node) -> Lines:
         if not (self.is_in_step and (called := find_forking_call(node))):
             return self._print_kind(node)
         lines = self._inline(*called)
@@ -234,38 +234,41 @@ class Printer(ExpressionPrinter):
         else:
             lines += self._print_kind(node)
         del self.results[called[0]]
-        return lines if node.kind == "declaration" else block(lines)
+        return lines if node.kind == "declaration" else write_block(lines)
 
     def _print_kind(self, node: Node) -> Lines:
         parts = node.children
         match node.kind:
             case "declaration":
                 if self.is_in_step and any(_needs_all(part) for part in parts):
-                    raise unsupported(
+                    raise make_unsupported(
                         "device construct", "an initialiser holds a jump or a fork", node.token
                     )
                 return [line for part in parts for line in self._declare(part)]
             case "block":
-                return self.statement(node)
+                return self.print_statement(node)
             case "expression" if not self.is_in_step:
-                return [f"{self.expression(parts[0])};"]
+                return [f"{self.print_expression(parts[0])};"]
             case "if":
-                lines = govern(f"if ({self._test(parts[0])})", self.statement(parts[1]))
+                lines = govern(f"if ({self._test(parts[0])})", self.print_statement(parts[1]))
                 return (
-                    lines[:-1] + govern("} else", self.statement(parts[2])) if parts[2:] else lines
+                    lines[:-1] + govern("} else", self.print_statement(parts[2]))
+                    if parts[2:]
+                    else lines
                 )
             case "while":
-                return govern(f"while ({self._test(parts[0])})", self.statement(parts[1]))
+                return govern(f"while ({self._test(parts[0])})", self.print_statement(parts[1]))
             case "do":
                 return [
-                    *govern("do", self.statement(parts[0]))[:-1],
+                    *govern("do", self.print_statement(parts[0]))[:-1],
                     f"}} while ({self._test(parts[1])});",
                 ]
             case "for":
                 return self.derive()._print_for(node)
             case "switch":
                 return govern(
-                    f"switch ({self.agree(self.expression(parts[0]))})", self.statement(parts[1])
+                    f"switch ({self.agree(self.print_expression(parts[0]))})",
+                    self.print_statement(parts[1]),
                 )
             case "case":
                 return self._print_case(node)
@@ -287,32 +290,36 @@ class Printer(ExpressionPrinter):
                 return []
         if node.construct:
             return self.lower_construct(self.derive(), node.construct.leaves[0])
-        raise unsupported("device expression", "this statement can't run on the device", node.token)
+        raise make_unsupported(
+            "device expression", "this statement can't run on the device", node.token
+        )
 
     def _print_for(self, node: Node) -> Lines:
         start, test, step, body = node.children
         if start.kind == "declaration":
-            before = self._print_statement(start)
+            before = self._print_item(start)
         else:
-            before = self.run_once([] if start.kind == "empty" else [f"{self.expression(start)};"])
-        advance = "" if step.kind == "empty" else self.expression(step)
+            before = self.run_once(
+                [] if start.kind == "empty" else [f"{self.print_expression(start)};"]
+            )
+        advance = "" if step.kind == "empty" else self.print_expression(step)
         if advance and self.is_in_step:
             advance = f"threadIdx.x ? (void)0 : (void)({advance})"
         first = before.pop() if len(before) == 1 and not self.is_in_step else ";"
-        loop = govern(f"for ({first} {self._test(test)}; {advance})", self.statement(body))
-        return block([*before, *loop]) if before else loop
+        loop = govern(f"for ({first} {self._test(test)}; {advance})", self.print_statement(body))
+        return write_block([*before, *loop]) if before else loop
 
     def _print_case(self, node: Node) -> Lines:
         if node.token.value == "default":
             return ["default:;", *self.print_items(node.children)]
         value, *statements = node.children
         if node.tokens[value.last + 1].value == "...":
-            raise unsupported(
+            raise make_unsupported(
                 "device expression", "a range of cases can't run on the device", node.token
             )
         number = evaluate(value, through_const=True)
         return [
-            f"case {self.expression(value) if number is None else number}:;",
+            f"case {self.print_expression(value) if number is None else number}:;",
             *self.print_items(statements),
         ]
 
@@ -321,9 +328,9 @@ def _guess_size(type: Type) -> int:
     array = types.strip(type)
     if isinstance(array, Array):
         return (array.length or 1) * _guess_size(array.element)
-    if isinstance(array, Record) and array.fields and not types.size_of(type):
+    if isinstance(array, Record) and array.fields and not types.measure_size(type):
         return _GUESSED_SIZE + sum(_guess_size(member.type) for member in array.fields)
-    return types.size_of(type) or _GUESSED_SIZE
+    return types.measure_size(type) or _GUESSED_SIZE
 
 
 def _needs_all(node: Node, *, in_loop: bool = False, in_switch: bool = False) -> bool:

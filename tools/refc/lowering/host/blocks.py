@@ -1,51 +1,54 @@
-"""Constructs that stay in place, between calls of libomp: `single`, `critical` and their like."""
+"""Lower the constructs that stay in place between calls of libomp, such as `single`."""
 
 from __future__ import annotations
 
-from refc.analysis.operands import find_variable
-from refc.lowering.code import block, call, copy_bytes, lines, run, when
+from refc.analysis.leaves import list_variables, orders_only_lanes
+from refc.lowering.c_text import (
+    copy_bytes,
+    join_lines,
+    spell_call,
+    write_block,
+    write_call,
+    write_if,
+)
 from refc.lowering.context import Context
+from refc.lowering.frame import LOCATION
 from refc.lowering.host.cancellation import wait_for_team
 from refc.lowering.host.doacross import lower_doacross
 from refc.lowering.host.libomp import (
-    LOCATION,
     ask,
     enclose,
-    spell_clause,
-    spell_thread,
+    hold_lock,
     tell,
-    under_lock,
 )
 from refc.lowering.host.privates import Privates
 from refc.tree import Leaf
 
 
 def lower_single(leaf: Leaf, context: Context) -> str:
-    privates, chosen = Privates(leaf, context), context.fresh("chosen")
+    privates, chosen = Privates(leaf, context), context.make_name("chosen")
     body = privates.surround(privates.context.lower_inner(leaf))
-    return block(
+    return write_block(
         f"int {chosen} = {ask(context, 'single')};",
-        when(chosen, body, tell(context, "end_single")),
+        write_if(chosen, body, tell(context, "end_single")),
         _copy_to_team(leaf, context, chosen),
         "" if leaf.find("nowait") else wait_for_team(context),
     )
 
 
 def _copy_to_team(leaf: Leaf, context: Context, chosen: str) -> str:
-    items = (item for clause in leaf.find_all("copyprivate") for item in clause.items)
-    symbols = filter(None, (find_variable(leaf.construct, item) for item in items))
-    variables = [context.access(symbol) for symbol in symbols]
+    variables = [context.access(symbol) for symbol in list_variables(leaf, "copyprivate")]
     if not variables:
         return ""
-    own, source = context.fresh("own"), context.fresh("source")
+    own, source = context.make_name("own"), context.make_name("source")
     copies = (
         copy_bytes(variable, f"*(char *){source}[{index}]")
         for index, variable in enumerate(variables)
     )
-    return lines(
+    return join_lines(
         f"void *{own}[] = {{{', '.join(f'(void *)&{variable}' for variable in variables)}}};",
-        f"void **{source} = {call('rex_broadcast', spell_thread(context), own, chosen)};",
-        when(f"!{chosen}", copies),
+        f"void **{source} = {spell_call('rex_broadcast', context.frame.thread, own, chosen)};",
+        write_if(f"!{chosen}", copies),
     )
 
 
@@ -54,28 +57,28 @@ def lower_scope(leaf: Leaf, context: Context) -> str:
     body = privates.context.lower_inner(leaf)
     start = tell(context, "barrier") if privates.reads_written else ""
     end = "" if leaf.find("nowait") else wait_for_team(context)
-    return block(privates.surround(lines(start, body)), end)
+    return write_block(privates.surround(join_lines(start, body)), end)
 
 
 def lower_masked(leaf: Leaf, context: Context) -> str:
-    """Also `master`."""
-    filters = [spell_clause(leaf, "filter", context) or 0] if leaf.name == "masked" else []
+    """Lower `masked` or `master`."""
+    filters = [context.spell_clause(leaf, "filter") or 0] if leaf.name == "masked" else []
     body = context.lower_inner(leaf)
-    return block(when(ask(context, leaf.name, *filters), body, tell(context, f"end_{leaf.name}")))
+    return write_block(
+        write_if(ask(context, leaf.name, *filters), body, tell(context, f"end_{leaf.name}"))
+    )
 
 
 def lower_critical(leaf: Leaf, context: Context) -> str:
-    argument = leaf.construct.directive.argument
-    lock = f"critical_{argument.keyword if argument else ''}"
-    return block(under_lock(context, lock, context.lower_inner(leaf)))
+    lock = f"critical_{leaf.construct.directive.argument_name}"
+    return write_block(hold_lock(context, lock, context.lower_inner(leaf)))
 
 
 def lower_ordered(leaf: Leaf, context: Context) -> str:
     if leaf.construct.body is None:
         return lower_doacross(leaf, context)
     body = context.lower_inner(leaf)
-    is_for_threads = leaf.find("threads") or not leaf.find("simd")
-    return block(enclose(context, "ordered", body) if is_for_threads else body)
+    return write_block(body if orders_only_lanes(leaf) else enclose(context, "ordered", body))
 
 
 def lower_barrier(leaf: Leaf, context: Context) -> str:
@@ -83,17 +86,17 @@ def lower_barrier(leaf: Leaf, context: Context) -> str:
 
 
 def lower_flush(leaf: Leaf, context: Context) -> str:
-    return run("__kmpc_flush", LOCATION)
+    return write_call("__kmpc_flush", LOCATION)
 
 
 def lower_error(leaf: Leaf, context: Context) -> str:
     words = {clause.keyword for clause in leaf.clauses}
     if "execution" not in words:
         return ""
-    message = spell_clause(leaf, "message", context) or "0"
-    return run("__kmpc_error", LOCATION, 1 if "warning" in words else 2, message)
+    message = context.spell_clause(leaf, "message") or "0"
+    return write_call("__kmpc_error", LOCATION, 1 if "warning" in words else 2, message)
 
 
 def lower_plain(leaf: Leaf, context: Context) -> str:
-    """A directive that changes nothing in what its statement does."""
-    return block(context.lower_inner(leaf)) if leaf.construct.body else ""
+    """Lower a directive that changes nothing in what its statement does."""
+    return write_block(context.lower_inner(leaf)) if leaf.construct.body else ""

@@ -1,11 +1,11 @@
-"""`cancel` and `cancellation point`, and the barriers that they affect."""
+"""Lower `cancel` and `cancellation point`, and the barriers that they affect."""
 
 from __future__ import annotations
 
-from refc.analysis.nesting import name_cancelled
-from refc.lowering.code import block, call, lines, run, when
+from refc.analysis.leaves import name_cancelled
+from refc.lowering.c_text import join_lines, spell_call, write_block, write_call, write_if
 from refc.lowering.context import Context
-from refc.lowering.host.libomp import ask, spell_clause, spell_thread, tell
+from refc.lowering.host.libomp import ask, tell
 from refc.tree import Construct, Leaf
 
 _CODES = {"parallel": 1, "for": 2, "sections": 3, "taskgroup": 4}
@@ -25,7 +25,7 @@ def offer_exit(leaf: Leaf, kind: str, context: Context) -> tuple[str | None, Con
     """Name the label at which a cancelled region goes on, if it can be cancelled."""
     if not is_cancellable(leaf.construct, kind):
         return None, context
-    label = context.fresh("cancelled")
+    label = context.make_name("cancelled")
     return label, context.note((context.frame, kind), label)
 
 
@@ -33,20 +33,24 @@ def lower_cancel(leaf: Leaf, context: Context) -> str:
     kind = name_cancelled(leaf)
     test = ask(context, "cancellationpoint", _CODES[kind])
     if leaf.name == "cancel":
-        request, condition = ask(context, "cancel", _CODES[kind]), spell_clause(leaf, "if", context)
+        request, condition = ask(context, "cancel", _CODES[kind]), context.spell_clause(leaf, "if")
         test = f"{condition} ? {request} : {test}" if condition else request
     # The others learn at their next barrier that the team is cancelled, so meet them there.
-    meeting = run("rex_is_team_cancelled", spell_thread(context)) if kind == "parallel" else ""
-    return block(when(test, meeting, f"goto {context.notes[context.frame, kind]};"))
+    meeting = (
+        write_call("rex_is_team_cancelled", context.frame.thread) if kind == "parallel" else ""
+    )
+    return write_block(write_if(test, meeting, f"goto {context.notes[context.frame, kind]};"))
 
 
 def wait_for_team(context: Context) -> str:
     if label := context.notes.get((context.frame, "parallel")):
-        return when(call("rex_is_team_cancelled", spell_thread(context)), f"goto {label};")
+        return write_if(spell_call("rex_is_team_cancelled", context.frame.thread), f"goto {label};")
     return tell(context, "barrier")
 
 
 def end_parallel(body: str, label: str | None, context: Context) -> str:
     if label is None:
         return body
-    return lines(block(body), run("rex_is_team_cancelled", spell_thread(context)), f"{label}:;")
+    return join_lines(
+        write_block(body), write_call("rex_is_team_cancelled", context.frame.thread), f"{label}:;"
+    )

@@ -1,19 +1,18 @@
-"""Which function lowers each leaf on the host."""
+"""Choose the function that lowers each leaf on the host."""
 
 from __future__ import annotations
 
 from refc.directives import Association
-from refc.lowering.code import block
-from refc.lowering.context import Context
+from refc.lowering.c_text import write_block
+from refc.lowering.context import Context, Lower
 from refc.lowering.host import blocks, loop_bodies, parallel, tasks, worksharing
 from refc.lowering.host.atomics import lower_atomic
 from refc.lowering.host.cancellation import lower_cancel
 from refc.lowering.host.dependences import lower_depobj, wait_for_dependences
-from refc.lowering.host.frames import Lower
 from refc.lowering.host.reductions import join_task_reductions, list_reductions
 from refc.tree import Leaf
 
-LOWERINGS: dict[str, Lower] = {
+_LOWERERS: dict[str, Lower] = {
     "parallel": parallel.lower_parallel,
     "teams": parallel.lower_teams,
     "for": worksharing.lower_for,
@@ -50,15 +49,17 @@ def lower_on_host(leaf: Leaf, context: Context) -> str:
     association = construct.directive.association
     if association == Association.DECLARATIVE:
         return ""
-    text = LOWERINGS[leaf.name](leaf, context)
+    text = _LOWERERS[leaf.name](leaf, context)
     if association == Association.STANDALONE and construct.body and leaf.name != "nothing":
-        return block(text, context.print(construct.body))  # A metadirective's other variant's.
+        return write_block(
+            text, context.print(construct.body)
+        )  # A metadirective's other variant's.
     return text
 
 
 def run_as_target_task(leaf: Leaf, context: Context, lower: Lower) -> str:
-    """A target task runs at once, as `nowait` allows, so it only has to wait for its turn."""
+    """Wait for a target task's dependences, and then run it at once, as `nowait` allows."""
     waiting = wait_for_dependences(leaf, context)
     joining, inner = join_task_reductions(list_reductions(leaf, "in_reduction"), context)
     text = lower(leaf, inner)
-    return block(waiting, joining, text) if waiting or joining else text
+    return write_block(waiting, joining, text) if waiting or joining else text

@@ -1,9 +1,9 @@
-"""What one thread does with a range of iterations, and the loops that one thread runs whole."""
+"""Write what one thread does with a range of iterations, and the loops that it runs whole."""
 
 from __future__ import annotations
 
 from refc.analysis.loops import read_count
-from refc.lowering.code import block, lines, when
+from refc.lowering.c_text import join_lines, write_block, write_if
 from refc.lowering.context import Context
 from refc.lowering.host.doacross import CURRENT_ITERATION
 from refc.lowering.host.privates import Privates, list_leaves
@@ -26,25 +26,25 @@ def run_iterations(
         before, between, after = _split_scan(leaf, privates, at.context)
         inner = at.context.note(CURRENT_ITERATION, at).note(_SCAN, between)
         body = space.print_body(inner, must_end=bool(after or ending))
-        return lines(privates.begin_iteration(at.number), before, body, after, ending)
+        return join_lines(privates.begin_iteration(at.number), before, body, after, ending)
 
     return space.run(context, first, stop, write_body, _write_simd_pragma(leaf, privates, context))
 
 
 def _split_scan(leaf: Leaf, privates: Privates, context: Context) -> tuple[str, str, str]:
-    """The code before, between and after a scan's phases. The original holds the running total."""
+    """Write the code before, between and after a scan's phases. The original holds the total."""
     copies = [copy for copy in privates.reductions if copy.reduction.modifier == "inscan"]
-    reset = lines(copy.initialise(context) for copy in copies)
-    add = lines(copy.combine(context) for copy in copies)
-    load = lines(copy.load(context) for copy in copies)
+    reset = join_lines(copy.initialise(context) for copy in copies)
+    add = join_lines(copy.combine(context) for copy in copies)
+    load = join_lines(copy.load(context) for copy in copies)
     scans = (child for child in leaf.construct.children if child.name == "scan")
     if any(scan.directive.find("inclusive") for scan in scans):
-        return reset, lines(add, load), ""
+        return reset, join_lines(add, load), ""
     return load, reset, add
 
 
 def lower_scan(leaf: Leaf, context: Context) -> str:
-    return block(context.notes[_SCAN])
+    return write_block(context.notes[_SCAN])
 
 
 def _write_simd_pragma(leaf: Leaf, privates: Privates, context: Context) -> str:
@@ -62,8 +62,7 @@ def _write_simd_pragma(leaf: Leaf, privates: Privates, context: Context) -> str:
         if clause.name in ("safelen", "simdlen") and clause.expression
     ]
     reductions = {copy.reduction.symbol: copy.reduction for copy in privates.reductions}
-    counters = [loop.counter for loop in construct.nest.loops] if construct.nest else []
-    for symbol in (symbol for symbol in simd.attributes if symbol not in counters):
+    for symbol in (symbol for symbol in simd.attributes if symbol not in construct.counters):
         name, reduction = context.access(symbol), reductions.get(symbol)
         if not name.isidentifier():
             return ""
@@ -79,11 +78,11 @@ def _write_simd_pragma(leaf: Leaf, privates: Privates, context: Context) -> str:
 def lower_simd(leaf: Leaf, context: Context) -> str:
     space, privates = IterationSpace(leaf.construct, context), Privates(leaf, context)
     count = space.count.name
-    return block(
+    return write_block(
         space.setup,
         privates.setup,
         run_iterations(leaf, space, privates, privates.context, "0", count),
-        when(count, privates.copy_out()),
+        write_if(count, privates.copy_out),
         space.finish(context, privates.counters),
         privates.copy_out_conditional(in_team=False),
         privates.combine(is_alone=leaf.name == "simd"),
@@ -95,7 +94,7 @@ def lower_tile(leaf: Leaf, context: Context) -> str:
     construct = leaf.construct
     space = IterationSpace(construct, context)
     counters = (loop.counter for loop in space.nest.loops if not construct.declares(loop.counter))
-    return block(
+    return write_block(
         space.setup,
         space.run(context, "0", space.count.name, lambda at: space.print_body(at.context)),
         space.finish(context, {counter: context.access(counter) for counter in counters}),

@@ -1,13 +1,21 @@
-"""`parallel` and `teams`: a region becomes a function, which libomp runs on each thread."""
+"""Lower `parallel` and `teams` to a function that libomp runs on each thread."""
 
 from __future__ import annotations
 
-from refc.analysis.operands import find_variable
-from refc.lowering.code import block, copy_bytes, lines, run, under, when
+from refc.analysis.leaves import list_variables
+from refc.lowering.c_text import (
+    copy_bytes,
+    join_lines,
+    write_block,
+    write_call,
+    write_if,
+    write_under,
+)
 from refc.lowering.context import Context
+from refc.lowering.frame import LOCATION
 from refc.lowering.host.cancellation import end_parallel, offer_exit
-from refc.lowering.host.frames import OutlinedFrame
-from refc.lowering.host.libomp import LOCATION, enclose, spell_clause, spell_thread, tell
+from refc.lowering.host.libomp import enclose, tell
+from refc.lowering.host.outlines import OutlinedFrame
 from refc.lowering.host.privates import Privates
 from refc.tree import Leaf
 
@@ -17,30 +25,34 @@ _BINDINGS = {"primary": 2, "master": 2, "close": 3, "spread": 4}
 def lower_parallel(leaf: Leaf, context: Context) -> str:
     function, arguments, packing = _outline(leaf, context)
     requests = []
-    if threads := spell_clause(leaf, "num_threads", context):
+    if threads := context.spell_clause(leaf, "num_threads"):
         requests.append(tell(context, "push_num_threads", threads))
     if binding := leaf.find("proc_bind"):
         requests.append(tell(context, "push_proc_bind", _BINDINGS[binding.keyword or ""]))
-    fork = lines(requests, run("__kmpc_fork_call", LOCATION, 1, function, arguments))
-    condition = spell_clause(leaf, "if", context)
-    if condition is None:
-        return block(packing, fork)
-    ids = context.fresh("ids")
-    alone = lines(
-        f"int32_t {ids}[] = {{{spell_thread(context)}, 0}};",
-        enclose(context, "serialized_parallel", run(function, ids, f"{ids} + 1", arguments)),
+    fork = join_lines(requests, write_call("__kmpc_fork_call", LOCATION, 1, function, arguments))
+    condition = context.spell_clause(leaf, "if")
+    if not condition:
+        return write_block(packing, fork)
+    ids = context.make_name("ids")
+    alone = join_lines(
+        f"int32_t {ids}[] = {{{context.frame.thread}, 0}};",
+        enclose(context, "serialized_parallel", write_call(function, ids, f"{ids} + 1", arguments)),
     )
-    return block(packing, f"{under(f'if ({condition})', fork)} else {block(alone)}")
+    return write_block(
+        packing, f"{write_under(f'if ({condition})', fork)} else {write_block(alone)}"
+    )
 
 
 def lower_teams(leaf: Leaf, context: Context) -> str:
     function, arguments, packing = _outline(leaf, context)
-    teams = spell_clause(leaf, "num_teams", context) or "0"
-    if condition := spell_clause(leaf, "if", context):
+    teams = context.spell_clause(leaf, "num_teams") or "0"
+    if condition := context.spell_clause(leaf, "if"):
         teams = f"{condition} ? {teams} : 1"
-    limit = spell_clause(leaf, "thread_limit", context) or "0"
+    limit = context.spell_clause(leaf, "thread_limit") or "0"
     request = tell(context, "push_num_teams", teams, limit) if {teams, limit} != {"0"} else ""
-    return block(packing, request, run("__kmpc_fork_teams", LOCATION, 1, function, arguments))
+    return write_block(
+        packing, request, write_call("__kmpc_fork_teams", LOCATION, 1, function, arguments)
+    )
 
 
 def _outline(leaf: Leaf, context: Context) -> tuple[str, str, str]:
@@ -53,20 +65,19 @@ def _outline(leaf: Leaf, context: Context) -> tuple[str, str, str]:
     )
     body = end_parallel(inner.lower_inner(leaf), label, inner)
     if copies or (privates.reads_written and leaf.name == "parallel"):
-        body = lines(copies, tell(inner, "barrier"), body)
+        body = join_lines(copies, tell(inner, "barrier"), body)
     parameters = "int32_t *__global_tid, int32_t *__bound_tid, void **__shared"
     frame.define(f"static void {frame.name}({parameters})", privates.surround(body))
     if not frame.slots:
         return frame.name, "(void **)0", frame.salvage()
-    arguments = context.fresh("shared")
+    arguments = context.make_name("shared")
     packing = f"void *{arguments}[] = {{{', '.join(slot.address for slot in frame.slots)}}};"
-    return frame.name, arguments, lines(frame.salvage(), packing)
+    return frame.name, arguments, join_lines(frame.salvage(), packing)
 
 
 def _copy_in(leaf: Leaf, frame: OutlinedFrame) -> list[str]:
-    items = (item for clause in leaf.find_all("copyin") for item in clause.items)
     copies = []
-    for symbol in filter(None, (find_variable(leaf.construct, item) for item in items)):
+    for symbol in list_variables(leaf, "copyin"):
         own, primary = frame.context.access(symbol), frame.pass_variable(symbol)
-        copies.append(when(f"&{own} != &{primary}", copy_bytes(own, primary)))
+        copies.append(write_if(f"&{own} != &{primary}", copy_bytes(own, primary)))
     return copies

@@ -1,4 +1,4 @@
-"""The private copies of a construct: their declarations, first values, results and release.
+"""Write the private copies of a construct: their declarations, values, results and release.
 
 A copy gets a new name, so the original stays in reach. Loop counters are not made here.
 """
@@ -9,13 +9,20 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from refc.analysis.operands import find_variable
-from refc.analysis.sharing import COPIES, LOOPS
 from refc.directives import Clause
+from refc.directives.groups import LOOPS, PRIVATISING
 from refc.frontend import types
 from refc.frontend.parser import find_closing
-from refc.lowering.code import block, call, copy_bytes, lines, run, when
+from refc.lowering.c_text import (
+    copy_bytes,
+    join_lines,
+    spell_call,
+    write_block,
+    write_call,
+    write_if,
+)
 from refc.lowering.context import Context, Rewrite, Temporary
-from refc.lowering.host.libomp import ask, enclose, spell_thread, tell, under_lock
+from refc.lowering.host.libomp import ask, enclose, hold_lock, tell
 from refc.lowering.host.reductions import (
     Reduction,
     ReductionCopy,
@@ -34,7 +41,7 @@ class _Linear:
 
 
 def list_leaves(leaf: Leaf) -> list[Leaf]:
-    """A `simd` that ends a directive shares the copies of the loop leaf before it."""
+    """List the leaves that share one set of copies: a loop leaf, and a `simd` after it."""
     return (
         [leaf, leaf.inner]
         if leaf.name in LOOPS and leaf.inner and leaf.inner.name == "simd"
@@ -71,12 +78,11 @@ class Privates:
         self.reductions: list[ReductionCopy] = []
         self.written: set[Symbol] = set()  # The originals that it changes.
         self.reads_written = False  # Whether `setup` reads one of those.
-        self._copy_out: list[str] = []
+        self.copy_out: list[str] = []  # For the thread that ran the last iteration.
         self._linear: list[_Linear] = []
         self._marks: dict[Symbol, Temporary] = {}  # One past the iteration that last assigned it.
         self._names: dict[Symbol, str] = {}
-        nest = leaf.construct.nest
-        counters = [loop.counter for loop in nest.loops] if nest and leaf.name in LOOPS else []
+        counters = leaf.construct.counters if leaf.name in LOOPS else []
         for symbol, found in (merge_attributes(leaf) if attributes is None else attributes).items():
             kinds = {attribute.kind for attribute in found}
             if kinds & {"lastprivate", "linear", "reduction"}:
@@ -86,9 +92,9 @@ class Privates:
                     self.counters[symbol] = self._spell_result(symbol)
             elif "reduction" in kinds:
                 self._reduce([Reduction(leaf, symbol, a) for a in found if a.kind == "reduction"])
-            elif kinds & COPIES - {"in_reduction"}:
+            elif kinds & PRIVATISING - {"in_reduction"}:
                 self._copy(symbol, kinds, found)
-        self._number = outer.temporary("number", NUMBER) if self._marks else None
+        self._number = outer.make_temporary("number", NUMBER) if self._marks else None
         if self._number:
             self.setup.append(outer.define(self._number, "0"))
         self.context = outer.bind(self._names).replace_all(dict(self._mark_assignments()))
@@ -111,21 +117,21 @@ class Privates:
         options = {"allocator": "0", "align": "1"}
         for modifier in clause.modifiers if clause else ():
             if modifier.expression:
-                options[modifier.kind] = context.expression(self._leaf, modifier.expression)
-        thread, allocator = spell_thread(context), context.fresh("allocator")
+                options[modifier.kind] = context.spell_expression(self._leaf, modifier.expression)
+        thread, allocator = context.frame.thread, context.make_name("allocator")
         self.setup.append(f"size_t {allocator} = (size_t){options['allocator']};")
-        self.release.append(run("__kmpc_free", thread, f"(void *){name}", allocator))
-        alignment = call("rex_max", alignment, options["align"])
-        return call("__kmpc_aligned_alloc", thread, alignment, size, allocator)
+        self.release.append(write_call("__kmpc_free", thread, f"(void *){name}", allocator))
+        alignment = spell_call("rex_max", alignment, options["align"])
+        return spell_call("__kmpc_aligned_alloc", thread, alignment, size, allocator)
 
-    def _declare(self, symbol: Symbol, initialised: bool = False) -> str:
-        context, name = self._outer, self._outer.fresh(symbol.name)
+    def _declare(self, symbol: Symbol, *, initialised: bool = False) -> str:
+        context, name = self._outer, self._outer.make_name(symbol.name)
         if self._find_allocation(symbol):
             storage = self._allocate(symbol, name, f"sizeof *{name}", f"__alignof__(*{name})")
             self.setup.append(f"{context.declare_like(symbol, name, pointer=True)} = {storage};")
             self._names[symbol] = f"(*{name})"
         else:
-            declaration = spell_alignment(symbol, context) + context.declare_like(symbol, name)
+            declaration = _spell_alignment(symbol, context) + context.declare_like(symbol, name)
             self._names[symbol] = name
             if initialised and types.is_scalar(symbol.type):
                 self.setup.append(f"{declaration} = {context.access(symbol)};")
@@ -142,18 +148,16 @@ class Privates:
             "firstprivate" in kinds or "linear" in kinds
         )
         if any(a.clause and a.clause.find_modifier("conditional") for a in attributes):
-            self._marks[symbol] = context.temporary("assigned", NUMBER)
+            self._marks[symbol] = context.make_temporary("assigned", NUMBER)
             self.setup.append(context.define(self._marks[symbol], "0"))
         elif symbol in self.written:
             result = self._spell_result(symbol)
             is_scalar = types.is_scalar(symbol.type)
-            self._copy_out.append(f"{result} = {copy};" if is_scalar else copy_bytes(result, copy))
+            self.copy_out.append(f"{result} = {copy};" if is_scalar else copy_bytes(result, copy))
         for clause in (a.clause for a in attributes if a.kind == "linear" and a.clause):
-            step = clause.find_modifier("step")
-            linear = _Linear(copy, context.fresh("start"), context.fresh("step"))
-            amount = (
-                context.expression(self._leaf, step.expression) if step and step.expression else 1
-            )
+            step = clause.find_operand("step")
+            linear = _Linear(copy, context.make_name("start"), context.make_name("step"))
+            amount = context.spell_expression(self._leaf, step) if step else 1
             self.setup.append(
                 f"{context.declare_like(symbol, linear.start)} = {context.access(symbol)};"
             )
@@ -171,11 +175,11 @@ class Privates:
         self.reads_written |= any(item.reads_original for item in items)
 
     def _allocate_sections(self, items: list[Reduction]) -> Iterator[ReductionCopy]:
-        """One block spans all sections of a variable, so that its subscripts keep their meaning."""
+        """Allocate one block for all sections of a variable, so that its subscripts still hold."""
         context, symbol = self._outer, items[0].symbol
         pointer = Pointer(items[0].type)
-        low, high, storage = (context.fresh(hint) for hint in ("low", "high", "copies"))
-        extents = [(context.fresh("first"), context.fresh("end")) for _ in items]
+        low, high, storage = (context.make_name(hint) for hint in ("low", "high", "copies"))
+        extents = [(context.make_name("first"), context.make_name("end")) for _ in items]
         for item, names in zip(items, extents, strict=True):
             for name, address in zip(names, item.spell_extent(context), strict=True):
                 self.setup.append(f"{context.declare(pointer, name)} = {address};")
@@ -220,53 +224,52 @@ class Privates:
     @property
     def has_results(self) -> bool:
         """Whether the last iteration has anything to copy out."""
-        return bool(self._copy_out or self.counters)
+        return bool(self.copy_out or self.counters)
 
     # Results
 
-    def copy_out(self) -> list[str]:
-        return self._copy_out
-
-    def copy_out_conditional(self, in_team: bool) -> Iterator[str]:
-        """A team agrees on the latest assignment, in the storage of its primary thread."""
+    def copy_out_conditional(self, *, in_team: bool) -> Iterator[str]:
+        """Copy out the latest assignments, on which a team agrees through its primary thread."""
         context = self._outer
         for symbol, mark in self._marks.items():
             assignment = f"{self._spell_result(symbol)} = {self._names[symbol]};"
             if not in_team:
-                yield when(mark.name, assignment)
+                yield write_if(mark.name, assignment)
                 continue
-            own, latest, is_source = (context.fresh(hint) for hint in ("own", "latest", "source"))
-            shared = call("rex_broadcast", spell_thread(context), f"&{own}", is_source)
-            update = when(f"{mark.name} > *{latest}", f"*{latest} = {mark.name};", assignment)
-            yield block(
+            own, latest, is_source = (
+                context.make_name(hint) for hint in ("own", "latest", "source")
+            )
+            shared = spell_call("rex_broadcast", context.frame.thread, f"&{own}", is_source)
+            update = write_if(f"{mark.name} > *{latest}", f"*{latest} = {mark.name};", assignment)
+            yield write_block(
                 f"int {is_source} = {ask(context, 'master')};",
-                when(is_source, tell(context, "end_master")),
+                write_if(is_source, tell(context, "end_master")),
                 f"{NUMBER.name} {own} = 0, *{latest} = {shared};",
-                under_lock(context, "reduction", update),
+                hold_lock(context, "reduction", update),
                 tell(context, "barrier"),
             )
 
-    def combine(self, is_alone: bool = False) -> str:
+    def combine(self, *, is_alone: bool = False) -> str:
         """Add the reductions' copies to the originals. `is_alone` if no other thread does."""
         copies = (copy for copy in self.reductions if copy.reduction.modifier != "inscan")
-        text = lines(copy.combine(self._outer) for copy in copies)
-        return under_lock(self._outer, "reduction", text) if text and not is_alone else text
+        text = join_lines(copy.combine(self._outer) for copy in copies)
+        return hold_lock(self._outer, "reduction", text) if text and not is_alone else text
 
     def admit_tasks(self, body: str) -> str:
-        """With `reduction(task, …)`, a task may name the original or a thread's copy."""
+        """Let the tasks in `body` join `reduction(task, …)`, by the original or a thread's copy."""
         items = [copy.reduction for copy in self.reductions if copy.reduction.modifier == "task"]
         if not items:
             return body
         registration = register_task_reductions(items, self._outer, self.context)
-        return enclose(self.context, "taskgroup", block(registration, body))
+        return enclose(self.context, "taskgroup", write_block(registration, body))
 
     def surround(self, body: str) -> str:
-        """All that a construct without iterations needs."""
-        return lines(self.setup, self.admit_tasks(body), self.combine(), self.release)
+        """Put all that a construct without iterations needs around its body."""
+        return join_lines(self.setup, self.admit_tasks(body), self.combine(), self.release)
 
 
-def spell_alignment(symbol: Symbol, context: Context) -> str:
-    """The specifiers of its declaration that align it, since a copy must be aligned too."""
+def _spell_alignment(symbol: Symbol, context: Context) -> str:
+    """Spell the specifiers that align a variable, since a copy must be aligned too."""
     node = symbol.declaration
     if not (symbol.is_aligned and node):
         return ""
@@ -284,9 +287,7 @@ def spell_alignment(symbol: Symbol, context: Context) -> str:
 def _list_assignments(body: Node | None, symbol: Symbol) -> Iterator[Node]:
     for node in body.walk(into_directives=False) if body else ():
         if node.construct:
-            if not any(leaf.list_kinds(symbol) & COPIES for leaf in node.construct.leaves):
+            if not any(leaf.list_kinds(symbol) & PRIVATISING for leaf in node.construct.leaves):
                 yield from _list_assignments(node.construct.body, symbol)
-        elif node.kind == "assignment" or (node.operator in ("++", "--") and node.children):
-            target = node.children[0]
-            if target.kind == "name" and target.symbol is symbol:
-                yield node
+        elif node.is_store and node.children[0].symbol is symbol:
+            yield node

@@ -1,16 +1,17 @@
-"""`for`, `distribute`, `loop` and `sections`: libomp hands out chunks of logical iterations."""
+"""Lower `for`, `distribute`, `loop` and `sections`, whose logical iterations libomp hands out."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from refc.diagnostics import unsupported
-from refc.lowering.code import block, lines, run, under, when
+from refc.analysis.leaves import bind_clause, ends_with_barrier, find_binding
+from refc.diagnostics import make_unsupported
+from refc.lowering.c_text import join_lines, write_block, write_call, write_if, write_under
 from refc.lowering.context import Context, Temporary
 from refc.lowering.host.cancellation import is_cancellable, offer_exit, wait_for_team
 from refc.lowering.host.doacross import is_doacross, surround_doacross
-from refc.lowering.host.libomp import ask, spell_clause, spell_thread, tell
+from refc.lowering.host.libomp import ask, tell
 from refc.lowering.host.loop_bodies import lower_simd, run_iterations
 from refc.lowering.host.privates import Privates
 from refc.lowering.iterations import NUMBER, IterationSpace
@@ -47,12 +48,8 @@ class _TeamChunk:
 
 
 def lower_loop(leaf: Leaf, context: Context) -> str:
-    clause = leaf.find("bind")
-    around = (o.name for o in leaf.list_enclosing() if o.name not in ("nothing", "assume"))
-    binding = clause.keyword if clause else next(around, "thread")
-    if binding == "teams":
-        return lower_distribute(leaf, context)
-    return lower_for(leaf, context) if binding == "parallel" else lower_simd(leaf, context)
+    lowerers = {"teams": lower_distribute, "parallel": lower_for, "thread": lower_simd}
+    return lowerers[find_binding(leaf)](leaf, context)
 
 
 def lower_for(leaf: Leaf, context: Context) -> str:
@@ -73,39 +70,45 @@ def lower_for(leaf: Leaf, context: Context) -> str:
     loop, last = _share(leaf, privates, schedule, (first, stop, count), run_chunk)
     if is_doacross(leaf):
         loop = surround_doacross(space, context, loop)
-    results = lines(privates.copy_out(), space.finish(context, privates.counters))
-    bounds = [n for each in space.nest.loops for n in (each.lower, each.upper, each.step) if n]
-    if leaf.schedule and (clause := leaf.find("schedule")) and clause.expression:
-        bounds.append(leaf.construct.bind(clause.expression))
+    results = join_lines(privates.copy_out, space.finish(context, privates.counters))
+    bounds = [operand for each in space.nest.loops for operand in each.operands]
+    if chunk := bind_clause(leaf, "schedule"):
+        bounds.append(chunk)
     is_racing = any(node.uses(symbol) for node in bounds for symbol in privates.written)
     setup = [] if given else space.setup
-    return _finish_team_work(leaf, context, privates, setup, loop, when(last, results), is_racing)
+    return _finish_team_work(
+        leaf, context, privates, setup, loop, write_if(last, results), is_racing=is_racing
+    )
 
 
 def lower_distribute(leaf: Leaf, context: Context) -> str:
     space, privates = IterationSpace(leaf.construct, context), Privates(leaf, context)
     refuse_conditional(leaf, privates)
-    chunk = spell_clause(leaf, "dist_schedule", context)
+    chunk = context.spell_clause(leaf, "dist_schedule")
     schedule = _Schedule(_DISTRIBUTE_CHUNKED, chunk) if chunk else _Schedule(_DISTRIBUTE)
     is_composite = leaf.inner is not None and leaf.inner.name != "simd"
 
     def run_chunk(inner: Context, begin: str, end: str) -> str:
         if not is_composite:
             return run_iterations(leaf, space, privates, inner, begin, end)
-        given = _TeamChunk(space, inner.temporary("first", NUMBER), inner.temporary("stop", NUMBER))
+        given = _TeamChunk(
+            space, inner.make_temporary("first", NUMBER), inner.make_temporary("stop", NUMBER)
+        )
         limits = inner.define(given.first, begin), inner.define(given.stop, end)
-        return lines(limits, inner.note(leaf.construct, given).lower_inner(leaf))
+        return join_lines(limits, inner.note(leaf.construct, given).lower_inner(leaf))
 
     count = space.count.name
     loop, last = _share(leaf, privates, schedule, ("0", count, count), run_chunk)
-    results = when(last, privates.copy_out(), space.finish(context, privates.counters))
-    return block(space.setup, privates.setup, loop, results, privates.combine(), privates.release)
+    results = write_if(last, privates.copy_out, space.finish(context, privates.counters))
+    return write_block(
+        space.setup, privates.setup, loop, results, privates.combine(), privates.release
+    )
 
 
 def refuse_conditional(leaf: Leaf, privates: Privates) -> None:
     if privates.is_conditional:
         message = f"'{leaf.name}' can't find the last assignment to a variable"
-        raise unsupported("conditional lastprivate", message, leaf.token)
+        raise make_unsupported("conditional lastprivate", message, leaf.token)
 
 
 def lower_sections(leaf: Leaf, context: Context) -> str:
@@ -119,19 +122,21 @@ def lower_sections(leaf: Leaf, context: Context) -> str:
         marked.insert(
             0, Node("block", "", leading, body.tokens, leading[0].first, leading[-1].last)
         )
-    privates, number = Privates(leaf, context), context.fresh("section")
+    privates, number = Privates(leaf, context), context.make_name("section")
 
     def guard(node: Node) -> Callable[[Context], str]:
-        return lambda inner: under(f"if ({number} == {marked.index(node)})", inner.print(node))
+        return lambda inner: write_under(
+            f"if ({number} == {marked.index(node)})", inner.print(node)
+        )
 
     def run_chunk(inner: Context, begin: str, end: str) -> str:
         header = f"for ({NUMBER.name} {number} = {begin}; {number} < {end}; {number}++)"
         text = inner.replace_all({node: guard(node) for node in marked}).print(body)
-        return under(header, privates.begin_iteration(number), text)
+        return write_under(header, privates.begin_iteration(number), text)
 
     count = str(len(marked))
     loop, last = _share(leaf, privates, _Schedule(_KINDS["static"]), ("0", count, count), run_chunk)
-    return _finish_team_work(leaf, context, privates, [], loop, when(last, privates.copy_out()))
+    return _finish_team_work(leaf, context, privates, [], loop, write_if(last, privates.copy_out))
 
 
 def _choose_schedule(leaf: Leaf, context: Context, privates: Privates, count: str) -> _Schedule:
@@ -141,7 +146,7 @@ def _choose_schedule(leaf: Leaf, context: Context, privates: Privates, count: st
     order = leaf.find("order")
     if order and order.find_word("order-modifier") != "unconstrained":
         kind = "static"  # Loops of the same length must give each thread the same iterations.
-    chunk = spell_clause(leaf, "schedule", context)
+    chunk = context.spell_clause(leaf, "schedule")
     code = _STATIC_CHUNKED if chunk and kind == "static" else _KINDS[kind]
     if leaf.find("ordered") and not is_doacross(leaf):
         code += _ORDERED_OFFSET
@@ -163,37 +168,46 @@ def _share(
     first, stop, count = limits
     label, context = offer_exit(leaf, leaf.name, privates.context)
     hints = ("begin", "final", "end", "stride", "last", "ignored", "skips")
-    lower, upper, end, stride, last, ignored, skips = map(context.fresh, hints)
+    lower, upper, end, stride, last, ignored, skips = map(context.make_name, hints)
     chunk = [
         f"{NUMBER.name} {end} = {upper} < {stop} ? {upper} + 1 : {stop};",
         run_chunk(context, lower, end),
         f"{last} |= {end} == {count};" if privates.has_results else "",
     ]
     if label:  # libomp hands out all the chunks of a cancelled loop, and waits until it has.
-        chunk = [f"if ({skips}) continue;", block(chunk), "continue;", f"{label}: {skips} = 1;"]
+        chunk = [
+            f"if ({skips}) continue;",
+            write_block(chunk),
+            "continue;",
+            f"{label}: {skips} = 1;",
+        ]
     outputs = (f"&{ignored}", f"&{lower}", f"&{upper}", f"&{stride}")
-    size = context.fresh("chunk")
+    size = context.make_name("chunk")
     if schedule.is_static:
         start = tell(context, "for_static_init_8u", schedule.code, *outputs, 1, size)
         end_loop = tell(context, "for_static_fini")
         if schedule.is_for_teams:  # libomp would look for a league where there may be none.
-            start, end_loop = (when("rex_count_teams() > 1", text) for text in (start, end_loop))
+            start, end_loop = (
+                write_if("rex_count_teams() > 1", text) for text in (start, end_loop)
+            )
         test, step = (
             f"{lower} < {stop} && {lower} <= {upper}",
             f"{lower} += {stride}, {upper} += {stride}",
         )
-        loop = lines(start, under(f"for (; {test}; {step})", chunk), end_loop)
+        loop = join_lines(start, write_under(f"for (; {test}; {step})", chunk), end_loop)
     else:
         start = tell(context, "dispatch_init_8u", schedule.code, lower, upper, 1, size)
-        loop = lines(start, under(f"while ({ask(context, 'dispatch_next_8u', *outputs)})", chunk))
-    loop = when(
+        loop = join_lines(
+            start, write_under(f"while ({ask(context, 'dispatch_next_8u', *outputs)})", chunk)
+        )
+    loop = write_if(
         f"{first} < {stop}",
         f"{NUMBER.name} {lower} = {first}, {upper} = {stop} - 1;",
         f"int64_t {stride} = {stop}, {size} = {schedule.chunk};",
         f"int32_t {ignored} = 0{f', {skips} = 0' if label else ''};",
         loop,
     )
-    return lines(
+    return join_lines(
         f"int {last} = 0;" if privates.has_results else "", privates.admit_tasks(loop)
     ), last
 
@@ -205,13 +219,16 @@ def _finish_team_work(
     setup: list[str],
     loop: str,
     results: str,
+    *,
     is_racing: bool = False,
 ) -> str:
-    """`is_racing` if one thread could write a result while another still reads the original."""
+    """Put the set-up, the results and the barriers around a shared loop.
+
+    It `is_racing` if one thread could write a result while another still reads the original.
+    """
     is_cancelled = is_cancellable(leaf.construct, leaf.name)
-    ends_region = leaf.parent is not None and leaf.parent.construct is leaf.construct
-    waits = is_cancelled or not (leaf.find("nowait") or ends_region)
-    return block(
+    waits = is_cancelled or ends_with_barrier(leaf)
+    return write_block(
         setup,
         privates.setup,
         tell(context, "barrier") if is_racing or privates.reads_written else "",
@@ -220,6 +237,6 @@ def _finish_team_work(
         privates.copy_out_conditional(in_team=True),
         privates.combine(),
         privates.release,
-        run("rex_end_cancellable_loop", spell_thread(context)) if is_cancelled else "",
+        write_call("rex_end_cancellable_loop", context.frame.thread) if is_cancelled else "",
         wait_for_team(context) if waits else "",
     )

@@ -1,14 +1,24 @@
-"""Restrictions that one kind of clause carries."""
+"""Check the restrictions that one kind of clause carries."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from refc.directives.catalogue import DIRECTIVES, TRANSFORMATIONS
+from refc.directives.catalogue import DIRECTIVES
 from refc.directives.compound import find_leaves
 from refc.directives.constants import evaluate_argument, evaluate_integer
-from refc.directives.model import Association, Clause, Directive, Problems
+from refc.directives.model import Association, Clause, Directive, Keyword, Problems
 
+_GENERATED_LOOPS = {
+    "tile": ("grid", "intratile"),
+    "stripe": ("offsets", "grid"),
+    "unroll": ("unrolled",),
+    "reverse": ("reversed",),
+    "interchange": ("interchanged",),
+    "split": ("split",),
+    "fuse": ("fused",),
+    "nothing": ("identity",),
+}
 _MAP_TYPES = {
     "target": "to from tofrom alloc storage",
     "target data": "to from tofrom alloc storage",
@@ -120,20 +130,11 @@ def _check_counts(directive: Directive, clause: Clause) -> Problems:
 
 
 def _check_apply(directive: Directive, clause: Clause) -> Problems:
-    generated = {
-        "tile": "grid intratile",
-        "stripe": "offsets grid",
-        "unroll": "unrolled",
-        "reverse": "reversed",
-        "interchange": "interchanged",
-        "split": "split",
-        "fuse": "fused",
-        "nothing": "identity",
-    }[directive.name]
-    if (word := clause.find_word("loop-modifier")) and word not in generated.split():
+    generated = _GENERATED_LOOPS[directive.name]
+    if (word := clause.find_word("loop-modifier")) and word not in generated:
         yield f"'{directive.name}' generates no '{word}' loops", clause
     for applied in clause.arguments:
-        if not isinstance(applied, Directive) or applied.name in TRANSFORMATIONS:
+        if not isinstance(applied, Directive) or applied.name in _GENERATED_LOOPS:
             continue
         if applied.association is not Association.LOOP or applied.boundary:
             yield f"'{applied.name}' can't be applied to a generated loop", applied
@@ -147,9 +148,10 @@ def _check_variant(directive: Directive, clause: Clause) -> Problems:
 
 def _check_listed_directives(directive: Directive, clause: Clause) -> Problems:
     for name in clause.arguments:
-        text = getattr(name, "text", "")
-        if text in DIRECTIVES and DIRECTIVES[text].association in ("declarative", "meta"):
-            yield f"'{clause.name}' can't list '{text}', which is not executable", name
+        assert isinstance(name, Keyword)
+        rule = DIRECTIVES.get(name.text)
+        if rule and rule.association in (Association.DECLARATIVE, Association.META):
+            yield f"'{clause.name}' can't list '{name.text}', which is not executable", name
 
 
 def _check_initializer(directive: Directive, clause: Clause) -> Problems:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refc.diagnostics import Reporter, unsupported
+from refc.diagnostics import Reporter, make_unsupported
 from refc.directives import Clause
+from refc.directives.groups import MOTIONS
 from refc.tree import Construct, Unit
 
 _NEW = "openmp 6.0"
@@ -31,12 +32,12 @@ def check_support(unit: Unit) -> None:
     errors = Reporter()
     offloads = any(construct.name.startswith("target") for construct in unit.constructs)
     for construct in unit.constructs:
-        for feature, what in _list_unsupported(construct, offloads):
-            errors.add(unsupported(feature, f"refc can't lower {what}", construct.token))
+        for feature, what in _list_unsupported(construct, offloads=offloads):
+            errors.add(make_unsupported(feature, f"refc can't lower {what}", construct.token))
     errors.raise_any()
 
 
-def _list_unsupported(construct: Construct, offloads: bool) -> Iterator[tuple[str, str]]:
+def _list_unsupported(construct: Construct, *, offloads: bool) -> Iterator[tuple[str, str]]:
     directive = construct.directive
     for name in {directive.name, *directive.leaves} & _DIRECTIVES.keys():
         yield _DIRECTIVES[name], f"'{name}'"
@@ -45,7 +46,7 @@ def _list_unsupported(construct: Construct, offloads: bool) -> Iterator[tuple[st
             yield _CLAUSES[clause.name], f"the clause '{clause.name}'"
         elif _has_new_form(clause) and directive.name != "depobj":
             yield _NEW, f"this form of '{clause.name}'"
-        elif clause.name in ("map", "to", "from") and clause.find_modifier("iterator"):
+        elif clause.name in MOTIONS and clause.find_modifier("iterator"):
             yield "device clause", f"an iterator in '{clause.name}'"
         elif directive.name == "requires" and offloads and clause.name in _REQUIREMENTS:
             yield "requires", f"offloading with '{clause.name}'"
@@ -61,6 +62,6 @@ def _has_new_form(clause: Clause) -> bool:
 
 
 def _names_predefined_allocator(clause: Clause) -> bool:
-    """Any memory serves for one of those."""
+    """Whether it names a predefined allocator, for which any memory serves."""
     name = clause.expression.text if clause.expression else ""
     return clause.name == "allocator" and name.startswith("omp_") and name.endswith("_mem_alloc")

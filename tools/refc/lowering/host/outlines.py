@@ -1,4 +1,4 @@
-"""The functions of the host file: the program's own, and those that regions move into.
+"""Move a region into a function of its own.
 
 An outlined function takes what it needs as its text is printed: the first use of an outer variable
 gives it a slot in `__shared`, and the first use of a local type declares that type again. So
@@ -11,37 +11,17 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from refc.diagnostics import unsupported
+from refc.diagnostics import make_unsupported
 from refc.frontend import types
 from refc.frontend.alignment import list_hash_lines
 from refc.frontend.binder import FUNCTION_NAMES
-from refc.lowering.code import block, call, settle, under
-from refc.lowering.context import Context, Frame, Temporary
-from refc.lowering.host.libomp import LOCATION, THREAD
-from refc.lowering.output import Output
-from refc.tree import Array, Construct, Leaf, Pointer, Record, Symbol, Token, Type, tag_key
-
-Lower = Callable[[Leaf, Context], str]
+from refc.lowering.c_text import settle, write_block, write_under
+from refc.lowering.context import Context, Temporary
+from refc.lowering.frame import Frame
+from refc.tree import Array, Construct, Leaf, Pointer, Record, Symbol, Token, Type, make_tag_key
 
 _HASH_WORD = re.compile(r"#\s*(\w*)")
 _CHANGING_MACROS = ("define", "undef", "include")
-
-
-class HostFrame(Frame):
-    def __init__(self, output: Output, lower: Lower):
-        self.output, self.lower_leaf = output, lower
-        self._thread = "rex_thread()"
-
-    def lower(self, leaf: Leaf, context: Context) -> str:
-        return self.lower_leaf(leaf, context)
-
-    def adapt(self, symbol: Symbol, lvalue: str) -> str:
-        if not symbol.threadprivate or symbol.is_thread_local:
-            return lvalue
-        cache = f"__rex_copies_{symbol.name}_{max(symbol.position, 0)}"
-        self.output.declare_once(f"static void **{cache};")
-        arguments = (LOCATION, self._thread, f"(void *)&{lvalue}", f"sizeof {lvalue}", f"&{cache}")
-        return f"(*(__typeof__({lvalue}) *){call('__kmpc_threadprivate_cached', *arguments)})"
 
 
 @dataclass(frozen=True)
@@ -50,7 +30,7 @@ class Slot:
     copied: str | None = None  # The lvalue, if a task takes a copy of it.
 
 
-class OutlinedFrame(HostFrame):
+class OutlinedFrame(Frame):
     def __init__(
         self,
         leaf: Leaf,
@@ -58,13 +38,11 @@ class OutlinedFrame(HostFrame):
         thread: str,
         is_copied: Callable[[Symbol], bool] = lambda _: False,
     ):
-        assert isinstance(outer.frame, HostFrame)
-        super().__init__(outer.output, outer.frame.lower_leaf)
+        super().__init__(outer.output, thread)
         self._construct, self._outer, self._is_copied = leaf.construct, outer, is_copied
-        self._thread = thread
         self.name = outer.output.name_region(leaf)
         self.expand = outer.frame.expand or not _may_move(leaf.construct)
-        self.context = outer.enter(self).note(THREAD, thread)
+        self.context = outer.enter(self)
         self.slots: list[Slot] = []
         self._slot_numbers: dict[Symbol, int] = {}
         self._names: dict[Symbol, str] = {}
@@ -81,7 +59,7 @@ class OutlinedFrame(HostFrame):
         return f"__shared[{len(self.slots) - 1}]"
 
     def pass_variable(self, symbol: Symbol) -> str:
-        """The object that a variable is for the thread that meets the construct."""
+        """Spell, inside, the object that a variable is for the thread that meets the construct."""
         pointer = self.context.declare_like(symbol, "", pointer=True)
         return f"(*({pointer}){self.pass_address(f'&{self._outer.access(symbol)}')})"
 
@@ -91,14 +69,15 @@ class OutlinedFrame(HostFrame):
     def define(self, header: str, *body: str, start: str = "", end: str = "") -> None:
         """Write the function. Nothing may be spelled in its context afterwards."""
         prologue = [text for _, text in sorted(self._prologue, key=lambda entry: entry[0])]
-        statements = [block(*body)] if prologue else body
+        statements = [write_block(*body)] if prologue else body
         self.output.top.append(f"{header};")
-        self.output.outlined.append(settle(under(header, start, prologue, statements, end)))
+        self.output.outlined.append(settle(write_under(header, start, prologue, statements, end)))
 
     def salvage(self) -> str:
-        """The `#` lines that must stay where the region was, with the branches that they skip."""
+        """Print the `#` lines that must stay where the region was, with the branches they skip."""
         body = self._construct.body
-        if not body or self.expand == self._outer.frame.expand:
+        assert body
+        if self.expand == self._outer.frame.expand:
             return ""
         gaps = (token.before for token in body.tokens[body.first + 1 : body.last + 1])
         return "".join(f"\n{gap.strip()}\n" for gap in gaps if list_hash_lines(gap))
@@ -117,8 +96,8 @@ class OutlinedFrame(HostFrame):
         return f"(*{name})" if symbol.kind == "variable" else name
 
     def spell(self, token: Token) -> str:
-        if token.value in FUNCTION_NAMES and self._construct.function:
-            return f'"{self._construct.function.name}"'
+        if token.value in FUNCTION_NAMES:
+            return f'"{self._construct.function_name}"'
         if token.declares and token.symbol and token.symbol.kind in ("tag", "enumerator"):
             return self.resolve(token.symbol)
         return token.value
@@ -146,14 +125,14 @@ class OutlinedFrame(HostFrame):
         return symbol.is_local and (symbol.position < 0 or self._construct.declares(symbol))
 
     def _take(self, symbol: Symbol) -> None:
-        key = tag_key(symbol.name) if symbol.kind == "tag" else symbol.name
+        key = make_tag_key(symbol.name) if symbol.kind == "tag" else symbol.name
         keeps_name = isinstance(symbol, Temporary) or self._construct.find_symbol(key) is symbol
         if symbol.kind == "tag" and self.output.unit.scope.find(key):  # Tags are declared first.
             keeps_name = False
         name = (
             symbol.name
             if keeps_name or symbol.kind == "function"
-            else self.output.fresh(symbol.name)
+            else self.output.make_name(symbol.name)
         )
         self._names[symbol] = name
         declare = self.context.declare
@@ -176,7 +155,7 @@ class OutlinedFrame(HostFrame):
     def _give_slot(self, symbol: Symbol) -> int:
         if symbol.is_thread_local:
             message = f"'{symbol.name}' is thread-local, and declared in the enclosing function"
-            raise unsupported("thread-local", message, self._construct.token)
+            raise make_unsupported("thread-local", message, self._construct.token)
         lvalue = self._outer.locate(symbol)
         self._offer_lengths(symbol.type, lambda: lvalue)
         self._slot_numbers[symbol] = len(self.slots)
@@ -184,7 +163,10 @@ class OutlinedFrame(HostFrame):
         return self._slot_numbers[symbol]
 
     def _offer_lengths(self, type: Type, spell_object: Callable[[], str]) -> None:
-        """Only `sizeof` knows a length: the expression that gave it may have changed since."""
+        """Note how to spell each array length in a type, by `sizeof`.
+
+        The expression that gave a length may have changed since.
+        """
 
         def spell_length() -> str:
             array = spell_object()
@@ -207,7 +189,7 @@ class OutlinedFrame(HostFrame):
         ):
             return
         self._repeated.add(record)
-        self._anonymous[record] = name = self.output.fresh("type")
+        self._anonymous[record] = name = self.output.make_name("type")
         self._prologue.append(
             (definition.last, f"typedef {self.context.spell(definition)} {name};")
         )
@@ -222,8 +204,7 @@ def _list_hash_words(tokens: list[Token]) -> Iterator[str]:
 def _may_move(construct: Construct) -> bool:
     """Whether the region's text would mean the same after the end of its function."""
     body, function = construct.body, construct.function
-    if not (body and function and function.definition):
-        return False
+    assert body and function and function.definition
     tokens = list(body.tokens[body.first + 1 : function.definition.last + 1])
     if any(word in _CHANGING_MACROS for word in _list_hash_words(tokens)):
         return False
@@ -231,5 +212,8 @@ def _may_move(construct: Construct) -> bool:
     for word in _list_hash_words(tokens[: body.last - body.first]):
         if not depth and word.startswith(("el", "endif")):
             return False
-        depth += word.startswith("if") - (word == "endif")
+        if word.startswith("if"):
+            depth += 1
+        elif word == "endif":
+            depth -= 1
     return not depth

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
-from refc.analysis.sharing import COPIES
 from refc.directives import reprint, reprint_clause
+from refc.directives.fortran import FIXED_FORM_LINE, FREE_FORM_LINE
+from refc.directives.groups import PRIVATISING
 from refc.frontend.alignment import list_comments
 from refc.frontend.tokens import OTHER_PRAGMA
 from refc.tree import Attribute, Construct, Leaf, Symbol, Token
 
-_FORTRAN_SENTINEL = re.compile(r"(?i)\s*!\$omp(?=[\s&]|$)")
-_FIXED_SENTINEL = re.compile(r"(?i)[!c*]\$omp")
 _FIXED_COLUMNS = 66
 
 
 def unparse(tokens: Sequence[Token], tail: str, directives: Mapping[Token, str]) -> str:
-    """A macro that makes a directive is expanded. All else stays as it was written."""
+    """Print the source with these texts for its directives, expanding the macros that make one."""
     pieces: list[str] = []
     for token in tokens:
         pieces.append(token.before)
@@ -40,9 +38,9 @@ def _expand(tokens: Sequence[Token], directives: Mapping[Token, str]) -> Iterato
         yield f"\n{directives.get(token, token.value)}\n" if is_line else f"{token.value} "
 
 
-def unparse_fortran(source: str, directives: Mapping[int, str], fixed_form: bool) -> str:
-    """Each reprinted directive, given by its first line, replaces all of its lines."""
-    sentinel = _FIXED_SENTINEL if fixed_form else _FORTRAN_SENTINEL
+def unparse_fortran(source: str, directives: Mapping[int, str], *, fixed_form: bool) -> str:
+    """Replace all lines of each directive with its text, which is keyed by its first line."""
+    sentinel = FIXED_FORM_LINE if fixed_form else FREE_FORM_LINE
     printed = []
     for number, line in enumerate(source.split("\n"), 1):
         if number in directives and fixed_form:
@@ -55,14 +53,16 @@ def unparse_fortran(source: str, directives: Mapping[int, str], fixed_form: bool
 
 
 def reprint_analysed(construct: Construct) -> str:
-    """A directive with the clauses that say what analysis decided."""
+    """Print a directive with the clauses that say what analysis decided."""
     added = [clause for leaf in construct.leaves for clause in _list_implied(leaf)]
     text = reprint(construct.directive)
     for leaf in construct.leaves:
         schedule, clause = leaf.schedule, leaf.find("schedule")
-        if schedule and not clause:
+        if schedule is None:
+            continue
+        if clause is None:
             added.append(f"schedule({schedule.kind})")
-        elif schedule and schedule.chunk and clause and not clause.expression:
+        elif schedule.chunk and not clause.expression:
             written = reprint_clause(clause)
             text = text.replace(written, f"{written[:-1]}, {schedule.chunk})")
     return " ".join([text, *dict.fromkeys(added)])
@@ -85,5 +85,5 @@ def _spell_attribute(leaf: Leaf, symbol: Symbol, attribute: Attribute) -> tuple[
         return f"map({attribute.kind[4:]}: ", attribute.item.text if attribute.item else symbol.name
     kinds = set().union(*(other.list_kinds(symbol) for other in leaf.construct.leaves))
     # Where the leaves of a compound directive differ, OpenMP 6.0 lets a clause name its own.
-    differs = len(kinds & {*COPIES, "shared"}) > 1
+    differs = len(kinds & {*PRIVATISING, "shared"}) > 1
     return f"{attribute.kind}({f'{leaf.name}: ' if differs else ''}", symbol.name

@@ -1,4 +1,4 @@
-"""Restrictions on what operands denote and how they interact, for a directive in a program.
+"""Check what operands denote and how they interact, for a directive in a program.
 
 Test suites of parsers fill their lists with placeholders, such as `private(a[1:n], f(x))`, and
 reuse the same names in every clause. So a bare directive is not held to these.
@@ -12,7 +12,7 @@ from refc.directives.model import Directive, DirectiveError, Problems
 _DATA_SHARING = ("private", "shared", "firstprivate", "lastprivate", "linear", "reduction")
 _WHOLE_VARIABLES = frozenset(
     {
-        *_DATA_SHARING[:-1],
+        *(name for name in _DATA_SHARING if name != "reduction"),
         "copyin",
         "copyprivate",
         "aligned",
@@ -27,7 +27,7 @@ _WHOLE_VARIABLES = frozenset(
 
 
 def check_in_program(directive: Directive) -> None:
-    """Raise `DirectiveError` for the first that it breaks. Macros must have been expanded."""
+    """Raise `DirectiveError` for the first broken restriction. Macros must be expanded already."""
     for check in (_check_whole_variables, _check_data_sharing, _check_across_clauses):
         for message, part in check(directive):
             raise DirectiveError(message, part.span.start + 1)
@@ -36,7 +36,8 @@ def check_in_program(directive: Directive) -> None:
 def _check_whole_variables(directive: Directive) -> Problems:
     for clause in directive.clauses:
         for item in clause.items if clause.name in _WHOLE_VARIABLES else ():
-            if not item.is_name and not item.text.startswith("this"):
+            is_own_member = directive.language == "c++" and item.base == "this"
+            if not item.is_name and not is_own_member:
                 yield f"'{clause.name}' takes whole variables, not '{item.text}'", item
 
 
@@ -44,14 +45,14 @@ def _check_across_clauses(directive: Directive) -> Problems:
     conditions = directive.find_all("if")
     if len(conditions) > 1 and not all(clause.modifiers for clause in conditions):
         yield "where 'if' is repeated, each must name its directive", conditions[1]
-    device = directive.find("device")
-    is_reverse = device and device.find_word("device-modifier") == "ancestor"
-    if device and is_reverse and evaluate_argument(device) not in (None, 1):
-        yield "the only ancestor of a device is 1", device
+    for device in directive.find_all("device"):
+        is_reverse = device.find_word("device-modifier") == "ancestor"
+        if is_reverse and evaluate_argument(device) not in (None, 1):
+            yield "the only ancestor of a device is 1", device
 
 
 def _check_data_sharing(directive: Directive) -> Problems:
-    """A variable has one attribute, except that it may be both firstprivate and lastprivate."""
+    """Allow a variable one attribute, or both firstprivate and lastprivate."""
     seen: dict[tuple[str, str | None], set[str]] = {}
     for clause in directive.clauses:
         if clause.name in _DATA_SHARING:

@@ -12,17 +12,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from refc.diagnostics import CompileError, Diagnostic, Location, error
+from refc.diagnostics import CompileError, Diagnostic, Location, make_error
+from refc.directives import Language
 from refc.frontend.headers import BUILT_IN, HeaderIndex, index_headers, read_macros
 from refc.frontend.tokens import OPENMP, OTHER_PRAGMA, WORDS, split_tokens
 from refc.tree import Token
 
 OPENMP_DATE = 202411
-MAX_SOURCE_BYTES = 16 << 20
-MAX_TOKENS = 2_000_000
-TIME_LIMIT = 60
+_MAX_SOURCE_BYTES = 16 << 20
+_MAX_TOKENS = 2_000_000
+_TIME_LIMIT = 60
 
-OPENMP_LINE = re.compile(r"\s*#\s*pragma\s+omp\b")
+_OPENMP_LINE = re.compile(r"\s*#\s*pragma\s+omp\b")
 _MARKER = re.compile(r'^# (\d+) "((?:\\.|[^"\\\n])*)"([ \d]*)\n', re.M)
 _ERROR = re.compile(r"^(.+?):(\d+):(?:(\d+):)? (?:fatal )?error: (.*)", re.M)
 _NUMBER_MACRO = re.compile(r"#define \w+ (?:\b\d[\w.]*|[-+*/()<> ])*+")
@@ -54,30 +55,23 @@ def find_c_compiler() -> list[str]:
         words = shlex.split(choice)
         if words and shutil.which(words[0]):
             return words
-    raise error("no C compiler was found; install one, or name it in CC", Location("refc"))
+    raise make_error("no C compiler was found; install one, or name it in CC", Location("refc"))
 
 
 def read_source(path: str) -> str:
     """Read a file as the preprocessor does. Bytes that are not UTF-8 survive unchanged."""
     try:
         with Path(path).open("rb") as stream:
-            data = stream.read(MAX_SOURCE_BYTES + 1)
+            data = stream.read(_MAX_SOURCE_BYTES + 1)
     except OSError as failure:
-        raise error(f"can't read the file: {failure.strerror}", Location(path)) from None
-    if len(data) > MAX_SOURCE_BYTES:
-        raise error(f"the file is larger than {MAX_SOURCE_BYTES >> 20} MiB", Location(path))
+        raise make_error(f"can't read the file: {failure.strerror}", Location(path)) from None
+    if len(data) > _MAX_SOURCE_BYTES:
+        raise make_error(f"the file is larger than {_MAX_SOURCE_BYTES >> 20} MiB", Location(path))
     if b"\0" in data:
         line = data.count(b"\n", 0, data.index(b"\0")) + 1
-        raise error("the file holds a NUL byte: it is binary, or UTF-16", Location(path, line))
+        raise make_error("the file holds a NUL byte: it is binary, or UTF-16", Location(path, line))
     text = data.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def run_preprocessor(path: str, flags: Sequence[str], language: str = "c") -> str:
-    """Keep macro definitions and `#include` lines in the output: alignment needs both."""
-    version = ["-U_OPENMP", f"-D_OPENMP={OPENMP_DATE}"]
-    name = f"./{path}" if path.startswith("-") else path
-    return _run(["-fopenmp", "-dD", "-dI", *version, *flags, "-x", language, name], path)
 
 
 def _run(arguments: list[str], path: str, text: str = "") -> str:
@@ -88,12 +82,12 @@ def _run(arguments: list[str], path: str, text: str = "") -> str:
             input=text.encode(errors="surrogateescape"),
             capture_output=True,
             env={**os.environ, "LC_ALL": "C"},
-            timeout=TIME_LIMIT,
+            timeout=_TIME_LIMIT,
         )
     except subprocess.TimeoutExpired:
-        raise error(f"preprocessing took more than {TIME_LIMIT} s", Location(path)) from None
+        raise make_error(f"preprocessing took more than {_TIME_LIMIT} s", Location(path)) from None
     except OSError as failure:
-        raise error(f"can't run {argv[0]}: {failure.strerror}", Location(path)) from None
+        raise make_error(f"can't run {argv[0]}: {failure.strerror}", Location(path)) from None
     if ran.returncode:
         complaint = os.fsdecode(ran.stderr)
         found = [
@@ -105,8 +99,11 @@ def _run(arguments: list[str], path: str, text: str = "") -> str:
     return ran.stdout.decode(errors="surrogateescape")
 
 
-def preprocess(path: str, flags: Sequence[str], language: str = "c") -> Preprocessed:
-    output = run_preprocessor(path, flags, language)
+def preprocess(path: str, flags: Sequence[str], language: Language) -> Preprocessed:
+    """Preprocess a file, keeping its definitions and `#include` lines, which alignment needs."""
+    version = ["-U_OPENMP", f"-D_OPENMP={OPENMP_DATE}"]
+    name = f"./{path}" if path.startswith("-") else path
+    output = _run(["-fopenmp", "-dD", "-dI", *version, *flags, "-x", language, name], path)
     sorter = _Sorter(path, index=language == "c")
     markers = list(_MARKER.finditer(output))
     for marker, following in zip(markers, [*markers[1:], None], strict=True):
@@ -120,11 +117,11 @@ def preprocess(path: str, flags: Sequence[str], language: str = "c") -> Preproce
 class _Sorter:
     """Follows the line markers. `_open` has an entry a file being read: None for a system's."""
 
-    def __init__(self, path: str, index: bool):
+    def __init__(self, path: str, *, index: bool):
         self.main = Inclusion(path)
         self.tokens: list[Token] = []
         self.headers = [index_headers(BUILT_IN)]
-        self.files: dict[str, str] = {}
+        self._files: dict[str, str] = {}
         self.own_macros: set[str] = set()
         self.unexpanded: list[tuple[Token, int]] = []  # With its place in the output.
         self._index = index
@@ -135,10 +132,10 @@ class _Sorter:
         self._file, self._line = path, 1
 
     def follow_marker(self, line: int, quoted: str, flags: list[str]) -> None:
-        if quoted not in self.files:
+        if quoted not in self._files:
             unescaped = codecs.escape_decode(quoted.encode(errors="surrogateescape"))[0]
-            self.files[quoted] = os.fsdecode(unescaped)
-        self._file, self._line = self.files[quoted], line
+            self._files[quoted] = os.fsdecode(unescaped)
+        self._file, self._line = self._files[quoted], line
         if "1" in flags:
             parent = self._open[-1]
             entered = None
@@ -172,8 +169,8 @@ class _Sorter:
 
     def _add_line(self, inclusion: Inclusion, line: str, number: int, offset: int) -> None:
         if not line.lstrip().startswith("#"):
-            tokens = split_tokens(line, self._file, number)
-        elif OPENMP_LINE.match(line):
+            tokens = split_tokens(line, self._file, number, 1)
+        elif _OPENMP_LINE.match(line):
             tokens = [Token(OPENMP, line.strip(), number, 1, self._file, spaced=True)]
             if any(self._macros.get(word) is not None for word in WORDS.findall(line)):
                 self.unexpanded.append((tokens[0], offset))
@@ -186,8 +183,8 @@ class _Sorter:
             return
         inclusion.tokens += tokens
         self.tokens += tokens
-        if len(self.tokens) > MAX_TOKENS:
-            raise error(f"the program has more than {MAX_TOKENS} tokens", tokens[0])
+        if len(self.tokens) > _MAX_TOKENS:
+            raise make_error(f"the program has more than {_MAX_TOKENS} tokens", tokens[0])
 
     def end_system_text(self) -> None:
         if self._system_text:
@@ -213,7 +210,7 @@ def _expand_directives(pragmas: list[tuple[Token, int]], output: str, path: str)
     start = 0
     for token, offset in pragmas:
         lines += _MACRO_LINE.findall(output, start, offset)
-        lines.append(f"@ {OPENMP_LINE.sub('', token.value, count=1)}\n")
+        lines.append(f"@ {_OPENMP_LINE.sub('', token.value, count=1)}\n")
         start = offset
     expanded = _run(["-P", "-undef", "-x", "c", "-"], path, "".join(lines)).split("\n")
     texts = (line[1:].strip() for line in expanded if line.startswith("@"))

@@ -1,11 +1,11 @@
-"""Restrictions that one directive carries."""
+"""Check the restrictions that one directive carries."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from refc.directives.catalogue import MEMORY_ORDERS
 from refc.directives.constants import evaluate_argument
+from refc.directives.groups import MEMORY_ORDERS
 from refc.directives.model import Declaration, Directive, Keyword, Problems, TraitSet
 
 
@@ -20,7 +20,7 @@ def _check_atomic(directive: Directive) -> Problems:
 
 def _check_flush(directive: Directive) -> Problems:
     for clause in directive.clauses:
-        if directive.argument and clause.name in MEMORY_ORDERS.split():
+        if directive.argument and clause.name in MEMORY_ORDERS:
             yield f"a flush with '{clause.name}' takes no list", clause
 
 
@@ -121,8 +121,8 @@ def _check_declare_mapper(directive: Directive) -> Problems:
 
 
 def _check_declare_variant(directive: Directive) -> Problems:
-    match = directive.find("match")
-    sets = [each for each in match.arguments if isinstance(each, TraitSet)] if match else []
+    selectors = (each for match in directive.find_all("match") for each in match.arguments)
+    sets = (each for each in selectors if isinstance(each, TraitSet))
     if not any(trait.name == "dispatch" for each in sets for trait in each.traits):
         for clause in directive.clauses:
             if clause.name in ("adjust_args", "append_args"):
@@ -130,7 +130,7 @@ def _check_declare_variant(directive: Directive) -> Problems:
 
 
 def _check_names_only(directive: Directive) -> Problems:
-    for item in directive.argument.items if directive.argument else ():
+    for item in directive.argument_items:
         if item.expression.kind in ("subscript", "member"):
             yield f"'{directive.name}' takes whole variables, not '{item.text}'", item
 

@@ -11,12 +11,13 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
+from refc.directives.groups import PRIVATISING
 from refc.frontend import types
-from refc.frontend.expressions import find_field, type_of
+from refc.frontend.expressions import find_type, is_bit_field
 from refc.lowering.device import library
-from refc.lowering.device.arguments import Argument, Arguments, Passing
+from refc.lowering.device.arguments import Arguments, KernelArgument, Passing
 from refc.lowering.device.effects import Effects, calls_unseen_code, find_effects, follow_calls
-from refc.lowering.device.regions import PRIVATISING, Region
+from refc.lowering.device.regions import Region
 from refc.tree import Named, Node, Qualified, Record, Scalar, Symbol, Type
 
 _BATCH = 4
@@ -27,8 +28,8 @@ _LOADABLE = ("char", "short", "int", "long", "long long", "float", "double")
 
 @dataclass(frozen=True)
 class Separation:
-    pointers: list[Argument]
-    written: list[Argument]
+    pointers: list[KernelArgument]
+    written: list[KernelArgument]
     read_only: frozenset[Node]  # Loads from the others, which may then overtake stores.
     batch: int  # How many iterations to run with no test between them.
     helps_one_iteration: bool  # If not, only whole batches gain.
@@ -38,7 +39,7 @@ class Separation:
         return bool(self.written) and len(self.pointers) > 1
 
 
-def is_read_only_scalar(argument: Argument, region: Region) -> bool:
+def is_read_only_scalar(argument: KernelArgument, region: Region) -> bool:
     """Whether it is a mapped number that the region neither assigns nor waits for."""
     symbol = argument.symbol
     if not symbol or argument.passing != Passing.ADDRESS or not argument.is_translated:
@@ -52,10 +53,11 @@ def is_read_only_scalar(argument: Argument, region: Region) -> bool:
     )
 
 
-def has_no_alias(argument: Argument, region: Region) -> bool:
+def has_no_alias(argument: KernelArgument, region: Region) -> bool:
     """Whether it is a local variable whose address is never taken, so no pointer reaches it."""
     symbol, function = argument.symbol, region.leaf.construct.function
-    if not (symbol and function and function.definition) or symbol.is_static:
+    assert symbol and function and function.definition
+    if symbol.is_static:
         return False
     return symbol not in find_effects(function.definition).exposed
 
@@ -90,7 +92,7 @@ def find_separation(region: Region, arguments: Arguments) -> Separation | None:
     return separation
 
 
-def _has_known_mapping(argument: Argument) -> bool:
+def _has_known_mapping(argument: KernelArgument) -> bool:
     """Whether all that can be reached through it lies in the mapping that it names."""
     if types.is_pointer(argument.type):
         return argument.passing == Passing.POINTER
@@ -99,9 +101,9 @@ def _has_known_mapping(argument: Argument) -> bool:
 
 
 def _plan_loads(
-    pointers: list[Argument], written: list[Argument], body: Node, effects: Effects
+    pointers: list[KernelArgument], written: list[KernelArgument], body: Node, effects: Effects
 ) -> Separation | None:
-    """None if nothing would gain from knowing that the pointers are apart."""
+    """Plan the version for pointers that are apart, or return None if it would gain nothing."""
     stored = effects.reads_before_stores
     late = [] if stored is None else [*effects.reads[stored:], *effects.reads_among_stores]
     unwritten = {argument.symbol for argument in pointers if argument not in written}
@@ -110,7 +112,7 @@ def _plan_loads(
     loads = frozenset(
         node
         for node in (*effects.reads, *effects.reads_among_stores)
-        if _is_loadable(type_of(node)) and _find_root(node) in unwritten
+        if _is_loadable(find_type(node)) and _find_root(node) in unwritten
         if uses[node.text.strip("() ")] == 1 or node in late
     )
     batch = _BATCH if (loads or not written) and _is_short_and_straight(body, effects) else 1
@@ -119,9 +121,9 @@ def _plan_loads(
 
 
 def _is_short_and_straight(body: Node, effects: Effects) -> bool:
-    """Loads can't move past the branch to the slow path of a division or of a function."""
+    """Whether batches pay. Loads can't pass the branch to a division's or a call's slow path."""
     nodes = list(body.walk())
-    divides = any(n.operator in ("/", "/=") and types.is_floating(type_of(n)) for n in nodes)
+    divides = any(n.operator in ("/", "/=") and types.is_floating(find_type(n)) for n in nodes)
     return len(nodes) <= _LONGEST_BATCHED and not (
         divides or effects.has_loops or effects.functions
     )
@@ -136,14 +138,13 @@ def _is_loadable(type: Type) -> bool:
 
 
 def _find_root(node: Node) -> Symbol | None:
-    """The variable that an element or a member belongs to, if it is sure to be aligned."""
-    while node.kind in ("subscript", "member") or (node.kind, node.operator) == ("unary", "*"):
-        member = find_field(node) if node.kind == "member" else None
+    """Find the variable that an element or a member is part of, if it is sure to be aligned."""
+    while node.kind in ("subscript", "member") or node.is_dereference:
+        if is_bit_field(node):
+            return None
         node = node.children[0]
-        owner = types.strip(types.find_element(type_of(node)) or type_of(node))
-        if (member and member.is_bit_field) or (
-            isinstance(owner, Record) and owner.symbol.is_aligned
-        ):
+        owner = types.strip(types.find_element(find_type(node)) or find_type(node))
+        if isinstance(owner, Record) and owner.symbol.is_aligned:
             return None
     return node.symbol
 

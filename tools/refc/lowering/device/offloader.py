@@ -1,8 +1,8 @@
-"""What the driver calls for the offload directives of one file."""
+"""Lower the offload directives of one file."""
 
 from __future__ import annotations
 
-from refc.diagnostics import unsupported
+from refc.diagnostics import make_unsupported
 from refc.lowering.context import Context
 from refc.lowering.device import data
 from refc.lowering.device.cuda_file import CudaFile
@@ -12,13 +12,13 @@ from refc.lowering.output import Output
 from refc.tree import Leaf
 
 
-class DeviceLowering:
+class Offloader:
     def __init__(self, output: Output):
         self._output = output
         self._file = CudaFile(output)
 
     def lower(self, leaf: Leaf, context: Context) -> str:
-        """One statement for a `target` leaf or a data directive, with all that it governs."""
+        """Lower a `target` leaf or a data directive, with all that it governs, to one statement."""
         check_allocators(leaf)
         match leaf.name:
             case "target":
@@ -29,11 +29,11 @@ class DeviceLowering:
                 return data.lower_update(leaf, context)
         return data.lower_enter_or_exit(leaf, context, self._file)
 
-    def finish(self, context: Context) -> dict[str, str]:
-        """The CUDA file by its name, if anything belongs in it."""
+    def finish(self) -> dict[str, str]:
+        """Write the CUDA file, keyed by its name, if anything belongs in it."""
         for construct in self._output.unit.constructs:
             if construct.name == "declare mapper":
-                failure = unsupported(
+                failure = make_unsupported(
                     "declare mapper", "mappers can't be declared", construct.token
                 )
                 self._output.errors.add(failure)

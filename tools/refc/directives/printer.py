@@ -1,4 +1,4 @@
-"""Print a directive from its typed form. Operands keep their spelling, less comments."""
+"""Print a directive from its typed form. Operands keep their spelling, without comments."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from refc.directives.model import (
     Directive,
     Expression,
     Keyword,
+    Language,
     ListItem,
     Modifier,
     TraitSet,
@@ -22,18 +23,18 @@ _FORTRAN_BLANKS = re.compile(r"""("[^"]*"|'[^']*')|\s+""")
 
 
 def reprint(directive: Directive) -> str:
-    if directive.language == "fortran":
-        return f"!$omp {_Printer(fortran=True).print_argument(directive)}"
-    return f"#pragma omp {_Printer(fortran=False).print_argument(directive)}"
+    sentinel = "!$omp" if directive.language == "fortran" else "#pragma omp"
+    return f"{sentinel} {_Printer(directive.language).print_argument(directive)}"
 
 
-def reprint_clause(clause: Clause, fortran: bool = False) -> str:
-    return _Printer(fortran).print_argument(clause)
+def reprint_clause(clause: Clause) -> str:
+    """Print one clause of a C directive."""
+    return _Printer("c").print_argument(clause)
 
 
 class _Printer:
-    def __init__(self, fortran: bool):
-        self.fortran = fortran
+    def __init__(self, language: Language):
+        self.fortran = language == "fortran"
 
     def print_argument(self, argument: Argument) -> str:
         match argument:
@@ -64,6 +65,7 @@ class _Printer:
             text = f"{before}: {text}".rstrip() if keeps_colon else before
         if after := self._print_modifiers(clause, "after"):
             text = f"{text}: {after}"
+        # A metadirective's `default()` needs its parentheses even without a variant.
         return f"({text})" if text or clause.name == "default" else ""
 
     def _print_modifiers(self, clause: Clause, position: str) -> str:
