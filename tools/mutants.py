@@ -55,7 +55,7 @@ _MEMORY = 4 << 30
 _STAGES = {"parser": "reprint_program", "ast": "build_tree", "semantic": "analyse"}
 _FIRST_LAYERS = {"analysis": "semantic", "lowering": "lowering"}  # By refc's package.
 # Only the `refc` command reaches all of these, so they meet the cases through the REX adapter too.
-_COMMAND_FILES = ("cli.py", "__main__.py", "checkpoints.py", "options.py", "unparsing.py")
+_COMMAND_FILES = ("cli.py", "__main__.py", "checkpoints.py", "options.py", "unparser.py")
 _IMPORTING = "import"  # Stands for a case, among those that execute a line.
 
 
