@@ -15,7 +15,7 @@ from semantic_tests.review import Review, describe
 _DECIDING_LEAVES = list_directives(Role.TEAM | Role.TASK) | {"target"}
 _LAST_VALUES = frozenset({"lastprivate", "linear"})
 _LAST_VALUE_TAKERS = list_takers(*_LAST_VALUES)
-# A compiler that hides one of these writes the attribute as silence, and any other in words.
+# A compiler may write these as silence, and its adapter then says what that means.
 _SAID_BY_SILENCE = (Basis.LOOP_VARIABLE, Basis.THREADPRIVATE, Basis.STATIC_SHARED)
 
 
@@ -135,13 +135,16 @@ def _check_demanded(review: Review, expectation: Expectation, leaf: int) -> None
     stated = review.find_stated(name, _list_bearers(review, expectation, leaf))
     if stated & expectation.accepted or (stated and review.is_passed_on(expectation, leaf)):
         return
-    if review.excuses(expectation.basis):
-        if expectation.basis not in _SAID_BY_SILENCE:
-            review.unchecked.add(name)
+    is_silent = not stated and expectation.basis in _SAID_BY_SILENCE
+    if is_silent and (implied := review.find_implied(name)):
+        review.checked.add(name)
+        if implied not in expectation.accepted:
+            _report_wrong(review, expectation, {implied}, where)
+    elif review.excuses(expectation.basis):
+        review.unchecked.add(name)
     elif review.construct.in_template and expectation.basis is not Basis.CLAUSE:
-        if expectation.basis not in _SAID_BY_SILENCE:
-            note = "whether implicit attributes are stated, because it is in a template"
-            review.leave_unchecked(name, note)
+        note = "whether implicit attributes are stated, because it is in a template"
+        review.leave_unchecked(name, note)
     elif stated - _list_explained(review, expectation):
         _report_wrong(review, expectation, stated, where)
     else:

@@ -102,6 +102,12 @@ class Review:
         parts = (stated for own, stated in self.stated.items() if chosen.intersection(own))
         return {attribute for stated in parts for attribute in stated.get(name, ())}
 
+    def find_implied(self, name: str) -> str | None:
+        """What the compiler's silence means for a name, unless namesakes leave that open."""
+        facts = (fact for part in self.parts for fact in part.report.implied)
+        attributes = {fact.attribute for fact in facts if self.name_base((fact.name,)) == name}
+        return attributes.pop() if len(attributes) == 1 else None
+
     def find_schedule(self) -> Schedule | None:
         return next((part.report.schedule for part in self.parts if part.report.schedule), None)
 

@@ -33,6 +33,10 @@ if TYPE_CHECKING:
 __all__ = ["OPENMP_DATES", "Compiler", "NativeCompiler", "find_program", "open_compiler"]
 
 
+class _MissingMethod(Unavailable, NotImplementedError):
+    """An adapter lists a layer, and lacks a method that the layer calls."""
+
+
 class Compiler:
     """One compiler under test."""
 
@@ -135,21 +139,21 @@ class Compiler:
 
     def reprint_directives(self, cases: Sequence[DirectiveCase]) -> list[Reprint | CompilerFailure]:
         """Answer for each directive, in order. One that crashes must not affect the others."""
-        raise NotImplementedError
+        raise self._explain_missing("reprint_directives")
 
     def reprint_program(self, program: Program) -> list[Reprint]:
         """Reprint a program's active directives, in order."""
-        raise NotImplementedError
+        raise self._explain_missing("reprint_program")
 
     def build_tree(self, program: Program) -> Tree:
-        raise NotImplementedError
+        raise self._explain_missing("build_tree")
 
     def analyse(self, program: Program) -> Facts:
-        raise NotImplementedError
+        raise self._explain_missing("analyse")
 
     def translate(self, program: Program) -> GeneratedFiles:
         """Lower `program.path` alone, not its other sources. Only if `native` is None."""
-        raise NotImplementedError
+        raise self._explain_missing("translate")
 
     def model_offload(self, program: Program) -> OffloadModel:
         from layers.rex_output import read_generated_files
@@ -170,6 +174,10 @@ class Compiler:
     def native_for(self, program: Program) -> NativeCompiler | None:
         """`native_in` its language, with any flags that it needs, such as an OpenMP version."""
         return self.native_in(program.language)
+
+    def _explain_missing(self, method: str) -> _MissingMethod:
+        message = f"the adapter {type(self).__name__} lists this layer, but has no '{method}'"
+        return _MissingMethod(message, "define that method, or take the layer out of its 'layers'")
 
 
 def open_compiler(choice: str | None, config: Config, workspace: Workspace) -> Compiler:

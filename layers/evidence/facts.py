@@ -72,6 +72,10 @@ class ConstructFacts(Struct, frozen=True):
     schedule: Schedule | None = None
     printed: str | None = None  # The directive after analysis, if the compiler prints it whole.
     hidden: frozenset[Basis] = frozenset()  # Beyond `Facts.hidden`, for this construct alone.
+    # What its silence means for a static variable or a loop's counter, where those are hidden. A
+    # static variable that gets no copy is `shared` or `threadprivate`, by how it is stored. These
+    # are judged only where `variables` lacks the name, so namesakes may be among them.
+    implied: tuple[VariableFact, ...] = ()
 
 
 class Facts(Struct, frozen=True):

@@ -11,7 +11,7 @@ from layers.errors import UsageError
 from layers.openmp.constructs import Construct, Model, Variable
 from layers.programs.source import Source
 
-__all__ = ["Construct", "Model", "Variable", "keeping_models", "read_model"]
+__all__ = ["Construct", "Model", "Variable", "keeping_models", "locate_templated", "read_model"]
 
 MAX_DIRECTIVES = 10_000
 MAX_CHARACTERS = 8 << 20  # Of preprocessed text outside system headers.
@@ -37,6 +37,12 @@ def read_model(source: Source) -> Model:
         return _read_with_front_end(source)
     digest = hashlib.sha256(ascii(source).encode()).hexdigest()
     return _keepers[-1](("model", digest), functools.partial(_read_with_front_end, source))
+
+
+def locate_templated(source: Source) -> set[tuple[str, int]]:
+    """The file and the line of each directive that stands in a template."""
+    constructs = read_model(source).constructs if source.language == "c++" else ()
+    return {(construct.file, construct.line) for construct in constructs if construct.in_template}
 
 
 @contextmanager

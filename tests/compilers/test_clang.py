@@ -132,3 +132,12 @@ def test_the_cache_watches_an_install_but_cannot_know_a_wrapper(tmp_path, worksp
     (tmp_path / "bin").mkdir()
     lookalike = write_script(tmp_path / "bin/clang", "exit 0")
     assert open_compiler(f"clang:{lookalike}", load_config(), workspace).list_own_files() is None
+
+
+def test_what_a_region_does_not_capture_is_static_or_a_private_counter(tmp_path, workspace):
+    loop = "for (i = 0; i < n; i++) { int own = g; }"
+    text = f"int g;\nvoid f(int n) {{ int i;\n#pragma omp parallel for\n{loop}\n}}\n"
+    write_files(tmp_path, {"x.c": text})
+    facts = open_compiler("clang", load_config(), workspace).analyse(Program("x", tmp_path / "x.c"))
+    implied = {fact.name: fact.attribute for fact in facts.constructs[0].implied}
+    assert implied == {"i": "private", "g": "shared"}

@@ -203,3 +203,34 @@ def test_a_device_array_with_a_descriptor_keeps_its_clause(tmp_path):
     write_files(tmp_path, {"x.f90": f"{text}  p(1) = 1\n  !$omp end target\nend\n"})
     ran = run_front(tmp_path)
     assert set(ran.statuses.values()) == {"passed"}, ran.out
+
+
+STATICS = {
+    "x.cpp": """struct S { static int all[2]; }; void (*hook)(int); int own;
+#pragma omp threadprivate(own)
+void f() {
+#pragma omp parallel
+  hook(S::all[1] + own);
+}
+""",
+    "x.f90": """common /c/ all(2), hook /t/ own
+!$omp threadprivate(/t/)
+all = 0
+!$omp parallel if(hook > 0)
+!$omp single
+own = all(1) + hook
+!$omp end single
+!$omp end parallel
+end
+""",
+}
+
+
+@pytest.mark.parametrize("name", ["x.cpp", pytest.param("x.f90", marks=needs_fortran)])
+def test_the_symbol_table_tells_shared_statics_from_threadprivate(tmp_path, workspace, name):
+    write_files(tmp_path, {name: STATICS[name]})
+    program = Program(name, tmp_path / name, LANGUAGE_BY_SUFFIX[(tmp_path / name).suffix])
+    facts = open_compiler("gcc", load_config(), workspace).analyse(program)
+    [parallel] = (found for found in facts.constructs if found.name == "parallel")
+    implied = {fact.name: fact.attribute for fact in parallel.implied}
+    assert implied == {"all": "shared", "hook": "shared", "own": "threadprivate"}

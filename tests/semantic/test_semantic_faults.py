@@ -233,3 +233,25 @@ def test_an_expected_error_needs_its_place_and_reason(judge, source, expected):
 def test_accepting_an_unlisted_variable_fails_without_a_comment(judge, monkeypatch):
     monkeypatch.setattr("layers.compilers.refc.Refc.analyse", lambda *_: Facts(()))
     assert "error-missed" in codes(judge(source=annotate("", UNLISTED)))
+
+
+@pytest.mark.parametrize(
+    ("implied", "wrong", "unchecked"),
+    [
+        (["shared"], set(), 0),
+        (["threadprivate"], {"sharing-wrong"}, 0),
+        (["shared", "threadprivate"], set(), 1),
+        ([], set(), 1),
+    ],
+)
+def test_silence_is_judged_by_its_meaning_or_is_unchecked(judge, implied, wrong, unchecked):
+    silent = ConstructFacts(
+        "parallel",
+        None,
+        3,
+        hidden=frozenset({Basis.STATIC_SHARED}),
+        implied=tuple(VariableFact("g", attribute) for attribute in implied),
+    )
+    source = "int g;\nvoid f(void) {\n#pragma omp parallel\ng++; }"
+    verdict = judge(lambda _: Facts((silent,)), source)
+    assert (codes(verdict), verdict.unchecked, verdict.checked) == (wrong, unchecked, 1 - unchecked)

@@ -11,6 +11,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -20,6 +21,7 @@ from layers.compilers.clang.dump import DumpNode, parse_dump
 from layers.compilers.clang.flat_text import FlatText, flatten
 from layers.compilers.clang.pragmas import PRINT, explain_unprinted, find_pragmas, merge_reductions
 from layers.errors import NoEvidence, Rejected
+from layers.openmp.associations import LOOP_LEAVES
 from layers.openmp.directives import read_directive
 from layers.programs.attributes import respell_attributes
 from layers.programs.preprocessing import split_segments
@@ -31,7 +33,9 @@ _DIRECTIVE = re.compile(
 _WRAPPERS = ("CapturedStmt", "CapturedDecl", "OMPCanonicalLoop", "AttributedStmt")
 _VARIABLE = re.compile(r"Var (0x\w+) '([^']*)' '([^']*)'(?::'([^']*)')?")
 _MEMBER = re.compile(r"'([^']*)'(?::'([^']*)')? .*->(\w+) 0x")
+_STATIC = re.compile(r"' (?:static|extern|tls)")
 _POINTER_TYPE = re.compile(r"\*(?: ?\w+)*(?: ?&)?$|\(\*")
+_LOOP = re.compile("|".join(LOOP_LEAVES))
 _LARGE_HEADERS = 6000  # Lines. Beyond this, precompiling them costs less than dumping them.
 
 
@@ -48,12 +52,21 @@ class DumpedDirective(Struct):
     implicit: list[tuple[str, str, bool]] = []  # Clause, variable, and whether that is a pointer.
     by_reference: list[str] = []  # The variables that its innermost region captures so.
     threadprivate: list[str] = []  # Those that its statement uses.
+    implied: list[tuple[str, str]] = []  # What it uses from outside and doesn't capture, and how.
+    has_instance: bool = False  # It is a template's, and has the attributes of an instance.
     children: list[DumpedDirective] = []
 
     def walk(self) -> Iterator[DumpedDirective]:
         yield self
         for child in self.children:
             yield from child.walk()
+
+
+class _Storage(NamedTuple):
+    """The addresses of variables' declarations. All the others are plain static ones."""
+
+    threadprivate: set[str]
+    automatic: set[str]
 
 
 class DumpedProgram(Struct, frozen=True):
@@ -131,20 +144,25 @@ def _dump(clang: Clang, program: Program, flat: FlatText, folder: Path) -> str:
     )
 
 
+def _read_storage(root: DumpNode) -> _Storage:
+    storage = _Storage(set(), set())
+    for node in root.walk():
+        if node.kind == "OMPThreadPrivateDecl":
+            storage.threadprivate.update(variable[1] for variable in _list_variables(node))
+        elif node.kind == "ParmVarDecl":
+            storage.automatic.add(node.address)
+        elif node.kind == "DeclStmt":
+            own = (child for child in node.children if not _STATIC.search(child.text))
+            storage.automatic.update(child.address for child in own)
+        # A later declaration, such as a static member's definition, inherits it.
+        elif any(child.kind == "OMPThreadPrivateDeclAttr" for child in node.children):
+            storage.threadprivate.add(node.address)
+    return storage
+
+
 def _find_constructs(root: DumpNode) -> list[DumpedDirective]:
     roots: list[DumpedDirective] = []
-    threadprivate = {
-        variable[1]
-        for node in root.walk()
-        if node.kind == "OMPThreadPrivateDecl"
-        for child in node.children
-        if (variable := _VARIABLE.search(child.text))
-    }
-    threadprivate |= {  # A later declaration, such as a static member's definition, inherits it.
-        node.address
-        for node in root.walk()
-        if any(child.kind == "OMPThreadPrivateDeclAttr" for child in node.children)
-    }
+    storage = _read_storage(root)
     waiting: list[tuple[DumpNode, list[DumpedDirective], str | None]] = [(root, roots, None)]
     while waiting:
         node, siblings, function = waiting.pop()
@@ -153,19 +171,14 @@ def _find_constructs(root: DumpNode) -> list[DumpedDirective]:
         elif (kind := _DIRECTIVE.fullmatch(node.kind)) and " Inherited " not in node.text:
             word = next(filter(None, kind.groups())).lower().replace("generic", "")
             inside = None if node.kind.endswith("Attr") else function
-            siblings.append(
-                _describe(
-                    node, DumpedDirective(word, node.line, node.column, inside), threadprivate
-                )
-            )
+            construct = DumpedDirective(word, node.line, node.column, inside)
+            siblings.append(_describe(node, construct, storage))
             siblings = siblings[-1].children
         waiting += ((child, siblings, function) for child in reversed(node.children))
     return roots
 
 
-def _describe(
-    node: DumpNode, construct: DumpedDirective, threadprivate: set[str]
-) -> DumpedDirective:
+def _describe(node: DumpNode, construct: DumpedDirective, storage: _Storage) -> DumpedDirective:
     kinds = []
     for child in node.children:
         if clause := re.fullmatch(r"OMP(\w+)Clause", child.kind):
@@ -177,7 +190,7 @@ def _describe(
                     is_pointer = bool(_POINTER_TYPE.search(found[1]))
                     construct.implicit.append((clause[1].lower(), found[0], is_pointer))
         elif node.kind.endswith("Directive") and "standalone_directive" not in node.text:
-            _describe_statement(child, construct, threadprivate)
+            _describe_statement(child, construct, storage)
             break
     construct.clause_kinds = tuple(kinds)
     return construct
@@ -196,18 +209,32 @@ def _name_base(item: DumpNode) -> tuple[str, str] | None:
     return None
 
 
-def _describe_statement(
-    node: DumpNode, construct: DumpedDirective, threadprivate: set[str]
-) -> None:
+def _describe_statement(node: DumpNode, construct: DumpedDirective, storage: _Storage) -> None:
     while node.kind in _WRAPPERS and node.children:
         if node.kind == "CapturedStmt":
             captures = (c for c in node.children[1:] if c.kind == "DeclRefExpr")
             construct.by_reference = [v[2] for c in captures for v in _list_variables(c)]
         node = node.children[-1 if node.kind == "AttributedStmt" else 0]
     construct.statement = node.kind, node.line
-    if threadprivate:
-        used = (variable[2] for variable in _list_variables(node) if variable[1] in threadprivate)
-        construct.threadprivate = list(dict.fromkeys(used))
+    used = {variable[1]: variable[2] for variable in _list_variables(node)}
+    own = (name for address, name in used.items() if address in storage.threadprivate)
+    construct.threadprivate = list(dict.fromkeys(own))
+    inside = {inner.address for inner in node.walk()}
+    counters = _list_counters(node) if _LOOP.search(construct.kind) else set()
+    for address, name in used.items():
+        if address in inside or name in construct.by_reference + construct.threadprivate:
+            continue
+        if address not in storage.automatic and address not in counters:
+            construct.implied.append((name, "shared"))
+        elif address in storage.automatic and address in counters:
+            construct.implied.append((name, "private"))  # The region can't reach the original.
+
+
+def _list_counters(statement: DumpNode) -> set[str]:
+    """The addresses of the variables that the first parts of its `for` statements assign."""
+    starts = (loop.children[0] for loop in statement.walk() if loop.kind == "ForStmt")
+    assigned = (next(_list_variables(start), None) for start in starts if start.kind != "DeclStmt")
+    return {variable[1] for variable in assigned if variable}
 
 
 def _list_variables(node: DumpNode) -> Iterator[re.Match[str]]:
@@ -240,6 +267,8 @@ def _adopt_instances(constructs: list[DumpedDirective]) -> None:
     firsts: dict[int, DumpedDirective] = {}
     for construct in constructs:
         first = firsts.setdefault(construct.line, construct)
+        if first.kind == construct.kind and first is not construct:
+            first.has_instance, first.implied = True, construct.implied
         if first.kind == construct.kind and not (first.implicit or first.by_reference):
             first.implicit, first.by_reference = construct.implicit, construct.by_reference
 

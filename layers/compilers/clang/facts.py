@@ -24,8 +24,9 @@ from layers.openmp.directives import read_directive, tokenise
 from layers.openmp.entries import Role
 from layers.openmp.lists import find_key
 from layers.openmp.specification import list_directives
+from layers.programs.model import locate_templated
 
-# Clang leaves these to code generation, and its tree has no trace of them.
+# Clang's tree has no clause for these. It shows only what a region does not capture.
 _HIDDEN = frozenset({Basis.LOOP_VARIABLE, Basis.STATIC_SHARED, Basis.SCHEDULE_DEFAULT})
 _SHARING_LEAVES = list_directives(Role.TEAM | Role.TASK)
 _INNER_ATTRIBUTES = ("shared", "reduction", "lastprivate", "linear")
@@ -49,6 +50,7 @@ def analyse(clang: Clang, program: Program) -> Facts:
             launches = clang.read_once(program, _read_map_types)
         except Crashed:  # That is no fault of this stage, and the layers above meet it again.
             limits = ("Clang crashed while it generated the code that shows implicit maps",)
+    templated = locate_templated(clang.read_source(program))
     facts = []
     for construct in sorted(constructs, key=lambda construct: construct.line):
         directive = read_directive(construct.text or "")
@@ -79,10 +81,11 @@ def analyse(clang: Clang, program: Program) -> Facts:
                 VariableFact(v, "shared") for v in construct.by_reference if v not in named
             )
         place = dumped.places[construct.line]
+        is_decided = construct.has_instance or place not in templated
+        implied = tuple(VariableFact(*pair) for pair in construct.implied if is_decided)
+        unique, schedule = tuple(variables), read_schedule(directive)
         facts.append(
-            ConstructFacts(
-                directive.name, *place, tuple(variables), read_schedule(directive), hidden=hidden
-            )
+            ConstructFacts(directive.name, *place, unique, schedule, None, hidden, implied)
         )
     # Clang 19 keeps no node for a lone loop, and so shows nothing of it.
     unshown = (line for line, (name, _) in dumped.unprinted.items() if name == "loop")

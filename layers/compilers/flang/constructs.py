@@ -31,6 +31,7 @@ class UnparsedDirective(Struct, frozen=True):
     place: tuple[str, int] | None  # Of the source's directive, if the two lists agree.
     # The flags of each variable from outside. None if its scope can't be told from the others.
     flags: dict[str, list[str]] | None
+    threadprivate: tuple[str, ...]  # Those of its names that have this flag in any scope.
 
 
 def join_continuations(unparsed: str) -> str:
@@ -64,10 +65,15 @@ def _read(flang: Flang, program: Program) -> list[UnparsedDirective]:
         raise NoEvidence(f"its tree has {len(nodes)} directives, but it prints {len(texts)}")
     written = [d for d in flang.read_source(program).directives if d.directive.boundary != "end"]
     agree = [d.directive.name for d in written] == [read_directive(text).name for text in texts]
-    flags = _match_scopes(nodes, scopes)
+    threadprivate = {name for scope in scopes.walk() for name in scope.threadprivate}
+    flags = _match_scopes(nodes, scopes, threadprivate)
     return [
         UnparsedDirective(
-            text, node, (written[i].file, written[i].line) if agree else None, flags.get(i)
+            text,
+            node,
+            (written[i].file, written[i].line) if agree else None,
+            flags.get(i),
+            tuple(sorted(node.names & threadprivate)),
         )
         for i, (text, node) in enumerate(zip(texts, nodes, strict=True))
     ]
@@ -83,7 +89,9 @@ def _move_end_clauses(lines: list[str]) -> Iterator[str]:
             yield line
 
 
-def _match_scopes(nodes: list[TreeNode], root: SymbolScope) -> dict[int, dict[str, list[str]]]:
+def _match_scopes(
+    nodes: list[TreeNode], root: SymbolScope, threadprivate: set[str]
+) -> dict[int, dict[str, list[str]]]:
     """Find each construct's flags. Scopes have no names, so they are matched if they nest alike."""
     units: dict[str | None, list[SymbolScope]] = defaultdict(list)
     for scope in root.walk():
@@ -101,7 +109,6 @@ def _match_scopes(nodes: list[TreeNode], root: SymbolScope) -> dict[int, dict[st
         name: [found for scope in scopes if (found := list(_list_construct_scopes(scope, 1)))]
         for name, scopes in units.items()
     }
-    threadprivate = {name for scope in root.walk() for name in scope.threadprivate}
     matched = {}
     for (name, _), indices in wanted.items():
         found = waiting[name].pop(0) if waiting.get(name) else []

@@ -68,7 +68,12 @@ def analyse(flang: Flang, program: Program) -> Facts:
             if line not in implicit_maps:
                 hidden |= {Basis.IMPLICIT_MAP, Basis.IMPLICIT_PRIVATE}
         unique, schedule = tuple(dict.fromkeys(variables)), read_schedule(directive)
-        facts.append(ConstructFacts(directive.name, file, line, unique, schedule, hidden=hidden))
+        # Without its scope, a namesake of a threadprivate variable could not be told from it.
+        own = () if found.flags is None else found.threadprivate
+        implied = tuple(VariableFact(name, "threadprivate") for name in own)
+        facts.append(
+            ConstructFacts(directive.name, file, line, unique, schedule, None, hidden, implied)
+        )
     return Facts(tuple(facts), _HIDDEN, limits)
 
 

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from layers.cases import Program
 from layers.compilers.gcc.driver import Gcc
-from layers.compilers.gcc.dump import DumpedLeaf, read_gimple, read_original
-from layers.compilers.gcc.front_end import dump_tree
+from layers.compilers.gcc.dump import DumpedLeaf, read_gimple, read_original, read_statics
+from layers.compilers.gcc.front_end import DUMP_SYMBOLS, dump_tree
 from layers.compilers.gcc.origins import (
     Opening,
     explain_undumped,
@@ -22,11 +22,12 @@ from layers.compilers.gcc.origins import (
 from layers.compilers.gcc.spellings import FORTRAN_OPERATORS, respell
 from layers.compilers.printed import pair_ends
 from layers.errors import CompilerFailure, Crashed, NoEvidence
+from layers.evidence.facts import VariableFact
 from layers.openmp.constructs import Variable
 from layers.openmp.directives import Directive
 from layers.openmp.lists import read_list
 from layers.openmp.specification import INTRINSIC_REDUCTIONS
-from layers.programs.model import read_model
+from layers.programs.model import locate_templated, read_model
 from layers.programs.preprocessing import ActiveDirective, Source
 
 UNUSED_TEMPLATE = "GCC dumps only the instances of a template"
@@ -55,6 +56,7 @@ class GimpleDump(Struct, frozen=True):
 
     functions: list[tuple[str, list[DumpedLeaf]]]
     limit: str | None
+    statics: tuple[VariableFact, ...]
 
 
 def read_program(gcc: Gcc, program: Program) -> list[MatchedDirective]:
@@ -66,7 +68,8 @@ def read_lowered(gcc: Gcc, program: Program) -> GimpleDump:
 
 
 def _lower(gcc: Gcc, program: Program) -> GimpleDump:
-    dump, failure = dump_tree(gcc, program, "gimple-lineno", "-S", "-O0", "-o", "out.s")
+    options = ("-S", "-O0", "-o", "out.s", DUMP_SYMBOLS)
+    dump, failure, symbols = dump_tree(gcc, program, "gimple-lineno", *options)
     # A crash in a later pass is not this stage's, and leaves the functions before it.
     later = isinstance(failure, Crashed) and _LATER_PASS.search(failure.output)
     if failure and not (later and dump):
@@ -74,7 +77,7 @@ def _lower(gcc: Gcc, program: Program) -> GimpleDump:
     if dump is None and program.language != "c++" and _has_code(gcc, program):
         raise NoEvidence("the compiler wrote no dump for -fdump-tree-gimple")
     limit = f"GCC crashed afterwards, in its {later[1]} pass" if later else None
-    return GimpleDump(read_gimple(dump or ""), limit)
+    return GimpleDump(read_gimple(dump or ""), limit, read_statics(dump or "", symbols))
 
 
 def _has_code(gcc: Gcc, program: Program) -> bool:
@@ -95,7 +98,7 @@ def _read(gcc: Gcc, program: Program) -> list[MatchedDirective]:
     directives = [active.directive for active in source.directives]
     fortran = program.language == "fortran"
     stage = "original-lineno" if fortran else "original"
-    dump, failure = dump_tree(gcc, program, stage, "-fsyntax-only")
+    dump, failure, _ = dump_tree(gcc, program, stage, "-fsyntax-only")
     if failure:
         raise failure
     templated = _list_templated(source)
@@ -191,7 +194,5 @@ def join_end(directive: Directive, end: Directive | None) -> Directive:
 
 def _list_templated(source: Source) -> set[int]:
     """The indices of the directives that stand in templates."""
-    if source.language != "c++":
-        return set()
-    places = {(c.file, c.line) for c in read_model(source).constructs if c.in_template}
+    places = locate_templated(source)
     return {i for i, active in enumerate(source.directives) if (active.file, active.line) in places}

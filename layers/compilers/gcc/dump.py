@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from layers.compilers.printed import join_broken_pragmas
+from layers.evidence.facts import VariableFact
 from layers.evidence.tree import HIDDEN
 
 _STRING = r'"(?:\\.|[^"\\])*"'
@@ -30,6 +31,9 @@ _ASSIGNMENT = re.compile(rf"({_TEMPORARY.pattern}) = (.*);")
 _RESULT = re.compile(r"(\w+)(?:\[\w*\])* \[value-expr: \*?<retval>\]")
 # The innermost statement or compound literal in a clause.
 _STATEMENT = re.compile(r"<<< Unknown tree: (?:(?!<<<).)*? >>>|\{[^{}]*;[^{}]*\}")
+_STATIC = re.compile(r"(?m)^(.+)/\d+ \((.*)\).*\n  Type: var.*\n(?:  .*\n)*?  Varpool flags:(.*)\n")
+# C++ prints a whole declaration: `int S::table [4]`, or `void (* hook)(int)`.
+_DECLARED_NAME = re.compile(r"[^\W\d]\w*(?= \[|\) ?[(\[]|$)")
 _CANCELLED = {"1": "parallel", "2": "for", "4": "sections", "8": "taskgroup"}
 _FENCES = {"2": "flush acquire", "3": "flush release", "4": "flush acq_rel"}
 
@@ -60,6 +64,20 @@ def read_gimple(dump: str) -> list[tuple[str, list[DumpedLeaf]]]:
     """Each function that has constructs: its signature, and its leaves in order."""
     bodies = (body for body in dump.split("\n}\n") if "#pragma omp" in body)
     return [(_find_signature(body), _read_leaves(body, resolves=False)) for body in bodies]
+
+
+def read_statics(gimple: str, symbols: str) -> tuple[VariableFact, ...]:
+    """How GCC stores each static variable that its functions with constructs refer to."""
+    bodies = "".join(body for body in gimple.split("\n}\n") if "#pragma omp" in body)
+    words = set(re.findall(r"\w+", bodies))
+    stored = set()
+    for symbol, declaration, flags in set(_STATIC.findall(symbols)):
+        name = "".join(_DECLARED_NAME.findall(declaration)[:1])
+        is_common_block = symbol in (f"{name}_", "__BLNK__")
+        members = re.findall(rf"\b{name}\.([a-z]\w*)", bodies) if is_common_block else []
+        attribute = "threadprivate" if " tls-" in flags else "shared"
+        stored |= {(variable, attribute) for variable in members or words & {name}}
+    return tuple(VariableFact(*pair) for pair in sorted(stored))
 
 
 def _find_signature(body: str) -> str:

@@ -1,7 +1,8 @@
 """What GCC decided about each construct, from `-fdump-tree-gimple`.
 
 That dump has the implicit clauses, but drops an explicit one whose variable goes unused. So those
-come from the front end's dump.
+come from the front end's dump. A static variable that gets no copy has no clause, and the symbol
+table says whether each thread has its own.
 """
 
 from __future__ import annotations
@@ -63,8 +64,11 @@ def analyse(gcc: Gcc, program: Program) -> Facts:
             if any(fact.name == HIDDEN for fact in written):
                 hidden |= {Basis.CLAUSE}
             unique, schedule = tuple(dict.fromkeys(variables)), read_schedule(directive)
-            name, where = directive.name, (place.file, place.line)
-            facts.append(ConstructFacts(name, *where, unique, schedule, hidden=hidden))
+            where = place.file, place.line
+            implied = lowered.statics if index in stated else ()
+            facts.append(
+                ConstructFacts(directive.name, *where, unique, schedule, None, hidden, implied)
+            )
         elif construct.limit and (is_dropped or index in stated):
             hidden |= {Basis.CLAUSE, Basis.SCHEDULE}
             unique = tuple(dict.fromkeys(_join_leaves(stated.get(index, {}), [])))
@@ -137,7 +141,11 @@ def _sort_by_construct(
             # A macro or a header may put the same line into many functions.
             nearest = [index for index in nearest if functions_of[index] == function] or nearest
             fitting = [i for i in nearest if _may_yield(constructs[i], name)]
-            # gfortran puts the second leaf of `target parallel` at the end of its block.
+            # gfortran may give a leaf the line of a directive in its block.
+            around = _list_enclosing(constructs, nearest[0]) if nearest else []
+            unseen = (i for i in around if name not in own.get(i, ()))
+            fitting[:0] = (i for i in unseen if name in name_leaves(constructs[i].source.directive))
+            # It puts the second leaf of `target parallel` at the end of its block.
             if opened is not None and constructs[opened].source.directive.leaves[1:2] == (name,):
                 fitting = [opened]
             opened = None
@@ -150,6 +158,14 @@ def _sort_by_construct(
                 )
         stated = {**own, **stated}  # The first instance of a template stands for all.
     return stated
+
+
+def _list_enclosing(constructs: list[MatchedDirective], index: int) -> list[int]:
+    """The indices of the Fortran constructs around one, outermost first."""
+    parent = constructs[index].parent
+    if parent is None or not constructs[index].source.directive.fortran:
+        return []
+    return [*_list_enclosing(constructs, parent), parent]
 
 
 def _may_yield(construct: MatchedDirective, name: str) -> bool:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from msgspec.structs import replace
@@ -17,6 +18,8 @@ from layers.compilers.gcc.driver import Gcc
 from layers.errors import CompilerFailure
 from layers.execution.invocation import classify
 from layers.files import decode_text
+
+DUMP_SYMBOLS = "-fdump-ipa-cgraph=symbols"
 
 # Every error, each on one plain line.
 _FLAGS = ("-fopenmp", "-fmax-errors=0", "-fno-diagnostics-show-caret", "-fdiagnostics-color=never")
@@ -31,10 +34,13 @@ def run(gcc: Gcc, arguments: Sequence[str], folder: Path, seconds: float) -> pro
     return replace(ran, stderr=stderr)
 
 
-def dump_tree(
-    gcc: Gcc, program: Program, stage: str, *options: str
-) -> tuple[str | None, CompilerFailure | None]:
-    """The dump, which a file without functions lacks, and how GCC failed, if it did."""
+class Dumps(NamedTuple):
+    tree: str | None  # A file without functions has none.
+    failure: CompilerFailure | None
+    symbols: str = ""  # Only if the options hold `DUMP_SYMBOLS`.
+
+
+def dump_tree(gcc: Gcc, program: Program, stage: str, *options: str) -> Dumps:
     # Fortran's form, and whether it is preprocessed, follow from the file's suffix.
     kind = () if program.language == "fortran" else ("-x", program.language)
     language = (*kind, *gcc.list_lenient_flags(program.language))
@@ -43,11 +49,12 @@ def dump_tree(
         if modules := [str(file) for file in list_module_files(program)]:
             only_modules = ["-w", *language, *program.flags, "-fsyntax-only", *modules]
             if failure := classify(run(gcc, only_modules, folder, gcc.workspace.timeout)):
-                return None, failure
+                return Dumps(None, failure)
         ran = run(gcc, [*arguments, str(program.path)], folder, gcc.workspace.timeout)
         if not (folder / "dump").exists():
-            return None, classify(ran)
+            return Dumps(None, classify(ran))
         dump = decode_text((folder / "dump").read_bytes())
+        symbols = "".join(decode_text(file.read_bytes()) for file in folder.glob("symbols"))
     for path in (program.path, program.path.parent):  # Its brackets and quotes would read as code.
         dump = dump.replace(f"[{path}", f"[{quote(os.fsencode(path))}")
-    return dump, classify(ran)
+    return Dumps(dump, classify(ran), symbols)

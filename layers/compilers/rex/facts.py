@@ -66,9 +66,19 @@ def _read_construct(construct: Construct) -> ConstructFacts:
     hidden = {basis for basis, names in _STATED_ON.items() if directive.name not in names}
     if any(_TEAMS.intersection(outer.directive.leaves) for outer in construct.list_enclosing()):
         hidden.add(Basis.IMPLICIT_SHARED)  # It doesn't repeat what an outer team shares.
+    is_visited = not {Basis.IMPLICIT_SHARED, Basis.IMPLICIT_PRIVATE} <= hidden
+    implied = tuple(_list_statics(construct)) if is_visited else ()
     return ConstructFacts(
-        directive.name, None, None, variables, schedule, construct.text, frozenset(hidden)
+        directive.name, None, None, variables, schedule, construct.text, frozenset(hidden), implied
     )
+
+
+def _list_statics(construct: Construct) -> Iterator[VariableFact]:
+    """How REX's output declares the static variables that a construct uses."""
+    for variable in dict.fromkeys(used for inner in construct.walk() for used in inner.uses):
+        if variable.static:
+            attribute = "threadprivate" if variable.threadprivate else "shared"
+            yield VariableFact(variable.name, attribute)
 
 
 def _read_variables(directive: Directive) -> Iterator[VariableFact]:
