@@ -43,7 +43,8 @@ def observe_races(subject: Subject, observation: Observation) -> None:
 def _sanitize_own(subject: Subject) -> tuple[Executable, list[Race]]:
     flags = list_sanitizer_flags(subject.compiler.llvm if subject.compiler else subject.llvm)
     folder = subject.folder / "sanitized"
-    if subject.compiler:  # Without the folder's random name, an unchanged build is the same file.
+    # Without the folder's random name, an unchanged build is the same file.
+    if subject.compiler and not subject.compiler.build.sanitizes_bitcode:
         flags += (f"-fdebug-prefix-map={folder}=.",)
     try:
         executable = subject.rebuild(folder, flags)

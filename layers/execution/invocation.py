@@ -60,6 +60,8 @@ def classify(ran: process.Completed) -> CompilerFailure | None:
         return Crashed(f"{message}: {crash[0]}" if crash else message, (), ran.transcript())
     if undefined := _UNDEFINED.search(ran.err):
         message = f"{message}: {undefined[0]}"
+    elif error := _ANY_ERROR.search(ran.err):
+        message = f"{message}: {error[1]}"
     return Rejected(
         diagnostics[0].message if diagnostics else message, diagnostics, ran.transcript()
     )

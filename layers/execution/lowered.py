@@ -14,6 +14,7 @@ from layers.cases.fortran_modules import order_files
 from layers.errors import Rejected, Unavailable
 from layers.evidence.generated import GeneratedFiles
 from layers.execution.artifacts import SHIM_FOLDER, compile_support
+from layers.execution.bitcode import open_builder
 from layers.execution.device_image import compile_device_file, link_image
 from layers.execution.executable import PROGRAM_NAME, Builder, Executable, split_link_flags
 from layers.execution.helper_files import (
@@ -116,7 +117,9 @@ class _BackEnd:
         compiler = _find_fortran_compiler()
         flags = (*compiler.build.lenient, *(_GFORTRAN_FLAGS if compiler.vote == "gcc" else ()))
         tool = replace(compiler.tool, argv=(*compiler.tool.argv, *flags))
-        builder = Builder(tool, self._builder.folder, self._builder.timeout)
+        builder = open_builder(
+            replace(compiler, tool=tool), self._builder.folder, self._builder.timeout
+        )
         builder.commands = self._builder.commands
         return builder
 

@@ -12,6 +12,7 @@ from layers import process
 from layers.cases import LANGUAGE_BY_SUFFIX, Language, Program
 from layers.cases.fortran_modules import order_files
 from layers.errors import NoEvidence, Rejected
+from layers.execution.bitcode import open_builder
 from layers.execution.executable import PROGRAM_NAME, Builder, Executable, split_link_flags
 from layers.execution.observer import build_observer
 from layers.toolchains.llvm import Llvm, read_prefix
@@ -46,7 +47,7 @@ def build_native(
     offload: bool = False,
 ) -> Executable:
     """Build with OpenMP. With `offload`, a compiler that has a host device targets it."""
-    builder = Builder(compiler.tool, folder, timeout)
+    builder = open_builder(compiler, folder, timeout)
     return _build_parallel(builder, program, compiler, flags, offload=offload)
 
 
@@ -65,7 +66,7 @@ def build_opinion(
     lenient = (*(flag for flag in recipe.lenient if flag != "-w"), *warnings)
     compiler = replace(compiler, recipe=replace(recipe, lenient=lenient))
     own_flags = tuple(flag for flag in program.flags if not re.match(r"-w$|-Werror", flag))
-    builder = Builder(compiler.tool, folder, timeout)
+    builder = open_builder(compiler, folder, timeout)
     built = _build_parallel(
         builder, replace(program, flags=own_flags), compiler, flags, offload=offload
     )

@@ -14,6 +14,9 @@ from layers.execution.ompt import build_tool
 from layers.execution.ompt.traces import LOG_VARIABLE, read_trace
 from layers.toolchains.llvm import Llvm
 
+SANITIZE = "-fsanitize=thread"
+SHARED_RUNTIME = "-shared-libsan"
+
 _REPORT = re.compile(r"(?s)WARNING: ThreadSanitizer: data race.*?\nSUMMARY: ")
 _ACCESS = re.compile(r"(?m)^  ((?:Previous )?(?:[Aa]tomic )?\w+ of size \d+) .*\n((?:    #.*\n)*)")
 _FRAME = re.compile(rf"\({PROGRAM_NAME}\+0x([0-9a-f]+)\)")
@@ -29,14 +32,16 @@ class RacingAccess(Struct, frozen=True):
 Race = tuple[RacingAccess, ...]
 
 
+def find_shared_runtime(llvm: Llvm) -> Path | None:
+    return next(llvm.prefix.glob("lib*/clang/*/lib/*/libclang_rt.tsan*.so"), None)
+
+
 def list_sanitizer_flags(llvm: Llvm | None) -> tuple[str, ...]:
-    """The flags for a compiler, given its install if it is a known Clang."""
-    runtime = (
-        next(llvm.prefix.glob("lib/clang/*/lib/*/libclang_rt.tsan*.so"), None) if llvm else None
-    )
+    """The flags for a compiler, given its install if it is one of LLVM's."""
+    runtime = find_shared_runtime(llvm) if llvm else None
     # Linking the static runtime takes as long as the rest of a small build.
-    shared = ("-shared-libsan", f"-Wl,-rpath,{runtime.parent}") if runtime else ()
-    return ("-fsanitize=thread", LINE_TABLES, *shared)
+    shared = (SHARED_RUNTIME, f"-Wl,-rpath,{runtime.parent}") if runtime else ()
+    return (SANITIZE, LINE_TABLES, *shared)
 
 
 def prepare_sanitizer(llvm: Llvm, log: Path) -> dict[str, str] | None:

@@ -53,6 +53,7 @@ class Recipe(Struct, frozen=True):
     devices: dict[str, Device] = {}
     # The languages that its driver also compiles, with the libraries that such a file needs.
     other_languages: dict[Language, tuple[str, ...]] = {}
+    sanitizes_bitcode: bool = False  # Its driver lacks `-fsanitize=thread`, but it writes bitcode.
 
     def list_libraries(self, languages: Iterable[Language]) -> list[str]:
         """The libraries of a program whose files are in these languages."""
@@ -129,6 +130,7 @@ def write_flang_recipe(llvm: Llvm | None) -> Recipe:
         lenient=("-w",),
         libraries=_USUAL_LIBRARIES,
         serial=(*folders, "-lomp"),
+        sanitizes_bitcode=True,
     )
 
 

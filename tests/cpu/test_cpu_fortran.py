@@ -2,6 +2,7 @@
 
 import pytest
 
+from layers.toolchains.opinions import list_second_opinions
 from support import run_layers, write_files, write_script
 
 SUMS = """module sums
@@ -87,3 +88,31 @@ def test_a_right_program_passes_with_all_of_it_checked(cases, name):
 )
 def test_a_wrong_value_or_a_stop_code_fails(cases, name, code):
     assert [finding["code"] for finding in cases[name]["findings"]] == [code]
+
+
+COUNTED = """! layers: threads = 2
+program main
+  integer :: count = 0
+  !$omp parallel
+  !$omp atomic
+  count = count + 1
+  !$omp end parallel
+  if (count < 1) stop 1
+end program
+"""
+LOSES_ATOMICS = """for word; do
+  case $word in *.f90) [ -s "$word" ] && sed '/omp atomic/d' "$word" > e.f90 && word=e.f90;; esac
+  words+=("$word")
+done
+exec {command} "${{words[@]}}"
+"""
+
+
+@pytest.mark.parametrize("kind", ["gcc", pytest.param("flang", marks=pytest.mark.slow)])
+def test_a_race_that_the_other_familys_build_lacks_is_the_compilers(tmp_path, kind):
+    [flang] = (found.tool for found in list_second_opinions("fortran") if found.vote == "flang")
+    command = "gcc" if kind == "gcc" else flang.argv[0]
+    write_files(tmp_path, {"counted.f90": COUNTED})
+    compiler = write_script(tmp_path / "faulty", LOSES_ATOMICS.format(command=command))
+    arguments = ("run", "counted.f90", "--only", "cpu", f"--compiler={kind}:{compiler}")
+    assert run_layers(*arguments, cwd=tmp_path, env=flang.env).codes("cpu") == {"cpu.race"}
