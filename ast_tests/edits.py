@@ -1,18 +1,22 @@
-"""Find a statement that an unparser changed in one operator, number or `static`, and nothing else.
+"""Find a statement that an unparser changed in one thing, or dropped.
 
-Unparsers respell freely, but none of their respellings has this form: such a statement computes
-something else.
+That thing is an operator, a literal, a type, `static`, or how operators are grouped. Unparsers
+respell freely, but none of their respellings has this form: the statement computes something else.
 """
 
 from __future__ import annotations
 
 import difflib
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from layers.integers import read_integer
 from layers.openmp.directives import join_tokens, tokenise
+from layers.programs.c_text import find_child, parse, read_node
 from layers.programs.preprocessing import Source
 
 # Stands for `__LINE__` on both sides, since an unparser may move a line, or expand the macro.
@@ -23,8 +27,15 @@ _FAMILIES = (
     {"+", "-", "*", "/", "%"},
     {"=", "+=", "-=", "*=", "/="},
     {"++", "--"},
-    {"&&", "||"},
+    {"&&", "||", "&", "|", "^"},
+    {"<<", ">>"},
+    {"char", "short", "int", "long", "float", "double"},
+    {"break", "continue"},
 )
+_EFFECTS = {"(", "[", ".", "->", "=", "+=", "-=", "*=", "/=", "++", "--"}  # After a first name.
+_CHAINS = ("+", "*", "&&", "||", "&", "|", "^")
+_NO_CALLS = ("if", "for", "while", "switch", "return", "sizeof", "static_assert", "void", "int")
+_MAY_BE_CAST = re.compile(r"\( \w+ \) [-+*&]")
 _FLOAT_PRECISION = 1e-7
 _ROUNDING = 1e-5  # C++ streams print six digits unless they are told otherwise.
 
@@ -45,15 +56,57 @@ class Piece(NamedTuple):
         return join_tokens(self.tokens)
 
 
-def find_sure_edit(source: Source, unparsed: Source) -> tuple[Piece, Piece] | None:
+def find_sure_edit(source: Source, unparsed: Source) -> tuple[Piece, Piece | None] | None:
+    """Return a statement and what became of it, which is None if it was dropped."""
     ours, theirs = list(_split(source)), list(_split(unparsed))
     sides = [piece.words for piece in ours], [piece.words for piece in theirs]
     for _, start, stop, first, last in difflib.SequenceMatcher(None, *sides).get_opcodes():
         if stop - start == last - first:
             for old, new in zip(ours[start:stop], theirs[first:last], strict=True):
-                if _changes_meaning(old.words, new.words):
+                if _changes_meaning(old.words, new.words) or _is_regrouped(old, new):
                     return old, new
+        elif first == last:
+            for old in filter(_has_effect, ours[start:stop]):
+                # It may have moved, as into the header of a loop.
+                if _count_name(old, theirs) < _count_name(old, ours):
+                    return old, None
     return _find_rounding(ours, theirs)
+
+
+def _has_effect(piece: Piece) -> bool:
+    """Whether it is a call or an assignment, and so no declaration."""
+    name, *rest = piece.tokens
+    is_own = name.isidentifier() and not name.startswith("_") and name not in _NO_CALLS
+    return is_own and bool(rest) and rest[0] in _EFFECTS
+
+
+def _count_name(piece: Piece, pieces: list[Piece]) -> int:
+    return sum(other.tokens.count(piece.tokens[0]) for other in pieces)
+
+
+def _is_regrouped(old: Piece, new: Piece) -> bool:
+    """Whether parentheses that were added or dropped give an operator other operands."""
+    if old.tokens == new.tokens or old.words != new.words:
+        return False
+    # Without the declarations, `(T) - x` may be a cast or a difference.
+    if any(_MAY_BE_CAST.search(" ".join(piece.tokens)) for piece in (old, new)):
+        return False
+    roots = [parse(f"void f() {{ {' '.join(piece.tokens)}; }}") for piece in (old, new)]
+    if any(root.has_error for root in roots):
+        return False
+    before, after = ({*_list_operations(root)} for root in roots)
+    return before != after
+
+
+def _list_operations(node: Node, outer: str = "") -> Iterator[tuple[str, ...]]:
+    """Yield each binary operator with the words that it spans. A chain of one counts once."""
+    operator = outer if node.type == "parenthesized_expression" else ""
+    if node.type == "binary_expression":
+        operator = find_child(node, "operator").type
+        if operator != outer or operator not in _CHAINS:
+            yield operator, *(t for t in tokenise(read_node(node)) if t not in ("(", ")"))
+    for child in node.named_children:
+        yield from _list_operations(child, operator)
 
 
 def _find_rounding(ours: list[Piece], theirs: list[Piece]) -> tuple[Piece, Piece] | None:
@@ -82,7 +135,8 @@ def _split(source: Source) -> Iterator[Piece]:
         lines = [] if segment.system else segment.text.split("\n")
         for number, line in enumerate(lines, segment.line):
             for token in () if line.lstrip().startswith("#") else tokenise(line):
-                if token not in (";", "{", "}"):
+                ends_header = token == ")" and tokens.count("(") == tokens.count(")")
+                if token not in (";", "{", "}") and not ends_header:
                     tokens.append(token)
                 elif tokens:
                     yield Piece(tuple(tokens), segment.file, number)
@@ -95,12 +149,24 @@ def _changes_meaning(old: Sequence[str], new: Sequence[str]) -> bool:
     match edits:
         case [([before], [after])]:
             is_swap = any({before, after} <= family for family in _FAMILIES)
-            return is_swap or _differ_in_value(before, after)
+            if is_swap and "long" in (before, after):  # `long long` may be spelled `long int`.
+                return old.count("long") + new.count("long") == 1
+            # `assert` quotes code, with the names of its file and function.
+            is_text = _are_plain_strings(before, after) and not any(
+                "assert" in word for word in old
+            )
+            return is_swap or is_text or _differ_in_value(before, after)
         case [([], ["+" | "-", term])] | [(["+" | "-", term], [])]:
             return bool(_read_number(term))
         case [(["static"], [])]:  # A function's later declarations need not repeat the word.
             return "=" in old
     return False
+
+
+def _are_plain_strings(before: str, after: str) -> bool:
+    """Whether both are strings without escapes that an unparser may respell."""
+    strings = (token.replace("\\n", "") for token in (before, after))
+    return all(string.startswith('"') and "\\" not in string for string in strings)
 
 
 def _differ_in_value(before: str, after: str) -> bool:

@@ -96,7 +96,9 @@ def _find_edit(program: Program, stand_in: Program, context: Context) -> Finding
         if edit := find_sure_edit(*map(context.read_source, pinned)):
             old, new = edit
             message = "the unparsed source changes what this statement computes"
-            return Finding(_CODE, message, old.file, old.line, expected=str(old), found=str(new))
+            return Finding(
+                _CODE, message, old.file, old.line, expected=str(old), found=str(new or "nothing")
+            )
     return None
 
 

@@ -35,21 +35,27 @@ def find_root(address: Value, scope: Scope) -> Root | None:
     return address.resolve(scope.variables).find_root()
 
 
-def list_accesses(events: Sequence[Event], scope: Scope) -> Iterator[Access]:
-    """Yield each store that may be to shared memory, and each address that a call is given."""
+def mark_exclusive(events: Sequence[Event]) -> Iterator[tuple[Event, bool]]:
+    """Yield each event that can run, and whether it keeps the team's other threads out."""
     locks = 0
     for event in events:
+        if event.dead:
+            continue
         if is_call(event, *_LOCKS):
             locks += 1
         elif is_call(event, *_UNLOCKS):
             locks = max(locks - 1, 0)
-        elif event.dead:
-            continue
-        elif isinstance(event, Store) and not event.local:
-            exclusive = locks > 0 or _is_chosen(event)
+        else:
+            yield event, locks > 0 or _is_chosen(event)
+
+
+def list_accesses(events: Sequence[Event], scope: Scope) -> Iterator[Access]:
+    """Yield each store that may be to shared memory, and each address that a call is given."""
+    for event, exclusive in mark_exclusive(events):
+        if isinstance(event, Store) and not event.local:
             yield Access(event, find_root(event.address, scope), "store", exclusive)
         elif isinstance(event, Call):
-            yield from _list_passed(event, scope, exclusive=locks > 0 or _is_chosen(event))
+            yield from _list_passed(event, scope, exclusive=exclusive)
 
 
 def _list_passed(call: Call, scope: Scope, *, exclusive: bool) -> Iterator[Access]:

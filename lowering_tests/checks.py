@@ -21,7 +21,7 @@ def check_case(case: Case, context: Context) -> Verdict | None:
     if pin and not (pin.value.isascii() and pin.value.isdigit()):
         raise UsageError(f"'kernels' takes a count, not '{pin.value}'", pin.file, pin.line)
     units = split_program(case)
-    originals = [Original(context.read_source(unit)) for unit in units]
+    originals = [Original(context.read_source(unit), has_siblings=len(units) > 1) for unit in units]
     if not pin and not any(original.model.constructs for original in originals):
         return None
     offloads = any(original.offloads for original in originals)

@@ -10,7 +10,7 @@ import functools
 from collections.abc import Iterator, Sequence
 
 from layers.evidence.offload import DataCall, Event, Launch
-from layers.evidence.values import ONE, ZERO, Value, combine, constant, sample
+from layers.evidence.values import ONE, ZERO, Value, combine, constant, negate, sample
 from lowering_tests.formulas import Scope, agree, list_names
 from lowering_tests.original import Original
 from lowering_tests.regions import Region
@@ -52,6 +52,7 @@ def check_condition(
     wanted: Value | None = None,
     *,
     may_skip: bool = False,
+    clause: str = "if",
 ) -> bool:
     """Judge that the event runs, and has its `effect`, when `wanted` (or the clause) holds.
 
@@ -59,11 +60,12 @@ def check_condition(
     """
     scope = region.locate_scope(event)
     holds = _judge(wanted or condition, event, effect, scope, may_skip=may_skip)
-    if review.is_broken(holds, "an if clause, whose condition can't be traced", event.place):
+    if review.is_broken(holds, f"the condition of {clause}, which can't be traced", event.place):
         given = _join(_list_related(condition, [*_list_conditions(event), effect], scope))
         shown = "never" if event.dead else "always" if given == ONE else _spell(given, scope)
-        message = f"the if clause of {region} doesn't decide this call"
-        review.report("if-changed", message, event.place, scope.show(condition), shown, "if")
+        message = f"the {clause} clause of {region} doesn't decide this call"
+        expected = scope.show(condition)
+        review.report(f"{clause}-changed", message, event.place, expected, shown, clause)
     return holds is not False
 
 
@@ -104,7 +106,8 @@ def _judge(
         runs.append(ONE)
     for run in runs:
         given = combine("&&", run, effect)
-        if _match(combine("&&", wanted, given if may_skip else ONE), given, scope):
+        expected = combine("&&", wanted, given if may_skip else ONE)
+        if _match(expected, given, scope) and _implies(given, wanted, scope):
             return True
     known = _settle(wanted.resolve(), ONE)
     if not related and not shows_in_effect and known.op == "constant":
@@ -139,19 +142,31 @@ def _is_traced(wanted: Value, tests: list[Value], scope: Scope) -> bool:
     return not spelled.holds("missing") or bool(changing and changing.isdisjoint(shown))
 
 
-def _match(wanted: Value, given: Value, scope: Scope) -> bool:
+def _implies(given: Value, wanted: Value, scope: Scope) -> bool:
+    """Whether no answer of the runtime makes `given` hold where `wanted` doesn't."""
+    is_excess = combine("&&", given, negate(wanted))
+    return all(_match(ZERO, is_excess, scope, (answer,)) for answer in (ONE, ZERO))
+
+
+def _match(
+    wanted: Value, given: Value, scope: Scope, answers: Sequence[Value] = (ONE, ZERO)
+) -> bool:
     """Compare them by the source's names, and then with its constants folded."""
     for kept in (scope.variables, scope.variables - scope.constants):
         left = _settle(wanted.resolve(kept), ONE)
-        for answer in (ONE, ZERO):
-            right = _settle(given.resolve(kept), answer)
-            numbers = {p.number for p in (*left.walk(), *right.walk()) if p.op == "constant"}
-            numbers.discard(_HOST_DEVICE.number)
-            near = {number + step for number in (0, *numbers) for step in (-1, 0, 1)}
-            pool = (0, 0, 1000, *sorted(near))
-            if left == right or sample(left, pool) == sample(right, pool):
+        for answer in answers:
+            if have_same_values(left, _settle(given.resolve(kept), answer)):
                 return True
     return False
+
+
+def have_same_values(left: Value, right: Value) -> bool:
+    """Compare them for numbers around zero and around each constant that they hold."""
+    numbers = {part.number for part in (*left.walk(), *right.walk()) if part.op == "constant"}
+    numbers.discard(_HOST_DEVICE.number)
+    near = {number + step for number in (0, *numbers) for step in (-1, 0, 1)}
+    pool = (0, 0, 1000, *sorted(near))
+    return left == right or sample(left, pool) == sample(right, pool)
 
 
 def _settle(value: Value, answer: Value) -> Value:

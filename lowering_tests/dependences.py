@@ -76,8 +76,10 @@ def check_dependences(
 
 
 def _defers_tasks(review: Review) -> bool:
-    """Whether any task is deferred. If none is, the code's order meets every dependence."""
-    return any(is_call(event, *DEFERRALS) for event in review.model.list_events())
+    """Whether tasks may be deferred. A compiler that runs each at once meets every dependence."""
+    events = review.model.list_events()
+    makes_tasks = any(is_call(event, TASK) for event in events)
+    return not makes_tasks or any(is_call(event, *DEFERRALS) for event in events)
 
 
 def _is_listed(item: Item, listed: Sequence[Dependence] | None, scope: Scope) -> bool | None:

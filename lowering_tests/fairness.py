@@ -11,6 +11,7 @@ from layers.evidence.values import ONE, Value, combine, smaller
 from layers.openmp.entries import Role
 from layers.openmp.specification import list_directives
 from lowering_tests.formulas import Scope, agree_with_any
+from lowering_tests.host_clauses import name_code
 from lowering_tests.original import Original
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
@@ -42,7 +43,7 @@ def check_fairness(review: Review, original: Original, region: Region, launch: L
         what = f"{name}, whose value can't be worked out"
         if wanted and review.is_broken(kept, what, launch.place):
             message = f"the {name} of {region} doesn't reach the launch unchanged"
-            code = f"{name.replace('_', '-')}-changed"
+            code = name_code(name)
             review.report(
                 code, message, launch.place, scope.show(wanted[0]), scope.show(given), name
             )

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from layers.evidence.offload import Call, Function
+from layers.evidence.offload import Call, Event, Function
 from layers.evidence.values import ONE, ZERO, Value, combine
 from layers.openmp.directives import split_tokens
 from lowering_tests.conditions import check_condition
-from lowering_tests.dependences import check_dependences
 from lowering_tests.flow import find_index
 from lowering_tests.formulas import agree_with_any
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
-from lowering_tests.runtime_calls import DEFERRALS, FORK, TASK, is_call, name_call
+from lowering_tests.runtime_calls import DISTRIBUTE_CHUNKS, FORK, is_call, name_call
 
 # libomp's numbers. Clang has a number of its own for `primary`.
 _BINDINGS = {"master": (2,), "primary": (2, 5), "close": (3,), "spread": (4,)}
@@ -67,65 +66,61 @@ def _check_fork_condition(
 
 
 def _check_num_threads(review: Review, region: Region, fork: Call, requests: list[Call]) -> None:
-    if not (size := region.sizes.get("num_threads")):
-        return
     names = ("push_num_threads", "push_num_threads_list")
     request = next((call for call in requests if is_call(call, *names)), None)
-    scope = region.locate_scope(fork)
-    holds: bool | None = None if request else False
-    given = "no request"
-    if request and is_call(request, names[0]) and request.arguments[2:]:
-        choices = [size, combine("?:", region.find_condition("parallel") or ONE, size, ONE)]
-        holds = agree_with_any(choices, request.arguments[2], scope)
-        given = scope.show(request.arguments[2])
-    place = (request or fork).place
-    if review.is_broken(holds, "num_threads, whose value can't be worked out", place):
-        message = f"the num_threads of {region} doesn't reach the runtime unchanged"
-        review.report("num-threads-changed", message, place, scope.show(size), given, "num_threads")
+    size, condition = region.sizes.get("num_threads"), region.find_condition("parallel")
+    given = request.arguments[2] if request and request.arguments[2:] else None
+    if not size:
+        if request and given and given.constant and not condition and not _is_in_league(region):
+            _report_unasked(review, region, request, "num_threads")
+    elif not request:
+        review.count()
+        _report_changed(review, region, fork, "num_threads", region.scope.show(size), "no request")
+    elif given and is_call(request, names[0]):
+        choices = [size, combine("?:", condition or ONE, size, ONE)]
+        check_operand(review, region, request, "num_threads", choices, given)
+    else:
+        review.leave_undecided("num_threads, whose value can't be worked out", request.place)
+
+
+def _is_in_league(region: Region) -> bool:
+    """Whether it runs in `teams` or `target`, whose thread limit a compiler may apply itself."""
+    constructs = (region.construct, *region.construct.list_enclosing())
+    return any(leaf in ("teams", "target") for c in constructs for leaf in c.directive.leaves)
 
 
 def _check_binding(review: Review, region: Region, fork: Call, requests: list[Call]) -> None:
     clause = region.construct.directive.find("proc_bind")
-    if not clause or clause.argument not in _BINDINGS:
-        return
     request = next((call for call in requests if is_call(call, "push_proc_bind")), None)
     number = request.arguments[-1].constant if request and request.arguments else None
+    given = next((name for name, numbers in _BINDINGS.items() if number in numbers), None)
+    if not clause and request and given:
+        _report_unasked(review, region, request, "proc_bind")
+    if not clause or clause.argument not in _BINDINGS:
+        return
     holds = None if request and number is None else number in _BINDINGS[clause.argument]
-    place = (request or fork).place
-    if review.is_broken(holds, "proc_bind, whose value can't be worked out", place):
-        names = (name for name, numbers in _BINDINGS.items() if number in numbers)
-        given = next(names, number) if request else "no request"
-        message = f"the proc_bind of {region} doesn't reach the runtime unchanged"
-        review.report("proc-bind-changed", message, place, clause.argument, given, "proc_bind")
+    event = request or fork
+    if review.is_broken(holds, "proc_bind, whose value can't be worked out", event.place):
+        found = (given or number) if request else "no request"
+        _report_changed(review, region, event, "proc_bind", clause.argument, found)
 
 
-def check_task(review: Review, region: Region, allocation: Call, function: Function) -> None:
-    later = function.events[find_index(function.events, allocation) + 1 :]
-    own = takewhile(lambda event: not is_call(event, TASK), later)
-    calls = [event for event in own if isinstance(event, Call)]
-    if allocation.source_line:
-        calls = [call for call in calls if call.source_line in region.lines]
-    condition = region.find_condition("task")
-    if condition and (deferral := next((c for c in calls if is_call(c, *DEFERRALS)), None)):
-        # Any task may be run at once, but one whose condition is false must be.
-        check_condition(review, region, condition, deferral, may_skip=True)
-    if region.dependences:
-        starts = [call for call in calls if is_call(call, *DEFERRALS, "omp_task_begin_if0")]
-        for start in starts[:2]:
-            before = calls[: find_index(calls, start) + 1]
-            if not start.dead:
-                check_dependences(review, region, start, before)
+def check_cancel(review: Review, region: Region, calls: list[Call]) -> None:
+    """Judge that a `cancel` asks the runtime, exactly when its `if` clause holds."""
+    condition = region.find_condition("cancel")
+    if calls and condition:
+        for call in calls:
+            check_condition(review, region, condition, call)
+    elif not region.may_vanish:
+        review.count()
+        if all(call.dead for call in calls):
+            review.report("call-missing", f"{region} has no __kmpc_cancel call", region.place)
 
 
 def check_filter(review: Review, region: Region, call: Call) -> None:
     """Judge which thread is chosen. For `master`, and without the clause, that is thread 0."""
-    scope, wanted = region.locate_scope(call), region.filter or ZERO
     given = call.arguments[2] if call.arguments[2:] else ZERO
-    holds = agree_with_any([wanted], given, scope)
-    if review.is_broken(holds, "a filter, whose value can't be worked out", call.place):
-        message = f"{region} runs on another thread than its filter names"
-        expected, found = scope.show(wanted), scope.show(given)
-        review.report("filter-changed", message, call.place, expected, found, "filter")
+    check_operand(review, region, call, "filter", [region.operands.get("filter", ZERO)], given)
 
 
 def check_teams(review: Review, region: Region, fork: Call, function: Function) -> None:
@@ -136,26 +131,33 @@ def check_teams(review: Review, region: Region, fork: Call, function: Function) 
     arguments = request.arguments[-2:] if isinstance(request, Call) else (ZERO, ZERO)
     for clause, given in zip(("num_teams", "thread_limit"), arguments, strict=False):
         if size := region.sizes.get(clause):
-            _check_bound(review, region, fork, clause, size, given)
+            check_operand(review, region, fork, clause, [size], given)
 
 
-def _check_bound(
-    review: Review, region: Region, fork: Call, clause: str, size: Value, given: Value
-) -> None:
-    scope = region.locate_scope(fork)
-    holds = agree_with_any([size], given, scope)
-    if review.is_broken(holds, f"{clause}, whose value can't be worked out", fork.place):
-        code = f"{clause.replace('_', '-')}-changed"
-        message = f"the {clause} of {region} doesn't reach the runtime unchanged"
-        review.report(code, message, fork.place, scope.show(size), scope.show(given), clause)
+def check_distribution(review: Review, region: Region, opener: Call | None) -> None:
+    """Judge a `dist_schedule`. Without that clause the compiler may choose."""
+    if not region.construct.directive.find("dist_schedule"):
+        return
+    position, chunk = _CHUNK_POSITIONS["for_static_init"], region.operands.get("dist_schedule")
+    if not opener or not opener.arguments[position:]:
+        review.leave_undecided("a dist_schedule that the code applies itself", region.place)
+    elif (opener.arguments[2].constant == DISTRIBUTE_CHUNKS) != bool(chunk):
+        review.count()
+        kinds = (_STATIC_CHUNKED, _STATIC) if chunk else (_STATIC, _STATIC_CHUNKED)
+        _report_changed(review, region, opener, "dist_schedule", *kinds)
+    elif chunk:
+        check_operand(review, region, opener, "dist_schedule", [chunk], opener.arguments[position])
 
 
 def check_schedule(review: Review, region: Region, opener: Call) -> None:
-    """Judge a loop's schedule. Without a clause, and with `auto`, the compiler may choose."""
+    """Judge a loop's schedule. Without a clause, and with `auto`, the compiler may choose.
+
+    So it may with `order(concurrent)`, under which no program can tell who runs an iteration.
+    """
     directive = region.construct.directive
     clause, ordered = directive.find("schedule"), directive.find("ordered")
     position = _CHUNK_POSITIONS.get(name_call(opener) or "")
-    if not (clause or ordered):
+    if not (clause or ordered) or directive.find("order"):
         return
     code = opener.arguments[2].constant if position and opener.arguments[position:] else None
     if code is None or not position:
@@ -166,20 +168,18 @@ def check_schedule(review: Review, region: Region, opener: Call) -> None:
     found = _SCHEDULES.get(number - _ORDERED if is_ordered else number, f"number {number}")
     *before, after = split_tokens(clause.tokens or (), ":") if clause else [("auto",)]
     modifiers, kind = {word for part in before for word in part}, "".join(after[:1])
-    wanted = _STATIC_CHUNKED if kind == _STATIC and region.chunk else kind
+    chunk = region.operands.get("schedule")
+    wanted = _STATIC_CHUNKED if kind == _STATIC and chunk else kind
     review.count()
     if kind != "auto" and found != wanted:
-        _report_schedule(review, region, opener, wanted, found)
+        _report_changed(review, region, opener, "schedule", wanted, found)
     elif "monotonic" in modifiers and code & _NONMONOTONIC and kind != _STATIC:
-        _report_schedule(review, region, opener, "monotonic", "nonmonotonic")
+        _report_changed(review, region, opener, "schedule", "monotonic", "nonmonotonic")
     elif ordered and not ordered.tokens and not is_ordered and _holds_ordered(region):
-        _report_schedule(review, region, opener, f"ordered {wanted}", found)
+        _report_changed(review, region, opener, "schedule", f"ordered {wanted}", found)
     elif wanted in (_STATIC_CHUNKED, "dynamic", "guided") and "simd" not in modifiers:
-        scope, given = region.locate_scope(opener), opener.arguments[position]
-        holds = agree_with_any([region.chunk or ONE], given, scope)
-        if review.is_broken(holds, "a chunk size that can't be worked out", opener.place):
-            chunks = (f"chunks of {scope.show(size)}" for size in (region.chunk or ONE, given))
-            _report_schedule(review, region, opener, *chunks)
+        given = opener.arguments[position]
+        check_operand(review, region, opener, "schedule", [chunk or ONE], given)
 
 
 def _holds_ordered(region: Region) -> bool:
@@ -189,6 +189,30 @@ def _holds_ordered(region: Region) -> bool:
     )
 
 
-def _report_schedule(review: Review, region: Region, opener: Call, wanted: str, found: str) -> None:
-    message = f"the schedule of {region} doesn't reach the runtime unchanged"
-    review.report("schedule-changed", message, opener.place, wanted, found, "schedule")
+def check_operand(
+    review: Review, region: Region, event: Event, clause: str, choices: list[Value], given: Value
+) -> None:
+    """Judge that the runtime is given a clause's operand, in one of its allowed forms."""
+    scope = region.locate_scope(event)
+    holds = agree_with_any(choices, given, scope)
+    if review.is_broken(holds, f"{clause}, whose value can't be worked out", event.place):
+        _report_changed(review, region, event, clause, scope.show(choices[0]), scope.show(given))
+
+
+def _report_changed(
+    review: Review, region: Region, event: Event, clause: str, wanted: object, found: object
+) -> None:
+    message = f"the {clause} of {region} doesn't reach the runtime unchanged"
+    review.report(name_code(clause), message, event.place, wanted, found, clause)
+
+
+def _report_unasked(review: Review, region: Region, request: Call, clause: str) -> None:
+    review.count()
+    message = f"{region} has no {clause} clause, but the runtime is told of one"
+    review.report(name_code(clause), message, request.place, clause=clause)
+
+
+def name_code(clause: str) -> str:
+    """Return the code of the finding that a clause has changed."""
+    is_schedule = clause in ("dist_schedule", "grainsize", "num_tasks")
+    return "schedule-changed" if is_schedule else f"{clause.replace('_', '-')}-changed"

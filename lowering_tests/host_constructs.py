@@ -13,6 +13,7 @@ from layers.evidence.offload import Call, Function, OffloadModel, Place, Store
 from layers.openmp.constructs import Construct
 from layers.openmp.directives import read_directive
 from lowering_tests import host_clauses
+from lowering_tests.accesses import find_root, list_accesses
 from lowering_tests.atomics import check_atomics
 from lowering_tests.barriers import check_barriers
 from lowering_tests.dependences import check_dependences
@@ -21,24 +22,28 @@ from lowering_tests.leaves import (
     NEEDED_CALLS,
     OPENERS,
     OUTLINING,
+    WAIT_FOR_SOME,
     Leaf,
     flatten_frame,
     list_leaves,
     may_add_calls,
 )
 from lowering_tests.original import Original
-from lowering_tests.private_copies import check_private_copies
+from lowering_tests.private_copies import check_private_copies, check_task_reductions
 from lowering_tests.reach import explain_reach
+from lowering_tests.regions import Region
 from lowering_tests.review import Review
 from lowering_tests.runtime_calls import (
     FORK,
     LOOP_OPENERS,
     TASK,
+    distributes,
     find_outlined,
     is_call,
     is_foreign,
     name_call,
 )
+from lowering_tests.tasks import check_task
 
 _TASKS_AND_TEAMS = OUTLINING - {"parallel", "target"}
 _NEED_LOWERING = {*NEEDED_CALLS, *OPENERS, *OUTLINING, "do", "atomic", "barrier"}
@@ -104,11 +109,14 @@ class _Frame:
             self._check_worksharing()
             self._check_taskwaits()
             self._check_filters()
+            self._check_exclusion()
+        self._check_distribution()
+        self._check_cancellations()
         self._check_atomics()
 
     def _list_starts(self, *names: str) -> list[Call]:
         """Return the forks or tasks, without those of a target region's copy for the host."""
-        targets = [self._original.regions[leaf.construct] for leaf in self._find("target")]
+        targets = self._list_regions("target")
         own = {leaf.construct.line for leaf in self._leaves if leaf.name != "target"}
         starts = []
         for call in self._calls:
@@ -121,6 +129,9 @@ class _Frame:
 
     def _find(self, *names: str) -> list[Leaf]:
         return [leaf for leaf in self._leaves if leaf.name in names]
+
+    def _list_regions(self, *names: str) -> list[Region]:
+        return [self._original.regions[leaf.construct] for leaf in self._find(*names)]
 
     def _check_forks(self) -> None:
         review, name = self._review, self._function.name
@@ -162,6 +173,8 @@ class _Frame:
         others = OUTLINING.intersection(leaf.construct.directive.leaves) - {leaf.name}
         if leaf.name in ("parallel", "teams") and not others:
             check_private_copies(review, region, start, outlined.events, ())
+        elif leaf.name == "taskloop" and region.reductions:
+            check_task_reductions(review, region, outlined.events)
         elif not leaf.depth and region.reductions:
             review.leave_undecided("a reduction across tasks or nested teams", region.place)
         _Frame(review, self._original, leaf.list_inner(), outlined, region.stores or []).check()
@@ -176,22 +189,25 @@ class _Frame:
         for leaf, start in zip(leaves, starts, strict=True):
             region = self._original.regions[leaf.construct]
             with self._review.about(leaf.construct):
-                if leaf.name == "task" and not region.dead:
-                    host_clauses.check_task(self._review, region, start, self._function)
+                if leaf.name in ("task", "taskloop") and not region.dead:
+                    check_task(self._review, region, start, self._function)
                 elif leaf.name == "teams":
                     host_clauses.check_teams(self._review, region, start, self._function)
                 self._enter(leaf, start)
 
     def _check_calls(self) -> bool:
-        made = Counter(map(name_call, self._calls))
+        # A loop without iterations may keep its calls in a branch that never runs.
+        live = (call for call in self._calls if not call.dead or is_call(call, *LOOP_OPENERS))
+        made = Counter(map(name_call, live))
+        leaves = [leaf for leaf in self._leaves if not self._original.regions[leaf.construct].dead]
         complete = True
         for names in dict.fromkeys(NEEDED_CALLS.values()):
-            own = [leaf for leaf in self._leaves if NEEDED_CALLS.get(leaf.name) == names]
+            own = [leaf for leaf in leaves if NEEDED_CALLS.get(leaf.name) == names]
             count = sum(made[name] for name in names)
             self._review.count(len(own))
             if count < len(own):
                 leaf, function = own[count], self._function.name
-                message = f"'{function}' lacks a __kmpc_{names[0]} call for a '{leaf.name}'"
+                message = f"'{function}' lacks a __kmpc_{names[0]} call for {leaf}"
                 with self._review.about(leaf.construct):
                     self._review.report("call-missing", message, leaf.place, len(own), count)
                 complete = False
@@ -202,6 +218,7 @@ class _Frame:
         review, events = self._review, self._function.events
         leaves = self._find(*OPENERS)
         openers = [call for call in self._calls if is_call(call, *LOOP_OPENERS, "single")]
+        openers = [call for call in openers if not distributes(call)]
         if len(openers) != len(leaves):
             for leaf in leaves:
                 if leaf.has("schedule", "reduction", "private", "firstprivate", "lastprivate"):
@@ -218,6 +235,14 @@ class _Frame:
                     others = [store for store in self._stores if id(store) not in own]
                     check_private_copies(review, region, opener, events[first:last], others)
 
+    def _check_distribution(self) -> None:
+        regions = self._list_regions("distribute")
+        openers = [call for call in self._calls if distributes(call)]
+        for index, region in enumerate(regions):
+            with self._review.about(region.construct):
+                opener = openers[index] if len(openers) == len(regions) else None
+                host_clauses.check_distribution(self._review, region, opener)
+
     def _check_filters(self) -> None:
         leaves = self._find("master", "masked")
         calls = [call for call in self._calls if is_call(call, *NEEDED_CALLS["masked"])]
@@ -226,17 +251,17 @@ class _Frame:
             if len(calls) == len(leaves):
                 with self._review.about(leaf.construct):
                     host_clauses.check_filter(self._review, region, calls[index])
-            elif region.filter:
+            elif "filter" in region.operands:
                 self._review.leave_undecided("a filter among other calls", leaf.place)
 
     def _check_taskwaits(self) -> None:
         """Judge the dependences of each `taskwait`, which may also wait for all tasks."""
-        leaves = self._find("taskwait")
+        leaves = self._find("taskwait", WAIT_FOR_SOME)
         runtime = [call for call in self._calls if name_call(call)]
         waits = [
             call
             for call, following in zip_longest(runtime, runtime[1:])
-            if is_call(call, *NEEDED_CALLS["taskwait"])
+            if is_call(call, *NEEDED_CALLS[WAIT_FOR_SOME])
             and not (following and is_call(following, "omp_task_begin_if0"))
         ]
         if len(waits) > len(leaves):  # A device construct waits for its own dependences.
@@ -247,7 +272,7 @@ class _Frame:
             ]
         for index, leaf in enumerate(leaves):
             region = self._original.regions[leaf.construct]
-            if leaf.name != "taskwait" or not region.dependences:
+            if leaf.name != WAIT_FOR_SOME:
                 continue
             if len(waits) == len(leaves):
                 with self._review.about(leaf.construct):
@@ -256,14 +281,34 @@ class _Frame:
                 self._review.leave_undecided("a taskwait among other waits", leaf.place)
 
     def _check_atomics(self) -> None:
-        regions = [self._original.regions[leaf.construct] for leaf in self._find("atomic")]
-        if regions := [region for region in regions if not region.dead]:
-            updates = (region for region in regions if len(region.stores or ()) == 1)
-            atomic = {
-                id(store)
-                for region in updates
-                if not region.construct.directive.find("read")
-                for store in region.stores or ()
-            }
-            plain = [store for store in self._stores if id(store) not in atomic]
-            check_atomics(self._review, regions, self._function.events, plain)
+        regions = [region for region in self._list_regions("atomic") if not region.dead]
+        check_atomics(self._review, regions, self._function.events, self._stores)
+
+    def _check_exclusion(self) -> None:
+        """Check that what only one thread at a time may change is changed so."""
+        regions = self._list_regions("critical", "ordered", "single", "master", "masked")
+        regions = [region for region in regions if len(region.construct.directive.leaves) == 1]
+        inside = {id(store) for region in regions for store in region.stores or ()}
+        outside = [store for store in self._stores if id(store) not in inside]
+        copied = {i.name for own in self._list_regions(*OPENERS) for i in (*own.copies, *own.items)}
+        for region in regions:
+            scope = region.scope
+            roots = {find_root(store.address, scope) for store in region.stores or ()}
+            roots -= {find_root(store.address, scope) for store in outside}
+            for access in list_accesses(self._function.events, scope):
+                name = access.root[0] if access.root and access.root in roots else None
+                if name and access.is_racy_store and name not in copied | scope.copied:
+                    message = f"any thread may change '{name}' here, outside {region}"
+                    with self._review.about(region.construct):
+                        self._review.report("exclusion-lost", message, access.event.place)
+                    return
+
+    def _check_cancellations(self) -> None:
+        regions = self._list_regions("cancel")
+        calls = [call for call in self._calls if is_call(call, "cancel")]
+        for index, region in enumerate(regions):
+            with self._review.about(region.construct):
+                if len(calls) in (0, len(regions)):
+                    host_clauses.check_cancel(self._review, region, calls[index : index + 1])
+                else:
+                    self._review.leave_undecided("a cancel among other calls", region.place)

@@ -13,15 +13,15 @@ from lowering_tests import host_clauses
 from lowering_tests.atomics import name_access
 from lowering_tests.conditions import check_condition
 from lowering_tests.dependences import check_dependences
-from lowering_tests.leaves import NEEDED_CALLS, Leaf
+from lowering_tests.leaves import NEEDED_CALLS, WAIT_FOR_SOME, Leaf
 from lowering_tests.original import Original
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
-from lowering_tests.runtime_calls import BARRIERS, FORK, LOOP_OPENERS, TASK, is_call
+from lowering_tests.runtime_calls import BARRIERS, FORK, LOOP_OPENERS, TASK, distributes, is_call
+from lowering_tests.tasks import check_task
 
-_STARTS = NEEDED_CALLS | {"sections": LOOP_OPENERS, "teams": ("fork_teams",)}
+_STARTS = NEEDED_CALLS | {"sections": LOOP_OPENERS, "teams": ("fork_teams",), "taskloop": (TASK,)}
 _REDUCTIONS = ("reduce", "reduce_nowait")
-_DISTRIBUTE_SCHEDULES = (91, 92)
 
 _Calls = list[tuple[Call, Function]]
 
@@ -51,7 +51,9 @@ def check_host_lines(review: Review, original: Original) -> None:
 
 
 def _is_judged(leaf: Leaf) -> bool:
-    return leaf.name in (*_STARTS, "parallel", "barrier", "atomic")
+    if leaf.name == "distribute":
+        return leaf.has("dist_schedule")
+    return leaf.name in (*_STARTS, "parallel", "barrier", "atomic", "cancel")
 
 
 def _check_leaf(review: Review, region: Region, leaf: Leaf, within: _Calls) -> None:
@@ -65,6 +67,11 @@ def _check_leaf(review: Review, region: Region, leaf: Leaf, within: _Calls) -> N
             review.report("atomic-lost", message, region.place)
     elif leaf.name == "parallel":
         _check_parallel(review, region, own)
+    elif leaf.name == "cancel":
+        host_clauses.check_cancel(review, region, [c for c, _ in own if is_call(c, "cancel")])
+    elif leaf.name == "distribute":
+        opener = next((call for call, _ in own if distributes(call)), None)
+        host_clauses.check_distribution(review, region, opener)
     elif leaf.name == "barrier":
         if not any(is_call(call, *BARRIERS) for call, _ in own):
             review.report("barrier-missing", f"{leaf} was dropped", leaf.place)
@@ -75,7 +82,7 @@ def _check_leaf(review: Review, region: Region, leaf: Leaf, within: _Calls) -> N
         if leaf.ends_with_barrier and not any(is_call(call, *BARRIERS) for call in ends):
             message = f"no barrier ends {leaf}, which lacks nowait"
             review.report("barrier-missing", message, leaf.place)
-    elif leaf.name in ("for", "sections"):
+    elif leaf.name in ("for", "sections", "taskloop"):
         _report_missing_loop(review, region, leaf)
         return
     else:
@@ -90,11 +97,7 @@ def _find_starts(leaf: Leaf, calls: _Calls) -> _Calls:
     starts = [(call, function) for call, function in calls if is_call(call, *names)]
     if names is not LOOP_OPENERS:
         return starts
-    return [(call, function) for call, function in starts if not _distributes(call)]
-
-
-def _distributes(opener: Call) -> bool:
-    return any(code.constant in _DISTRIBUTE_SCHEDULES for code in opener.arguments[2:3])
+    return [(call, function) for call, function in starts if not distributes(call)]
 
 
 def _report_missing_loop(review: Review, region: Region, leaf: Leaf) -> None:
@@ -116,8 +119,8 @@ def _check_start(
     elif leaf.name == "teams":
         host_clauses.check_teams(review, region, call, function)
     elif is_call(call, TASK):
-        host_clauses.check_task(review, region, call, function)
-    elif leaf.name == "taskwait" and region.dependences:
+        check_task(review, region, call, function)
+    elif leaf.name == WAIT_FOR_SOME:
         check_dependences(review, region, call, [call])
 
 

@@ -14,8 +14,9 @@ from layers.evidence.values import Value
 from layers.openmp.entries import Role
 from layers.openmp.specification import list_directives
 from lowering_tests.accesses import find_root
-from lowering_tests.atomics import name_access
-from lowering_tests.formulas import find_variable, is_computed_literal
+from lowering_tests.atomics import may_be_volatile, name_access
+from lowering_tests.formulas import find_variable, is_computed_literal, list_names
+from lowering_tests.kernel_clauses import check_kernel_clauses
 from lowering_tests.original import Original
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
@@ -23,6 +24,11 @@ from lowering_tests.review import Review
 _TEAMS = list_directives(Role.TEAM)
 _LOCKING = re.compile(r"(?i)(?<!b)lock|acquire|critical")
 _INDIVISIBLE = re.compile(r"(?i)atomic|reduc|combine")
+_NEEDED_CALLS = {
+    "critical": re.compile(f"{_LOCKING.pattern}|atomic"),
+    "barrier": re.compile("(?i)barrier|sync"),
+    "flush": re.compile("(?i)fence|flush|barrier|sync"),
+}
 
 
 def check_kernel(
@@ -32,32 +38,31 @@ def check_kernel(
         return
     _check_literals(review, region, launch, kernel)
     inner = [original.regions[construct] for construct in region.construct.walk()]
+    is_serial = launch.teams.constant == 1 and launch.threads.constant == 1
     for own in inner:
-        for name in _list_unread_clauses(own, is_target=own is region):
-            review.leave_undecided(f"the {name} clause inside a kernel", own.place)
-    if launch.teams.constant == 1 and launch.threads.constant == 1:
-        return
-    for own in inner:
-        outer = (own.construct, *own.construct.list_enclosing())
-        on_device = outer[: outer.index(region.construct) + 1]
-        if own.dead or all(_TEAMS.isdisjoint(c.directive.leaves) for c in on_device):
+        if own.dead:
             continue
         with review.about(own.construct):
-            if own.name == "atomic" and name_access(own) == "update":
-                _check_atomic(review, own, inner, kernel)
-            for item in own.reductions:
-                _check_reduction(review, region, own, item.name or "", kernel)
+            check_kernel_clauses(review, region, own, launch, kernel)
+            leaves = (c.directive.leaves for c in own.list_enclosing_in(region))
+            if not is_serial and any(map(_TEAMS.intersection, leaves)):
+                _check_races(review, own, inner, launch, kernel)
 
 
-def _list_unread_clauses(region: Region, *, is_target: bool) -> list[str]:
-    """Return the clauses that are checked on the host, but that a kernel applies in its own way."""
-    directive = region.construct.directive
-    names = [name for name in ("schedule", "proc_bind", "filter") if directive.find(name)]
-    if any(region.find_condition(leaf) for leaf in {"parallel", "task"} & set(directive.leaves)):
-        names.append("if")
-    if region.dependences and not is_target:
-        names.append("depend")
-    return names
+def _check_races(
+    review: Review, region: Region, inner: list[Region], launch: Launch, kernel: Kernel
+) -> None:
+    """`inner` are the target region and all that it holds."""
+    if region.name == "atomic" and name_access(region) != "read":
+        _check_atomic(review, region, inner, kernel)
+    elif region.name in _NEEDED_CALLS and kernel.events and launch.threads.constant != 1:
+        review.count()
+        pattern = _NEEDED_CALLS[region.name]
+        if not any(isinstance(e, Call) and pattern.search(e.name) for e in kernel.events):
+            message = f"the kernel makes no call that could stand for {region}"
+            review.report("call-missing", message, kernel.place)
+    for item in region.reductions:
+        _check_reduction(review, inner[0], region, item.name or "", launch, kernel)
 
 
 def _check_literals(review: Review, region: Region, launch: Launch, kernel: Kernel) -> None:
@@ -100,14 +105,18 @@ def _check_atomic(review: Review, atomic: Region, inner: list[Region], kernel: K
     if len(names) == 1 and names.isdisjoint(_list_changed(plain, atomic)):
         racy = next(_list_racy_stores(kernel, names.pop()), None)
     calls = [event.name for event in kernel.events if isinstance(event, Call)]
-    review.count()
-    if racy or not any(_INDIVISIBLE.search(name) or _LOCKING.search(name) for name in calls):
-        message = f"{atomic} became a plain update, without a lock or an atomic operation"
+    has_call = any(_INDIVISIBLE.search(name) or _LOCKING.search(name) for name in calls)
+    holds: bool | None = has_call and not racy
+    if not holds and name_access(atomic) == "write" and may_be_volatile(review):
+        holds = None
+    if review.is_broken(holds, "an atomic access that may be a volatile one", atomic.place):
+        kind = name_access(atomic)
+        message = f"{atomic} became a plain {kind}, without a lock or an atomic operation"
         review.report("atomic-lost", message, racy.place if racy else kernel.place)
 
 
 def _check_reduction(
-    review: Review, target: Region, region: Region, name: str, kernel: Kernel
+    review: Review, target: Region, region: Region, name: str, launch: Launch, kernel: Kernel
 ) -> None:
     carriers = _list_carriers(kernel, name)
     if not carriers or name in region.scope.copied - target.scope.copied:
@@ -124,6 +133,9 @@ def _check_reduction(
     stores = list(_list_stores(kernel.events, carriers))
     unlocked = list(_list_racy_stores(kernel, name))
     racy = [store for store in unlocked if not _may_be_one_thread(store, in_loops=not passed)]
+    is_league = "teams" in region.construct.directive.leaves and launch.teams.constant != 1
+    if is_league and not racy:
+        racy = [store for store in unlocked if _runs_in_each_team(store)]
     if unlocked and not racy:
         review.leave_undecided("a reduction that may be finished by one thread", region.place)
         return
@@ -143,6 +155,17 @@ def _may_be_one_thread(store: Store, *, in_loops: bool) -> bool:
     """Whether it stands under a condition, and (unless `in_loops`) outside any loop."""
     conditions = [guard for guard in store.guards if guard.condition]
     return bool(conditions) and (in_loops or len(conditions) == len(store.guards))
+
+
+def _runs_in_each_team(store: Store) -> bool:
+    """Whether its branches and loops choose among the threads of a team, and do no more."""
+    tests = (guard.condition.resolve() if guard.condition else None for guard in store.guards)
+    return all(test is not None and _asks_only_for_thread(test) for test in tests)
+
+
+def _asks_only_for_thread(test: Value) -> bool:
+    names = {name for name in list_names(test, "missing") if not name.startswith("offsetof")}
+    return names == {"threadIdx"} and not test.holds("unknown", "call", "address")
 
 
 def _list_changed(stores: Sequence[Store], region: Region) -> set[str]:

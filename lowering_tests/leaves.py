@@ -13,6 +13,7 @@ from lowering_tests.runtime_calls import LOOP_OPENERS, TASK, WAITS_FOR_DEPENDENC
 
 # These move their code to a function of its own.
 OUTLINING = list_directives(Role.TEAM | Role.TASK) | {"target"}
+WAIT_FOR_SOME = "taskwait with dependences"
 _CHOOSERS = ("master", "masked", "is_master")
 # Each of these leaves needs one of its calls.
 NEEDED_CALLS = {
@@ -21,7 +22,8 @@ NEEDED_CALLS = {
     "master": _CHOOSERS,
     "masked": _CHOOSERS,
     "critical": ("critical",),
-    "taskwait": ("omp_taskwait", *WAITS_FOR_DEPENDENCES),
+    "taskwait": ("omp_taskwait",),
+    WAIT_FOR_SOME: ("omp_taskwait", *WAITS_FOR_DEPENDENCES),
     "ordered": ("ordered",),
     "taskgroup": ("taskgroup",),
     "task": (TASK,),
@@ -42,10 +44,12 @@ class Leaf(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Its name in C. An `ordered` for dependences or for SIMD lanes is another construct."""
+        """Its name in C, or a name of ours where a clause makes it another construct."""
         name = self.construct.directive.leaves[self.depth]
         if name == "ordered" and self.has("depend", "doacross", "simd"):
             return "ordered without a lock"
+        if name == "taskwait" and self.has("depend"):
+            return WAIT_FOR_SOME
         return "for" if name == "do" else name
 
     @property

@@ -16,6 +16,7 @@ from lowering_tests.flow import Timelines
 from lowering_tests.formulas import Scope, agree, find_variable, is_computed_literal
 from lowering_tests.needs import DIRECTION, MODIFIERS, NONE, TO, Need, list_needs
 from lowering_tests.original import Original
+from lowering_tests.pointers import check_length
 from lowering_tests.reduction_buffers import check_buffer
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
@@ -63,6 +64,8 @@ def check_maps(
         if own:
             verdicts = (list(_judge(need, row, scope)) for row in own)
             _report(review, event, min(verdicts, key=_weigh))
+            if need.is_pointer and not need.keeps_pointer:
+                check_length(review, original, region, event, need, own[0])
         elif need.required and _may_be_untraced(need, scope, untraced):
             all_traced = False
             review.leave_undecided("rows whose variable can't be traced", event.place)
@@ -136,10 +139,10 @@ def _judge(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]:
         wanted = (bits ^ MapBits.LITERAL) & ~DIRECTION | need.directions[0]
         yield Problem("map-literal", message, _show(wanted), _show(bits))
         return
-    if need.keeps_pointer and not is_literal and row.size.constant not in (0, None):
+    if need.keeps_pointer and not is_literal and agree(ZERO, row.size, scope) is False:
         message = f"{about} must reach the kernel unchanged, because {need.reason}"
         wanted = bits & ~DIRECTION | MapBits.LITERAL
-        yield Problem("map-literal", message, _show(wanted), f"a copy of {row.size.constant} bytes")
+        yield Problem("map-literal", message, _show(wanted), f"{scope.show(row.size)} bytes")
         return
     if not is_literal and bits & DIRECTION not in need.directions:
         message = f"{about} is copied in the wrong direction; {need.reason}"
@@ -165,16 +168,14 @@ def _judge_storage(need: Need, row: Argument, scope: Scope) -> Iterator[Problem]
         return
     storage = need.storage
     begin, base = storage.begin, storage.base
-    if row.bits & MapBits.LITERAL and not need.any_size:
+    if row.bits & MapBits.LITERAL and not need.is_pointer:
         begin = base = storage.content or missing(need.text)
     pairs = [
         ("map-address", "start", begin, row.begin),
         ("map-size", "size", storage.size, row.size),
     ]
-    if need.any_size:
+    if need.is_pointer:  # `check_length` judges its size.
         del pairs[1]
-        if not row.bits & MapBits.LITERAL and row.size.constant != 0:
-            yield Problem(None, "an unlisted pointer with a length, which its section must cover")
     if base and not row.bits & MapBits.PTR_AND_OBJ:
         pairs.append(("map-address", "base", base, row.base))
     for code, what, wanted, given in pairs:

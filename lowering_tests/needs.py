@@ -47,7 +47,7 @@ class Need:
     implicit: bool | None = False
     private: bool | None = False  # Unless it is a literal, it needs a private copy.
     modifiers: MapBits | None = NONE
-    any_size: bool = False  # It is a pointer, which any part of its section identifies.
+    is_pointer: bool = False  # It may go as a literal, or as a section that starts where it points.
     keeps_pointer: bool = False  # The kernel must get the pointer itself, and not one to a copy.
 
 
@@ -150,7 +150,7 @@ def _need_pointer(need: Need, attribute: str, dialect: Dialect) -> Need:
         return need
     keeps_pointer = attribute != "map:pointer"
     return replace(
-        need, directions=(NONE, TO), literal=None, any_size=True, keeps_pointer=keeps_pointer
+        need, directions=(NONE, TO), literal=None, is_pointer=True, keeps_pointer=keeps_pointer
     )
 
 

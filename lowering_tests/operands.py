@@ -57,10 +57,10 @@ class OperandReader:
         elif clause.name == "device":
             is_ancestor = ("ancestor",) in modifiers
             region.device = missing("ancestor") if is_ancestor else self.compute(last).value
-        elif clause.name == "filter":
-            region.filter = self.compute(last).value
-        elif clause.name == "schedule" and (chunk := split_tokens(last, ",")[1:]):
-            region.chunk = self.compute(chunk[0]).value
+        elif clause.name in ("filter", "final", "grainsize", "num_tasks"):
+            region.operands[clause.name] = self.compute(last).value
+        elif clause.name.endswith("schedule") and (chunk := split_tokens(last, ",")[1:]):
+            region.operands[clause.name] = self.compute(chunk[0]).value
         elif clause.name in _SIZE_CLAUSES:
             region.sizes[clause.name] = self.compute(split_tokens(last, ",")[0]).value
         elif clause.name == "if":

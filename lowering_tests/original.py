@@ -25,9 +25,11 @@ DATA_DIRECTIVES = ("target data", "target enter data", "target exit data", "targ
 class Original:
     """One source file."""
 
-    def __init__(self, source: Source):
+    def __init__(self, source: Source, *, has_siblings: bool = False):
+        """With `has_siblings`, its program has other files."""
         self.source = source
         self.model = read_model(source)
+        self.is_whole_program = self.model.has_main and not has_siblings
         reader = _walk(source, self.model.constructs)
         self.functions: dict[str, Function] = reader.functions
         self.regions: dict[Construct, Region] = reader.regions

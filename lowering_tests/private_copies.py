@@ -6,9 +6,10 @@ original is allowed as often as the source has one outside the construct.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
-from layers.evidence.offload import Call, Event, Store
+from layers.evidence.offload import Call, Event, Scalar, Store
 from layers.evidence.values import Value, combine
 from layers.openmp.directives import join_tokens
 from lowering_tests.accesses import Access, Root, find_root, list_accesses
@@ -18,6 +19,9 @@ from lowering_tests.review import Review
 
 # The operator that combines two partial results. Those of `-` are added.
 _COMBINERS = {"+": "+", "-": "+", "*": "*", "&": "&", "|": "|", "^": "^", "&&": "&&", "||": "||"}
+_IDENTITIES = {"+": 0, "-": 0, "*": 1, "&": -1, "|": 0, "^": 0, "&&": 1, "||": 0}
+_LEAST_EXTREME = 127  # No type's limits are nearer to zero.
+_ASKS_FOR_COPY = re.compile("reduc|taskred")
 _BUILT_IN = ("integer", "real", "scalar", "pointer")
 
 
@@ -46,6 +50,8 @@ def check_private_copies(
             _check_reduction(
                 review, region, item, own + racy, allowed.count(root), is_written=root in written
             )
+            if not review.has_reported("reduction-"):
+                _check_first_value(review, item, own, region)
             continue
         stores = [access.event for access in own if isinstance(access.event, Store)]
         is_last = any(
@@ -59,6 +65,21 @@ def check_private_copies(
         elif item.clause == "lastprivate" and not own and root in written:
             message = f"the last value of {_quote(item)} never reaches the original"
             review.report("result-lost", message, start.place, clause=item.clause)
+
+
+def check_task_reductions(review: Review, region: Region, code: Sequence[Event]) -> None:
+    """Judge a `taskloop`, whose tasks must ask the runtime for their copies or merge their own."""
+    accesses = list(list_accesses(code, region.scope))
+    asks = any(isinstance(event, Call) and _ASKS_FOR_COPY.search(event.name) for event in code)
+    for item in region.reductions:
+        root = find_root(item.storage.begin, region.scope)
+        racy = [access for access in accesses if access.root == root and access.is_racy_store]
+        if asks or not root or not racy:
+            review.leave_undecided("a reduction across tasks", region.place)
+        else:
+            review.count()
+            message = f"each task changes a shared {_quote(item)} here, and not its own copy"
+            review.report("reduction-shared", message, racy[0].event.place, clause="reduction")
 
 
 def check_combiner(review: Review, item: Item, store: Store, scope: Scope) -> None:
@@ -91,6 +112,50 @@ def _check_reduction(
         for access in safe:
             if isinstance(access.event, Store):
                 check_combiner(review, item, access.event, region.scope)
+
+
+def _check_first_value(review: Review, item: Item, own: list[Access], region: Region) -> None:
+    """Judge the value from which the copy of a scalar starts, where an assignment gives it."""
+    operator = item.listed.modifiers[-1] if item.listed.modifiers else ""
+    merge = next((a.event for a in own if isinstance(a.event, Store) and a.exclusive), None)
+    if not merge or not item.storage.scalar or operator not in (*_IDENTITIES, "max", "min"):
+        return
+    first = _find_first_store(review, merge, region.scope)
+    # If the copy's declaration has a value, the first assignment is one of the source's.
+    if not first or any(store.value == first.value for store in region.stores or ()):
+        return
+    value = first.value
+    if value.op == "constant":
+        is_wrong = not _is_identity(operator, value.number, item.storage.scalar)
+    else:  # Counting the original twice changes nothing for the other operators.
+        is_wrong = operator in ("+", "-", "*", "^") and value.name == item.name
+    if is_wrong:
+        message = f"each copy of {_quote(item)} starts from a value that changes the result"
+        review.report("reduction-identity", message, first.place, found=value, clause="reduction")
+
+
+def _find_first_store(review: Review, merge: Store, scope: Scope) -> Store | None:
+    """Find the first assignment to the copy which `merge` reads."""
+    parts = (merge.value,) if merge.value.op == "variable" else merge.value.operands
+    read = (part for part in parts if part.op == "variable")
+    copies = [part for part in read if part.name not in scope.variables]
+    if len(copies) != 1:
+        return None
+    address = copies[0].operands[0].operands[0]
+    events = review.model.functions[merge.function].events
+    first = next((e for e in events if isinstance(e, Store) and e.address == address), None)
+    return first if first and first.local else None
+
+
+def _is_identity(operator: str, number: int, scalar: Scalar) -> bool:
+    if operator in _IDENTITIES:
+        is_all_ones = operator == "&" and number > 0 and not number & (number + 1)
+        return number == _IDENTITIES[operator] or is_all_ones
+    if scalar.name == "_Bool":
+        return bool(number) == (operator == "min")
+    if scalar.signed is not True and not scalar.real and number == (0 if operator == "max" else -1):
+        return True
+    return number <= -_LEAST_EXTREME if operator == "max" else number >= _LEAST_EXTREME
 
 
 def _is_merged(access: Access, own: list[Access], scope: Scope) -> bool:

@@ -45,8 +45,7 @@ class Region:
     sizes: dict[str, Value] = field(default_factory=dict)  # By their clause's name.
     conditions: dict[str, Value] = field(default_factory=dict)  # By the `if` clause's modifier.
     device: Value | None = None
-    filter: Value | None = None
-    chunk: Value | None = None
+    operands: dict[str, Value] = field(default_factory=dict)  # Of other clauses, such as `filter`.
     stores: list[Store] | None = None  # Those of its statement. None if that wasn't followed.
     dead: bool = False  # It can never run.
     fills_parent: bool = False  # It is all that the construct around it governs.
@@ -76,6 +75,11 @@ class Region:
     def find_condition(self, leaf: str) -> Value | None:
         """Return the `if` clause that applies to one of its leaves."""
         return self.conditions.get(leaf) or self.conditions.get("")
+
+    def list_enclosing_in(self, target: Region) -> list[Construct]:
+        """Return its construct and those around it, up to the target region that holds it."""
+        outer = [self.construct, *self.construct.list_enclosing()]
+        return outer[: outer.index(target.construct) + 1]
 
     def locate_scope(self, event: Event) -> Scope:
         """Return its variables, as they may appear where the generated event stands."""

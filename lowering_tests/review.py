@@ -12,6 +12,8 @@ from layers.results import Finding
 
 MAX_PLACES_NAMED = 5
 
+Truth = bool | None  # None where the evidence doesn't decide.
+
 
 class Review:
     def __init__(self, model: OffloadModel):
@@ -57,7 +59,7 @@ class Review:
         """Count facts that were judged, whether they hold or not."""
         self.checked += facts
 
-    def is_broken(self, holds: bool | None, /, what: str, place: Place) -> bool:
+    def is_broken(self, holds: Truth, /, what: str, place: Place) -> bool:
         """Count one fact, which is undecided if `holds` is None, and say whether to report it."""
         if holds is None:
             self.leave_undecided(what, place)

@@ -12,6 +12,7 @@ LOOP_OPENERS = ("for_static_init", "dispatch_init", "sections_init")
 DEFERRALS = ("omp_task", "omp_task_with_deps")
 WAITS_FOR_DEPENDENCES = ("omp_wait_deps", "omp_taskwait_deps_51")
 BARRIERS = ("barrier", "cancel_barrier", "copyprivate", "reduce", "sections_end")
+DISTRIBUTE_CHUNKS, _DISTRIBUTE = 91, 92  # libomp's numbers for the two kinds of `dist_schedule`.
 
 # Functions that stand for a call of libomp: helpers, GCC's fences, and ROSE's own runtime.
 _SYNONYMS = {
@@ -49,6 +50,12 @@ def name_call(call: Call) -> str | None:
 
 def is_call(event: Event, *names: str) -> bool:
     return isinstance(event, Call) and name_call(event) in names
+
+
+def distributes(call: Call) -> bool:
+    """Whether it starts a loop that teams share, and not threads."""
+    schedule = call.arguments[2].constant if call.arguments[2:] else None
+    return is_call(call, *LOOP_OPENERS) and schedule in (DISTRIBUTE_CHUNKS, _DISTRIBUTE)
 
 
 def is_foreign(call: Call) -> bool:

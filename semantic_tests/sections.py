@@ -20,9 +20,13 @@ def check_sections(review: Review) -> None:
         stated.setdefault(review.name_base(item.tokens), []).append(item)
     for variable in review.rules.list_variables():
         items = stated.get(variable.name)
-        if not items or variable.name in review.faulty or variable.name in review.deferred:
+        if not items or variable.name in review.faulty:
             continue
         written = review.rules.list_items(variable, "map")
+        if variable.name in review.deferred:
+            if variable.shape == "pointer" and not written:
+                _check_no_length(review, variable, items)
+            continue
         is_reduced = review.rules.list_items(variable, "reduction")
         if any(item.is_whole for item in written) or not (written or is_reduced):
             _check_whole(review, variable, items)
@@ -59,6 +63,15 @@ def _check_whole(review: Review, variable: Variable, items: list[ListItem]) -> N
         found = ", ".join(join_tokens(item.tokens) for item in items)
         message = f"the map of '{variable.name}' must cover all of it, and no more"
         review.report("semantic.map-extent", message, variable.name, found, clause="map")
+
+
+def _check_no_length(review: Review, pointer: Variable, items: list[ListItem]) -> None:
+    """A pointer's name may be a compiler's word for its empty section, but a longer one is not."""
+    for item in items:
+        if any(_spans(subscript, 0) is False for subscript in _list_subscripts(item.tokens)):
+            message = f"no clause maps '{pointer.name}', so its section must be empty"
+            expected, found = f"{pointer.name}[:0]", join_tokens(item.tokens)
+            review.report("semantic.map-extent", message, expected, found, clause="map")
 
 
 def _covers(item: ListItem, variable: Variable) -> bool | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from layers.evidence.offload import Call, Event, Function, Kernel, Parameter, Scalar
-from layers.evidence.values import Value
+from layers.evidence.values import Value, combine
 from layers.openmp.brackets import find_closer
 from layers.openmp.directives import split_tokens, tokenise
 from layers.programs.c_text import (
@@ -71,7 +71,22 @@ class DeviceReader(Walker):
                 width = min(scalar.width, arguments[2].value.constant or scalar.width)
                 read = Scalar(scalar.name, scalar.real, width, scalar.signed)
                 self._read_as.setdefault(source.name, read)
+                result = super().call(name, arguments, node)
+                self.memory.write(target, (), combine("load", source.address))
+                return result
         return super().call(name, arguments, node)
+
+    def run(self, statement: Node) -> None:
+        """Note a declaration such as `T name(a, b)` as a call of its constructor."""
+        super().run(statement)
+        for declarator in statement.children_by_field_name("declarator"):
+            listed = declarator.child_by_field_name("value")
+            if listed and listed.type == "argument_list":
+                self.expressions.unevaluated += 1
+                values = [self.expressions.evaluate(node).value for node in listed.named_children]
+                self.expressions.unevaluated -= 1
+                name = read_node(find_child(statement, "type"))
+                self.events.append(Call(name=name, arguments=(*values,), **self.context(listed)))
 
     def read_type(self, descriptor: Node) -> CType:
         """Note a cast such as `(float *)&parameter`."""

@@ -21,13 +21,21 @@ int main(void) {
 EDITS = {
     "bound.c": (FUNCTION, "s/i < n/i <= n/", True),
     "shorter.c": (FUNCTION, "s/i < n/i < n - 1/", True),
-    "parentheses.c": (FUNCTION + MAIN, "s/(i + 1)/i + 1/", True),
+    "printed.c": (FUNCTION + MAIN, "s/a.i. =/a[0] =/", True),
     "broken.c": (FUNCTION, "s/int i = 0/i = 0/", True),
     "rounded.c": (f"double k = 0.1234567, j;\n{FUNCTION}", "s/567, j/57; double j/", True),
     "exported.c": (f"static {FUNCTION}", "s/^static//", True),
     "respelled.c": (FUNCTION, "s/i++/i += 1/; s/2;/0x2;/", False),
-    "normalised.c": (FUNCTION + MAIN, "s/i < n/i <= n - 1/; s/^int main/\\n&/", False),
-    "unsure.c": (FUNCTION, "s/(i + 1)/i + 1/", None),
+    "normalised.c": (
+        FUNCTION + MAIN,
+        "s/i < n/i <= n - 1/; s/= (i.*2/&)/; s/= (i/= ((i/; s/^int main/\\n&/",
+        False,
+    ),
+    "regrouped.c": (FUNCTION, "s/(i + 1)/i + 1/", True),
+    "narrowed.c": (f"double k = 1;\n{FUNCTION}", "s/double/float/", True),
+    "dropped.c": (FUNCTION + MAIN, "/scale(3/d", True),
+    "worded.c": (f'char *mode = "w";\n{FUNCTION}', 's/"w"/"a"/', True),
+    "unsure.c": (FUNCTION, "s/a.i. =/a[0] =/", None),
 }
 
 

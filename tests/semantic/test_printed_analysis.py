@@ -50,6 +50,7 @@ EDITS = {
     "shorter rows": ("grid,", "grid[0:4][0:5],", "map-extent"),
     "later start": ("grid,", "grid[1:],", "map-extent"),
     "one member": ("both)", "both.v)", "map-extent"),
+    "a pointer with a length": ("tofrom: p[:0]", "to: p[:1]", "map-extent"),
     "shorter written map": ("p[0:n]", "p[0:1]", "map-extent"),
     "swapped parts": (
         LOOP,
