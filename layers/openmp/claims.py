@@ -162,6 +162,8 @@ def _read_modifiers(clause: str, modifiers: list[Tokens], *, fortran: bool) -> F
             fields[_BARE_MODIFIERS[clause]] = spell_operand(modifier, fortran=fortran) or "()"
         elif not is_call(modifier):
             fields[join_tokens(modifier)] = PRESENT
+        elif word == "original":
+            fields[word] = join_tokens(inside).removeprefix("sharing=")
         elif word == "iterator":
             fields[word] = ",".join(
                 _spell_iterator(i, fortran=fortran) for i in split_tokens(inside, ",")
@@ -209,6 +211,8 @@ def _spell_selector(tokens: Tokens, *, fortran: bool) -> str:
 def _spell_trait(tokens: Tokens, *, fortran: bool) -> str:
     if not is_call(tokens):
         return join_tokens(tokens)
+    if tokens[0] == "simd":  # Its properties are clauses, between which commas are optional.
+        return _spell_directive(read_directive(" ".join(("declare simd", *tokens[2:-1]))))
     *score, last = split_tokens(tokens[2:-1], ":")
     properties = sorted(
         spell_operand(p, fortran=fortran).strip("\"'") for p in split_tokens(last, ",")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from layers.openmp.brackets import find_closer
 from layers.openmp.directives import Clause, Directive, read_directive, split_tokens
 from layers.openmp.entries import Trait
-from layers.openmp.specification import LINEAR_KINDS, list_clauses
+from layers.openmp.specification import CLAUSES, DIRECTIVES, LINEAR_KINDS, list_clauses
 
 Tokens = tuple[str, ...]
 
@@ -63,7 +63,12 @@ def list_nested(directive: Directive, clause: Clause) -> list[Directive]:
         return []
     if sum(token in ("apply", "metadirective") for token in clause.tokens or ()) > _MAX_NESTED:
         return []
-    arguments = split_clause(directive, clause).arguments
+    arguments: list[Tokens] = []
+    for words in split_clause(directive, clause).arguments:
+        if arguments and words[:1] and words[0] in CLAUSES and words[0] not in DIRECTIVES:
+            arguments[-1] += words  # This comma only parts the clauses of one directive.
+        else:
+            arguments.append(words)
     texts = (" ".join(words) or "nothing" for words in arguments)
     return [read_directive(f"{directive.sentinel} {text}") for text in texts]
 

@@ -74,8 +74,8 @@ def _find_category(variable: Variable) -> str:
 def _apply_rules(
     directive: Directive, variable: Variable, listed: Sequence[tuple[str, ListItem]]
 ) -> Expectation:
-    if variable.declare_target == "enter":
-        allowed = {"map:tofrom", *list_map_companions(variable)}
+    if variable.declare_target == "enter":  # It is present, so a map of it moves nothing.
+        allowed = {"map:tofrom", "map:alloc", *list_map_companions(variable)}
         return expect_one_of(variable, "it is a declare target variable", allowed)
     for clause, item in listed:
         if clause in ("reduction", "lastprivate", "linear"):

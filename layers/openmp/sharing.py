@@ -22,6 +22,7 @@ from layers.openmp.expectations import (
     expect_error,
     expect_one_of,
 )
+from layers.openmp.features import find_version
 from layers.openmp.implicit_maps import (
     UNKNOWN_CATEGORY,
     expect_map,
@@ -319,10 +320,14 @@ class Rules:
     def _expect_fortran_counter(self, variable: Variable, leaf: int) -> Expectation:
         reason = "it is the variable of a sequential loop"
         privatisers = [i for i, name in enumerate(self._leaves) if name in _TEAMS | _TASKS]
-        if variable in self._construct.sequential_counters and leaf == privatisers[-1]:
+        # OpenMP 5.2 added `teams` to this rule, and a compiler may follow an older version.
+        is_ruled = self._leaves[leaf] != "teams" or find_version(self._construct.directive) >= "5.2"
+        if variable in self._construct.sequential_counters and leaf == privatisers[-1] and is_ruled:
             return Expectation(variable, "private", Basis.LOOP_VARIABLE, reason)
         # Around the construct that makes it private, compilers give it what they find handy.
         handy = _COUNTER_COPIES | {"shared", "map:tofrom"}
+        if variable.declare_target:
+            handy |= self._expect_map(variable).accepted
         return expect_one_of(variable, reason, handy)
 
     def _expect_sharing(self, variable: Variable, leaf: int) -> Expectation:

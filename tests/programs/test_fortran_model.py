@@ -109,3 +109,12 @@ def test_only_a_continuation_may_lack_the_blank_after_its_sentinel(read):
 )
 def test_a_main_program_needs_no_heading(read, text, has_main):
     assert read(text, "case.f90").has_main == has_main
+
+
+@pytest.mark.parametrize(
+    ("directive", "attribute"),
+    [("parallel", "private"), ("teams", None), ("teams if(teams: d > 0)", "private")],
+)
+def test_a_sequential_counter_is_private_on_teams_only_since_5_2(read, directive, attribute):
+    code = f"!$omp {directive}\ndo k = 1, 2\nend do\n!$omp end {directive.split()[0]}\nend\n"
+    assert demanded(read(code, "case.f90").constructs[0]).get("k") == attribute
