@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import re
 import sys
@@ -30,6 +29,7 @@ from layers.cli import options as shared
 from layers.errors import CompilerFailure, UsageError
 from layers.execution.cuda import DEFAULT_ARCH, CudaTarget
 from layers.execution.libraries import list_runtime, pack_libraries
+from layers.execution.node.archive import pack_bundle
 from layers.files import write_atomically
 from layers.layer import Context
 from layers.programs.model import read_model
@@ -112,10 +112,5 @@ def _lay_out_all(
 
 
 def _pack(folder: Path, runtime: Path) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        archive.write(job_runner.__file__, "__main__.py")
-        archive.write(runtime, job_runner.RUNTIME_ARCHIVE, zipfile.ZIP_STORED)
-        for file in sorted(folder.rglob("*")):
-            archive.write(file, file.relative_to(folder))
-    return packed.getvalue()
+    members = {str(path.relative_to(folder)): path for path in folder.rglob("*")}
+    return pack_bundle(Path(job_runner.__file__).read_text(), members, runtime)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 
+import msgspec
+
 from cpu_equiv.panel import Lineup
-from cpu_equiv.real_device import job_runner
+from cpu_equiv.real_device.job_runner import run_job
 from cpu_equiv.real_device.jobs import (
-    REPEATS,
     build_for_device,
     find_runtime,
     find_target,
@@ -17,10 +17,10 @@ from cpu_equiv.real_device.jobs import (
 )
 from cpu_equiv.real_device.recordings import RecordedCase, Replay, read_recording
 from cpu_equiv.settings import Settings
-from layers import process
 from layers.errors import Unavailable, UsageError
-from layers.execution.cuda import DEFAULT_ARCH, CudaTarget, find_local_arch
+from layers.execution.cuda import DEFAULT_ARCH, CudaTarget
 from layers.execution.libraries import list_runtime
+from layers.execution.node.gpu import find_gpu
 from layers.layer import Context
 
 
@@ -43,10 +43,10 @@ def obtain_runs(lineup: Lineup, settings: Settings, folder: Path) -> Replay:
 
 
 def _find_local_target(context: Context) -> CudaTarget:
-    if not (arch := context.workspace.once(("local GPU",), find_local_arch)):
+    if not (gpu := context.workspace.once(("local GPU",), find_gpu)):
         remedy = "layers bundle --out FILE, run that on a GPU node, and pass its result to --judge"
         raise Unavailable("no NVIDIA GPU was found", remedy)
-    return find_target(context.compiler, arch)
+    return find_target(context.compiler, gpu["arch"])
 
 
 def _find_recorded(lineup: Lineup, settings: Settings, path: Path, folder: Path) -> RecordedCase:
@@ -67,17 +67,8 @@ def _find_recorded(lineup: Lineup, settings: Settings, path: Path, folder: Path)
 def _run_here(lineup: Lineup, settings: Settings, folder: Path) -> RecordedCase:
     context = lineup.context
     executable = build_for_device(lineup, _find_local_target(context), folder / "build")
-    lay_out_job(lineup, settings, executable, folder / "jobs" / "0")
-    (folder / "device").write_text("cuda")
+    lay_out_job(lineup, settings, executable, folder / "job")
     (folder / "lib").mkdir()
     for name, file in list_runtime(find_runtime(context.compiler)).items():
         (folder / "lib" / name).symlink_to(file)
-    result = folder / "result.json"
-    runner = (sys.executable, "-I", job_runner.__file__)
-    ran = process.run(
-        [*runner, "--unpacked", folder, "--out", result],
-        timeout=(REPEATS + 1) * context.workspace.timeout,
-    )
-    if not ran.ok:
-        raise OSError(f"the program could not be run on the GPU: {ran.transcript()}")
-    return read_recording(result).cases[0]
+    return msgspec.convert(run_job(folder / "job", folder / "lib"), RecordedCase)

@@ -1,6 +1,7 @@
 """Run the programs of a bundle, and write what they did. It judges nothing.
 
-It is the `__main__` of a bundle, so it imports only the standard library.
+It is the `__main__` of a bundle, so it imports only `layers.execution.node` and the standard
+library.
 """
 
 from __future__ import annotations
@@ -10,23 +11,22 @@ import base64
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from layers.execution.node.archive import unpack_bundle
+from layers.execution.node.launcher import OUTPUT_LIMIT, UNSTARTED, launch
+
 VERSION = 1
 KIND = "device-runs"
 JOB_FILE = "job.json"
-RUNTIME_ARCHIVE = "runtime.tar.xz"
 LAUNCH_LOG = "launches"
 
-_OUTPUT_LIMIT = 64 << 20
 _RUNTIME_PREFIXES = ("OMP_", "KMP_", "LIBOMP")
 
 
@@ -46,44 +46,25 @@ def _run_once(job: dict[str, Any], folder: Path, libraries: Path) -> dict[str, A
         env |= job["env"] | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))}
         env["LAYERS_LAUNCH_LOG"] = str(scratch / LAUNCH_LOG)
         (scratch / LAUNCH_LOG).touch()
-        start = time.perf_counter()
-        status: int | None
-        try:
-            stdin = (folder / "stdin").read_bytes()
-            ran = subprocess.run(
-                job["argv"],
-                cwd=cwd,
-                env=env,
-                input=stdin,
-                capture_output=True,
-                timeout=job["timeout"],
-            )
-            status, stdout, stderr = ran.returncode, ran.stdout, ran.stderr
-        except subprocess.TimeoutExpired as expired:
-            status, stdout, stderr = None, expired.stdout or b"", expired.stderr or b""
+        with (folder / "stdin").open("rb") as stdin:
+            ran = launch(job["argv"], cwd, env, job["timeout"], scratch, stdin)
+        if (ran.failure or "").startswith(UNSTARTED):
+            raise OSError(f"{job['case']} {ran.failure}")
         present = {file: file.read_bytes() for file in cwd.rglob("*") if file.is_file()}
-        written = {file: data for file, data in present.items() if given.get(file) != data}
+        written = [file for file, data in present.items() if given.get(file) != data]
         return {
-            "status": status,
-            "seconds": time.perf_counter() - start,
-            "stdout": _encode(stdout),
-            "stderr": _encode(stderr),
+            "status": ran.status,
+            "seconds": (ran.ended - ran.began) * 1e-9,
+            "stdout": _encode(scratch / "stdout"),
+            "stderr": _encode(scratch / "stderr"),
             "launches": (scratch / LAUNCH_LOG).read_text(),
-            "files": {str(file.relative_to(cwd)): _encode(data) for file, data in written.items()},
+            "files": {str(file.relative_to(cwd)): _encode(file) for file in written},
         }
 
 
-def _encode(data: bytes) -> str:
-    return base64.b64encode(data[:_OUTPUT_LIMIT]).decode()
-
-
-def _unpack(bundle: Path, folder: Path) -> None:
-    with zipfile.ZipFile(bundle) as archive:
-        for member in archive.infolist():
-            Path(archive.extract(member, folder)).chmod(0o755)
-    with tarfile.open(folder / RUNTIME_ARCHIVE) as tar:
-        tar.extraction_filter = getattr(tarfile, "data_filter", None)
-        tar.extractall(folder / "lib")
+def _encode(file: Path) -> str:
+    with file.open("rb") as stream:
+        return base64.b64encode(stream.read(OUTPUT_LIMIT)).decode()
 
 
 def main() -> int:
@@ -92,13 +73,11 @@ def main() -> int:
     )
     parser.add_argument("--out", type=Path, required=True, help="the result to write")
     parser.add_argument("--jobs", type=int, default=4, help="programs at once (default: 4)")
-    parser.add_argument("--unpacked", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     try:
         with tempfile.TemporaryDirectory(prefix="layers-") as name:
-            folder = options.unpacked or Path(name)
-            if not options.unpacked:
-                _unpack(Path(sys.argv[0]), folder)
+            folder = Path(name)
+            unpack_bundle(Path(sys.argv[0]), folder)
             jobs = sorted((folder / "jobs").iterdir())
             with ThreadPoolExecutor(max(options.jobs, 1)) as pool:
                 cases = list(pool.map(lambda job: run_job(job, folder / "lib"), jobs))

@@ -17,7 +17,6 @@ from gpu_bench.bundles.rig import Rig
 from gpu_bench.bundles.rows import RowBuilder
 from gpu_bench.runner.record import (
     PLAN_FILE,
-    RUNTIME_ARCHIVE,
     VERSION,
     Campaign,
     Plan,
@@ -30,6 +29,7 @@ from gpu_bench.runner.sampler import add_earlier_samples
 from gpu_bench.spec import Bench
 from layers.errors import UsageError
 from layers.execution.libraries import pack_libraries
+from layers.execution.node.archive import pack_bundle
 from layers.files import write_atomically
 
 SIZE_LIMIT = 50_000_000
@@ -55,27 +55,22 @@ class Bundle(Struct, frozen=True):
 
     def pack(self, path: Path) -> int:
         """Write the one file, and return its size."""
-        packed = io.BytesIO()
         in_runtime = {self.folder / "lib" / name for name in self.libraries.runtime}
-        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            archive.writestr("__main__.py", _ENTRY)
-            for file in sorted(_RUNNER.glob("*.py")):
-                archive.write(file, f"runner/{file.name}")
-            for file in sorted(self.folder.rglob("*")):
-                if file.is_file() and file not in in_runtime:
-                    archive.write(file, file.relative_to(self.folder))
-            archive.write(
-                pack_libraries(self.libraries.runtime), RUNTIME_ARCHIVE, zipfile.ZIP_STORED
-            )
-            largest = sorted(archive.infolist(), key=lambda member: -member.compress_size)[:3]
-        if (size := packed.tell()) > SIZE_LIMIT:
+        members = {f"runner/{file.name}": file for file in _RUNNER.glob("*.py")}
+        for file in self.folder.rglob("*"):
+            if file.is_file() and file not in in_runtime:
+                members[str(file.relative_to(self.folder))] = file
+        packed = pack_bundle(_ENTRY, members, pack_libraries(self.libraries.runtime))
+        if (size := len(packed)) > SIZE_LIMIT:
+            listed = zipfile.ZipFile(io.BytesIO(packed)).infolist()
+            largest = sorted(listed, key=lambda member: -member.compress_size)[:3]
             parts = (f"{Path(m.filename).name} ({m.compress_size / 1e6:.0f} MB)" for m in largest)
             raise UsageError(
                 f"the bundle would take {size / 1e6:.0f} MB, and the limit is "
                 f"{SIZE_LIMIT / 1e6:.0f}; its largest parts are {', '.join(parts)}. "
                 "Make large inputs with a generator"
             )
-        write_atomically(path, packed.getvalue())
+        write_atomically(path, packed)
         return size
 
 

@@ -8,13 +8,13 @@ import shlex
 from msgspec import Struct
 
 from gpu_bench.bundles.identity import digest_compiler
-from gpu_bench.runner.machine import find_gpu
 from gpu_bench.runner.record import Device, Install, Setup, hash_file
 from layers import __version__, process
 from layers.compilers import Compiler
 from layers.errors import Unavailable, UsageError
 from layers.execution.cuda import DEFAULT_ARCH, CudaTarget, find_cuda_for, find_device_runtime
 from layers.execution.native import find_runtimes
+from layers.execution.node.gpu import find_gpu
 from layers.toolchains.cuda import Cuda
 from layers.toolchains.llvm import INSTALL_COMMAND, Llvm, find_llvm
 from layers.toolchains.native import HOST_TRIPLE

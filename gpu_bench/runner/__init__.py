@@ -1,7 +1,7 @@
 """Measure a bundle's rows, and write the campaign record. It judges nothing.
 
-This package is copied into every bundle, so it imports only itself and the standard library, and
-runs on Python 3.9.
+This package is copied into every bundle, so it imports only itself, `layers.execution.node` and the
+standard library, and runs on Python 3.9.
 """
 
 

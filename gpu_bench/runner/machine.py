@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import fcntl
-import json
 import os
 import platform
 import random
@@ -14,31 +13,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypedDict
+
+from layers.execution.node.gpu import Gpu, read_system_file
 
 from .record import Machine
-
-# In a process of its own, since the driver doesn't survive a fork of one that has used it.
-_ASK_DRIVER = """
-import ctypes, json, uuid
-cuda = ctypes.CDLL("libcuda.so.1")
-device, major, minor, version = (ctypes.c_int() for _ in range(4))
-name, bus, identity = map(ctypes.create_string_buffer, (256, 32, 16))
-if cuda.cuInit(0) or cuda.cuDeviceGet(ctypes.byref(device), 0):
-    raise SystemExit(1)
-cuda.cuDeviceGetName(name, 256, device)
-cuda.cuDeviceGetPCIBusId(bus, 32, device)
-cuda.cuDeviceGetUuid(identity, device)
-cuda.cuDeviceComputeCapability(ctypes.byref(major), ctypes.byref(minor), device)
-cuda.cuDriverGetVersion(ctypes.byref(version))
-print(json.dumps({
-    "name": name.value.decode(),
-    "uuid": str(uuid.UUID(bytes=identity.raw)),
-    "bus": bus.value.decode().lower(),
-    "arch": f"sm_{major.value}{minor.value}",
-    "driver": f"CUDA {version.value // 1000}.{version.value % 1000 // 10}",
-}))
-"""
 
 _KEEP_DRIVER = """
 import ctypes, sys
@@ -56,29 +34,8 @@ _STEERING = re.compile(
 _IDLE_WATCH_SECONDS = 0.1
 
 
-class Gpu(TypedDict):
-    name: str
-    uuid: str
-    bus: str
-    arch: str
-    driver: str
-
-
-def find_gpu() -> Gpu | None:
-    """The first GPU that `CUDA_VISIBLE_DEVICES` shows."""
-    argv = [sys.executable, "-I", "-S", "-c", _ASK_DRIVER]
-    try:
-        answer = subprocess.run(argv, capture_output=True, timeout=120, check=True).stdout
-    except subprocess.SubprocessError:
-        return None
-    gpu: Gpu = json.loads(answer)
-    if release := re.search(r"\s(\d+\.\d+[.\d]*)\s", _read_file("/proc/driver/nvidia/version")):
-        gpu["driver"] = f"{release[1]}, {gpu['driver']}"
-    return gpu
-
-
 def describe_machine(gpu: Gpu | None) -> Machine:
-    model = re.search(r"model name\s*:\s*(.*)", _read_file("/proc/cpuinfo"))
+    model = re.search(r"model name\s*:\s*(.*)", read_system_file("/proc/cpuinfo"))
     return Machine(
         host=platform.node(),
         cpu=model[1] if model else platform.machine(),
@@ -112,7 +69,7 @@ def choose_core(gpu: Gpu) -> int:
     those on its neighbours take others. Core 0 comes last, since it serves most interrupts.
     """
     allowed = sorted(os.sched_getaffinity(0))
-    mask = _read_file(f"/sys/bus/pci/devices/{gpu['bus']}/local_cpus").replace(",", "")
+    mask = read_system_file(f"/sys/bus/pci/devices/{gpu['bus']}/local_cpus").replace(",", "")
     near = [core for core in allowed if int(mask or "0", 16) >> core & 1] or allowed
     random.Random(gpu["uuid"]).shuffle(near)
     before = _count_busy_ticks()
@@ -122,7 +79,7 @@ def choose_core(gpu: Gpu) -> int:
 
 
 def _count_busy_ticks() -> dict[int, int]:
-    lines = re.findall(r"(?m)^cpu(\d+) (\d+) (\d+) (\d+)", _read_file("/proc/stat"))
+    lines = re.findall(r"(?m)^cpu(\d+) (\d+) (\d+) (\d+)", read_system_file("/proc/stat"))
     return {int(core): sum(map(int, ticks)) for core, *ticks in lines}
 
 
@@ -145,10 +102,3 @@ def hold_gpu(uuid: str, inform: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
-
-
-def _read_file(path: str) -> str:
-    try:
-        return Path(path).read_text(errors="replace")
-    except OSError:
-        return ""

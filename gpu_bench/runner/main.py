@@ -10,8 +10,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from layers.execution.node.archive import unpack_bundle
+
 from . import RunnerError
-from .record import RUNTIME_ARCHIVE
 from .sampler import add_earlier_samples
 from .session import Session, read_record
 
@@ -32,7 +33,7 @@ def main() -> int:
             signal.signal(number, lambda number, _frame: sys.exit(128 + number))
     try:
         with tempfile.TemporaryDirectory(prefix="layers-") as folder:
-            unpack(Path(sys.argv[0]), Path(folder))
+            unpack_bundle(Path(sys.argv[0]), Path(folder))
             session = Session(Path(folder), _inform)
             names = {row["name"] for row in session.campaign["plan"]["rows"]}
             if unknown := set(options.only) - names:
@@ -53,19 +54,6 @@ def main() -> int:
         _inform("interrupted; the same command resumes")
         return 128 + signal.SIGINT
     return 0
-
-
-def unpack(bundle: Path, folder: Path) -> None:
-    with zipfile.ZipFile(bundle) as archive:
-        for member in archive.infolist():
-            if member.filename != RUNTIME_ARCHIVE:
-                Path(archive.extract(member, folder)).chmod(0o755)
-        with (
-            archive.open(RUNTIME_ARCHIVE) as packed,
-            tarfile.open(fileobj=packed, mode="r|xz") as tar,
-        ):
-            tar.extraction_filter = getattr(tarfile, "data_filter", None)
-            tar.extractall(folder / "lib")
 
 
 def _inform(message: str) -> None:

@@ -16,7 +16,6 @@ from typing import Literal, TypedDict
 
 VERSION = 1
 PLAN_FILE = "plan.json"
-RUNTIME_ARCHIVE = "runtime.tar.xz"
 
 Device = Literal["cuda", "host"]
 Side = Literal["native", "candidate"]

@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from layers.execution.node.gpu import Gpu, find_gpu
+
 from . import RunnerError
-from .machine import Gpu, choose_core, describe_machine, find_gpu, hold_gpu, keep_driver_loaded
+from .machine import choose_core, describe_machine, hold_gpu, keep_driver_loaded
 from .record import (
     PLAN_FILE,
     VERSION,

@@ -11,7 +11,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from .launching import KILLED, OUTPUT_LIMIT, launch
+from layers.execution.node.launcher import KILLED, OUTPUT_LIMIT, launch
+
 from .output_rules import find_times, strip_text
 from .record import (
     SIDES,

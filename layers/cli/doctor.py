@@ -14,6 +14,7 @@ from layers.cli.options import FILE
 from layers.compilers import Compiler, open_compiler
 from layers.config import Config, load_config
 from layers.errors import Unavailable, UsageError
+from layers.execution.node.gpu import find_gpu
 from layers.files import cache_folder
 from layers.layer import Context, load_layer
 from layers.run.outcomes import explain_broken_compiler
@@ -85,7 +86,7 @@ def _show_missing(name: str, error: Unavailable) -> None:
 
 
 def _describe_gpu() -> str:
-    gpu = registry.load_object("gpu_bench.runner.machine:find_gpu")()
+    gpu = find_gpu()
     return f"{gpu['name']}, {gpu['arch']}" if gpu else "none"
 
 

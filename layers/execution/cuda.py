@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from layers import process
 from layers.errors import Unavailable
 from layers.evidence.generated import GeneratedFiles
 from layers.execution.executable import (
@@ -49,15 +46,6 @@ class CudaTarget(Struct, frozen=True):
         """Put CUDA first on PATH, where Clang's linker finds `nvlink` despite `--cuda-path`."""
         path = env.get("PATH") or prepend_paths("PATH")
         return env | {"PATH": f"{self.cuda.prefix / 'bin'}:{path}"}
-
-
-def find_local_arch() -> str | None:
-    """The architecture of the first GPU that `CUDA_VISIBLE_DEVICES` shows, if there is one."""
-    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").partition(",")[0]
-    query = ("--query-gpu=compute_cap", "--format=csv,noheader", f"--id={first}")
-    ran = process.run(["nvidia-smi", *query], timeout=60)
-    capability = re.match(r"(\d+)\.(\d)", ran.out) if ran.ok else None
-    return f"sm_{capability[1]}{capability[2]}" if capability else None
 
 
 def find_cuda_for(*installs: Llvm) -> Cuda:

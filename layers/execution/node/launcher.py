@@ -11,10 +11,11 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 OUTPUT_LIMIT = 64 << 20
 KILLED = "was killed by signal"
+UNSTARTED = "could not be started"
 _FILE_LIMIT = 4 << 30
 
 
@@ -22,10 +23,16 @@ class Launched(NamedTuple):
     failure: str | None
     began: int  # Nanoseconds of CLOCK_MONOTONIC, which the probe reads too.
     ended: int
+    status: int | None = None  # None if it ran out of time, or never started.
 
 
 def launch(
-    argv: Sequence[str], folder: Path, env: Mapping[str, str], timeout: float, streams: Path
+    argv: Sequence[str],
+    folder: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    streams: Path,
+    stdin: IO[bytes] | None = None,
 ) -> Launched:
     """Run in `folder`. Output goes to files under `streams`, so that no reader takes CPU time."""
     with (streams / "stdout").open("wb") as stdout, (streams / "stderr").open("wb") as stderr:
@@ -35,13 +42,13 @@ def launch(
                 argv,
                 cwd=folder,
                 env=env,
-                stdin=subprocess.DEVNULL,
+                stdin=stdin or subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
                 start_new_session=True,
             )
         except OSError as error:
-            return Launched(f"could not be started: {error.strerror}", began, began)
+            return Launched(f"{UNSTARTED}: {error.strerror}", began, began)
     watchdog = threading.Timer(timeout, _kill_group, [child.pid])
     try:
         watchdog.start()
@@ -54,14 +61,14 @@ def launch(
         watchdog.cancel()
         _kill_group(child.pid)
         child.wait()
-    failure = None
     if status and ended - began >= timeout * 1e9:
-        failure = f"was still running after {timeout:g} s"
-    elif status < 0:
+        return Launched(f"was still running after {timeout:g} s", began, ended)
+    failure = None
+    if status < 0:
         failure = f"{KILLED} {-status} ({signal.strsignal(-status)})"
     elif status:
         failure = f"exited with status {status}"
-    return Launched(failure, began, ended)
+    return Launched(failure, began, ended, status)
 
 
 def _kill_group(pid: int) -> None:
