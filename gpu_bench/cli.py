@@ -24,6 +24,7 @@ from layers.workspace import open_workspace
 if TYPE_CHECKING:
     from gpu_bench.bundles.bundle import Bundle
 
+_BUNDLE = shared.OutputFile(".pyz", b"PK")
 _COUNT = click.IntRange(1, 10_000)
 
 
@@ -56,8 +57,8 @@ class _Request(Struct, frozen=True):
 @click.option("--llvm", metavar="LLVM", help="Build with this llvm-N or install prefix.")
 @click.option("--runtime", metavar="LLVM", help="Run both sides on this one's libomptarget.")
 @click.option("--arch", metavar="SM", help="[default: this GPU's, or sm_90]")
-@click.option("--out", type=shared.FILE, help="Save the campaign here, or resume it.")
-@click.option("--bundle", type=shared.FILE, help="Only build, into a file for a GPU node.")
+@click.option("--out", type=shared.JSON_FILE, help="Save the campaign here, or resume it.")
+@click.option("--bundle", type=_BUNDLE, help="Only build, into a file for a GPU node.")
 @click.option("--on", "place", metavar="PLACE", help="Measure on ssh:HOST, or in slurm's queue.")
 @click.option("--judge", type=shared.FILE, help="Only judge this saved campaign.")
 @click.option("--frozen", type=shared.FILE, help="Build this campaign's generated files again.")

@@ -11,12 +11,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from layers.errors import UsageError
 from layers.files import convert_table, parse_toml, read_text, read_toml
 
 CONFIG_FILE = "layers.toml"
 KNOWN_FAILURES_FILE = "known-failures.toml"
 KNOWN_PASSES_FILE = "known-passes.toml"
 KNOWN_FILES = (KNOWN_FAILURES_FILE, KNOWN_PASSES_FILE)
+
+_MISNAMED_CONFIGS = ("Layers.toml", "LAYERS.TOML", "layers.TOML", "layers.toml.txt")
 
 Version = Annotated[str, Meta(pattern=r"^\d\.\d$")] | float
 
@@ -126,6 +129,9 @@ def load_config(explicit: Path | None = None, near: Sequence[Path] = ()) -> Conf
         for folder in (start, *start.parents):
             if (folder / CONFIG_FILE).is_file():
                 return _read_config(folder / CONFIG_FILE)
+            for misnamed in filter(Path.is_file, map(folder.joinpath, _MISNAMED_CONFIGS)):
+                message = f"nothing reads a file of this name; call it {CONFIG_FILE}"
+                raise UsageError(message, misnamed)
             project = folder / "pyproject.toml"
             if project.is_file() and re.search(r"(?m)^\s*\[+tool\.layers\b", read_text(project)):
                 return _read_config(project)

@@ -21,6 +21,8 @@ from layers.files import write_atomically
 from layers.reports.plots import save
 from layers.workspace import Workspace, open_workspace
 
+_PLOT = shared.OutputFile(".svg", rb"<\?xml|\x89PNG")
+
 
 def _read_widths(_context: object, _option: object, text: str | None) -> tuple[int, ...] | None:
     if text is None:
@@ -28,6 +30,13 @@ def _read_widths(_context: object, _option: object, text: str | None) -> tuple[i
     if not all(word.strip().isdecimal() and int(word) > 0 for word in text.split(",")):
         raise click.BadParameter("give positive whole numbers, parted by commas")
     return tuple(map(int, text.split(",")))
+
+
+def _read_flags(_context: object, _option: object, text: str | None) -> tuple[str, ...] | None:
+    try:
+        return None if text is None else tuple(shlex.split(text))
+    except ValueError as error:
+        raise click.BadParameter(f"can't split it into words: {error}") from None
 
 
 @click.command()
@@ -38,9 +47,15 @@ def _read_widths(_context: object, _option: object, text: str | None) -> tuple[i
 @click.option("--compiler", "choice", metavar="C", help="A Clang or GCC.  [default: clang]")
 @click.option("--columns", callback=_read_widths, metavar="N,N…", help="Other widths.")
 @click.option("--megabytes", type=shared.Positive(4096), help="Moved a shape.")
-@click.option("--flags", help="Other optimisation flags, for both sides.")
-@click.option("--timeout", default=3600.0, metavar="S", help="Seconds for each shape.")
-@click.option("--plot", type=shared.FILE, help="Draw the curve as SVG or PNG.")
+@click.option("--flags", callback=_read_flags, help="Other optimisation flags, for both sides.")
+@click.option(
+    "--timeout",
+    default=3600.0,
+    type=shared.Positive(1e6),
+    metavar="S",
+    help="Seconds for each shape.",
+)
+@click.option("--plot", type=_PLOT, help="Draw the curve as SVG or PNG.")
 @shared.report_options
 def sweep(name: str, samples: int, choice: str | None, plot: Path | None, **options: Any) -> None:
     """Time a kernel against its baseline over several shapes. NAME is softmax, or a folder."""
@@ -52,8 +67,7 @@ def sweep(name: str, samples: int, choice: str | None, plot: Path | None, **opti
     plan = replace(plan, **{key: options[key] for key in ("columns", "megabytes") if options[key]})
     if options["flags"] is not None:
         sides = SweepSide(plan.baseline.source), SweepSide(plan.candidate.source)
-        flags = tuple(shlex.split(options["flags"]))
-        plan = replace(plan, flags=flags, baseline=sides[0], candidate=sides[1])
+        plan = replace(plan, flags=options["flags"], baseline=sides[0], candidate=sides[1])
     rig = find_rig(options["rig_name"], int(options["vlen"]), plan.rigs)
     rows = []
     with open_workspace() as workspace:

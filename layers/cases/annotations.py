@@ -9,6 +9,7 @@ from pathlib import Path
 
 from layers.cases import Annotation, Language
 from layers.errors import UsageError, suggest
+from layers.invisible import drop_zero_width
 
 ENGINE_KEYS = frozenset({"format", "flags", "sources", "openmp", "up-to"})
 
@@ -32,7 +33,7 @@ def read_annotations(
         line += text.count("\n", counted, comment.start())
         counted = comment.start()
         for number, words in enumerate(comment[comment.lastgroup].split("\n"), line):
-            if not (match := _ANNOTATION.fullmatch(words)):
+            if not (match := _ANNOTATION.fullmatch(drop_zero_width(words))):
                 continue
             marker, key, equals, value = match.groups()
             if marker == "layers" and equals:

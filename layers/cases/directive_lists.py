@@ -15,11 +15,14 @@ from msgspec.structs import replace
 from layers.cases import DirectiveCase, Language
 from layers.errors import UsageError, suggest
 from layers.files import read_text
-from layers.invisible import refuse_hidden_directives
+from layers.invisible import drop_zero_width, refuse_hidden_directives
 
 MAX_DIRECTIVE_LENGTH = 64 << 10
 
 _SENTINEL = re.compile(r"#\s*pragma\s+omp\b|(?i:[!c*]\$omp)")
+_MISSPELLED = re.compile(
+    r"#\s*(?!pragma\b)[pP]\w+\s+(?i:omp)\b|#\s*pragma\s+(opm|omp\w|OMP)|\uff03?pragma\s+omp\b"
+)
 _MARKER = re.compile(r"([A-Za-z]+)\s*:\s*(.*)")
 _MARKERS = ("PASS", "EXPECT", "LANGUAGE", "OPENMP", "FORMAT")
 _FORTRAN_CONTINUATION = re.compile(r"(?i)^[!c*]\$omp\s*&?")
@@ -51,7 +54,7 @@ def read_directive_list(path: Path, name: str) -> list[DirectiveCase]:
             valid = "EXPECT" not in waiting
             cases.append(DirectiveCase(identity, path, number, text, language, valid, None, openmp))
             waiting = {}
-        elif marker := _read_marker(text, path, number):
+        elif marker := _read_marker(drop_zero_width(text).strip(), path, number):
             word, value = marker
             if word == "LANGUAGE":
                 c_family = "c++" if value == "c++" else "c"
@@ -76,7 +79,7 @@ def _guess_c_family(text: str) -> Language:
 def _read_marker(text: str, path: Path, line: int) -> tuple[str, str] | None:
     if re.match(r"(?i)(pass|expect)\s+(invalid|#|!\$)", text):
         raise UsageError(f"a colon is missing after {text.split()[0]}", path, line)
-    if re.match(r"#\s*(?!pragma\b)p\w+\s+omp\b|#\s*pragma\s+(opm|omp\w|OMP)", text):
+    if _MISSPELLED.match(text):
         raise UsageError("a directive starts with '#pragma omp'", path, line)
     if not (marker := _MARKER.fullmatch(text)):
         return None

@@ -19,6 +19,7 @@ from layers.cases.flags import anchor_flags
 from layers.cases.folders import (
     BENCHMARK_FILE,
     find_testsuite,
+    mentions_openmp,
     refuse_misnamed_sidecars,
     refuse_undecodable,
     walk_folder,
@@ -26,7 +27,7 @@ from layers.cases.folders import (
 from layers.cases.scripts import Script
 from layers.config import Config, Suite
 from layers.errors import UsageError, suggest
-from layers.files import MAX_TEXT_BYTES, line_of_key, read_text
+from layers.files import line_of_key, read_text
 
 EXPORTED = "Exported by layers reduce."
 
@@ -47,6 +48,10 @@ class CaseFinder:
             path = Path(os.path.abspath(given))  # noqa: PTH100 (`resolve` would follow links)
             if path.is_dir():
                 found = [case for file in self._walk(path) for case in self._read_listed(file)]
+                for suite in self._config.suites:
+                    bases = suite.list_bases(self._config.root)
+                    if all(base.is_relative_to(path) for base in bases):
+                        self._refuse_idle_globs(suite, self._list_files(suite))
             elif not path.exists():
                 raise UsageError("no such file or folder", given)
             elif not (found := self._read(path)):
@@ -58,24 +63,31 @@ class CaseFinder:
     def find_suites(self) -> list[Case]:
         cases: dict[str, Case] = {}
         for suite in self._config.suites:
-            listed = [
-                file
-                for folder in suite.list_bases(self._config.root)
-                for file in (self._walk(folder) if folder.is_dir() else [folder])
-                if file.exists()
-            ]
+            listed = self._list_files(suite)
             files = (file for file in listed if self._config.find_suite(file) is suite)
             found = [case for file in files for case in self._read_listed(file)]
             if not found and not suite.is_shadowed(self._config):
-                raise UsageError(f"the suite {suite.include} has no case", self._config.path)
+                raise UsageError(f"the suite {list(suite.include)} has no case", self._config.path)
             self._refuse_idle_globs(suite, listed)
             cases.update((case.id, case) for case in found)
         return list(cases.values())
 
+    def _list_files(self, suite: Suite) -> list[Path]:
+        return [
+            file
+            for base in suite.list_bases(self._config.root)
+            for file in (self._walk(base) if base.is_dir() else [base])
+            if os.path.lexists(file)
+        ]
+
     def _refuse_idle_globs(self, suite: Suite, files: Sequence[Path]) -> None:
         """Refuse an `include` that matches no case, which is likely to be a slip of the pen."""
-        kinds = (*LANGUAGE_BY_SUFFIX, ".txt", ".TXT", BENCHMARK_FILE)
-        candidates = dict.fromkeys(file for file in files if file.name.endswith(kinds))
+        candidates = dict.fromkeys(
+            file
+            for file in files
+            if file.name.endswith((*LANGUAGE_BY_SUFFIX, BENCHMARK_FILE))
+            or (file.suffix.lower() == ".txt" and mentions_openmp(file))
+        )
         for pattern in suite.include:
             alone = replace(self._config, suites=(Suite(include=(pattern,)),))
             if self._config.root / pattern not in candidates and not any(
@@ -89,7 +101,7 @@ class CaseFinder:
 
     def _read_listed(self, path: Path) -> list[Case]:
         """Read a file that was merely found: a corpus may hold large or binary `.txt` data."""
-        if path.suffix.lower() == ".txt" and not _mentions_openmp(path):
+        if path.suffix.lower() == ".txt" and not mentions_openmp(path):
             return []
         return self._read(path)
 
@@ -213,14 +225,3 @@ def _find_sources(annotation: Annotation) -> Iterator[Path]:
         if not path.is_file():
             raise UsageError(f"the source '{name}' doesn't exist", annotation.file, annotation.line)
         yield path
-
-
-def _mentions_openmp(path: Path) -> bool:
-    try:
-        if path.is_fifo():
-            return False
-        with path.open("rb") as stream:
-            data = stream.read(MAX_TEXT_BYTES).replace(b"\0", b"").lower()
-    except OSError as error:
-        raise UsageError(f"can't read the file: {error.strerror}", path) from None
-    return b"pragma" in data or b"$omp" in data

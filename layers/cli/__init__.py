@@ -60,6 +60,10 @@ class _Commands(click.Group):
             sys.exit(128 + signal.SIGPIPE)
         except OSError as error:
             _fail(str(error), Unavailable.exit_status)
+        except UnicodeEncodeError as error:
+            _fail(
+                f"this name is not UTF-8; rename it: {error.object[:300]}", UsageError.exit_status
+            )
         except KeyboardInterrupt:
             _fail("interrupted", 128 + signal.SIGINT)
 

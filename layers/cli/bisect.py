@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
 from layers.cli import options as shared
 from layers.cli.reduce import fault_options, read_fault_options
 from layers.config import load_config
-from layers.files import write_atomically
+from layers.reports import write_json
 from layers.reports.text import escape_controls
 
 
@@ -28,7 +27,7 @@ from layers.reports.text import escape_controls
     metavar="N",
     help="Passes that make a revision good.  [default: by how flaky the case is]",
 )
-@click.option("--json", "json_file", type=shared.FILE, help="Write the result as JSON.")
+@click.option("--json", "json_file", type=shared.JSON_FILE, help="Write the result as JSON.")
 def bisect(
     repo: Path,
     good: str,
@@ -68,5 +67,5 @@ def bisect(
     for commit in found.candidates:
         click.echo(f"  {escape_controls(history.describe_commit(job.repo, commit))}")
     if json_file:
-        write_atomically(json_file, msgspec.json.format(msgspec.json.encode(found)) + b"\n")
+        write_json(json_file, found)
     sys.exit(0 if found.first_bad else 1)

@@ -11,6 +11,7 @@ import click
 
 from layers import registry
 from layers.cli.options import FILE
+from layers.cli.toolchain import describe_llvm
 from layers.compilers import Compiler, open_compiler
 from layers.config import Config, load_config
 from layers.errors import Unavailable, UsageError
@@ -18,7 +19,7 @@ from layers.execution.node.gpu import find_gpu
 from layers.files import cache_folder
 from layers.layer import Context, load_layer
 from layers.run.outcomes import explain_broken_compiler
-from layers.toolchains import find_c_compiler
+from layers.toolchains import find_c_compiler, gcc
 from layers.toolchains.llvm import MANAGED_VERSIONS, find_llvm, list_installs
 from layers.workspace import Workspace, open_workspace
 
@@ -38,7 +39,9 @@ def doctor(choice: str | None, config_file: Path | None) -> None:
     _show("python", platform.python_version)
     _show("cc", lambda: find_c_compiler().argv[0])
     for major in dict.fromkeys([*(llvm.major for llvm in list_installs()), *MANAGED_VERSIONS]):
-        _show(f"llvm-{major}", partial(lambda name: find_llvm(name).prefix, f"llvm-{major}"))
+        _show(f"llvm-{major}", partial(_describe_llvm, major))
+    for install in gcc.list_installs():
+        click.echo(f"  {install.name:<10} {install.prefix}")
     _show("cuda", lambda: find_cuda().prefix)
     _show("gpu", _describe_gpu)
     _show("config", lambda: config.path or "none")
@@ -83,6 +86,13 @@ def _show(name: str, describe: Callable[[], object]) -> None:
 def _show_missing(name: str, error: Unavailable) -> None:
     click.echo(f"  {name:<10} {click.style('missing', fg='yellow')}: {error.message}")
     click.echo(f"  {'':<10} to mend it: {error.remedy}")
+
+
+def _describe_llvm(major: int) -> str:
+    installs = [install for install in list_installs() if install.major == major]
+    if installs and not any(install.has_runtimes for install in installs):
+        return describe_llvm(installs[0])
+    return describe_llvm(find_llvm(f"llvm-{major}"))
 
 
 def _describe_gpu() -> str:

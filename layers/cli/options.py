@@ -21,7 +21,12 @@ LAYER = click.Choice(registry.LAYER_NAMES)
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
-_INPUT_SUFFIXES = {*SIDECAR_LAYERS, *".h .hpp .cu .cuh .inc .txt .toml .output .json".split()}
+_CASE_SUFFIXES = {*LANGUAGE_BY_SUFFIX, *SIDECAR_LAYERS}
+# These may be inputs, or earlier reports that were given an odd name.
+_DOUBTFUL_SUFFIXES = {
+    *".h .hh .hpp .hxx .cu .cuh .inc .txt .toml .output .json .baseline .patch".split(),
+    *".dat .in .py .sh .mk .cmake .cfg .exp".split(),
+}
 
 
 class Positive(click.FloatRange):
@@ -37,24 +42,32 @@ class Positive(click.FloatRange):
         return number
 
 
-class ReportFile(click.Path):
+class OutputFile(click.Path):
     """A file to write. In `--html *.c`, the shell has put a source where the report should be."""
 
-    def __init__(self, opening: bytes):
+    def __init__(self, suffix: str, opening: bytes):
+        """`suffix` is the format's usual one, and `opening` a pattern for how it starts."""
         super().__init__(dir_okay=False, path_type=Path)
-        self._opening = opening  # How a report of this format starts.
+        self._suffix, self._opening = suffix, opening
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         path = Path(os.fsdecode(super().convert(value, param, ctx)))
-        suffixes = {path.suffix.lower(), Path(os.path.realpath(path)).suffix.lower()}
-        is_input = bool(suffixes & LANGUAGE_BY_SUFFIX.keys())
-        others = _INPUT_SUFFIXES - {".json"} if self._opening == b"{" else _INPUT_SUFFIXES
-        if suffixes & others and path.is_file():
-            with path.open("rb") as stream:
-                is_input = stream.read(len(self._opening)) not in (self._opening, b"")
-        if is_input:
+        if self._is_input(path) or self._is_input(Path(os.path.realpath(path))):
             self.fail(f"{click.format_filename(path)} is an input, and would be overwritten", param)
         return path
+
+    def _is_input(self, path: Path) -> bool:
+        suffix = path.suffix.lower()
+        if suffix in _CASE_SUFFIXES:
+            return True
+        if suffix == self._suffix or not path.is_file():
+            return False
+        is_script = os.access(path, os.X_OK) or path.name.lower() == "makefile"
+        if not (is_script or suffix in _DOUBTFUL_SUFFIXES):
+            return False
+        with path.open("rb") as stream:
+            start = stream.read(1000)
+        return bool(start) and not re.match(self._opening, start)
 
 
 def combine(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -75,7 +88,7 @@ def _read_shard(_context: object, _option: object, text: str | None) -> tuple[in
     return int(parts[1]), int(parts[2])
 
 
-JSON_FILE = ReportFile(b"{")
+JSON_FILE = OutputFile(".json", rb'\{\s*"(?:schema|kind)"')
 
 case_options = combine(
     click.argument("paths", nargs=-1, type=click.Path(path_type=Path)),
@@ -108,13 +121,22 @@ github_option = click.option(
 )
 document_options = combine(
     click.option(
-        "--junit", "junit_file", type=ReportFile(b"<?xml"), help="Write the report as JUnit XML."
+        "--junit",
+        "junit_file",
+        type=OutputFile(".xml", rb"<\?xml"),
+        help="Write the report as JUnit XML.",
     ),
     click.option(
-        "--html", "html_file", type=ReportFile(b"<!DOCTYPE"), help="Write it as one HTML page."
+        "--html",
+        "html_file",
+        type=OutputFile(".html", rb"\s*<!DOCTYPE"),
+        help="Write it as one HTML page.",
     ),
     click.option(
-        "--markdown", "markdown_file", type=ReportFile(b"## "), help="Write it for a pull request."
+        "--markdown",
+        "markdown_file",
+        type=OutputFile(".md", rb"## .*\n\n\*\*"),
+        help="Write it for a pull request.",
     ),
 )
 report_options = combine(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from pathlib import Path
 
 import click
 
@@ -37,7 +39,7 @@ def install(names: tuple[str, ...]) -> None:
         family, _, major = name.partition("-")
         match family:
             case "llvm":
-                place = _describe_llvm(installers.install_llvm(int(major)))
+                place = describe_llvm(installers.install_llvm(int(major)))
             case "flang":
                 place = str(installers.install_flang(int(major)).prefix)
             case "gcc":
@@ -51,12 +53,10 @@ def install(names: tuple[str, ...]) -> None:
 def list_toolchains() -> None:
     """List the installs that can be found, the preferred one of each kind first."""
     llvms = llvm.list_installs()
-    lines = [f"llvm-{found.major}: {_describe_llvm(found)}" for found in llvms]
-    lines += (f"flang-{found.major}: {found.prefix}" for found in llvms if found.flang)
-    lines += (f"{found.name}: {found.prefix}" for found in gcc.list_installs())
-    lines += (f"cuda-{found.major}: {found.prefix}" for found in cuda.list_installs())
-    for line in lines:
-        click.echo(line)
+    for found in llvms:
+        click.echo(f"llvm-{found.major}: {describe_llvm(found)}")
+    for name, prefix in _list_others(llvms):
+        click.echo(f"{name}: {prefix}")
 
 
 @toolchain.command()
@@ -68,15 +68,20 @@ def path(name: str | None) -> None:
         return
     llvms = sorted(llvm.list_installs(), key=lambda found: not found.has_runtimes)
     prefixes = [(f"llvm-{found.major}", found.prefix) for found in llvms]
-    prefixes += ((f"flang-{found.major}", found.prefix) for found in llvms if found.flang)
-    prefixes += ((found.name, found.prefix) for found in gcc.list_installs())
-    prefixes += ((f"cuda-{found.major}", found.prefix) for found in cuda.list_installs())
+    prefixes += _list_others(llvms)
     if not (prefix := next((prefix for known, prefix in prefixes if known == name), None)):
         raise Unavailable(f"no {name} was found", f"layers toolchain install {name}")
     click.echo(prefix)
 
 
-def _describe_llvm(install: llvm.Llvm) -> str:
+def _list_others(llvms: list[llvm.Llvm]) -> Iterator[tuple[str, Path]]:
+    """The name and prefix of each Flang, GCC and CUDA."""
+    yield from ((f"flang-{found.major}", found.prefix) for found in llvms if found.flang)
+    yield from ((found.name, found.prefix) for found in gcc.list_installs())
+    yield from ((f"cuda-{found.major}", found.prefix) for found in cuda.list_installs())
+
+
+def describe_llvm(install: llvm.Llvm) -> str:
     if install.has_runtimes:
         return str(install.prefix)
     lack = "no libomptarget" if install.find_library("libomp.so") else "no runtimes"

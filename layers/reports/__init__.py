@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 
 def write_json(path: Path, report: object) -> None:
     try:
-        data = msgspec.json.encode(report)
+        data = msgspec.json.format(msgspec.json.encode(report), indent=1)
     except UnicodeEncodeError:  # A file's name need not be valid UTF-8.
         import json
 
-        data = json.dumps(msgspec.to_builtins(report)).encode()
-    write_atomically(path, msgspec.json.format(data, indent=1) + b"\n")
+        data = json.dumps(msgspec.to_builtins(report), indent=1).encode()
+    write_atomically(path, data + b"\n")
 
 
 def write_reports(report: object, files: Mapping[str, Path], *, github: bool = False) -> None:

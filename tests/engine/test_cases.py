@@ -119,7 +119,20 @@ def test_an_id_is_the_same_however_the_file_is_named(find):
         ({}, "absent.c", "no such file"),
         ({"notes.txt": "hello"}, "notes.txt", "this is no case"),
         ({"x.c": b"int a;\n\0\1"}, ".", "x.c:2: this is a binary file"),
-        ({"x.c": MAIN, "y.expected": ""}, ".", "y.expected: no program"),
+        ({"x.c": MAIN, "y.expected": "", "y.o": ""}, ".", "y.expected: no program"),
+        ({"x.c": MAIN, "X.expected": ""}, "x.c", "call it x.expected"),
+        ({"x.c": MAIN, "x.expcted": ""}, ".", "call it x.expected"),
+        ({"x.c": MAIN, "x.expected.out": ""}, ".", "call it x.expected"),
+        ({"x.c": MAIN, "ReferenceResults/x.c.output": ""}, ".", "call it referenceResults/rose_x"),
+        ({"x.FOR": "!$OMP BARRIER"}, ".", "x.FOR: nothing reads this suffix"),
+        ({"b/Bench.toml": ""}, ".", "call it bench.toml"),
+        ({"layers.toml.txt": ""}, ".", "call it layers.toml"),
+        ({"x.c": MAIN, "layers.toml": "[[suite]]\ninclude = ['*.cc']"}, ".", "matches no case"),
+        ({"x.txt": "#pra\u200bgma omp barrier"}, ".", "x.txt:1: .* U.200B"),
+        ({"x.txt": "\x1a#pragma omp barrier"}, ".", "x.txt:1: .* U.001A"),
+        ({"x.txt": "#pragma omp barrier\npragma omp flush"}, ".", "x.txt:2: a directive starts"),
+        ({"x.txt": "#pragma omp barrier\n\u200bEXPECT: invalid"}, ".", "x.txt:2: no directive"),
+        ({"x.c": "//\u200b layers: flgs = -DX"}, ".", "x.c:1: unknown key"),
         ({"y.txt": "#pragma omp barrier", "y.expected": ""}, ".", "y.expected: no program"),
         ({"x.c": "// layers: up-to = ast", "x.expected": ""}, ".", "x.expected: this is never"),
         (
@@ -154,6 +167,16 @@ def test_a_named_pipe_is_not_waited_for(find, tmp_path):
         find({})
 
 
+def test_a_link_to_a_missing_folder_is_an_error(find, tmp_path):
+    (tmp_path / "more").symlink_to("gone")
+    with pytest.raises(UsageError, match="leads nowhere"):
+        find({"x.c": MAIN})
+
+
+def test_programs_whose_names_differ_in_case_each_have_their_sidecar(find):
+    assert len(find({"x.c": MAIN, "X.c": MAIN, "X.expected": ""})) == 2
+
+
 def test_prose_and_strings_are_no_annotations(find):
     text = '// layers: the depth of the net\nchar *s = "// layers: nonsense = 1";\n'
     assert find({"x.c": text})[0].annotations == ()
@@ -186,8 +209,8 @@ def test_settings_may_live_in_pyproject(find):
     assert load_config().compiler == "gcc"
 
 
-def test_a_suite_that_matches_nothing_is_an_error(find):
-    find({"layers.toml": '[[suite]]\ninclude = ["tets/*.c"]'})
+def test_a_suite_that_matches_nothing_is_an_error(find, tmp_path):
+    write_files(tmp_path, {"layers.toml": '[[suite]]\ninclude = ["tets/*.c"]'})
     with pytest.raises(UsageError, match="has no case"):
         plan_cases(Request(), load_config())
 

@@ -1,11 +1,14 @@
 """No run passes by accident, and none loses a user's file."""
 
+import json
 import os
 import tomllib
 
+import click
 import pytest
 
-from layers.reports import terminal
+from layers.cli import main
+from layers.reports import terminal, write_json
 from layers.results import CaseResult, Outcome, RunResult, Verdict, sum_up_layer
 from layers.run.blame import find_machine_fault
 from layers.run.known_failures import KnownFailures
@@ -85,8 +88,9 @@ def test_accepting_a_pass_cancels_a_ranged_entry_for_that_release_only(tmp_path)
 
 
 def test_a_compiler_that_takes_nothing_is_not_accepted(project):
-    for compiler in ("rex", "gcc"):
-        ran = project.run("list.txt", "--compiler", f"{compiler}:/bin/false", "--accept-failures")
+    write_files(project.folder, {"x.c": PROGRAM})
+    for case, compiler in (("list.txt", "rex:/bin/false"), ("x.c", "gcc:/bin/true")):
+        ran = project.run(case, "--compiler", compiler, "--accept-failures")
         assert ran.status == 3
         assert not list(project.folder.glob("known-*"))
 
@@ -147,12 +151,24 @@ def test_removing_an_entry_keeps_the_other_comments_and_the_file_s_mode(project)
     assert file.stat().st_mode & 0o777 == 0o640
 
 
-@pytest.mark.parametrize("option", [("--html", "a.c"), ("--markdown", "list.txt")])
-def test_a_report_never_overwrites_a_case(project, option):
-    write_files(project.folder, {"a.c": PROGRAM})
-    before = (project.folder / option[1]).read_text()
-    assert project.run(*option, "list.txt").status == 2
-    assert (project.folder / option[1]).read_text() == before
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ("run --html a.c", PROGRAM),
+        ("run --markdown list.txt", f"## loops\n{LOOP}"),
+        ("run --json a.expected", ""),
+        ("run --junit Makefile", "all:"),
+        ("bench --bundle a.c", PROGRAM),
+        ("sweep softmax --plot in.dat", "1"),
+        ("bisect a.c --json a.c", PROGRAM),
+    ],
+)
+def test_an_output_never_overwrites_an_input(tmp_path, arguments, text):
+    name, *words, file = arguments.split()
+    write_files(tmp_path, {file: text})
+    command = main.get_command(None, name)
+    with pytest.raises(click.BadParameter, match="is an input"):
+        command.make_context(name, [*words, str(tmp_path / file)])
 
 
 def test_a_header_whose_name_is_not_utf_8_is_watched_and_can_be_reported(tmp_path):
@@ -164,6 +180,8 @@ def test_a_header_whose_name_is_not_utf_8_is_watched_and_can_be_reported(tmp_pat
     name = os.fsdecode(b"caf\xe9.h")
     write_files(tmp_path, {"x.c": b'#include "caf\xe9.h"\n', name: PROGRAM})
     assert run().status == 0
+    write_json(tmp_path / "named.json", {"file": name})
+    assert json.loads((tmp_path / "named.json").read_text()) == {"file": name}
     write_files(tmp_path, {name: PROGRAM.replace("private(x)", "private(none)")})
     assert run("--html", "r.html", "--junit", "r.xml", "--github").status == 1
 

@@ -98,7 +98,8 @@ class Gcc(DumpingCompiler):
         return [Path(self.tool.argv[0]), *sorted(parts.values())]
 
     def preprocessor(self, language: Language) -> Tool:
-        if self._is_wrapper:  # It is under test as a whole, so it can't vouch for the source.
+        # A wrapper is under test as a whole, so it can't vouch for the source. Nor can a non-GCC.
+        if self._is_wrapper or not self.major:
             argv = super().preprocessor(language).argv
             return Tool(tuple(word for word in argv if "_OPENMP" not in word))
         if language == "fortran":  # It is preprocessed as C, which lacks this macro.
