@@ -2,14 +2,19 @@
 
 import shutil
 
+import pytest
+
 from support import ROOT, run_layers
 
 NOT_C = shutil.ignore_patterns("cxx", "fortran")  # refc declines them.
 
 
-def test_the_programs_that_run_rightly_raise_nothing_in_the_lower_layers(tmp_path):
+@pytest.mark.parametrize(
+    "shard", [1, *(pytest.param(index, marks=pytest.mark.slow) for index in (2, 3))]
+)
+def test_the_programs_that_run_rightly_raise_nothing_in_the_lower_layers(tmp_path, shard):
     shutil.copytree(ROOT / "cpu_equiv/cases", tmp_path / "own", ignore=NOT_C)
-    ran = run_layers("run", "own", "--up-to", "lowering", cwd=tmp_path)
+    ran = run_layers("run", "own", "--up-to", "lowering", "--shard", f"{shard}/3", cwd=tmp_path)
     assert ran.status == 0, ran.out
     assert set(ran.outcomes("lowering").values()) == {"passed"}
-    assert len(ran.outcomes("lowering")) > 100
+    assert len(ran.outcomes("lowering")) > 30
