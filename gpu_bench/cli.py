@@ -49,8 +49,8 @@ class _Request(Struct, frozen=True):
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[DIR]...")
 @click.option("--device", type=click.Choice(["cuda", "host"]), help="[default: cuda]")
-@click.option("--compiler", metavar="C", help="KIND[:COMMAND], or a name in layers.toml.")
-@click.option("--config", type=shared.FILE, help="Use this file, not the nearest layers.toml.")
+@shared.compiler_option
+@shared.config_option
 @click.option("--samples", type=_COUNT, help="Rounds before the first look.  [default: 6]")
 @click.option("--max-samples", type=_COUNT, help="For a close row.  [default: 10 x samples]")
 @click.option("--timeout", type=shared.Positive(1e6), help="Seconds a run.")

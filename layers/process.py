@@ -102,6 +102,7 @@ class Call(Struct, frozen=True):
 Handler = Callable[[Call, Callable[[], Completed]], Completed]
 
 _handlers: list[Handler] = []
+_supervising = False
 
 
 def run(
@@ -224,6 +225,10 @@ def time_limit(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGALRM, previous)
 
 
+def count_cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
 def become_supervisor() -> None:
     """Inherit programs that leave their process group, and stop when our parent dies.
 
@@ -250,9 +255,6 @@ def end_children(spared: Collection[int] = ()) -> None:
             os.kill(pid, signal.SIGKILL)
         for pid in strays:
             os.waitpid(pid, 0)
-
-
-_supervising = False
 
 
 def _set_limits(pid: int, memory_limit: int | None) -> None:

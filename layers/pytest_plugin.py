@@ -39,7 +39,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 @pytest.hookimpl(tryfirst=True)  # Before `-k` and `--deselect`.
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
-    """Add the suites' cases that pytest passed over, and report the lowest layer first."""
+    """Add the cases that pytest passed over, and report the lowest layer first."""
     stack = _open_stack(session.config)
     for collector in stack.collect_missed(session):
         items += session.genitems(collector)

@@ -13,6 +13,10 @@ SCHEMA = 1
 # Findings that are no fault of the compiler: never cached, and never a known failure.
 INVALID_CASE = "case.invalid"
 INTERNAL_ERROR = "layers.internal-error"
+OWN_FAULTS = (INVALID_CASE, INTERNAL_ERROR)
+
+# How the codes begin for which the compiler gave no output, as a broken one gives none.
+REFUSALS = ("compiler.", "parser.valid-rejected", "cpu.build-failed")
 
 # These open the reason of a case that is unsupported by what the compiler claims or declares.
 NEEDS_VERSION = "needs OpenMP "

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import re
 import sys
 import zipfile
 from collections.abc import Sequence
@@ -27,11 +25,12 @@ from cpu_equiv.settings import list_settings
 from layers.cases import Program
 from layers.cli import options as shared
 from layers.errors import CompilerFailure, UsageError
-from layers.execution.cuda import DEFAULT_ARCH, CudaTarget
+from layers.execution.cuda import DEFAULT_ARCH, CudaTarget, require_arch
 from layers.execution.libraries import list_runtime, pack_libraries
 from layers.execution.node.archive import pack_bundle
 from layers.files import write_atomically
 from layers.layer import Context
+from layers.process import count_cores
 from layers.programs.model import read_model
 from layers.reports.text import format_count
 from layers.run.plan import plan_cases
@@ -42,7 +41,7 @@ from layers.run.workers import Workers
 @click.command()
 @shared.case_options
 @click.option("-k", "keywords", metavar="EXPR", help="Select ids by words, and, or, not.")
-@click.option("--compiler", metavar="C", help="KIND[:COMMAND], or a name in layers.toml.")
+@shared.compiler_option
 @click.option("-j", "--jobs", type=click.IntRange(1, 1024), help="Builds at once.")
 @click.option("--out", type=shared.FILE, required=True, help="The bundle to write.")
 @click.option("--arch", default=DEFAULT_ARCH, show_default=True, help="The GPU's architecture.")
@@ -56,8 +55,7 @@ from layers.run.workers import Workers
 )
 def bundle(out: Path, arch: str, kind: str, **options: Any) -> None:
     """Pack the cpu layer's target programs into one file that runs on a GPU node."""
-    if not re.fullmatch(r"sm_\d{2,3}[af]?", arch):
-        raise UsageError(f"--arch takes a name such as {DEFAULT_ARCH}, not '{arch}'")
+    require_arch(arch)
     if out.exists() and not zipfile.is_zipfile(out):
         raise UsageError("--out would replace a file that is no bundle", out)
     request = shared.build_request({**options, "only": "cpu"}, "cpu")
@@ -66,7 +64,7 @@ def bundle(out: Path, arch: str, kind: str, **options: Any) -> None:
         runtime = list_runtime(find_runtime(compiler))
         target = find_target(compiler, arch) if kind == "cuda" else None
         programs = [c for c in plan_cases(request, config)["cpu"] if isinstance(c, Program)]
-        jobs = request.jobs or len(os.sched_getaffinity(0))
+        jobs = request.jobs or count_cores()
         failures = _lay_out_all(programs, Context(compiler), target, folder / "jobs", jobs)
         if not (count := len(list(folder.glob("jobs/*")))):
             raise UsageError("no selected program has a target region that builds")

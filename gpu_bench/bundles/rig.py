@@ -12,7 +12,13 @@ from gpu_bench.runner.record import Device, Install, Setup, hash_file
 from layers import __version__, process
 from layers.compilers import Compiler
 from layers.errors import Unavailable, UsageError
-from layers.execution.cuda import DEFAULT_ARCH, CudaTarget, find_cuda_for, find_device_runtime
+from layers.execution.cuda import (
+    DEFAULT_ARCH,
+    CudaTarget,
+    find_cuda_for,
+    find_device_runtime,
+    require_arch,
+)
 from layers.execution.native import find_runtimes
 from layers.execution.node.gpu import find_gpu
 from layers.toolchains.cuda import Cuda
@@ -77,8 +83,8 @@ def find_rig(
         raise UsageError(
             f"{compiler.name} has no gpu layer: it doesn't offload through libomptarget"
         )
-    if arch and not re.fullmatch(r"sm_\d{2,3}[af]?", arch):
-        raise UsageError(f"--arch takes a name such as {DEFAULT_ARCH}, not '{arch}'")
+    if arch:
+        require_arch(arch)
     gpu = find_gpu() if device == "cuda" else None
     if device == "cuda" and runs_here and not gpu:
         remedy = "layers bench --bundle FILE and run that on a GPU node, or try --device host"

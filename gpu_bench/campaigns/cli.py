@@ -20,7 +20,7 @@ from layers.workspace import open_workspace
 @click.argument("old", type=shared.FILE)
 @click.argument("new", type=shared.FILE)
 @click.option("--no-rerun", is_flag=True, help="Don't give rows that moved a focused rerun.")
-@click.option("--config", type=shared.FILE, help="Use this file, not the nearest layers.toml.")
+@shared.config_option
 @click.option("-v", "--verbose", is_flag=True, help="Show how each kernel and part moved.")
 @shared.report_options
 def compare(

@@ -34,10 +34,8 @@ def list_differences(old: BenchReport, new: BenchReport) -> list[SetupDifference
     if "sources" in names and "compiler" not in names:
         causes["generated files"] = "sources"
     if all(report.setup["llvm"] == report.setup["runtime"] for report in (old, new)):
-        causes |= {
-            "runtime": "LLVM",
-            "runtime libraries": "LLVM",
-        }  # One install took another's place.
+        # One install took another's place.
+        causes |= {"runtime": "LLVM", "runtime libraries": "LLVM"}
     return [SetupDifference(name, causes.get(name, name), a, b, rows) for name, a, b, rows in found]
 
 

@@ -37,6 +37,10 @@ def strip_text(text: str, ignore: Sequence[str], time_pattern: str | None) -> tu
     ]
 
 
+def make_printable(text: str) -> str:
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def _mask(match: re.Match[str]) -> str:
     if match[1] is None:
         return match[0]

@@ -13,7 +13,7 @@ from typing import Any
 
 from layers.execution.node.launcher import KILLED, OUTPUT_LIMIT, launch
 
-from .output_rules import find_times, strip_text
+from .output_rules import find_times, make_printable, strip_text
 from .record import (
     SIDES,
     Campaign,
@@ -209,9 +209,9 @@ class Stage:
         elif is_stream or b"\0" not in data:
             text = data.decode(errors="surrogateescape")
             pattern = self._row["timing"]["pattern"] if is_stream else None
-            run["printed_times"] += map(_make_printable, find_times(text, pattern)[:100])
+            run["printed_times"] += map(_shorten, find_times(text, pattern)[:100])
             text, stripped = strip_text(text, self._row["rules"]["ignore"], pattern)
-            run["stripped"] += map(_make_printable, stripped[:SHOWN_STRIPPED_LINES])
+            run["stripped"] += map(_shorten, stripped[:SHOWN_STRIPPED_LINES])
             run["stripped_count"] += len(stripped)
             data = text.encode(errors="surrogateescape")
         run["outputs"][name] = store_blob(self._campaign["blobs"], data)
@@ -222,8 +222,8 @@ def _stamp(file: Path) -> tuple[Path, int, int]:
     return (file, status.st_size, status.st_mtime_ns) if status else (file, -1, -1)
 
 
-def _make_printable(text: str) -> str:
-    return text[:300].encode(errors="surrogateescape").decode(errors="replace")
+def _shorten(text: str) -> str:
+    return make_printable(text[:300])
 
 
 def _read_report(file: Path) -> Any:

@@ -17,6 +17,7 @@ from gpu_bench.units import format_ratio
 from gpu_bench.verdicts import conditions
 from gpu_bench.verdicts.baselines import format_baseline
 from gpu_bench.verdicts.counts import find_extra_copies, list_counts
+from gpu_bench.verdicts.differences import Output
 from gpu_bench.verdicts.evidence import RowEvidence
 from gpu_bench.verdicts.explanation import as_sentence, explain_times
 from gpu_bench.verdicts.factors import list_factors
@@ -128,17 +129,16 @@ def judge_row(campaign: Campaign, plan: RowPlan) -> BenchRow:
 def bless_row(campaign: Campaign, plan: RowPlan, path: Path) -> str:
     """Renew a row's baseline, on disk and in `campaign`, if both sides agree. Say what was done."""
     name, record = plan["name"], campaign["rows"].get(plan["name"])
-    evidence = record and RowEvidence(campaign, plan, record)
-    if (
-        not evidence
-        or not (output := OutputJudge(evidence).agreed_output)
-        or (
-            conditions.check_running(evidence).findings
-            or conditions.check_inputs(evidence).findings
-        )
-    ):
+    output = _find_agreed_output(RowEvidence(campaign, plan, record)) if record else None
+    if not output:
         return f"{name}: the baseline is kept, since the two sides don't both work and agree"
     text = format_baseline(output)
     write_atomically(path, text)
     plan["baseline"] = store_blob(campaign["blobs"], text.encode())
     return f"{name}: wrote {path}"
+
+
+def _find_agreed_output(evidence: RowEvidence) -> Output | None:
+    if conditions.check_running(evidence).findings or conditions.check_inputs(evidence).findings:
+        return None
+    return OutputJudge(evidence).agreed_output

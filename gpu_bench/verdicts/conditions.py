@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 
 from gpu_bench.report import RowFinding
+from gpu_bench.runner.output_rules import make_printable
 from gpu_bench.runner.record import SIDES, Side
-from gpu_bench.verdicts.evidence import NAMES, Answer, RowEvidence, conclude, make_printable, skip
+from gpu_bench.verdicts.evidence import NAMES, Answer, RowEvidence, conclude, skip
 
 _SHOWN_LINES = 30
 _FOREIGN_RUNTIME = re.compile(r"libgomp|a second .*")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import zip_longest
 
+from gpu_bench.runner.output_rules import make_printable
 from gpu_bench.runner.record import OutputRules
-from gpu_bench.verdicts.evidence import make_printable
 from layers.execution.outputs import Mode, list_differences
 
 Output = Mapping[str, str | None]  # Text by stream. None is a missing file.

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gpu_bench.report import RowFinding
+from gpu_bench.runner.output_rules import make_printable
 from gpu_bench.verdicts.differences import Output
-from gpu_bench.verdicts.evidence import make_printable
 from layers.execution.outputs import is_nan
 
 _SHOWN_LINES = 5

@@ -70,7 +70,3 @@ def conclude(name: str, findings: Iterable[RowFinding], detail: str) -> Answer:
 
 def skip(name: str, reason: str = "a side didn't run") -> Answer:
     return Answer(RowCheck(name, "not-checked", reason))
-
-
-def make_printable(text: str) -> str:
-    return text.encode(errors="surrogateescape").decode(errors="replace")

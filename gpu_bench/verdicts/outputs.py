@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from gpu_bench.report import Outputs, RowCheck, RowFinding
 from gpu_bench.runner.output_rules import strip_text
-from gpu_bench.runner.record import SIDES, RunRecord, Side
+from gpu_bench.runner.record import SIDES, Purpose, RunRecord, Side
 from gpu_bench.verdicts.baselines import compare_with_baseline
 from gpu_bench.verdicts.differences import Output, find_difference
 from gpu_bench.verdicts.emptiness import check_substance, check_written_files
@@ -21,6 +21,11 @@ UNSOUND_NATIVE = (
     "gpu.result-missing",
     "gpu.self-check-failed",
     "gpu.output-nan",
+)
+
+_PURPOSES_BY_BUILD: tuple[tuple[Purpose, ...], ...] = (
+    ("validation",),
+    ("warm-up", "timed", "traced"),
 )
 
 
@@ -126,22 +131,12 @@ class OutputJudge:
     def _compare_with_native(self, side: Side) -> Iterator[tuple[str, RunRecord]]:
         """Yield a side's first run that differs from native's first run of the same build."""
         names = ("native", "candidate") if side == "candidate" else ("one run", "another")
-        for is_validation in (True, False):
-            native, own = (
-                [
-                    r
-                    for r in self._evidence.list_runs(s)
-                    if (r["purpose"] == "validation") == is_validation
-                ]
-                for s in ("native", side)
-            )
+        for purposes in _PURPOSES_BY_BUILD:
+            native, own = (self._evidence.list_runs(s, *purposes) for s in ("native", side))
             distinct = {json.dumps(run["outputs"]): run for run in reversed(own)}
             for run in reversed(distinct.values()) if native else ():
-                if run["outputs"] != native[0]["outputs"] and (
-                    detail := find_difference(
-                        self._read(native[0]), self._read(run), self._rules, names
-                    )
-                ):
+                outputs = self._read(native[0]), self._read(run)
+                if detail := find_difference(*outputs, self._rules, names):
                     yield detail, run
                     return
 

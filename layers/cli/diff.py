@@ -18,7 +18,7 @@ from layers.run.changes import list_changes
 @click.command()
 @shared.case_options
 @shared.selection_options
-@click.option("--compiler", metavar="C", help="KIND[:COMMAND], or a name in layers.toml.")
+@shared.compiler_option
 @click.option("--json", "json_file", type=shared.JSON_FILE, help="Write the diffs as JSON.")
 def diff(json_file: Path | None, **options: Any) -> None:
     """Show how the compiler's output changed in the last run after a rebuild."""

@@ -90,12 +90,21 @@ def _read_shard(_context: object, _option: object, text: str | None) -> tuple[in
 
 JSON_FILE = OutputFile(".json", rb'\{\s*"(?:schema|kind)"')
 
+compiler_option = click.option(
+    "--compiler", metavar="C", help="KIND[:COMMAND], or a name in layers.toml."
+)
+config_option = click.option(
+    "--config", type=FILE, help="Use this file, not the nearest layers.toml."
+)
+flag_options = combine(
+    click.option("-I", "includes", multiple=True, metavar="DIR", help="Look for headers here."),
+    click.option("-D", "defines", multiple=True, metavar="X[=V]", help="Define a macro."),
+)
 case_options = combine(
     click.argument("paths", nargs=-1, type=click.Path(path_type=Path)),
     click.option("--shipped", is_flag=True, help="Take the shipped cases as well as yours."),
-    click.option("--config", type=FILE, help="Use this file, not the nearest layers.toml."),
-    click.option("-I", "includes", multiple=True, metavar="DIR", help="Look for headers here."),
-    click.option("-D", "defines", multiple=True, metavar="X[=V]", help="Define a macro."),
+    config_option,
+    flag_options,
 )
 selection_options = combine(
     click.option("--up-to", type=LAYER, help="The highest layer."),
@@ -104,7 +113,7 @@ selection_options = combine(
     click.option("--case", "case_ids", multiple=True, metavar="ID", help="Select one exact id."),
 )
 compiler_options = combine(
-    click.option("--compiler", metavar="C", help="KIND[:COMMAND], or a name in layers.toml."),
+    compiler_option,
     click.option("-j", "--jobs", type=click.IntRange(1, 1024), help="Cases at once."),
     click.option(
         "--timeout",
@@ -154,13 +163,18 @@ def take_report_files(options: dict[str, Any]) -> dict[str, Path]:
     return {form: file for form, file in files.items() if file}
 
 
+def take_flags(options: dict[str, Any]) -> tuple[str, ...]:
+    """Remove the values of `flag_options`, and return them as a compiler takes them."""
+    includes = (f"-I{folder}" for folder in options.pop("includes"))
+    return *includes, *(f"-D{macro}" for macro in options.pop("defines"))
+
+
 def build_request(options: dict[str, Any], default_top: str) -> Request:
     fields = dict(options)
     up_to, only = fields.pop("up_to", None), fields.pop("only", None)
     if up_to and only:
         raise click.UsageError("--up-to and --only exclude each other")
-    flags = [f"-I{folder}" for folder in fields.pop("includes")]
-    flags += (f"-D{macro}" for macro in fields.pop("defines"))
+    flags = take_flags(fields)
     settings = {"device": device} if (device := fields.pop("device", None)) else {}
     if recorded := fields.pop("judge", None):
         if device == "host":
@@ -168,7 +182,7 @@ def build_request(options: dict[str, Any], default_top: str) -> Request:
         settings = {"device": "cuda", "judge": str(recorded.absolute())}
     return Request(
         layers=(only,) if only else registry.list_up_to(up_to or default_top),
-        flags=tuple(flags),
+        flags=flags,
         options=settings,
         **fields,
     )

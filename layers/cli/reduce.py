@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 from pathlib import Path
@@ -17,6 +16,7 @@ from layers.cli import options as shared
 from layers.compilers import open_compiler
 from layers.config import load_config
 from layers.layer import Context
+from layers.process import count_cores
 from layers.reports.text import escape_controls, format_count, format_finding
 from layers.workspace import open_workspace
 
@@ -30,13 +30,12 @@ _LAYERS = registry.list_up_to("cpu")
 
 fault_options = shared.combine(
     click.argument("file", type=click.Path(path_type=Path)),
-    click.option("--compiler", metavar="C", help="KIND[:COMMAND], or a name in layers.toml."),
+    shared.compiler_option,
     click.option("--only", type=click.Choice(_LAYERS), help="Take the failure of this layer."),
     click.option("--code", metavar="CODE", help="Take the finding that has this code."),
     click.option("--case", "case_id", metavar="ID", help="Take this directive of a list."),
-    click.option("--config", type=shared.FILE, help="Use this file, not the nearest layers.toml."),
-    click.option("-I", "includes", multiple=True, metavar="DIR", help="Look for headers here."),
-    click.option("-D", "defines", multiple=True, metavar="X[=V]", help="Define a macro."),
+    shared.config_option,
+    shared.flag_options,
     click.option(
         "--timeout", type=shared.Positive(1e6), metavar="S", help="Seconds for each process."
     ),
@@ -58,8 +57,7 @@ class FaultRequest(Struct, frozen=True, kw_only=True):
 
 def read_fault_options(options: dict[str, Any]) -> FaultRequest:
     fields = dict(options)
-    flags = [f"-I{folder}" for folder in fields.pop("includes")]
-    flags += (f"-D{macro}" for macro in fields.pop("defines"))
+    flags = shared.take_flags(fields)
     only = fields.pop("only")
     layers = (only,) if only else _LAYERS
     return FaultRequest(layers=layers, flags=tuple(anchor_flags(flags, Path.cwd())), **fields)
@@ -83,7 +81,8 @@ def reduce(
     from layers.triage.reduction.reducer import Reducer
 
     started = time.monotonic()
-    asked, jobs = read_fault_options(options), jobs or len(os.sched_getaffinity(0))
+    asked = read_fault_options(options)
+    jobs = jobs or count_cores()
     config = load_config(asked.config, [asked.file])
     cases = load_cases(asked.file, config, asked.flags, asked.case_id)
     with open_workspace(asked.timeout or config.timeout) as workspace:
@@ -97,7 +96,8 @@ def reduce(
         case, fault = found
         _echo(f"reducing {asked.file}, which fails {fault.layer} with {fault.describe()}")
         peers = list_peers(context.compiler, config, case)
-        (copy := make_draft(case)).refuse_overwriting(out)
+        copy = make_draft(case)
+        copy.refuse_overwriting(out)
         try:
             reducer = Reducer(case, fault, context, peers)
         except (KeyboardInterrupt, SystemExit):  # The best result so far is the case itself.

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from layers.errors import Unavailable
+from layers.errors import Unavailable, UsageError
 from layers.evidence.generated import GeneratedFiles
 from layers.execution.executable import (
     IMAGE_NAME,
@@ -46,6 +47,11 @@ class CudaTarget(Struct, frozen=True):
         """Put CUDA first on PATH, where Clang's linker finds `nvlink` despite `--cuda-path`."""
         path = env.get("PATH") or prepend_paths("PATH")
         return env | {"PATH": f"{self.cuda.prefix / 'bin'}:{path}"}
+
+
+def require_arch(arch: str) -> None:
+    if not re.fullmatch(r"sm_\d{2,3}[af]?", arch):
+        raise UsageError(f"--arch takes a name such as {DEFAULT_ARCH}, not '{arch}'")
 
 
 def find_cuda_for(*installs: Llvm) -> Cuda:

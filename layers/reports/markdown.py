@@ -32,6 +32,12 @@ def render(sections: Sequence[Section]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def fence(text: str, language: str = "") -> str:
+    """Make a block of code that no backticks in the text can end."""
+    ticks = "`" * max(3, _count_backticks(text) + 1)
+    return f"{ticks}{language}\n{text.rstrip()}\n{ticks}"
+
+
 def _is_shown(item: Item) -> bool:
     return item.is_failure or item.explanation is not None
 
@@ -63,9 +69,8 @@ def _describe(group: str, item: Item) -> str:
     lines += (f"note: {note}" for note in item.notes)
     text = "\n".join(lines)[:_MAX_ITEM_CHARACTERS]
     text = escape_controls(f"{text}\nreplay: {item.replay}" if item.replay else text)
-    fence = "`" * max(3, _count_backticks(text) + 1)
     title = f"### {_quote(group)}, {_quote(item.name[:300])}: {_quote(item.outcome)}"
-    return f"{title}\n\n{fence}text\n{text}\n{fence}" if text else title
+    return f"{title}\n\n{fence(text, 'text')}" if text else title
 
 
 def _quote(text: str) -> str:

@@ -122,9 +122,9 @@ def _list_programs(plan: Plan) -> list[Program]:
 def _compare_files(program: Program, old: Compiler, new: Compiler) -> Iterator[FileChange]:
     before, after = _generate(program, old), _generate(program, new)
     for name in sorted(before.keys() | after.keys()):
-        sides = (files.get(name, "").splitlines() for files in (before, after))
+        was, now = before.get(name, "").splitlines(), after.get(name, "").splitlines()
         labels = f"{old.name}/{name}", f"{new.name}/{name}"
-        if diff := "\n".join(difflib.unified_diff(next(sides), next(sides), *labels, lineterm="")):
+        if diff := "\n".join(difflib.unified_diff(was, now, *labels, lineterm="")):
             yield FileChange(program.id, name, diff)
 
 

@@ -13,10 +13,9 @@ from msgspec.structs import replace
 from layers import registry
 from layers.config import KNOWN_FAILURES_FILE
 from layers.files import escape_stray_bytes, read_text
-from layers.results import INTERNAL_ERROR, INVALID_CASE, CaseResult, Finding, Outcome, Verdict
+from layers.results import OWN_FAULTS, CaseResult, Finding, Outcome, Verdict
 from layers.run.known_file import KnownFailure, edit_entries, read_entries
 
-_NEVER_KNOWN = (INVALID_CASE, INTERNAL_ERROR)
 _MAX_CHARACTERS = 200
 
 _Index = dict[tuple[str, str], list[KnownFailure]]  # By layer and case.
@@ -115,7 +114,7 @@ def _index(entries: Iterable[KnownFailure]) -> _Index:
 
 
 def _can_be_known(verdict: Verdict) -> bool:
-    return not verdict.unsupported and not any(f.code in _NEVER_KNOWN for f in verdict.findings)
+    return not verdict.unsupported and not any(f.code in OWN_FAULTS for f in verdict.findings)
 
 
 def _matches(entry: KnownFailure, finding: Finding) -> bool:
@@ -144,7 +143,7 @@ def _record(compiler: str, layer: str, case_id: str, finding: Finding) -> KnownF
         construct=finding.construct,
         clause=clauses if clauses or (finding.construct and not finding.cause) else None,
         cause=finding.cause and escape_stray_bytes(finding.cause),
-        expected=None if clauses or finding.cause else _quote(finding),
+        expected=None if finding.cause else _quote(finding),
     )
 
 

@@ -9,14 +9,21 @@ from layers.cases import Case, DirectiveCase
 from layers.config import CompilerSettings
 from layers.errors import Unavailable
 from layers.layer import Context, load_layer
-from layers.results import LACKS_FEATURES, NEEDS_VERSION, CaseResult, Finding, Outcome, Verdict
+from layers.results import (
+    LACKS_FEATURES,
+    NEEDS_VERSION,
+    REFUSALS,
+    CaseResult,
+    Finding,
+    Outcome,
+    Verdict,
+)
 from layers.run.cache.history import History
 from layers.run.known_failures import KnownFailures
 from layers.run.known_passes import KnownPasses
 from layers.run.plan import Request
 
 _SIMPLEST_DIRECTIVES = ("parallel num_threads(2)", "critical(name)", "parallel private(x)")
-_REFUSALS = ("compiler.", "parser.valid-rejected")
 
 
 class Resolver:
@@ -31,7 +38,7 @@ class Resolver:
             message = f"this case passed before, and now {verdict.unsupported}"
             verdict = Verdict((_make_finding("compiler.now-unsupported", message, case),))
         if self._request.accept_failures and verdict.outcome is not Outcome.XFAILED:
-            if any(finding.code.startswith(_REFUSALS) for finding in verdict.findings):
+            if any(finding.code.startswith(REFUSALS) for finding in verdict.findings):
                 self._require_working_compiler()
             self._known.accept(layer, case.id, verdict)
             if verdict.outcome is Outcome.PASSED:
@@ -91,7 +98,7 @@ def explain_broken_compiler(context: Context) -> str | None:
         case = DirectiveCase(text, Path("probe.txt"), 1, f"#pragma omp {text}", "c")
         [judged] = judge(load_layer("parser"), [case], context)
         findings = judged.verdict.findings if judged.verdict else ()
-        if not findings or not findings[0].code.startswith(_REFUSALS):
+        if not findings or not findings[0].code.startswith(REFUSALS):
             return None
         complaint = complaint or findings[0].message
     return complaint

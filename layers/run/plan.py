@@ -102,9 +102,8 @@ def describe_shard(plan: Plan, index: int, count: int) -> Shard:
 
 
 def _reaches(case: Case, layer: str) -> bool:
-    return not (isinstance(case, Program) and case.up_to) or layer in registry.list_up_to(
-        case.up_to
-    )
+    up_to = case.up_to if isinstance(case, Program) else None
+    return not up_to or layer in registry.list_up_to(up_to)
 
 
 def _compile_selection(request: Request) -> Callable[[str], bool]:

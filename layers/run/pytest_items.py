@@ -66,15 +66,16 @@ class Stack:
         return CaseFile.from_parent(parent, path=path, stack=self, cases=cases) if cases else None
 
     def collect_missed(self, session: pytest.Session) -> Iterator[CaseFile]:
-        """Collect the suites' files in folders such as `build`, and outside pytest's root."""
+        """Collect the cases in folders such as `build`, and outside pytest's root."""
         try:
             config = load_config(near=self._request.paths)
-            tops = self._list_tops(config) if config.suites else []
+            tops = self._list_tops(config) if config.suites or self._request.paths else []
             own = self._own if tops else {}
         except UsageError as error:
             raise pytest.UsageError(str(error)) from None
         for path, cases in own.items():
-            is_wanted = any(map(path.is_relative_to, tops)) and config.find_suite(path)
+            is_listed = not config.suites or config.find_suite(path)
+            is_wanted = is_listed and any(map(path.is_relative_to, tops))
             if is_wanted and path not in self._offered and not self._is_ignored(path):
                 name = os.path.relpath(path, self._config.rootpath)
                 yield CaseFile.from_parent(session, path=path, nodeid=name, stack=self, cases=cases)

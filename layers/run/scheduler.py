@@ -6,7 +6,6 @@ held back until the gate opens, and is dropped if it doesn't.
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -19,6 +18,7 @@ from layers.compilers import Compiler, open_compiler
 from layers.config import Config, load_config
 from layers.errors import Unavailable, UsageError
 from layers.layer import Context, load_layer
+from layers.process import count_cores
 from layers.reports.progress import Observer
 from layers.results import CaseResult, FailureGroup, LayerResult, Outcome, RunResult, Status
 from layers.run.cache import Cache
@@ -60,7 +60,7 @@ class Scheduler:
         self._compiler = compiler
         self._observer = observer or Observer()
         self._context = Context(compiler, bless=request.bless, options=request.options)
-        self._jobs = request.jobs or len(os.sched_getaffinity(0))
+        self._jobs = request.jobs or count_cores()
         self._changed: set[str] = set()  # The cases whose output has changed in this run.
         self._groups: list[FailureGroup] = []
         self._cleanup = ExitStack()

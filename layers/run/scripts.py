@@ -13,7 +13,7 @@ from layers.cases.conditions import (
     list_features,
 )
 from layers.compilers import Compiler
-from layers.results import INTERNAL_ERROR, INVALID_CASE, Finding, Outcome, Verdict
+from layers.results import OWN_FAULTS, Finding, Outcome, Verdict
 
 
 class ScriptedCase:
@@ -56,7 +56,7 @@ class ScriptedCase:
             verdict = replace(verdict, notes=notes, unchecked=unchecked)
         is_run = layer == "cpu" and not any(code.startswith("compiler.") for code in codes)
         expected = find_expected_failure(program, self._features, is_run=is_run)
-        if not expected or codes & {INVALID_CASE, INTERNAL_ERROR}:
+        if not expected or codes.intersection(OWN_FAULTS):
             return verdict
         source = expected.source
         if codes:

@@ -32,6 +32,7 @@ from layers.results import (
     INVALID_CASE,
     LACKS_FEATURES,
     NEEDS_VERSION,
+    REFUSALS,
     Finding,
     Outcome,
     Verdict,
@@ -56,7 +57,6 @@ _FAILURES = {
     TimedOut: ("compiler.timeout", Outcome.TIMEOUT),
     NoEvidence: ("compiler.no-evidence", Outcome.FAILED),
 }
-_REFUSALS = ("compiler.", "parser.valid-rejected", "cpu.build-failed")
 
 
 class Judged(Struct, frozen=True):
@@ -233,7 +233,7 @@ def _locate(verdict: Verdict | None, case: Case) -> Verdict | None:
         if not finding.file:
             line = finding.line or (case.line if isinstance(case, DirectiveCase) else None)
             finding = replace(finding, file=str(case.path), line=line)
-        if finding.code.startswith(_REFUSALS) and (
+        if finding.code.startswith(REFUSALS) and (
             fault := find_machine_fault(f"{finding.message}\n{finding.detail or ''}")
         ):
             finding = Finding(INTERNAL_ERROR, f"the check could not run: {fault}", finding.file)

@@ -102,7 +102,11 @@ def make_draft(case: Case) -> Draft:
 
 
 def format_setting(key: str, value: str, language: Language) -> str:
-    return f"{'!' if language == 'fortran' else '//'} layers: {key} = {value}"
+    return format_comment(f"layers: {key} = {value}", language)
+
+
+def format_comment(text: str, language: Language) -> str:
+    return f"! {text}" if language == "fortran" else f"// {text}"
 
 
 def _label_build(case: Case) -> str:

@@ -15,7 +15,7 @@ from layers.config import Config
 from layers.errors import UsageError
 from layers.layer import Context, Layer, Probe, load_layer
 from layers.registry import list_up_to
-from layers.results import INTERNAL_ERROR, INVALID_CASE, Finding, Verdict
+from layers.results import OWN_FAULTS, Finding, Verdict
 from layers.run.verdicts import judge
 
 
@@ -33,11 +33,9 @@ class Fault(Struct, frozen=True):
 
         def identify(finding: Finding) -> tuple[str, str | None, str]:
             cause = name_cause(finding) or ""
-            return (
-                finding.code,
-                finding.clause,
-                re.sub(r"\d+", "", cause) if ignoring_lines else cause,
-            )
+            if ignoring_lines:
+                cause = re.sub(r"\d+", "", cause)
+            return finding.code, finding.clause, cause
 
         findings = verdict.findings if verdict else ()
         return next((f for f in findings if identify(f) == identify(self.finding)), None)
@@ -119,4 +117,4 @@ def must_be_refused(case: Case) -> bool:
 
 def is_ours(finding: Finding) -> bool:
     """Whether the case or layers itself is at fault, and not the compiler."""
-    return finding.code in (INVALID_CASE, INTERNAL_ERROR)
+    return finding.code in OWN_FAULTS

@@ -40,7 +40,6 @@ def ask_peers(
     peers: list[Compiler], case: Case, fault: Fault, probe: Probe | None, jobs: int
 ) -> dict[str, str]:
     """Each compiler's answer in the fault's layer. One that can't take the case is left out."""
-
     layer = load_layer(fault.layer)
 
     def ask(index: int) -> str | None:

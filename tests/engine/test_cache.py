@@ -100,6 +100,18 @@ def test_flags_and_the_environment_invalidate(tree):
     assert tree.run("-DX") == "passed"
 
 
+def test_a_link_among_a_compiler_s_files_counts_by_where_it_leads(tree):
+    tree.write({"build/a/mode": "exit 1", "build/b/mode": "true"})
+    link = tree.folder / "build/used"
+    link.symlink_to("b")
+    write_script(tree.folder / "cc", f'. {link}/mode\nexec gcc "$@"')
+    tree.configure('command = "./cc"\nfiles = ["build"]')
+    tree.warm()
+    link.unlink()
+    link.symlink_to("a")
+    assert tree.run() == "failed"
+
+
 def test_a_compiler_rebuilt_at_the_same_path_invalidates(tree):
     tree.build(DRIVER + "int is_broken(void) { return 0; }", "-o", "driver")
     tree.configure('command = "./driver"\nfiles = ["driver"]')

@@ -9,7 +9,7 @@ import pytest
 
 from layers.cli import main
 from layers.reports import terminal, write_json
-from layers.results import CaseResult, Outcome, RunResult, Verdict, sum_up_layer
+from layers.results import CaseResult, Finding, Outcome, RunResult, Verdict, sum_up_layer
 from layers.run.blame import find_machine_fault
 from layers.run.known_failures import KnownFailures
 from layers.run.known_file import KnownFailure
@@ -72,6 +72,19 @@ def test_an_entry_holds_for_a_range_of_versions(versions, majors):
     entry = KnownFailure("clang", "cpu", "x.c", "cpu.crashed", versions=versions)
     assert [n for n in (18, 19, 22, 23) if entry.applies_to("dev", f"clang-{n}")] == majors
     assert not entry.applies_to("gcc-19", "gcc-19")
+
+
+def test_a_known_failure_does_not_hide_the_same_fault_in_another_variable(tmp_path):
+    def judge(expected):
+        finding = Finding("semantic.wrong", "", expected=expected, clause="private")
+        return Verdict((finding,))
+
+    known = KnownFailures(tmp_path, "cc", "cc")
+    known.accept("semantic", "x.c", judge("a: private"))
+    outcomes = [
+        known.resolve("semantic", "x.c", tmp_path, judge(f"{n}: private")).outcome for n in "ab"
+    ]
+    assert outcomes == ["xfailed", "failed"]
 
 
 def test_accepting_a_pass_cancels_a_ranged_entry_for_that_release_only(tmp_path):

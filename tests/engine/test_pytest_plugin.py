@@ -30,7 +30,7 @@ def test_a_user_s_repository_gets_the_verdicts_of_layers_run(project):
 
 
 def test_layers_above_a_failure_are_blocked(tmp_path):
-    write_files(tmp_path, {"cases/x.c": PROGRAM})
+    write_files(tmp_path, {"cases/build/x.c": PROGRAM})
     options = ("cases", "--layers-up-to", "ast", "--layers-compiler")
     status, results, _ = run_pytest(tmp_path, *options, "gcc")
     assert (status, results) == (0, [(name, "PASSED") for name in ("parser", "ast")])

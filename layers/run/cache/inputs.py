@@ -61,7 +61,7 @@ def list_compiler_files(compiler: Compiler) -> list[str] | None:
     for pattern in settings.files:
         files += _expand(pattern, required=True)
     if settings.helpers:
-        files += _walk(settings.helpers)
+        files += walk_files(settings.helpers)
     env = settings.env
     if settings.command or own is None:
         tool = compiler.tool
@@ -103,11 +103,14 @@ def list_code_files(layer: Layer) -> list[str]:
 @functools.cache
 def _list_package(folder: str) -> list[str]:
     data = () if folder.endswith("/layers") else ("cases",)
-    return [file for file in _walk(folder, data) if not file.endswith(KNOWN_FILES)]
+    return [file for file in walk_files(folder, data) if not file.endswith(KNOWN_FILES)]
 
 
-def _walk(top: str, skipped: tuple[str, ...] = ()) -> Iterator[str]:
-    """Follow links to folders too, since build trees have them, but enter each folder once."""
+def walk_files(top: str, skipped: tuple[str, ...] = ()) -> Iterator[str]:
+    """List a folder's files, through links too, since build trees have them.
+
+    Each folder is entered once. A further link to it is listed with its target, which may change.
+    """
     entered = {os.path.realpath(top)}
     for folder, folders, names in os.walk(top, followlinks=True):
         fresh = []
@@ -115,6 +118,8 @@ def _walk(top: str, skipped: tuple[str, ...] = ()) -> Iterator[str]:
             if (real := os.path.realpath(f"{folder}/{name}")) not in entered:
                 entered.add(real)
                 fresh.append(name)
+            else:
+                yield f"{folder}/{name} -> {real}"
         folders[:] = fresh
         yield from (f"{folder}/{name}" for name in sorted(names))
 
@@ -124,7 +129,9 @@ def _expand(pattern: str, *, required: bool) -> list[str]:
     paths = [pattern] if Path(pattern).exists() else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
     if required and not paths:
         raise UsageError(f"the compiler's `files` names '{pattern}', which doesn't exist")
-    return [file for path in paths for file in (_walk(path) if Path(path).is_dir() else [path])]
+    return [
+        file for path in paths for file in (walk_files(path) if Path(path).is_dir() else [path])
+    ]
 
 
 def _list_named_files(words: Iterable[str]) -> Iterator[str]:

@@ -14,6 +14,7 @@ from pathlib import Path, PurePath
 from layers.compilers import Compiler
 from layers.errors import CompilerFailure
 from layers.evidence.generated import GeneratedFiles
+from layers.run.cache.inputs import walk_files
 
 ELF = b"\x7fELF"
 
@@ -105,8 +106,7 @@ class _Pickler(pickle.Pickler):
 def read_helpers(folder: Path) -> dict[str, bytes]:
     """The digest of each file that a program may be built with."""
     digests = {}
-    for parent, _, names in os.walk(folder):
-        for file in filter(Path.is_file, (Path(parent, name) for name in names)):
-            if not _COMPILER_SOURCE.search(content := file.read_bytes()):
-                digests[str(file)] = hashlib.sha256(content).digest()
+    for file in filter(Path.is_file, map(Path, walk_files(str(folder)))):
+        if not _COMPILER_SOURCE.search(content := file.read_bytes()):
+            digests[str(file)] = hashlib.sha256(content).digest()
     return dict(sorted(digests.items()))

@@ -13,6 +13,7 @@ from layers.errors import UsageError
 from layers.files import read_text
 from layers.layer import Context
 from layers.reports.text import shorten_path
+from layers.triage.drafts import format_comment
 from layers.triage.exports.bug_report import write_bug_report
 from layers.triage.exports.commands import find_commands
 from layers.triage.exports.dejagnu import write_dejagnu
@@ -41,6 +42,6 @@ def write_exports(
             )
         written = writers[form](case, specimen, commands, context)
         if form != "rex" and EXPORTED not in (text := read_text(case.path)):
-            mark = "!" if case.language == "fortran" else "//"
-            case.path.write_text(f"{mark} {EXPORTED}\n{text}", encoding="utf-8")
+            mark = format_comment(EXPORTED, case.language)
+            case.path.write_text(f"{mark}\n{text}", encoding="utf-8")
         yield f"wrote a {form} test: {', '.join(shorten_path(str(path)) for path in written)}"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import platform
-import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from layers import __version__
 from layers.cases import Program
 from layers.causes import name_cause
 from layers.layer import Context
+from layers.reports.markdown import fence
 from layers.triage.drafts import Draft
 from layers.triage.exports.commands import PROGRAM, Commands, spell
 from layers.triage.exports.specimens import Specimen
@@ -26,8 +26,8 @@ def write_bug_report(
     folder = specimen.case.path.parent
     blocks = [f"# {_write_title(specimen, context)}", "## Program"]
     for name, text in draft.list_texts().items():
-        blocks += [f"`{name}`:", _fence(text, _FENCE_NAMES[draft.find_language(name)])]
-    blocks += ["## Commands", _fence("\n".join(_list_commands(specimen, commands, context)), "sh")]
+        blocks += [f"`{name}`:", fence(text, _FENCE_NAMES[draft.find_language(name)])]
+    blocks += ["## Commands", fence("\n".join(_list_commands(specimen, commands, context)), "sh")]
     if commands.showing and commands.showing.is_flaky:
         blocks.append("The fault doesn't show in every run.")
     blocks += _describe_outcomes(specimen, commands, folder)
@@ -71,13 +71,13 @@ def _describe_outcomes(specimen: Specimen, commands: Commands, folder: Path) -> 
             printed = run.out + (run.err if showing.channel != "stdout" else "")
             yield f"## {heading}"
             yield f"The program {run.describe_ending()}" + (", and printed:" if printed else ".")
-            yield from [_fence(printed[:4000])] if printed else []
+            yield from [fence(printed[:4000])] if printed else []
             if heading == "Expected":
                 yield f"That is the result of {' and '.join(showing.agreeing)}."
         return
     yield "## Expected"
     yield (
-        _fence(finding.expected) if finding.expected else "The compiler handles this valid program."
+        fence(finding.expected) if finding.expected else "The compiler handles this valid program."
     )
     yield "## Found"
     yield f"`{finding.code}`: {finding.message.replace(f'{folder}/', '')}"
@@ -85,7 +85,7 @@ def _describe_outcomes(specimen: Specimen, commands: Commands, folder: Path) -> 
         x for x in (finding.detail or "").splitlines() if not x.startswith(("$ ", "("))
     )
     for text in filter(None, (finding.found, "\n".join(printed_lines))):
-        yield _fence(text.replace(f"{folder}/", ""))
+        yield fence(text.replace(f"{folder}/", ""))
 
 
 def _list_versions(specimen: Specimen, context: Context) -> Iterator[str]:
@@ -96,8 +96,3 @@ def _list_versions(specimen: Specimen, context: Context) -> Iterator[str]:
     lowest = specimen.lowest
     failure = f"`{lowest.layer}`, with `{lowest.finding.code}`"
     yield f"Reduced by layers {__version__}. The lowest layer that fails is {failure}."
-
-
-def _fence(text: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}"

@@ -19,9 +19,9 @@ from layers.layer import Context
 from layers.run.sources import split_program
 from layers.triage.exports.specimens import Specimen
 from layers.triage.repro.retrial import Retrial, retry
+from layers.triage.repro.shell import SEARCH_PATHS
 
 PROGRAM = "./program"
-_SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH")
 # Flags that only make a compiler's messages easy to read.
 _NEEDLESS = re.compile(
     r"-w|-Wl,--as-needed|-Wno-error=.*|-Qunused-arguments|-f(?:error-limit|max-errors)=0"
@@ -113,7 +113,7 @@ def _add_last_step(
     words = [program.path.name if word in copies else word for word in words]
     words = [program.language if word.endswith("cpp-output") else word for word in words]
     search = {
-        name: value for name, value in step.call.env.items() if name in _SEARCH_PATHS and value
+        name: value for name, value in step.call.env.items() if name in SEARCH_PATHS and value
     }
     plain = [word for word in words if not _NEEDLESS.fullmatch(word)]
     _add_command(commands, plain, {**context.compiler.settings.env, **search})
@@ -126,9 +126,9 @@ def _add_command(commands: Commands, argv: Sequence[str], env: dict[str, str]) -
     is_script = is_wrapper(program, ())
     commands.compile.append([str(program) if is_script else program.name, *argv[1:]])
     commands.compiler_env |= {
-        name: value for name, value in env.items() if name not in _SEARCH_PATHS
+        name: value for name, value in env.items() if name not in SEARCH_PATHS
     }
-    for name in _SEARCH_PATHS:
+    for name in SEARCH_PATHS:
         inherited = os.environ.get(name, "").split(os.pathsep)
         added = [
             folder

@@ -14,6 +14,7 @@ from layers.files import read_text
 from layers.layer import Context
 from layers.toolchains import Tool
 from layers.toolchains.llvm import find_llvm_tool
+from layers.triage.drafts import format_comment
 from layers.triage.exports.commands import PROGRAM, Commands, find_fixed_text, spell
 from layers.triage.exports.specimens import Specimen
 from layers.triage.repro.folders import CONFIG, format_compiler
@@ -55,8 +56,8 @@ def write_lit(
         libraries = filter(None, tool.env.get("LD_LIBRARY_PATH", "").split(os.pathsep))
         folders["LD_LIBRARY_PATH"] = [*folders.get("LD_LIBRARY_PATH", ()), *libraries]
     written += _write_config(program, folders)
-    mark = "!" if program.language == "fortran" else "//"
-    head, tail = (f"{mark} RUN: {run}\n" for run in runs), (f"{mark} {check}\n" for check in checks)
+    head = (format_comment(f"RUN: {run}\n", program.language) for run in runs)
+    tail = (format_comment(f"{check}\n", program.language) for check in checks)
     program.path.write_text("".join([*head, read_text(program.path), *tail]), encoding="utf-8")
     return written
 

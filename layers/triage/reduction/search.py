@@ -47,7 +47,7 @@ _EDITS_AHEAD = 4  # For each worker.
 
 
 class OutOfTime(Exception):
-    pass
+    """The search has reached its deadline."""
 
 
 class Search:

@@ -63,7 +63,7 @@ def keep_failures(request: Request, run: RunResult, folder: Path) -> list[str]:
             )
 
         with closing(Workers(keep)) as workers:
-            jobs = request.jobs or len(os.sched_getaffinity(0))
+            jobs = request.jobs or process.count_cores()
             answers = dict(workers.map(range(len(failures)), jobs))
     messages = []
     for index, (layer, result) in enumerate(failures):

@@ -13,8 +13,9 @@ from layers.execution.artifacts import SHIM_FOLDER
 from layers.execution.device_image import adapt_to_host, spell_adaptation
 from layers.triage.repro.steps import RecordedStep
 
+SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH")
+
 _SCRATCH_NAME = re.compile(r"layers-\w{8}")
-_SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH")
 
 
 class Shell:
@@ -93,7 +94,7 @@ class Shell:
 
     def _spell_variable(self, name: str, value: str) -> str:
         inherited = os.environ.get(name)
-        if name in _SEARCH_PATHS and inherited and value.endswith(f":{inherited}"):
+        if name in SEARCH_PATHS and inherited and value.endswith(f":{inherited}"):
             return (
                 f'{name}={self.quote(value.removesuffix(f":{inherited}"))}"${{{name}:+:${name}}}"'
             )
