@@ -88,7 +88,7 @@ def _choose_device(context: Context) -> Device:
 
 
 def _find_same_row(campaign: Campaign, bench: Bench, context: Context, given: str) -> RowPlan:
-    """Names depend on where a command was run, so a row is known by its hashes."""
+    """Find a benchmark's row by its hashes, since names depend on where a command was run."""
     sources = read_sources(bench, find_llvm(), context.workspace.timeout).hashes
     identity = (sources, digest_definition(bench))
     rows = campaign["plan"]["rows"]
@@ -109,7 +109,7 @@ def _find_same_row(campaign: Campaign, bench: Bench, context: Context, given: st
 
 
 def _add_row(campaign: Campaign, row: RowPlan, path: Path) -> None:
-    """Cases run one at a time, so each can rewrite the file."""
+    """Add a row to the saved campaign. Cases run one at a time, so each can rewrite the file."""
     name = row["name"]
     whole = open_campaign(path) if path.exists() else None
     plan = campaign["plan"].copy()

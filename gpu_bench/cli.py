@@ -111,7 +111,7 @@ def show_report(report: object, files: dict[str, Path], *, verbose: bool = False
 
 
 def _take_campaign(request: _Request, *, bless: bool) -> Campaign | None:
-    """Return None if only a bundle was asked for."""
+    """Build and measure. Return None if only a bundle was asked for."""
     from gpu_bench.bundles.bundle import DEFAULT_SAMPLES, BundleOptions
     from gpu_bench.bundles.rig import find_rig
     from gpu_bench.campaigns import measurement
@@ -165,7 +165,7 @@ def _take_campaign(request: _Request, *, bless: bool) -> Campaign | None:
 
 
 def _inherit_settings(request: _Request, frozen: Plan) -> _Request:
-    """Whatever the command line doesn't name stays as it was in the frozen campaign."""
+    """Take from the frozen campaign whatever the command line doesn't name."""
     from gpu_bench.campaigns.measurement import find_again
 
     setup = frozen["setup"]
@@ -189,7 +189,7 @@ def _write_bundle(bundle: Bundle, path: Path) -> None:
 
 
 def _refuse_broken_builds(campaign: Campaign) -> None:
-    """The bundle's other rows are good, but nobody should learn of this only on the node."""
+    """Exit 1 if a build has failed, since nobody should learn of that only on the node."""
     failures = [
         f"{row['name']}: the {side} {variant} build failed: {build['failure']}"
         for row in campaign["plan"]["rows"]

@@ -56,7 +56,7 @@ def describe_comparison(content: Json) -> Section:
 
 
 def _list_shown_passes(row: BenchRow) -> dict[str, Times]:
-    """The times of a withheld row can't be trusted, so only the JSON has them."""
+    """The times to show, by label. Those of a withheld row can't be trusted, so it has none."""
     if row.verdict == "withheld" or not row.times:
         return {}
     return {"": row.times} | {f"rerun {n} ": times for n, times in enumerate(row.reruns, 1)}

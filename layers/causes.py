@@ -31,7 +31,7 @@ class Suspect(NamedTuple):
 
     @property
     def rank(self) -> tuple[int, int, str]:
-        """A tie goes to the suspect that claims least, and to a construct's whole name."""
+        """Its place in a tie, which goes to the suspect that claims least, and to a whole name."""
         return _KINDS.index(self.kind), -len(self.name), self.name
 
 

@@ -99,7 +99,10 @@ class Layer(ABC):
         return Path(sys.modules[type(self).__module__].__path__[0]) / "cases"
 
     def takes(self, case: Case) -> bool:
-        """Decide without reading the case. A program that must be refused is only `semantic`'s."""
+        """Whether a case is for this layer.
+
+        Decide without reading the case. A program that must be refused is only `semantic`'s.
+        """
         return isinstance(case, Program) and not case.find("error")
 
     def prepare(self, context: Context) -> Sequence[Path]:

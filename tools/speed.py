@@ -98,7 +98,7 @@ def compare(
 
 
 def race(rounds: int, *sides: Callable[[], Usage]) -> list[Usage]:
-    """The sides take turns. Each gets its median time, or of two times the shorter."""
+    """Time the sides in turn. Each gets its median time, or of two times the shorter."""
     usages = [[side() for side in sides] for _ in range(rounds)]
     return [
         Usage(statistics.median_low(u.seconds for u in side), max(u.megabytes for u in side))
@@ -246,7 +246,7 @@ class Workbench:
         return lambda: time_command(argv, self.folder, env)
 
     def gcc(self, programs: Sequence[Program]) -> Callable[[], Usage]:
-        """One process a file. Some cases are invalid on purpose, so its status doesn't count."""
+        """Time GCC on each file. Some cases are invalid on purpose, so its status doesn't count."""
 
         def check(program: Program) -> None:
             argv = ["gcc", "-fopenmp", "-fsyntax-only", *program.flags, str(program.path)]
@@ -270,7 +270,7 @@ class Workbench:
 
 
 def compile_bytecode(tree: Path) -> None:
-    """An installed package has it, and under PYTHONDONTWRITEBYTECODE no run would write it."""
+    """Compile a tree as an install would. Under PYTHONDONTWRITEBYTECODE, no run does."""
     for package in ("layers", "tools/refc", *registry.LAYER_PACKAGES.values()):
         compileall.compile_dir(tree / package, quiet=2)
 
@@ -328,7 +328,7 @@ def measure_unchanged(bench: Workbench) -> Iterator[Figure]:
 
 
 def measure_front(bench: Workbench) -> Iterator[Figure]:
-    """A shipped case meets one layer, and a user's meets all four, so both are measured."""
+    """Time the lower layers on shipped cases, which meet one each, and on a user's."""
     own = bench.folder / "own"
     copy_sample(registry.find_shipped_cases("cpu"), own, 200)
     for what, paths in (("The shipped cases", ()), ("A user's folder", (own,))):

@@ -113,14 +113,20 @@ def lay_out_bundle(
 
 
 def is_wholly_frozen(campaign: Campaign) -> bool:
-    """A Clang under test, or a benchmark's own build commands, leave no files to freeze."""
+    """Whether every built row has frozen files.
+
+    A Clang under test, or a benchmark's own build commands, leave no files to freeze.
+    """
     builds = [row["builds"]["candidate"]["timed"] for row in campaign["plan"]["rows"]]
     frozen = [bool(build["translation"]) for build in builds if not build["failure"]]
     return bool(frozen) and all(frozen)
 
 
 def _stamp_tools(rig: Rig) -> list[tuple[str, int]]:
-    """An LLVM that was rebuilt keeps its version, so resuming looks at its files too."""
+    """Stamp the LLVMs' files.
+
+    An LLVM that was rebuilt keeps its version, so resuming looks at its files too.
+    """
     files = [*rig.llvm.list_files(), *rig.runtime.list_files()]
     return [(str(file), file.stat().st_mtime_ns) for file in files]
 

@@ -20,7 +20,7 @@ _LARGE_FILE_BYTES = 4 << 20
 
 
 def digest_compiler(compiler: Compiler) -> str:
-    """Where the files behind a command can't be known, this covers the command alone."""
+    """Hash a compiler's files and settings, or only its command if its files can't be known."""
     names = list_compiler_files(compiler) or [word for word in compiler.tool.argv if "/" in word]
     hashes = sorted({_hash_content(file) for file in map(Path, names) if file.is_file()})
     settings = compiler.settings

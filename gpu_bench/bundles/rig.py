@@ -36,7 +36,7 @@ class Rig(Struct, frozen=True):
 
     @property
     def timeout(self) -> float:
-        """For one build step, which may be a whole `make`."""
+        """The seconds for one build step, which may be a whole `make`."""
         return max(self.compiler.workspace.timeout, 600)
 
     @property
@@ -50,7 +50,10 @@ class Rig(Struct, frozen=True):
         return [*self.cuda_target.list_clang_flags(llvm), *(["-foffload-lto"] if lto else [])]
 
     def describe(self, compiler_choice: str | None, frozen: Setup | None) -> Setup:
-        """The compiler that made frozen files doesn't run again, and need not be here."""
+        """Record the tools.
+
+        The compiler that made frozen files doesn't run again, and need not be here.
+        """
         compiler = self.compiler
         choice = compiler_choice or _name_choice(compiler)
         libraries = map(self.runtime.find_library, ("libomp.so", "libomptarget.so"))
@@ -78,7 +81,10 @@ def find_rig(
     arch: str | None = None,
     runs_here: bool = True,
 ) -> Rig:
-    """Raise `Unavailable` unless a campaign can be built, and with `runs_here` also measured."""
+    """Find the tools.
+
+    Raise `Unavailable` unless a campaign can be built, and with `runs_here` also measured.
+    """
     if "gpu" not in compiler.layers:
         raise UsageError(
             f"{compiler.name} has no gpu layer: it doesn't offload through libomptarget"
@@ -116,7 +122,10 @@ def _name_choice(compiler: Compiler) -> str:
 
 
 def describe_install(llvm: Llvm) -> Install:
-    """A build from source names its commit in `--version`; a release names none."""
+    """Give an LLVM's version and commit.
+
+    A build from source names its commit in `--version`; a release names none.
+    """
     ran = process.run([*llvm.clang.argv, "--version"], env=llvm.env, timeout=60)
     line = ran.out.partition("\n")[0]
     version = re.search(r"version (\S+)", line)

@@ -110,7 +110,7 @@ class RowBuilder:
         )
 
     def _build(self, side: Side, variant: Variant, place: Path) -> SideBuild:
-        """A failure is the row's finding, and doesn't stop the other rows."""
+        """Build one executable. A failure is the row's finding, and doesn't stop the other rows."""
         spec, native = self._spec, self._rig.compiler.native
         flags = [*spec.flags, *spec.side(side).flags]
         flags += spec.output.flags if variant == "validation" else ()
@@ -197,7 +197,7 @@ class RowBuilder:
 
 
 def _make_key(row: RowPlan, toolchain: object) -> str:
-    """Left out: what holds scratch paths, and what can change without changing a sample."""
+    """Hash what decides a row's samples. Scratch paths, the baseline and the timeout don't."""
     timed = {side: {**row["builds"][side]["timed"], "commands": []} for side in SIDES}
     described = json.dumps(
         [{**row, "builds": timed, "baseline": None, "timeout": 0}, toolchain], sort_keys=True

@@ -122,7 +122,10 @@ def copy_tree(folder: Path, root: str, scratch: Path) -> Path:
 
 
 def _expand(command: str, values: dict[str, list[str]]) -> list[str]:
-    """A placeholder that is a whole word gives words; inside one, they are quoted for `make`."""
+    """Split a command into words, and fill in its placeholders.
+
+    A placeholder that is a whole word gives words; inside one, they are quoted for `make`.
+    """
     argv: list[str] = []
     for word in shlex.split(command):
         if whole := PLACEHOLDER.fullmatch(word):

@@ -60,7 +60,10 @@ def read_sources(bench: Bench, llvm: Llvm, timeout: float) -> Sources:
 
 
 def _scan_text(file: Path) -> Iterator[ActiveDirective]:
-    """Inactive directives do no harm: only those at a launched kernel's line are ever used."""
+    """Find directives without a preprocessor.
+
+    Inactive directives do no harm: only those at a launched kernel's line are ever used.
+    """
     text = decode_text(file.read_bytes())
     for match in _PRAGMA.finditer(text):
         line = text.count("\n", 0, match.start()) + 1

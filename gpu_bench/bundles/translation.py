@@ -79,7 +79,7 @@ def thaw(
 
 
 def _read_generated(bench: Bench, folder: Path, source: str) -> GeneratedFiles:
-    """A source with no directive needs no generated file."""
+    """Read a source's generated files. One with no directive needs none."""
     place, path = folder / (bench.spec.candidate.generated or ""), folder / source
     host, device, outlined = (
         name if (place / name).is_file() else None
@@ -95,7 +95,7 @@ def _read_generated(bench: Bench, folder: Path, source: str) -> GeneratedFiles:
 
 
 def _translate_smallest(compiler: Compiler) -> GeneratedFiles:
-    """A generated tree without helper files gets those of the compiler under test."""
+    """Get helper files from the compiler under test, for a generated tree that has none."""
     if compiler.settings.helpers:
         return GeneratedFiles({}, "", helpers=Path(compiler.settings.helpers))
     if compiler.native:
@@ -106,7 +106,7 @@ def _translate_smallest(compiler: Compiler) -> GeneratedFiles:
 
 
 def _read_helpers(units: Sequence[GeneratedFiles], places: Sequence[Path]) -> dict[str, str]:
-    """Only what the build reaches, since the folder may be a part of a compiler's source tree."""
+    """Read only the helpers that the build reaches: their folder may hold a compiler's sources."""
     places = [place.resolve() for place in places]
     with process.scratch_folder() as scratch:
         for files in units:

@@ -63,7 +63,7 @@ def compare_reports(old: BenchReport, new: BenchReport, names: tuple[str, str]) 
 def _compare_row(
     name: str, old: BenchRow | None, new: BenchRow | None, device: Device | None
 ) -> ComparedRow:
-    """`device` is the one that both campaigns ran on, if there is one."""
+    """Compare a row, or refuse to. `device` is the one that both campaigns ran on, if any."""
     refusal = next(_list_refusals(old, new, device), None)
     if refusal or not (old and new and old.times and new.times and device):
         findings = [refusal] if refusal else []

@@ -62,7 +62,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def read_benchmarks(files: Sequence[Path], device: Device, *, bless: bool) -> list[Bench]:
-    """A row is named after its folder, with as many folders above as tell it from the others."""
+    """Read each benchmark, and name it by as many of its folders as tell it from the others."""
     benches = []
     for file in files:
         parts, others = file.parent.parts, [other.parent.parts for other in files if other != file]
@@ -83,7 +83,7 @@ def read_frozen(campaign: Campaign, rows: Sequence[RowPlan], *, bless: bool = Fa
 
 
 def locate_baseline(row: RowPlan, device: Device) -> Path:
-    """Its folder must still hold the benchmark that was measured: a campaign may be anyone's."""
+    """Find a row's baseline, if its folder still holds the benchmark that was measured."""
     bench = read_bench(find_folder(row) / BENCHMARK_FILE, row["name"], device, bless=True)
     if digest_definition(bench) != row["definition"] or not bench.spec.output.baseline:
         raise UsageError(
@@ -93,7 +93,10 @@ def locate_baseline(row: RowPlan, device: Device) -> Path:
 
 
 def open_frozen_compiler(campaign: Campaign, config: Config, workspace: Workspace) -> Compiler:
-    """Where every row has frozen files, any source-to-source adapter serves: it never runs."""
+    """Open the compiler that a campaign names.
+
+    Where every row has frozen files, any source-to-source adapter serves: it never runs.
+    """
     choice = campaign["plan"]["setup"]["compiler_choice"]
     return open_compiler("rex" if is_wholly_frozen(campaign) else choice, config, workspace)
 

@@ -27,9 +27,10 @@ _POLL_SECONDS = 3
 def measure_in_queue(
     bundle: Path, out: Path, scheduler: str, details: str, inform: Callable[[str], None]
 ) -> None:
-    """`details` may set `queue`, `account`, `minutes`, `gpus` and `python`.
+    """Submit the bundle, and wait for it.
 
-    Any other key goes to the scheduler as its own option, such as Slurm's `constraint`.
+    `details` may set `queue`, `account`, `minutes`, `gpus` and `python`. Any other key goes to the
+    scheduler as its own option, such as Slurm's `constraint`.
     """
     try:
         import psij

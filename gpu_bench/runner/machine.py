@@ -54,7 +54,7 @@ def _list_additions() -> dict[str, str]:
 
 @contextmanager
 def keep_driver_loaded() -> Iterator[None]:
-    """While any process has the driver open, the others start and end a third sooner."""
+    """Hold the driver open, which lets other processes start and end a third sooner."""
     argv = [sys.executable, "-I", "-S", "-c", _KEEP_DRIVER]
     with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as keeper:
         assert keeper.stdout

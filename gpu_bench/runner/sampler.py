@@ -110,7 +110,7 @@ class Sampler:
         return measure_movement(earlier, samples).moved or self._is_kernel_in_doubt(runs)
 
     def take_focused_pass(self, first_pass: list[RunRecord]) -> list[RunRecord]:
-        """Fresh samples, so that the luck that drew attention to the row has no say."""
+        """Take fresh samples, so that the luck that drew attention to the row has no say."""
         rounds = sum(run["purpose"] == self._purpose for run in first_pass) // len(SIDES)
         runs = [self._run(side, "warm-up") for side in SIDES]
         count = min(max(FEWEST_FOCUSED_ROUNDS, rounds * 3 // 2), MOST_FOCUSED_ROUNDS)

@@ -100,7 +100,7 @@ class Session:
 
 
 def is_same_hardware(one: Campaign, other: Campaign) -> bool:
-    """A cluster may resume a job on another node of the same kind."""
+    """Whether the machines are of one kind. A cluster may resume a job on another node."""
     first, second = one["machine"], other["machine"]
     kinds = {
         (m["gpu"], m["driver"], m["cpu"], m["cores"], *list_environment(m).items())

@@ -15,7 +15,7 @@ class Mismeasured(Exception):
 
 
 def choose_source(timing: Timing) -> TimingSource:
-    """A cycle count is no time, so the GPU total stands in for it."""
+    """Choose a row's source. A cycle count is no time, so the GPU total stands in for it."""
     counts_cycles = timing["source"] == "line" and timing["unit"] == "cycles"
     return "gpu-total" if counts_cycles else timing["source"]
 

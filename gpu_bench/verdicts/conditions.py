@@ -125,7 +125,10 @@ def check_pinning(evidence: RowEvidence) -> Answer:
 
 
 def check_flags(evidence: RowEvidence) -> Answer:
-    """A handicap for the candidate is its author's choice; one for native makes a false win."""
+    """Check that native was built as favourably as the candidate.
+
+    A handicap for the candidate is its author's choice; one for native makes a false win.
+    """
     flags = {side: evidence.plan["builds"][side]["timed"]["flags"] for side in SIDES}
     levels = {s: [flag for flag in ("-O0", *flags[s]) if flag.startswith("-O")][-1] for s in SIDES}
     shown = "\n".join(f"{side}: {' '.join(flags[side])}" for side in SIDES)

@@ -68,7 +68,7 @@ def check_written_files(output: Output, written: Sequence[str]) -> Iterator[RowF
 
 
 def _list_lines(output: Output) -> list[str]:
-    """A binary file has no lines, but one of zero bytes stands as a zero."""
+    """List the lines of all streams. A binary file gives one, which says if it is all zeros."""
     lines = []
     for text in filter(None, output.values()):
         if "\0" not in text:

@@ -44,7 +44,7 @@ class RowEvidence(Struct, frozen=True):
         return bool(self.list_runs("native") and self.list_runs("candidate"))
 
     def read_text(self, blob: str | None) -> str:
-        """Every byte survives, so texts are equal only if their bytes are."""
+        """Read a blob so that every byte survives, and texts are equal only if their bytes are."""
         data = read_blob(self.campaign["blobs"], blob) if blob else b""
         return data.decode(errors="surrogateescape")
 
@@ -55,7 +55,7 @@ class Answer(Struct, frozen=True):
 
 
 def conclude(name: str, findings: Iterable[RowFinding], detail: str) -> Answer:
-    """Many runs show the same fault, so one finding stands for each code and place."""
+    """Make a check's answer, with one finding for each code and place, however many runs show it."""
     unique: dict[object, RowFinding] = {}
     for finding in findings:
         unique.setdefault((finding.code, finding.file, finding.line), finding)

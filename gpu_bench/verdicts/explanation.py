@@ -18,7 +18,7 @@ _UNTIMED_FACTOR = 5
 
 
 def as_sentence(text: str) -> str:
-    """Only our own opening words are capitalised: a file's name keeps its case."""
+    """End a text with a full stop, and capitalise its first word unless that is a file's name."""
     opens_plainly = text.partition(" ")[0].removesuffix("'s").isalpha()
     return (text[:1].upper() + text[1:] if opens_plainly else text).rstrip(".") + "."
 

@@ -136,7 +136,10 @@ def _find_clause(pair: Pair, dimension: Dimension) -> str | None:
 
 
 def _find_wanted(pair: Pair, dimension: Dimension) -> Range:
-    """Clang applies a nested `num_threads` on the device, so the source must witness that one."""
+    """The teams or threads that the source asks for.
+
+    Clang applies a nested `num_threads` on the device, so the source must witness that one.
+    """
     asked = pair.native[dimension]
     if dimension == "threads" and not asked["most"] and len(pair.constructs) == 1:
         count = min(pair.constructs[0].get("nested_threads", 0), WIDEST_BLOCK)

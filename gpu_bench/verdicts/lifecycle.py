@@ -30,7 +30,7 @@ def check_lifecycle(evidence: RowEvidence) -> Answer:
 
 
 def read_exit_seconds(run: RunRecord, probe: ProbeRecord) -> float:
-    """From the last clock read or offload call on. Both sides do the same work there."""
+    """The time after the last clock read or offload call. Both sides do the same work there."""
     return max(run["ended"] - probe["last_activity"], 1) * 1e-9
 
 
@@ -74,7 +74,7 @@ def _find_last_digit(number: str) -> float:
 
 
 def _find_exit_cost(evidence: RowEvidence) -> Iterator[RowFinding]:
-    """Only the candidate can be blamed: native's exit is what the runtime takes."""
+    """Report a candidate that takes longer to exit than native, which shows the runtime's share."""
     native, candidate = (
         [
             read_exit_seconds(r, r["probe"])

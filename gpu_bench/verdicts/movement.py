@@ -25,7 +25,7 @@ def has_regressed(old: Samples, new: Samples, estimate: Estimator = estimate_rat
 
 
 def find_shared_shift(movement: Movement) -> RowFinding | None:
-    """Both sides moved the same way, which points at what they share, not at the candidate."""
+    """Report that both sides moved the same way, which points at what they share."""
     native, candidate = movement.native, movement.candidate
     if not (
         native.differs and candidate.differs and (native.estimate > 1) == (candidate.estimate > 1)

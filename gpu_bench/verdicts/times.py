@@ -27,7 +27,7 @@ def label_source(source: TimingSource, device: Device) -> str:
 
 
 def read_times(evidence: RowEvidence, runs: Sequence[RunRecord], source: TimingSource) -> Times:
-    """Raises `Mismeasured`."""
+    """Sum up one pass by one source. Raises `Mismeasured`."""
     samples = collect_samples(runs, evidence.plan["timing"], evidence.device, source)
     native, candidate = (
         SideTimes(
@@ -40,7 +40,7 @@ def read_times(evidence: RowEvidence, runs: Sequence[RunRecord], source: TimingS
 
 
 def check_timing(evidence: RowEvidence) -> tuple[Answer, list[Times]]:
-    """The times are the first pass's, then each focused rerun's."""
+    """Check the timing source, and give the times of the first pass and of each rerun."""
     name, timing, record = "timing source", evidence.plan["timing"], evidence.record
     if not evidence.both_ran or any(run["failure"] for run in record["runs"]):
         return skip(name), []

@@ -60,7 +60,7 @@ def doctor(choice: str | None, config_file: Path | None) -> None:
 
 
 def _examine(choice: str, compiler: Compiler) -> None:
-    """Raise `Unavailable`, with one diagnosis, if the compiler itself is what is missing."""
+    """Probe a compiler. Raise `Unavailable`, with one diagnosis, if it can't be tested."""
     click.echo(f"  {choice:<10} {_describe_compiler(compiler)}")
     if abilities := compiler.describe_abilities():
         click.secho(f"\nProbes of {choice}", bold=True)

@@ -84,7 +84,7 @@ def release(
 
 
 def _plan_every_layer(request: Request, config: Config) -> Plan:
-    """A layer for which the user has no case gets the shipped ones."""
+    """Plan the user's cases, and the shipped ones for each layer that would have none."""
     plan = plan_cases(request, config)
     empty = tuple(name for name, cases in plan.items() if not cases)
     return plan | plan_cases(replace(request, layers=empty, shipped=True), config)

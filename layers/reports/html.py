@@ -45,7 +45,7 @@ def _style_lines(detail: str) -> list[tuple[str, str]]:
 
 
 def _embed(plot: Plot) -> str:
-    """As an image, a plot's ids and styles can't clash with another's."""
+    """Make a data URL of a plot. As an image, its ids and styles can't clash with another's."""
     from layers.reports.plots import save
 
     return "data:image/svg+xml;base64," + base64.b64encode(save(plot.draw(), "svg")).decode()

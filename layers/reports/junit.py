@@ -32,7 +32,10 @@ def render(sections: Sequence[Section]) -> bytes:
 
 
 def _list_items(group: Group) -> list[Item]:
-    """A layer that was blocked, or failed with no failing case, must not look like a pass."""
+    """List a group's items, and one for the group itself if need be.
+
+    A layer that was blocked, or failed with no failing case, must not look like a pass.
+    """
     items = list(group.items)
     if group.state != "passed" and not any(item.is_failure for item in items):
         items.append(Item("(the layer)", group.state, group.status, notes=[group.summary]))
@@ -65,5 +68,5 @@ def _convert(group: Group, item: Item) -> Element:
 
 
 def _clean(text: str) -> str:
-    """XML can't hold control characters or U+FFFE and U+FFFF, even as references."""
+    """Escape control characters, U+FFFE and U+FFFF, which XML can't hold even as references."""
     return re.sub("[\ufffe\uffff]", "\ufffd", escape_controls(text))

@@ -36,7 +36,10 @@ def echo(text: str = "") -> None:
 
 
 class TerminalReport(Observer):
-    """Progress is drawn by hand: a library's refresh thread is unsafe beside forked workers."""
+    """Follows a run on stdout.
+
+    Progress is drawn by hand: a library's refresh thread is unsafe beside forked workers.
+    """
 
     def __init__(self, *, verbose: bool = False):
         self._verbose = verbose

@@ -57,7 +57,7 @@ def _list_lines(name: str, content: bytes) -> list[str]:
 
 
 def _disassemble(content: bytes) -> list[str]:
-    """Addresses are left out, since one more instruction moves all that follow."""
+    """Disassemble without addresses, since one more instruction moves all that follow."""
     if not (objdump := shutil.which("objdump")):
         return []
     with process.scratch_folder() as folder:

@@ -27,7 +27,7 @@ class Batch(Struct, frozen=True):
 
 
 class Dispatcher:
-    """Its workers last for the whole run, so what they load for one layer serves the next."""
+    """Holds the workers for a whole run, so that what they load for one layer serves the next."""
 
     def __init__(self, context: Context, compiler_paths: Collection[str]):
         self._context, self._compiler_paths = context, compiler_paths

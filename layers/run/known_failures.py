@@ -35,7 +35,7 @@ class KnownFailures:
         self._removed: list[KnownFailure] = []
 
     def resolve(self, layer: str, case_id: str, file: Path, verdict: Verdict) -> CaseResult:
-        """A failure is expected only if each of its findings is known."""
+        """Make a verdict's result. A failure is expected only if each of its findings is known."""
         result = CaseResult(case_id, verdict.outcome, verdict.findings, verdict.notes)
         if verdict.unsupported:
             result.notes = (verdict.unsupported, *result.notes)

@@ -53,7 +53,10 @@ class KnownFailure(Struct, frozen=True, forbid_unknown_fields=True, omit_default
         return self.compiler, self.versions, self.layer, self.case, *self.subject
 
     def applies_to(self, name: str, release: str) -> bool:
-        """With `versions`, `clang` stands for the releases `clang-19`, `clang-20` and so on."""
+        """Whether it holds for this compiler.
+
+        With `versions`, `clang` stands for the releases `clang-19`, `clang-20` and so on.
+        """
         if self.versions is None:
             return self.compiler == name
         family, _, major = release.rpartition("-")

@@ -20,7 +20,7 @@ _FLUSH_SECONDS = 2.0  # The most work that `kill -9` makes the next run repeat.
 
 
 class LayerRun:
-    """It may be opened and worked on early. Nothing counts or is kept until it is drained."""
+    """One layer's work. It may begin early, but nothing counts or is kept until it is drained."""
 
     def __init__(self, layer: Layer, cases: list[Case], cache: Cache, resolver: Resolver):
         self.layer, self.cases = layer, cases
@@ -115,7 +115,7 @@ class LayerRun:
         return result
 
     def _rank(self, case: Case, changed: Collection[str]) -> tuple[bool, bool, float]:
-        """Likely failures come first. Then the slowest, so that none runs alone at the end."""
+        """Rank likely failures first, and then the slowest, so that none runs alone at the end."""
         history = self._history
         seconds = history.estimate_seconds(case)
         if seconds is None and not isinstance(case, DirectiveCase):
@@ -126,7 +126,7 @@ class LayerRun:
 
 
 def _is_lasting(result: CaseResult | None, verdict: Verdict | None) -> bool:
-    """A new failure or a timeout may be the machine's fault, so it is always run again."""
+    """Whether to cache a verdict. A new failure or a timeout may be the machine's fault."""
     if not result or not verdict:
         return True
     return verdict.lasting and not result.outcome.gates and verdict.outcome is not Outcome.TIMEOUT

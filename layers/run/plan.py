@@ -71,7 +71,7 @@ Plan = dict[str, list[Case]]
 
 
 def plan_cases(request: Request, config: Config) -> Plan:
-    """A user's program goes through every layer; a shipped one belongs to its own layer."""
+    """Give each layer its cases: all of the user's, and those shipped for that layer."""
     finder = CaseFinder(config, anchor_flags(request.flags, Path.cwd()))
     own = finder.find(request.paths) if request.paths else finder.find_suites()
     with_shipped = request.shipped or not (request.paths or config.suites)

@@ -161,7 +161,7 @@ class Scheduler:
         return plan
 
     def _excuse_untried_shard(self, result: LayerResult, plan: Plan) -> None:
-        """A shard's cases may all be unsupported by chance, while those of the others are not."""
+        """Don't fail a shard whose cases are all unsupported, if another shard has one that isn't."""
         if result.count_outcomes().keys() == {Outcome.UNSUPPORTED}:
             tried = set(Outcome) - {Outcome.UNSUPPORTED}
             if self._find_elsewhere({result.name: plan[result.name]}, tried):

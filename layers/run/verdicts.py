@@ -98,7 +98,7 @@ def screen_directives(
 def judge_directives(
     layer: Layer, cases: Sequence[DirectiveCase], context: Context, compiler: Compiler
 ) -> dict[DirectiveCase, Verdict | None]:
-    """`compiler` is the context's, without a recorder around it."""
+    """Judge screened directives. `compiler` is the context's, without a recorder around it."""
     answers: Sequence[Verdict | Exception | None]
     try:
         with process.intercepted(refuse_machine_faults):

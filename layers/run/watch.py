@@ -25,7 +25,7 @@ _CASE_SUFFIXES = {*LANGUAGE_BY_SUFFIX, *SIDECAR_LAYERS, ".h", ".hpp", ".txt", ".
 
 
 class _Watched:
-    """Folders are watched, not files, because editors and linkers replace a file whole."""
+    """The files that matter. Their folders are watched, since editors replace a file whole."""
 
     def __init__(self) -> None:
         self.files: set[Path] = set()
@@ -72,7 +72,10 @@ class _Watched:
 
 
 def watch_and_run(request: Request, arguments: Sequence[str]) -> NoReturn:
-    """Each run is a new process, so that edits to a compiler written in Python take effect."""
+    """Run after each change, until Ctrl-C.
+
+    Each run is a new process, so that edits to a compiler written in Python take effect.
+    """
     watched = _Watched()
     while True:
         watched.extend(request)

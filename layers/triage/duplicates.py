@@ -38,7 +38,7 @@ class Sighting:
 
     @cached_property
     def _symptom(self) -> tuple[object, ...]:
-        """How it fails. A wrong answer says little, so the code that computes it counts too."""
+        """How it fails, and for a wrong answer, which says little, the code that computes it."""
         if self._fault.finding.code.startswith("compiler."):
             return (self._fault.describe(),)
         code = mask_code(read_text(self._program.path), self._program.language)

@@ -69,7 +69,7 @@ def judge_case(layer: Layer, case: Case, context: Context) -> Verdict | None:
 
 
 def load_cases(file: Path, config: Config, flags: Sequence[str], case_id: str | None) -> list[Case]:
-    """A program, or the directives of a list."""
+    """Read one file's cases: a program, or the directives of a list."""
     if file.is_dir():
         raise UsageError("this is a folder: give one case", file)
     cases = CaseFinder(config, flags).find([file])

@@ -11,6 +11,6 @@ Json = dict[str, Any]
 
 
 def list_sections(report: Json) -> list[Section]:
-    """A run that reached the gpu layer holds that layer's report as well."""
+    """Describe a report, and the gpu layer's report too if it holds one."""
     section: Section = load_object(REPORT_KINDS[report["kind"]])(report)
     return [section, *(list_sections(report["benchmarks"]) if report.get("benchmarks") else ())]

@@ -74,7 +74,7 @@ def _tabulate_groups(run: RunResult) -> Table | None:
 
 
 def _group_layer(layer: LayerResult, causes: list[FailureGroup]) -> Group:
-    """The smallest failure of each cause comes first, since a format may have room for few."""
+    """Describe a layer. Each cause's smallest failure is first, since a format may show few."""
     first = {g.smallest: rank for rank, g in enumerate(causes) if g.layer == layer.name}
     cases = sorted(layer.cases, key=lambda case: first.get(case.id, len(causes)))
     shared = (g for g in causes if g.layer == layer.name and len(g.cases) > 1)

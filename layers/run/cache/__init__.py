@@ -91,7 +91,7 @@ class LayerCache:
         return False, None
 
     def load_earlier(self, case: Case) -> Earlier | None:
-        """For a case that `load` has refused only because of the compiler."""
+        """Load the old verdict of a case that `load` has refused only because of the compiler."""
         saved = self._outdated.get(case.id)
         trace = saved and self._store.read(self._find_slot(case) + b"trace", bytes)
         if not (saved and trace and hash_bytes(trace) == saved.trace):
@@ -123,7 +123,7 @@ class LayerCache:
         self._pending = {}
 
     def _find_slot(self, case: Case) -> bytes:
-        """A case's new verdict replaces its old one, which bounds the cache's size."""
+        """Name a case's one row. A new verdict replaces the old, which bounds the cache's size."""
         return hash_bytes(self._slot, encode((case.id, case.path)))
 
     def _compute_ground(self, case: Case) -> bytes:

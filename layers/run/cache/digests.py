@@ -98,7 +98,7 @@ def _hash_content(path: str, stamp: Stamp) -> bytes:
 
 
 def _read_stamp(path: str) -> Stamp | None:
-    """The change time is the part that `touch`, `cp -p` and build tools can't set back."""
+    """Stamp a regular file. `touch`, `cp -p` and build tools can't set its change time back."""
     try:
         found = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):

@@ -37,7 +37,7 @@ def describe_settings(compiler: Compiler) -> object:
 
 
 def list_case_files(case: Case) -> list[str]:
-    """A directive has none: its struct holds all of it."""
+    """List a program's files, present or not. A directive has none: its struct holds all of it."""
     if not isinstance(case, Program):
         return []
     folder, name = os.path.split(case.path)
@@ -52,7 +52,10 @@ def list_case_files(case: Case) -> list[str]:
 
 
 def list_compiler_files(compiler: Compiler) -> list[str] | None:
-    """None if they can't be known. The C compiler counts too: it preprocesses for the checks."""
+    """List the compiler's files, or return None if they can't be known.
+
+    The C compiler counts too, since it preprocesses for the checks.
+    """
     settings = compiler.settings
     own = compiler.list_own_files()
     if own is None and not settings.files:
@@ -125,7 +128,7 @@ def walk_files(top: str, skipped: tuple[str, ...] = ()) -> Iterator[str]:
 
 
 def _expand(pattern: str, *, required: bool) -> list[str]:
-    """A file, a glob, or a folder, which stands for all under it."""
+    """List the files that a name, a glob or a folder stands for."""
     paths = [pattern] if Path(pattern).exists() else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
     if required and not paths:
         raise UsageError(f"the compiler's `files` names '{pattern}', which doesn't exist")
@@ -152,7 +155,7 @@ def _is_program(file: str) -> bool:
 
 
 def _list_libraries(programs: list[str], env: Mapping[str, str | None]) -> list[str]:
-    """Ask the loader each time: a library can change, or be shadowed, behind the same driver."""
+    """Ask the loader for the programs' libraries, which can change behind the same driver."""
     if not programs:
         return []
     listing = process.run(["ldd", *dict.fromkeys(programs)], env=env, cwd=Path("/"), timeout=60)

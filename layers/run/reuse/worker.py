@@ -46,7 +46,7 @@ def judge_or_reuse(
     context: Context,
     programs: Collection[str],
 ) -> list[Fresh]:
-    """`programs` are the real paths of the compiler's own files."""
+    """Answer for each case of a batch. `programs` are the real paths of the compiler's files."""
     start = time.perf_counter()
     recorder = Recorder(context.compiler, programs)
     olds = {case: old for case, old in zip(cases, earlier, strict=True) if old}
@@ -89,7 +89,10 @@ def _answer_directives(
     context: Context,
     recorder: Recorder,
 ) -> list[Fresh]:
-    """Only passes are reused, and screening is done anew, so a directive's trace stays small."""
+    """Answer for a batch of directives.
+
+    Only passes are reused, and screening is done anew, so a directive's trace stays small.
+    """
     compiler = context.compiler
     replay = _Replay(compiler, recorder)
     unsupported = screen_directives(layer, cases, compiler)

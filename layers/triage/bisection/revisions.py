@@ -37,7 +37,7 @@ _ABORT = 255
 
 
 class Job(Struct, frozen=True, kw_only=True):
-    """Its paths are absolute."""
+    """What each step of a bisection needs. Its paths are absolute."""
 
     file: str
     case_id: str | None
@@ -64,7 +64,7 @@ class TriedRevision(Struct, frozen=True):
 
 
 def git(folder: str | Path, *arguments: str, shares_stderr: bool = False) -> process.Completed:
-    """The user's hooks are meant for their own checkout, so none is run."""
+    """Run git without the user's hooks, which are meant for their own checkout."""
     argv = ["git", "-c", "core.hooksPath=/dev/null", *arguments]
     env = {**GIT_ENV, "LC_ALL": "C"}
     ran = process.run(
@@ -76,7 +76,7 @@ def git(folder: str | Path, *arguments: str, shares_stderr: bool = False) -> pro
 
 
 def build(job: Job) -> str | None:
-    """Return the end of the build's output if it fails."""
+    """Build the tree. Return the end of the build's output if it fails."""
     log = Path(job.tree).with_name("build.log")
     script = f"exec >{shlex.quote(str(log))} 2>&1\n{job.build}"
     ran = process.run(["sh", "-c", script], cwd=Path(job.tree), env=GIT_ENV, timeout=NO_LIMIT)

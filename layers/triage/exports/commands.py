@@ -31,7 +31,7 @@ _NEEDLESS = re.compile(
 
 @dataclass
 class Commands:
-    """They name the case's files as they are in its folder."""
+    """The commands for one fault. They name the case's files as they are in its folder."""
 
     compile: list[list[str]] = field(default_factory=list)
     folders: dict[str, list[str]] = field(default_factory=dict)  # To go before each search path.

@@ -73,5 +73,5 @@ def _choose_scan(finding: Finding, program: Program) -> tuple[str, str]:
 
 
 def _quote(text: str) -> str:
-    """As a string of Tcl."""
+    """Quote a text as a string of Tcl."""
     return '"' + re.sub(r'([\\"$\[\]])', r"\\\1", text) + '"'

@@ -63,7 +63,7 @@ def write_lit(
 
 
 def _write_config(program: Program, folders: dict[str, list[str]]) -> list[Path]:
-    """A configuration that is not ours stays: the folder is then a suite of the user's."""
+    """Write `lit.cfg.py`, unless the folder has one of the user's."""
     config = program.path.with_name("lit.cfg.py")
     if config.exists() and not read_text(config).startswith(_CONFIG.partition("\n")[0]):
         return []

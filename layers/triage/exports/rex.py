@@ -13,7 +13,7 @@ from layers.triage.exports.specimens import Specimen
 def write_rex(
     program: Program, _specimen: Specimen, _commands: Commands, context: Context
 ) -> list[Path]:
-    """The lines come from the source, since the compiler's own may be what is wrong."""
+    """Save the source's directive lines, since the compiler's own may be what is wrong."""
     directives = context.read_source(program).directives
     lines = (f"{active.text}\n" for active in directives if active.file == str(program.path))
     program.reference_output.parent.mkdir(exist_ok=True)

@@ -89,7 +89,7 @@ def _find_opener(openers: list[DirectiveLine], end: DirectiveLine) -> DirectiveL
 
 
 def _outline_argument(outline: SourceOutline, argument: Span, clause: str) -> None:
-    """Each side of a colon is a list. The first may be modifiers, and the last a step."""
+    """Outline the list on each side of a colon: modifiers, items or a step."""
     code, is_reduction = outline.code, clause in list_clauses(Trait.REDUCES)
     parts = [] if "::" in argument.read(code) else split_list(code, argument, ":")
     for part in parts or [argument]:

@@ -160,7 +160,10 @@ class Hazards:
     def _check_races(
         self, compiler: NativeCompiler, program: Program, _right: bytes | None, folder: Path
     ) -> frozenset[str]:
-        """Only libomp tells ThreadSanitizer of its barriers, so GCC's code is linked with that."""
+        """Run under ThreadSanitizer.
+
+        Only libomp tells ThreadSanitizer of its barriers, so GCC's code is linked with that.
+        """
         assert self._showing
         installs = [compiler.llvm] if compiler.llvm else list_installs()
         llvm = next((found for found in installs if found.find_library("libarcher.so")), None)

@@ -26,7 +26,7 @@ _FIXED_JOINT = re.compile(r"(?i)\n(?:[ \t]*\n)*(?: {5}|[!c*]\$(?:omp|   ))[^\s0]
 
 
 def mask_code(text: str, language: Language, *, fixed_form: bool = False) -> str:
-    """Fortran is also folded to lower case. A character outside ASCII becomes a letter."""
+    """Make a source's mask. Fortran is folded to lower case, and non-ASCII becomes a letter."""
     masked = _choose_pattern(language, fixed_form=fixed_form).sub(_blank, text)
     masked = re.sub(r"[^\x00-\x7f]", "x", masked)
     if language != "fortran":

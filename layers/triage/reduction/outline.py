@@ -61,7 +61,7 @@ class Routine:
 
 
 class SourceOutline:
-    """A language's reader fills it. `code` is the mask of `text`."""
+    """What can be cut from `text`, whose mask is `code`. A language's reader fills it."""
 
     def __init__(self, text: str, code: str):
         self.text, self.code = text, code
@@ -154,7 +154,10 @@ class SourceOutline:
                 yield from _list_commas(row.items, set(deleted))
 
     def _may_vanish(self, item: Fragment) -> bool:
-        """Unless the program is run, a function's directives matter even if nothing calls it."""
+        """Whether it may go with its last use.
+
+        Unless the program is run, a function's directives matter even if nothing calls it.
+        """
         return item.is_disposable and bool(
             self.roots or not DIRECTIVE.search(self.text, *item.span)
         )
@@ -196,7 +199,7 @@ class _Cover:
 
 
 def _list_commas(items: Sequence[Fragment], deleted: set[Fragment]) -> Iterator[Span]:
-    """A comma stays only if it follows a kept item, and another kept item comes later."""
+    """List the commas to delete: all but those between two items that are kept."""
     last_kept = max((i for i, item in enumerate(items) if item not in deleted), default=0)
     for index, item in enumerate(items[:-1]):
         if item in deleted or index >= last_kept:

@@ -80,7 +80,7 @@ class Reducer:
         deadline: float | None = None,
         announce: Callable[[Draft], None] = lambda _draft: None,
     ) -> Reduction:
-        """An interruption or the deadline ends the search, and the best result so far is kept."""
+        """Search for a small case. After an interruption or the deadline, give the best so far."""
         referee, workspace = self._referee, self._context.workspace
         sheet = Sheet(self.draft, keeps_main=referee.runs_programs)
         search = Search(sheet, referee.check, jobs=jobs, deadline=deadline, announce=announce)

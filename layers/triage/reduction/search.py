@@ -81,7 +81,7 @@ class Search:
         return self._history[-1]
 
     def run(self, passes: dict[Kind, Rigour], focus: Span | None = None) -> None:
-        """Raises `OutOfTime`. After that, or an interruption, `settle` saves what it can."""
+        """Search to the end. After `OutOfTime` or an interruption, `settle` saves what it can."""
         with closing(self._workers):
             if focus and (edit := focus_on(self._sheet.outline, focus)):
                 self._try_edits("statements", [edit], Rigour.QUICK)

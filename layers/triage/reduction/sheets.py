@@ -36,7 +36,7 @@ class Sheet:
         return DIRECTIVE.search(self.text) is not None
 
     def apply(self, edit: Edit) -> Sheet:
-        """An emptied file keeps its place, so that positions stay true."""
+        """Make the edited sheet. An emptied file keeps its place, so that positions stay true."""
         texts = edit.apply(self.text).split(_BETWEEN_FILES)
         if len(texts) != len(self.draft.files):  # An unclosed bracket led it into the next file.
             return self

@@ -115,7 +115,7 @@ def _inline_call(outline: SourceOutline, function: Routine) -> Iterator[Edit]:
 def _move_declarations(
     outline: SourceOutline, function: Routine, call: Span, values: Mapping[str, str]
 ) -> Iterator[Change]:
-    """Fortran declares a procedure's variables before the statements of its caller."""
+    """Move an inlined Fortran procedure's variables before the statements of its caller."""
     callers = [other for other in outline.functions if other.span.holds(call)]
     for declaration, declarators in function.declarations if callers else ():
         own = [

@@ -243,7 +243,7 @@ def _must_flip(retrial: Retrial, step: RecordedStep) -> bool:
 
 
 def _check_wrong_lines(retrial: Retrial) -> Iterator[str]:
-    """A wrongly reprinted directive shows the fault by itself, whatever else has changed."""
+    """Fail if a wrongly reprinted directive is still there, whatever else has changed."""
     finding = retrial.fault.finding
     outputs = (
         data for step in retrial.steps for data in (step.completed.stdout, *step.written.values())

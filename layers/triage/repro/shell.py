@@ -19,7 +19,7 @@ _SCRATCH_NAME = re.compile(r"layers-\w{8}")
 
 
 class Shell:
-    """The script has the variables `here`, for the kept folder, and `work`, for a scratch one."""
+    """Spells steps for a script that has `here`, the kept folder, and `work`, a scratch one."""
 
     def __init__(self, root: Path, kept: Path):
         self.inputs: dict[str, bytes] = {}  # What the script copies into `work`, by name.
