@@ -18,7 +18,8 @@ OWN_FAULTS = (INVALID_CASE, INTERNAL_ERROR)
 # How the codes begin for which the compiler gave no output, as a broken one gives none.
 REFUSALS = ("compiler.", "parser.valid-rejected", "cpu.build-failed")
 
-# These open the reason of a case that is unsupported by what the compiler claims or declares.
+# These open the reason of a case that is unsupported by what the compiler says of itself.
+DECLINED = "the compiler declined"
 NEEDS_VERSION = "needs OpenMP "
 LACKS_FEATURES = "the compiler declares that it lacks "
 

@@ -55,7 +55,7 @@ class Answer(Struct, frozen=True):
 
 
 def conclude(name: str, findings: Iterable[RowFinding], detail: str) -> Answer:
-    """Make a check's answer, with one finding for each code and place, however many runs show it."""
+    """Answer with one finding for each code and place, however many runs show it."""
     unique: dict[object, RowFinding] = {}
     for finding in findings:
         unique.setdefault((finding.code, finding.file, finding.line), finding)

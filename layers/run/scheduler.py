@@ -161,7 +161,7 @@ class Scheduler:
         return plan
 
     def _excuse_untried_shard(self, result: LayerResult, plan: Plan) -> None:
-        """Don't fail a shard whose cases are all unsupported, if another shard has one that isn't."""
+        """Excuse a shard whose cases are all unsupported, if another has one that isn't."""
         if result.count_outcomes().keys() == {Outcome.UNSUPPORTED}:
             tried = set(Outcome) - {Outcome.UNSUPPORTED}
             if self._find_elsewhere({result.name: plan[result.name]}, tried):

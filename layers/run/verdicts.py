@@ -28,6 +28,7 @@ from layers.openmp.directives import Directive, read_directive
 from layers.openmp.features import find_version, list_features
 from layers.programs.preprocessing import require_valid
 from layers.results import (
+    DECLINED,
     INTERNAL_ERROR,
     INVALID_CASE,
     LACKS_FEATURES,
@@ -213,7 +214,7 @@ def _explain(error: Exception, case: Case, compiler: Compiler) -> Verdict:
     first = error.diagnostics[0] if error.diagnostics else Diagnostic(message)
     if isinstance(error, Declined):
         if compiler.declares_unsupported(error.message):
-            return Verdict(unsupported=f"the compiler declined {error.message}: {first.message}")
+            return Verdict(unsupported=f"{DECLINED} {error.message}: {first.message}")
         message = f"it declined '{error.message}', which it doesn't declare as unsupported"
     code, outcome = _FAILURES.get(type(error), ("compiler.rejected", Outcome.FAILED))
     if isinstance(case, DirectiveCase):  # Its diagnostics point into a file made around it.

@@ -125,7 +125,7 @@ class Referee:
         return next(passing, None)
 
     def _is_passed_by(self, peer: Compiler, case: Case, *, surely: bool = False) -> bool:
-        """Whether a peer passes the case. Unless `surely`, one with nothing for the layer passes."""
+        """Whether a peer passes the case. Unless `surely`, no verdict is a pass too."""
         verdict = judge_case(self._layer, case, Context(peer))
         return verdict.outcome is Outcome.PASSED if verdict else not surely
 
