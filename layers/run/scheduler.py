@@ -128,8 +128,8 @@ class Scheduler:
     def _resolver(self) -> Resolver:
         known = KnownFailures(self._config.root, self._compiler.name, self._compiler.release)
         passes = KnownPasses(self._config.root, self._compiler.name)
-        self._finish_with(passes.save)
         self._finish_with(known.save)
+        self._finish_with(passes.save)
         return Resolver(self._request, known, passes, self._context)
 
     @cached_property
