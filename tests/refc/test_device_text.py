@@ -23,6 +23,27 @@ def lower(tmp_path):
     return lower_function
 
 
+@pytest.mark.parametrize(
+    ("around", "variant", "file"),
+    [("parallel", "flush", 0), ("parallel", "target update to(n)", 0), ("target", "taskwait", 1)],
+)
+def test_a_statement_stays_if_its_metadirective_chooses_a_standalone(lower, around, variant, file):
+    choice = f"metadirective when(user={{condition(1)}}: {variant}) otherwise(task)"
+    files = lower(f"#pragma omp {around}\n{{\n#pragma omp {choice}\nn += 77;\n}}")
+    assert files[file].count("+= 77;") == 1
+
+
+def test_a_null_pointer_takes_the_type_of_the_other_branch(lower):
+    _, device = lower("#pragma omp target\n*(n ? (void *)0 : a) = 1;")
+    assert "? (float *)(void *)0 : _dev_a) = 1;" in device
+
+
+def test_a_loop_binds_to_the_parallel_region_around_an_assumption(lower):
+    loop = "#pragma omp loop\nfor (int i = 0; i < n; i++) a[i]++;"
+    _, device = lower(f"#pragma omp target parallel\n#pragma omp assume holds(1)\n{loop}")
+    assert ".threads); __rex_at" in device
+
+
 def read_types(host):
     listed = re.search(r"__arg_types\[\] = \{(.*)\}", host)[1]
     return [int(word) for word in listed.split(",")]
@@ -149,6 +170,7 @@ def test_comments_and_inactive_code_of_a_region_stay_in_the_host_file(lower):
 DECLINED = [
     ("device type", "", "", "{ long double x = n; *a = x; }"),
     ("device type", "__int128 x;", "parallel reduction(+: x)", "x++;"),
+    ("device type", "struct { int x : _Alignof(int); } s;", "", "s.x = 1;"),
     ("device expression", "", "", "*a = _Generic(n, int: 1);"),
     ("device expression", "", "", '__asm__("nop");'),
     ("device call", "#include <stdio.h>", "", "fflush(0);"),

@@ -81,6 +81,8 @@ def test_an_error_points_at_its_cause(body, culprit, message):
     ("operand", "language", "kind"),
     [
         ("(struct S){1, 2}.f", "c", "member"),
+        ("(int[3]){[1] = 2}[1]", "c", "subscript"),
+        ("(struct { int a[2]; }){.a[1] = 2}.a", "c", "member"),
         ("(size_t)-1 > n", "c", "binary"),
         ("(T *)p", "c", "cast"),
         ("a ? b : c ? d : e", "c", "conditional"),

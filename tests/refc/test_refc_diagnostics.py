@@ -38,6 +38,7 @@ def refuse(tmp_path, text):
         (f"@parallel private(n)|@for lastprivate(n)|{LOOP};", 3, "must be shared"),
         (f"@for firstprivate(i)|{LOOP};", 2, "is the loop variable"),
         ("@for|for (i = 1; i < n; i *= 2);", 3, "must add to 'i'"),
+        ("@for|for (int j = {}; j < n; j++);", 3, "must start by setting one variable"),
         ("@for|for (i = 1; i < n; i--);", 3, "towards the bound"),
         (f"@for collapse(2)|{LOOP};", 2, "needs 2 nested loops"),
         (f"@for collapse(2)|{LOOP} {{ int m = i;|for (int j = 0; j < m; j++); }}", 4, "on 'm'"),
@@ -85,6 +86,7 @@ def test_one_error_does_not_hide_the_next(tmp_path):
         ("@metadirective when(user={condition(n)}: parallel)|;", "variant"),
         ("@requires unified_shared_memory|@target|;", "requires"),
         ("@task depend(in: (([n][n])a)[1])|;", "array shaping"),
+        ("@target default(firstprivate)|;", "openmp 6.0"),
         ("@taskgraph|;", "openmp 6.0"),
     ],
 )

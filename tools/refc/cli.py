@@ -70,7 +70,7 @@ def _run(arguments: Sequence[str]) -> int:
     answers = {"--help": HELP, "-h": HELP, "--version": f"refc {__version__}"}
     answers["--list-unsupported"] = "\n".join(FEATURES)
     if asked := next((word for word in arguments if word in answers), None):
-        print(answers[asked])
+        sys.stdout.write(f"{answers[asked]}\n")  # In one piece, since `head` may close the pipe.
         return 0
     from refc.stages import find_language
 

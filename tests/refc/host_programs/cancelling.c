@@ -15,6 +15,12 @@ int main(void) {
 #pragma omp cancel for if (0)
         complete++;
       }
+#pragma omp for
+#pragma omp unroll partial(2)
+      for (int i = 0; i < 50; i++) {
+#pragma omp cancel for
+        reached = 4;
+      }
 #pragma omp sections
       {
 #pragma omp section

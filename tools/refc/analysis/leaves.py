@@ -5,6 +5,7 @@ from __future__ import annotations
 from refc.analysis.operands import find_variable
 from refc.directives.groups import TEAMS, TRANSPARENT
 from refc.frontend import types
+from refc.frontend.pragmas import governs_statement
 from refc.tree import Leaf, Node, Symbol
 
 
@@ -41,6 +42,12 @@ def ends_with_barrier(leaf: Leaf) -> bool:
 
 def orders_only_lanes(ordered: Leaf) -> bool:
     return bool(ordered.find("simd")) and not ordered.find("threads")
+
+
+def find_unclaimed_statement(leaf: Leaf) -> Node | None:
+    """Find the statement after a metadirective whose chosen variant governs none."""
+    is_claimed = leaf.name == "nothing" or governs_statement(leaf.construct.directive)
+    return None if is_claimed or leaf.name == "section" else leaf.construct.body
 
 
 def name_cancelled(leaf: Leaf) -> str:

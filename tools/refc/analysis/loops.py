@@ -158,7 +158,8 @@ def _read_start(start: Node, loop: Node) -> tuple[Symbol, Node]:
         declarator = start.children[0]
         if declarator.symbol and len(declarator.children) == 2:
             value = declarator.children[1]
-            return declarator.symbol, value.children[0] if value.kind == "braces" else value
+            if values := value.children if value.kind == "braces" else [value]:
+                return declarator.symbol, values[0]
     elif start.operator == "=":
         target, value = start.children
         if target.symbol:

@@ -5,11 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from refc.directives import operands
 from refc.directives.clauses import CLAUSES, MODIFIERS, TRAITS, ClauseRule
 from refc.directives.expressions import read_expression, read_type
 from refc.directives.model import Argument, Clause, Directive, Modifier, Position, Span, TraitSet
 from refc.directives.names import LEAVES, check_language, read_leaves
+from refc.directives.operands import (
+    FORMS,
+    read_declaration,
+    read_induction_type,
+    read_item,
+    read_iteration,
+    read_keyword,
+    read_name,
+    read_reduction_identifier,
+    read_statement,
+)
 from refc.directives.tokens import Run, suggest
 
 Contents = tuple[Sequence[Modifier], Sequence[Argument]]
@@ -56,15 +66,15 @@ class ArgumentReader:
     def _read_form(self, form: str, keywords: Sequence[str], run: Run) -> Sequence[Argument]:
         match form:
             case "keyword":
-                return [operands.read_keyword(run, keywords)]
+                return [read_keyword(run, keywords)]
             case "schedule":
                 kind, *chunks = run.split(",")
                 if len(chunks) > 1:
                     raise chunks[1].refuse("a schedule has only one chunk size")
-                return [operands.read_keyword(kind, keywords), *map(read_expression, chunks)]
+                return [read_keyword(kind, keywords), *map(read_expression, chunks)]
             case "directives":
                 return [self.read_directive(part) for part in _split_directives(run)]
-        return operands.FORMS[form](run)
+        return FORMS[form](run)
 
     def _read_modifiers(
         self, clause: str, kinds: Sequence[str], run: Run, position: Position
@@ -77,7 +87,7 @@ class ArgumentReader:
             # It is the last but for induction's `step(...)`, which may stand on either side.
             ends_with_step = len(parts) > 1 and parts[-1].find_call() is not None
             identifier = parts.pop(-2 if ends_with_step else -1)
-            modifiers.append(operands.read_reduction_identifier(identifier))
+            modifiers.append(read_reduction_identifier(identifier))
         for part in parts:
             modifier = self._read_modifier(clause, kinds, part, position)
             if modifier.name == "delete" and any(_is_other_map_type(p.words) for p in parts):
@@ -103,7 +113,7 @@ class ArgumentReader:
             if len(run) == 1 and rule.optional:
                 return Modifier(kind, word, (), run.span)
             if rule.form != "none" and inside is not None:
-                return Modifier(kind, word, (*operands.FORMS[rule.form](inside),), run.span)
+                return Modifier(kind, word, (*FORMS[rule.form](inside),), run.span)
         if "" in choices:
             return Modifier(choices[""][0], "", (read_expression(run),), run.span)
         leaves, stop = read_leaves(run)
@@ -120,44 +130,44 @@ class ArgumentReader:
     # source [: [omp_cur_iteration]] | sink : vector
     def _read_doacross(self, rule: ClauseRule, run: Run) -> Contents:
         head, vector = run.partition(":")
-        word = operands.read_keyword(run if head is None else head, ("source", "sink"))
+        word = read_keyword(run if head is None else head, ("source", "sink"))
         modifiers = [Modifier("dependence-type", word.text, (), word.span)]
         if word.text == "sink":
             if head is None:
                 raise run.refuse("'sink' needs a colon and an iteration vector")
-            return modifiers, [operands.read_iteration(part) for part in vector.split(",")]
+            return modifiers, [read_iteration(part) for part in vector.split(",")]
         if head is None or not vector:
             return modifiers, []
-        return modifiers, [operands.read_keyword(vector, ("omp_cur_iteration",))]
+        return modifiers, [read_keyword(vector, ("omp_cur_iteration",))]
 
     # dependence-type [: object]
     def _read_update(self, rule: ClauseRule, run: Run) -> Contents:
         head, rest = run.partition(":")
-        word = operands.read_keyword(run if head is None else head, rule.keywords)
+        word = read_keyword(run if head is None else head, rule.keywords)
         if head is None:
             return [], [word]
-        return [Modifier("dependence-type", word.text, (), word.span)], [operands.read_item(rest)]
+        return [Modifier("dependence-type", word.text, (), word.span)], [read_item(rest)]
 
     # identifier : types [: combiner]
     def _read_reduction(self, rule: ClauseRule, run: Run) -> Contents:
         identifier, rest = run.partition(":")
         if identifier is None:
             raise run.refuse("expected an identifier, a colon and a list of types")
-        modifiers = [operands.read_reduction_identifier(identifier)]
+        modifiers = [read_reduction_identifier(identifier)]
         types, combiner = rest.partition(":") if rule.form == "reduction" else (None, rest)
         if types is not None:
-            statement = tuple(operands.read_statement(combiner))
+            statement = tuple(read_statement(combiner))
             modifiers.append(Modifier("combiner", "", statement, combiner.span, "after"))
-        read = read_type if rule.form == "reduction" else operands.read_induction_type
+        read = read_type if rule.form == "reduction" else read_induction_type
         return modifiers, [read(part) for part in (rest if types is None else types).split(",")]
 
     # [identifier :] type variable, or [base :] variant
     def _read_declared(self, rule: ClauseRule, run: Run) -> Contents:
         head, rest = run.partition(":")
-        names = [] if head is None else [operands.read_name(head)]
+        names = [] if head is None else [read_name(head)]
         if names and rule.form == "variant" and run.language != "fortran":
             raise run.refuse("only Fortran names the base procedure")
-        read = operands.read_declaration if rule.form == "mapper" else operands.read_name
+        read = read_declaration if rule.form == "mapper" else read_name
         return [Modifier("identifier", n.text, (), n.span) for n in names], [read(rest)]
 
     # selectors : [directive]
@@ -175,7 +185,7 @@ class ArgumentReader:
     def _read_selectors(self, rule: ClauseRule, run: Run) -> Contents:
         sets = []
         for part in run.split(","):
-            name = operands.read_keyword(part[:1], TRAITS).text
+            name = read_keyword(part[:1], TRAITS).text
             if part[1:3].words != "= {" or part.find_closer(2) != len(part) - 1:
                 raise part[1:].refuse(f"expected '= {{...}}' after '{name}'")
             traits = [self._read_trait(name, trait) for trait in part[3:-1].split(",")]
@@ -189,7 +199,7 @@ class ArgumentReader:
         name, inside = run.peek(0), run.find_call()
         if not name.startswith(("ompx_", "ext_")):
             known = [*TRAITS[set_name], *(LEAVES if set_name == "construct" else ())]
-            operands.read_keyword(run[:1], known)
+            read_keyword(run[:1], known)
             check_language(name, run)
         if inside is None:
             if len(run) > 1:
@@ -211,12 +221,12 @@ class ArgumentReader:
                 raise head.refuse(f"a trait of '{set_name}' takes no score")
             modifiers.append(Modifier("score", "score", (read_expression(score),), head.span))
         form = "expression" if name in ("condition", "device_num") else "expressions"
-        return Clause(name, tuple(modifiers), (*operands.FORMS[form](properties),), run.span)
+        return Clause(name, tuple(modifiers), (*FORMS[form](properties),), run.span)
 
     def _read_simd_properties(self, run: Run) -> tuple[Clause, ...]:
         clauses = []
         for part in (word for words in run.split(",") for word in _split_juxtaposed(words)):
-            name, inside = operands.read_keyword(part[:1], _SIMD_PROPERTIES).text, part.find_call()
+            name, inside = read_keyword(part[:1], _SIMD_PROPERTIES).text, part.find_call()
             if inside is None and not (_is_flag(name) and len(part) == 1):
                 raise part.refuse(f"the property '{name}' is malformed")
             bare = Clause(name, (), (), part.span)

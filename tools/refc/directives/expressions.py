@@ -227,11 +227,15 @@ def _skip_type(run: Run, start: int) -> int | None:
     index, has_keyword, names = start, False, 0
     while run.is_word(index) and run.peek(index) not in _TERMINALS[run.language]:
         word = run.peek(index)
-        has_keyword |= word in keywords
-        names += word not in keywords
+        if word in keywords:
+            has_keyword = True
+        else:
+            names += 1
         index += 1
         if run.peek(index) == "(" and re.search("typeof|decltype|_Atomic", word):
             index = run.find_closer(index) + 1
+    if run.peek(index) == "{" and run.peek(start) in ("struct", "union", "enum"):
+        index = run.find_closer(index) + 1
     if index == start or names > 1 or (names and _is_builtin(run.peek(start))):
         return None
     specifiers_end = index

@@ -151,7 +151,9 @@ class _Builder(lark.Transformer[lark.Token, Expression]):
         return _build("member", nodes, str(nodes[1]), [nodes[0], _name_field(nodes[2])])
 
     def designated(self, nodes: list[Part]) -> Expression:
-        return _build("binary", nodes, "=", [_name_field(nodes[1]), nodes[3]])
+        named = (node for node in nodes if isinstance(node, Expression) or node.type == "OPERAND")
+        operands = [node if isinstance(node, Expression) else _name_field(node) for node in named]
+        return _build("designated", nodes, operands=operands)
 
     def section(self, nodes: list[Part]) -> Expression:
         first = _unwrap(nodes[0])

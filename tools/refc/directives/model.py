@@ -49,6 +49,7 @@ class Expression:
     | unary, postfix, binary  | `-`, `sizeof`, `=` | one or two                         |
     | conditional             |                    | condition, then, otherwise         |
     | parentheses, braces     |                    | the contents                       |
+    | designated              |                    | fields and indices, then the value |
     | cast                    |                    | type, operand (braces if compound) |
     | call, subscript         |                    | the callee or array, its arguments |
     | section                 |                    | lower, length, stride              |

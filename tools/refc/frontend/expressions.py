@@ -59,9 +59,9 @@ def _derive_type(node: Node) -> Type:
             )
         case "conditional":
             then, otherwise = (types.decay(find_type(child)) for child in node.children[1:])
-            if types.is_arithmetic(then):
-                return otherwise if types.is_pointer(otherwise) else _convert(then, otherwise)
-            return then
+            if types.is_pointer(otherwise) and _is_null_pointer(node.children[1]):
+                return otherwise
+            return _convert(then, otherwise) if types.is_arithmetic(then) else then
         case "subscript":
             found = (types.find_element(find_type(child)) for child in node.children)
             return next(filter(None, found), UNKNOWN)
@@ -74,6 +74,13 @@ def _derive_type(node: Node) -> Type:
         case "block" if node.children and node.children[-1].kind == "expression":
             return types.decay(find_type(node.children[-1].children[0]))
     return UNKNOWN
+
+
+def _is_null_pointer(node: Node) -> bool:
+    """Whether it is `0` or `NULL`, which takes the type of the pointer beside it."""
+    if node.kind == "cast" and find_type(node) == Pointer(types.VOID):
+        return evaluate(node.children[1]) == 0
+    return types.is_arithmetic(find_type(node))
 
 
 def _derive_unary_type(sign: str, operand: Type) -> Type:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from refc.analysis.leaves import find_unclaimed_statement
 from refc.analysis.variants import resolve_variants
 from refc.frontend.preprocessor import OPENMP_DATE
-from refc.lowering.c_text import BREAK, settle
+from refc.lowering.c_text import BREAK, settle, write_block
 from refc.lowering.context import Context, Rewrite
 from refc.lowering.frame import Frame
 from refc.lowering.host.constructs import lower_on_host, run_as_target_task
@@ -32,8 +33,11 @@ def translate(unit: Unit) -> dict[str, str]:
 
     def lower(leaf: Leaf, context: Context) -> str:
         if device and leaf.name.startswith("target"):
-            return run_as_target_task(leaf, context, device.lower)
-        return lower_on_host(leaf, context)
+            text = run_as_target_task(leaf, context, device.lower)
+        else:
+            text = lower_on_host(leaf, context)
+        statement = find_unclaimed_statement(leaf)
+        return write_block(text, context.print(statement)) if statement else text
 
     context = Context(output, Frame(output), lower)
     main = unit.scope.symbols.get("main")

@@ -41,6 +41,8 @@ def _list_unsupported(construct: Construct, *, offloads: bool) -> Iterator[tuple
     directive = construct.directive
     for name in {directive.name, *directive.leaves} & _DIRECTIVES.keys():
         yield _DIRECTIVES[name], f"'{name}'"
+    if any(leaf.name == "target" and leaf.find("default") for leaf in construct.leaves):
+        yield _NEW, "'default' on 'target'"
     for clause in directive.clauses:
         if clause.name in _CLAUSES:
             yield _CLAUSES[clause.name], f"the clause '{clause.name}'"

@@ -10,7 +10,14 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable
 
-from refc.analysis.leaves import bind_clause, ends_with_barrier, find_binding, orders_only_lanes
+from refc.analysis.leaves import (
+    bind_clause,
+    ends_with_barrier,
+    find_binding,
+    find_unclaimed_statement,
+    list_variables,
+    orders_only_lanes,
+)
 from refc.diagnostics import make_unsupported
 from refc.frontend import types
 from refc.lowering.device.atomics import lower_atomic
@@ -38,10 +45,18 @@ _WITHOUT_OWN_CODE = ("taskgroup", "assume", "unroll", "section", "nothing")
 
 def lower(printer: Printer, leaf: Leaf) -> Lines:
     """Lower a leaf, with all that it governs, to one statement."""
+    lines = _lower_leaf(printer, leaf)
+    if statement := find_unclaimed_statement(leaf):
+        rest = printer.derive_alone().print_statement(statement)
+        return write_block([*lines, *printer.run_once(rest)])
+    return lines
+
+
+def _lower_leaf(printer: Printer, leaf: Leaf) -> Lines:
     if leaf.name in _WITHOUT_EFFECT:
         return []
     if printer.is_in_step and not list_forks(leaf):
-        return printer.run_once(lower(printer.derive_alone(), leaf))
+        return printer.run_once(_lower_leaf(printer.derive_alone(), leaf))
     if leaf.name in _WITHOUT_OWN_CODE:
         return lower_inner(printer, leaf)
     if leaf.name not in _LOWERERS:
@@ -125,13 +140,12 @@ def _lower_masked(printer: Printer, leaf: Leaf) -> Lines:
 def _lower_single(printer: Printer, leaf: Leaf) -> Lines:
     team = printer.context
     lines = govern(f"if ({team}.thread == 0)", _lower_with_privates(printer, leaf))
-    for item in (item for clause in leaf.find_all("copyprivate") for item in clause.items):
-        node = leaf.construct.bind(item.expression)
-        assert node.symbol
-        size = printer.measure(node.symbol.type, leaf.token)
-        address = (
-            f"{'' if types.is_array(node.symbol.type) else '&'}{printer.print_expression(node)}"
+    for symbol in list_variables(leaf, "copyprivate"):
+        size, variable = (
+            printer.measure(symbol.type, leaf.token),
+            printer.access(symbol, leaf.token),
         )
+        address = variable if types.is_array(symbol.type) else f"&{variable}"
         lines.append(f"rex_copy_private({team}, (void *){address}, {size});")
     return _end_worksharing(printer, leaf, write_block(lines))
 

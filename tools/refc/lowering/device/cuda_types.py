@@ -7,6 +7,8 @@ first part of fixed size, and `expressions` scales the subscripts.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from refc.brackets import measure_depth
 from refc.diagnostics import Place, make_unsupported
 from refc.frontend import types
@@ -139,7 +141,7 @@ class TypeSpeller:
 
     def _write_record(self, record: Record, name: str, place: Place) -> Lines:
         assert record.definition
-        widths = iter(_list_bit_widths(record.definition))
+        widths = _list_bit_widths(record.definition, place)
         members: Lines = []
         for member in record.fields:
             inner = strip(member.type)
@@ -173,13 +175,13 @@ def _measure_depth(record: Node, index: int) -> int:
     return measure_depth(token.value for token in record.tokens[record.first : index])
 
 
-def _list_bit_widths(record: Node) -> list[int | None]:
-    return [
-        evaluate(operand)
-        for operand in record.children
-        if record.tokens[operand.first - 1].value == ":"
-        and _measure_depth(record, operand.first) == 1
-    ]
+def _list_bit_widths(record: Node, place: Place) -> Iterator[int]:
+    for operand in record.children:
+        is_width = record.tokens[operand.first - 1].value == ":"
+        if is_width and _measure_depth(record, operand.first) == 1:
+            if (width := evaluate(operand)) is None:
+                raise make_unsupported("device type", "this bit-field's width is not known", place)
+            yield width
 
 
 def _copy_layout_attributes(record: Record, place: Place) -> str:

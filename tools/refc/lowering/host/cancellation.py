@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from refc.analysis.leaves import name_cancelled
+from refc.directives.groups import TRANSPARENT
 from refc.lowering.c_text import join_lines, spell_call, write_block, write_call, write_if
 from refc.lowering.context import Context
 from refc.lowering.host.libomp import ask, tell
@@ -12,13 +13,14 @@ _CODES = {"parallel": 1, "for": 2, "sections": 3, "taskgroup": 4}
 
 
 def is_cancellable(construct: Construct, kind: str) -> bool:
-    children = [
-        inner
-        for child in construct.children
-        for inner in (child.children if child.name == "section" else [child])
-    ]
-    points = (c.leaves[0] for c in children if c.name in ("cancel", "cancellation point"))
-    return any(name_cancelled(point) == kind for point in points)
+    """Whether a construct holds a point at which it is cancelled, perhaps in a `section`."""
+    for child in construct.children:
+        if child.name in ("cancel", "cancellation point"):
+            if name_cancelled(child.leaves[0]) == kind:
+                return True
+        elif child.name in ("section", *TRANSPARENT) and is_cancellable(child, kind):
+            return True
+    return False
 
 
 def offer_exit(leaf: Leaf, kind: str, context: Context) -> tuple[str | None, Context]:

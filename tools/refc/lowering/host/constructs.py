@@ -45,16 +45,9 @@ _LOWERERS: dict[str, Lower] = {
 
 
 def lower_on_host(leaf: Leaf, context: Context) -> str:
-    construct = leaf.construct
-    association = construct.directive.association
-    if association == Association.DECLARATIVE:
+    if leaf.construct.directive.association == Association.DECLARATIVE:
         return ""
-    text = _LOWERERS[leaf.name](leaf, context)
-    if association == Association.STANDALONE and construct.body and leaf.name != "nothing":
-        return write_block(
-            text, context.print(construct.body)
-        )  # A metadirective's other variant's.
-    return text
+    return _LOWERERS[leaf.name](leaf, context)
 
 
 def run_as_target_task(leaf: Leaf, context: Context, lower: Lower) -> str:
