@@ -1,0 +1,4 @@
+void work(void) {
+#pragma omp atomic capture
+  {} // layers: error = atomic|expected
+}

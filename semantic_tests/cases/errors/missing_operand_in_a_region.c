@@ -1,0 +1,4 @@
+void work(int n) {
+#pragma omp parallel
+  n = 1 + ; // layers: error = expression|unexpected
+}

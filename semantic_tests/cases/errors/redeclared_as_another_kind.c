@@ -1,0 +1,6 @@
+int count;
+typedef int count; // layers: error = count
+void work(void) {
+#pragma omp parallel
+  {}
+}

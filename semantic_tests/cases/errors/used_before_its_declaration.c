@@ -1,0 +1,4 @@
+void work(void) {
+#pragma omp flush(late) // layers: error = late
+  int late = 0;
+}

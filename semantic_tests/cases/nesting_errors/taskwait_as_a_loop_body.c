@@ -1,0 +1,4 @@
+void work(int n) {
+  while (n--)
+#pragma omp taskwait // layers: error = block|compound|substatement
+}
