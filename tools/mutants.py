@@ -48,14 +48,14 @@ from layers.toolchains import managed_folder
 REFC = Path(__file__).with_name("refc")
 
 _SELF = str(Path(__file__).resolve())
-_LARGEST_BATCH = 8
+_MOST_PROGRAMS = 6  # In one batch.
 _SEARCH_TIMEOUT = 10  # For one case. The command that confirms a kill has the default.
 _MUTANT_SECONDS = 1800
 _MEMORY = 4 << 30
 _STAGES = {"parser": "reprint_program", "ast": "build_tree", "semantic": "analyse"}
 _FIRST_LAYERS = {"analysis": "semantic", "lowering": "lowering"}  # By refc's package.
 # Only the `refc` command reaches all of these, so they meet the cases through the REX adapter too.
-_COMMAND_FILES = ("cli.py", "__main__.py", "checkpoints.py", "options.py", "unparser.py")
+_COMMAND_FILES = "__main__ checkpoints cli fortran options stages unparser".split()
 _IMPORTING = "import"  # Stands for a case, among those that execute a line.
 
 
@@ -246,6 +246,7 @@ def _search(trial: Trial) -> Suspect | str:
     names = names[names.index(_FIRST_LAYERS.get(file.parts[0], names[0])) :]
     cases = [(n, case) for n in names for case in survey.plan[n] if case.id not in trial.cleared]
     random.Random(0).shuffle(cases)  # Neighbours are alike, and would miss a mutant together.
+    cases.sort(key=lambda pair: not isinstance(pair[1], DirectiveCase))
     ranked = sorted(cases, key=lambda pair: names.index(pair[0]))
     reached = [pair for pair in ranked if reaches_all or pair[1].id in users]
     changes: Counter[str] = Counter()
@@ -256,11 +257,11 @@ def _search(trial: Trial) -> Suspect | str:
                 changes[layer] += 1
                 yield layer, case
 
-    for name in ("refc", "rex:refc") if file.name in _COMMAND_FILES else ("refc",):
+    for name in ("refc", "rex:refc") if file.stem in _COMMAND_FILES else ("refc",):
         request = _open_request(name)
         with open_run(request) as (config, compiler):
-            programs = (p for p in cases if isinstance(p[1], Program) and p[0] in names[:4])
-            for layer, batch in _batch(list_changed(compiler) if name == "refc" else programs):
+            not_run = (pair for pair in cases if pair[0] not in ("cpu", "gpu"))
+            for layer, batch in _batch(list_changed(compiler) if name == "refc" else not_run):
                 [judged] = Scheduler(request, config, compiler).run_layers({layer: batch})
                 if judged.reason and not judged.cases:
                     click.echo(f"{layer}: {judged.reason}", err=True)
@@ -276,11 +277,11 @@ def _search(trial: Trial) -> Suspect | str:
 
 def _batch(cases: Iterable[tuple[str, Case]]) -> Iterator[tuple[str, list[Case]]]:
     """Batches start small, since the first case that a mutant changes is likely to kill it."""
-    size = 1
-    for layer, group in groupby(cases, key=lambda pair: pair[0]):
+    for (layer, kind), group in groupby(cases, key=lambda pair: (pair[0], type(pair[1]))):
+        size = 1
         while batch := [case for _, case in islice(group, size)]:
             yield layer, batch
-            size = min(2 * size, 4 if layer in ("cpu", "gpu") else _LARGEST_BATCH)
+            size = 4 * size if kind is DirectiveCase else min(2 * size, _MOST_PROGRAMS)
 
 
 def _describe_failure(result: CaseResult) -> str | None:
@@ -333,7 +334,8 @@ class Bench:
         command += ["--json", str(report)]
         if not self._run_python(self._folder, top, *command).ok:
             return None
-        if self._run_python(top, top, *command).status != 1:
+        report.unlink()
+        if self._run_python(top, top, *command).ok or not report.exists():
             return None
         [layer] = json.decode(report.read_bytes(), type=RunResult).layers
         return _describe_failure(layer.cases[0]) if layer.cases else None

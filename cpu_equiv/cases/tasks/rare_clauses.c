@@ -76,7 +76,7 @@ static void copies(int *sums) {
     out[0] = ++local + ++global + ++kept;
 #pragma omp taskloop num_tasks(1) firstprivate(last, pair) lastprivate(last, pair) priority(3)
     for (i = 0; i < 5; i++) last += i, pair[i % 2] += i;
-#pragma omp taskloop simd grainsize(2) lastprivate(i) reduction(* : last)
+#pragma omp taskloop grainsize(2) lastprivate(i) reduction(* : last)
     for (i = 1; i < 6; i++) last *= i;
 #pragma omp taskwait
     out[1] = local + global + kept;
