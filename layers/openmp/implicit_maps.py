@@ -88,6 +88,9 @@ def _apply_rules(
         return expect_anything(variable, "compilers differ on mapping what a lambda captures")
     if variable.is_assumed_size:
         return expect_anything(variable, "an assumed-size array has no size to map")
+    is_bare = directive.leaves == ("target",)
+    if is_bare and find_behaviour(directive, "default", variable) not in (None, "shared"):
+        return expect_anything(variable, "the checks lack OpenMP 6.0's rule for 'default' here")
     behaviour = find_behaviour(directive, "defaultmap", variable)
     if variable.is_member:
         if behaviour not in (None, "default", "tofrom"):

@@ -7,43 +7,32 @@ without a directive are skipped.
 
 from __future__ import annotations
 
-from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tree_sitter import Node
 
 from layers.evidence.tree import Statement
 from layers.openmp.associations import (
-    LOOP_LEAVES,
     TRANSFORMATIONS,
-    count_loops,
     find_association,
 )
 from layers.openmp.constructs import Construct, Model, Variable
-from layers.openmp.directives import tokenise
-from layers.openmp.operands import evaluate_integer
-from layers.programs import c_syntax, c_types
-from layers.programs.c_declarators import list_storage_classes
-from layers.programs.c_extensions import TYPE_OF
+from layers.programs import c_syntax
+from layers.programs.c_declarators import list_storage_classes, split_declarator
 from layers.programs.c_syntax import STATEMENT_KINDS, holds_directive
 from layers.programs.c_text import MARKER, parse_source, read_node
-from layers.programs.c_types import Type
+from layers.programs.c_variables import CVariables, adjust_parameter
 from layers.programs.declarative import mark_listed, step_device_blocks
+from layers.programs.flow.layouts import INT, CType
+from layers.programs.loop_nests import assign_counters
 from layers.programs.source import Source
 
 
-@dataclass
-class _Scope:
-    names: dict[str, Variable | None] = field(default_factory=dict)
-    types: dict[str, Type] = field(default_factory=dict)
-    constants: dict[str, int | None] = field(default_factory=dict)  # Its enumerators.
-
-
 @dataclass(frozen=True)
-class _Place:
+class _CPlace:
     """Where the walk is."""
 
     function: str | None = None
@@ -54,21 +43,20 @@ class _Place:
 
 
 def read_c_model(source: Source) -> Model:
-    return _Reader(source).read()
+    return _CReader(source).read()
 
 
-class _Reader:
+class _CReader:
     def __init__(self, source: Source):
         self._text = parse_source(source)
-        self._system_types = c_types.SystemTypes(source)
+        self._names = CVariables(source, self._text)
         self._constructs = [
             Construct(active.directive, active.text, active.file, active.line)
             for active in source.directives
         ]
         self._unplaced = set(self._constructs)
         self._has_main = False
-        self._scopes = [_Scope()]
-        self._place = _Place()
+        self._place = _CPlace()
         self._device_blocks = 0
         self._counters: dict[int, Variable] = {}  # By the id of their loop's node.
         self._visitors: dict[str, Callable[[Node], Iterable[Node]]] = {
@@ -82,13 +70,13 @@ class _Reader:
             "conditional_expression": self._visit_choice,
             "if_statement": self._visit_choice,
             "for_statement": self._visit_for,
-            "enumerator_list": self._visit_enumerators,
             "type_definition": self._visit_typedef,
             "call_expression": self._visit_call,
         }
         for kinds, visitor in (
             ("compound_statement switch_statement", self._visit_scope),
-            ("declaration parameter_declaration field_declaration", self._visit_declaration),
+            ("declaration parameter_declaration", self._visit_declaration),
+            ("struct_specifier union_specifier enum_specifier", self._visit_tagged),
             ("sizeof_expression alignof_expression", self._visit_unevaluated),
             ("generic_expression gnu_asm_expression", self._visit_unevaluated),
         ):
@@ -108,13 +96,7 @@ class _Reader:
             construct.doubt = "the code around it can't be parsed"
         return Model(tuple(self._constructs), self._has_main)
 
-    # Scopes and names
-
-    @contextmanager
-    def _scope(self) -> Iterator[None]:
-        self._scopes.append(_Scope())
-        yield
-        self._scopes.pop()
+    # Names
 
     @contextmanager
     def _moved(self, **changes: Any) -> Iterator[None]:
@@ -122,48 +104,28 @@ class _Reader:
         yield
         self._place = before
 
-    def _find_variable(self, name: str) -> Variable | None:
-        for scope in reversed(self._scopes):
-            if name in scope.names:
-                return scope.names[name]
-        return None
-
-    def _find_type(self, name: str) -> Type:
-        if name.startswith(TYPE_OF):
-            variable = self._find_variable(name.removeprefix(TYPE_OF))
-            return Type(variable.shape, variable.const) if variable else Type()
-        for scope in reversed(self._scopes):
-            if name in scope.types:
-                return scope.types[name]
-        return self._system_types.find(name)
-
     def _use(self, name: str, *, certain: bool) -> None:
-        if (construct := self._place.construct) and (variable := self._find_variable(name)):
+        if (construct := self._place.construct) and (variable := self._names.find(name)):
             construct.uses[variable] = certain or construct.uses.get(variable, False)
 
     def _visit_identifier(self, node: Node) -> Iterable[Node]:
         if not self._place.construct:
             return ()
         name = read_node(node)
-        if node.type == "identifier" and not any(name in scope.names for scope in self._scopes):
-            self._declare_system_variable(name)
+        if node.type == "identifier":
+            self._names.adopt_from_headers(name)
         # The grammar takes some variables for types, as in `sizeof(x)`.
         self._use(name, certain=self._place.evaluated and node.type == "identifier")
         return ()
 
-    def _declare_system_variable(self, name: str) -> None:
-        self._scopes[0].names[name] = None
-        if (found := self._system_types.find_variable(name)) and found.shape != "function":
-            self._scopes[0].names[name] = Variable(name, found.shape, found.const, static=True)
-
     def _visit_call(self, node: Node) -> Iterable[Node]:
         """Spare the search of system headers for the name of a function."""
         callee, *rest = node.named_children
-        is_function = callee.type == "identifier" and not self._find_variable(read_node(callee))
+        is_function = callee.type == "identifier" and not self._names.find(read_node(callee))
         return rest if is_function else node.named_children
 
     def _visit_scope(self, node: Node) -> Iterator[Node]:
-        with self._scope():
+        with self._names.scope():
             yield from node.named_children
 
     def _visit_unevaluated(self, node: Node) -> Iterator[Node]:
@@ -175,89 +137,53 @@ class _Reader:
         return self._visit_unevaluated(node) if discards else node.named_children
 
     def _visit_binary(self, node: Node) -> Iterable[Node]:
-        if self._place.construct and c_syntax.may_be_folded(node, self._find_variable):
+        if self._place.construct and c_syntax.may_be_folded(node, self._names.find):
             return self._visit_unevaluated(node)
         return node.named_children
 
     def _visit_choice(self, node: Node) -> Iterator[Node]:
         condition = node.child_by_field_name("condition") if self._place.construct else None
-        with self._scope():
-            if condition is not None and c_syntax.may_be_constant(condition, self._find_variable):
+        with self._names.scope():
+            if condition is not None and c_syntax.may_be_constant(condition, self._names.find):
                 yield from self._visit_unevaluated(node)
             else:
                 yield from node.named_children
 
     # Declarations
 
-    def _visit_enumerators(self, node: Node) -> Iterable[Node]:
-        value: int | None = -1
-        for enumerator in (child for child in node.named_children if child.type == "enumerator"):
-            if written := enumerator.child_by_field_name("value"):
-                value = self._evaluate(read_node(written))
-            elif value is not None:
-                value += 1
-            name = read_node(enumerator.named_children[0])
-            self._scopes[-1].names[name], self._scopes[-1].constants[name] = None, value
+    def _visit_tagged(self, node: Node) -> Iterable[Node]:
+        self._names.define_tagged(node)
         return ()
 
-    def _evaluate(self, expression: str) -> int | None:
-        """The value of an expression of literals and enumerators."""
-        constants = ChainMap(*(scope.constants for scope in reversed(self._scopes)))
-        tokens = tokenise(expression)
-        if any(map(self._find_variable, tokens)):
-            return None
-        return evaluate_integer([str(constants.get(token, token)) for token in tokens])
-
-    def _read_specifiers(self, node: Node) -> Type:
-        base = c_types.read_specifiers(node, self._find_type)
-        return Type(const=base.const) if self._text.declares_vector(node) else base
-
-    def _visit_typedef(self, node: Node) -> Iterator[Node]:
-        yield from node.children_by_field_name("type")
-        base = self._read_specifiers(node)
-        for declarator in node.children_by_field_name("declarator"):
-            name, declared, _ = c_types.read_declarator(declarator, base)
-            if name is not None:
-                self._scopes[-1].types[read_node(name)] = declared
-                self._scopes[-1].names[read_node(name)] = None
+    def _visit_typedef(self, node: Node) -> Iterable[Node]:
+        for _, name, type_ in self._names.read_declared(node):
+            self._names.define_type(name, type_)
+        return ()
 
     def _visit_declaration(self, node: Node, *, is_parameter: bool = False) -> Iterator[Node]:
-        declarators = node.children_by_field_name("declarator")
+        first = node.child_by_field_name("declarator")
         specifier = node.child_by_field_name("type")
-        if declarators and (construct := self._find_marked(declarators[0])):
+        if first and (construct := self._find_marked(first)):
             self._enter(construct, node)
             return
-        if specifier is not None and specifier.type == "type_identifier":
-            if self._find_variable(read_node(specifier)):  # `a * b;` is a product after all.
-                yield from self._visit_unevaluated(node)
-                return
-        elif specifier is not None:
-            yield specifier
-        if node.type == "field_declaration":
+        is_name = specifier is not None and specifier.type == "type_identifier"
+        if is_name and self._names.find(read_node(specifier)):  # `a * b;` is a product after all.
+            yield from self._visit_unevaluated(node)
             return
-        base = self._read_specifiers(node)
         storage = list_storage_classes(node)
-        for declarator in declarators:
-            name, declared, _ = c_types.read_declarator(declarator, base)
-            if is_parameter and declared.shape in ("array", "function"):
-                declared = Type("pointer")
-            if name is not None:
-                self._declare(read_node(name), declared, storage, self._scopes[-1])
+        for declarator, name, type_ in self._names.read_declared(node):
+            if name:
+                self._declare(name, adjust_parameter(type_) if is_parameter else type_, storage)
             if self._place.construct:
-                with self._scope():  # For the parameters of a prototype.
+                with self._names.scope():  # For the parameters of a prototype.
                     yield declarator
             else:  # Outside constructs, only the directives of a statement expression matter.
                 yield from filter(holds_directive, declarator.children_by_field_name("value"))
 
-    def _declare(self, name: str, declared: Type, storage: set[str], scope: _Scope) -> None:
-        if declared.shape == "function":
-            scope.names[name] = None
-            return
+    def _declare(self, name: str, type_: CType, storage: set[str]) -> None:
         is_global = not self._place.function or "extern" in storage
-        home = self._scopes[0] if "extern" in storage and self._place.function else scope
-        variable = (home.names.get(name) if is_global else None) or Variable(name)
-        variable.shape, variable.const = declared.shape, declared.const
-        variable.extents = tuple(map(self._evaluate, declared.bounds))
+        if not (variable := self._names.declare(name, type_, is_global=is_global)):
+            return
         variable.thread_local |= "thread_local" in storage
         variable.threadprivate |= variable.thread_local
         variable.static = is_global or "static" in storage or variable.threadprivate
@@ -266,23 +192,22 @@ class _Reader:
         if self._place.construct and not is_global:
             variable.owner = self._place.construct
             variable.owner.declared.append(variable)
-        scope.names[name] = home.names[name] = variable
 
     def _visit_function(self, node: Node) -> Iterator[Node]:
         declarator, body = node.child_by_field_name("declarator"), node.child_by_field_name("body")
         if declarator is None or body is None:
             yield from node.named_children
             return
-        name_node, _, parameters = c_types.read_declarator(declarator, Type())
-        name = read_node(name_node or declarator)
-        self._scopes[-1].names[name] = None
-        self._has_main |= len(self._scopes) == 1 and name == "main"
+        parts = split_declarator(declarator)
+        name, parameters = read_node(parts.name or declarator), parts.parameters
+        self._declare(name, CType("function"), set())
+        self._has_main |= not self._place.function and name == "main"
         if not holds_directive(body):
             return
         is_broken = c_syntax.breaks_declarations(node)
         doubt = "its function can't be parsed" if is_broken else self._place.doubt
         with (
-            self._scope(),
+            self._names.scope(),
             self._moved(function=name, doubt=doubt, readable=not c_syntax.breaks_statements(body)),
         ):
             yield from self._visit_parameters(parameters, node)
@@ -291,7 +216,7 @@ class _Reader:
     def _visit_parameters(self, parameters: Node | None, definition: Node) -> Iterator[Node]:
         for parameter in parameters.named_children if parameters else ():
             if parameter.type == "identifier":  # Old style: an int, unless declared below.
-                self._declare(read_node(parameter), Type("scalar"), set(), self._scopes[-1])
+                self._declare(read_node(parameter), INT, set())
             else:
                 yield from self._visit_declaration(parameter, is_parameter=True)
         for child in definition.named_children:
@@ -303,10 +228,10 @@ class _Reader:
     def _visit_for(self, node: Node) -> Iterator[Node]:
         construct, body = self._place.construct, node.child_by_field_name("body")
         early = construct is not None and construct.computes_bounds_early
-        with self._scope():
+        with self._names.scope():
             with self._moved(evaluated=self._place.evaluated and not early):
                 yield from (child for child in node.named_children if child != body)
-            if counter := self._find_variable(c_syntax.find_counter(node)):
+            if counter := self._names.find(c_syntax.find_counter(node)):
                 self._counters[node.id] = counter
             yield from node.children_by_field_name("body")
 
@@ -334,7 +259,7 @@ class _Reader:
         with self._moved(construct=construct, doubt=doubt):
             yield body
         if find_association(construct.directive) == "loop":
-            self._find_loop_variables(construct, body)
+            assign_counters(construct, self._walk_nest(body))
 
     def _describe(self, node: Node) -> Statement:
         line = self._text.place(node).line or 0
@@ -344,22 +269,14 @@ class _Reader:
             "other" if node.text == b";" else STATEMENT_KINDS.get(node.type, "other"), line
         )
 
-    def _find_loop_variables(self, construct: Construct, statement: Node) -> None:
-        count = count_loops(construct.directive)
-        if LOOP_LEAVES.isdisjoint(construct.directive.leaves):
-            count = None
+    def _walk_nest(self, statement: Node) -> Iterator[Variable | Construct]:
         node: Node | None = statement
-        while node is not None and count != 0:
+        while node is not None:
             if node.type == "compound_statement":
-                inner = (child for child in node.named_children if self._starts_nest(child))
-                node = next(inner, None)
+                node = next(filter(self._starts_nest, node.named_children), None)
                 continue
-            if self._find_marked_by(node):
-                count = None  # A transformation makes loops of its own.
-            elif counter := self._counters.get(node.id):
-                found = construct.loop_variables if count else construct.possible_loop_variables
-                found.append(counter)
-                count = count and count - 1
+            if level := self._find_marked_by(node) or self._counters.get(node.id):
+                yield level
             node = node.child_by_field_name("body") if self._starts_nest(node) else None
 
     def _starts_nest(self, node: Node) -> bool:
@@ -387,8 +304,7 @@ class _Reader:
         construct.function = place.function
         construct.readable, construct.doubt = place.readable, place.doubt
         construct.last_line = max(self._text.find_last_line(node), construct.line)
-        local = {name: found for scope in self._scopes[1:] for name, found in scope.names.items()}
-        construct.visible = ChainMap(local, self._scopes[0].names)
+        construct.visible = self._names.visible
         for clause in directive.clauses:
             for token in clause.tokens or ():
                 self._use(token, certain=False)

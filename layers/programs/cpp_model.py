@@ -16,11 +16,12 @@ from typing import Any
 from clang.cindex import Cursor
 
 from layers.evidence.tree import Statement, StatementKind
-from layers.openmp.associations import LOOP_LEAVES, TRANSFORMATIONS, count_loops, find_association
+from layers.openmp.associations import TRANSFORMATIONS, find_association
 from layers.openmp.constructs import Construct, Model, Variable
 from layers.programs.cpp_text import ParsedText, name_kind, walk
-from layers.programs.cpp_variables import CLASSES, FUNCTIONS, Variables, find_variable_named
+from layers.programs.cpp_variables import CLASSES, FUNCTIONS, CppVariables, find_variable_named
 from layers.programs.declarative import mark_listed, step_device_blocks
+from layers.programs.loop_nests import assign_counters
 from layers.programs.source import Source
 
 _STATEMENT_KINDS: dict[str, StatementKind] = {
@@ -48,7 +49,7 @@ class _Lambda:
 
 
 @dataclass(frozen=True)
-class _Place:
+class _CppPlace:
     """Where the walk is."""
 
     function: str | None = None
@@ -63,14 +64,14 @@ class _Place:
 
 
 def read_cpp_model(source: Source) -> Model:
-    return _Reader(source).read()
+    return _CppReader(source).read()
 
 
-class _Reader:
+class _CppReader:
     def __init__(self, source: Source):
         self._source = source
         self._text = ParsedText(source)
-        self._variables = Variables(self._text)
+        self._variables = CppVariables(self._text)
         self._constructs = [
             Construct(
                 active.directive, active.text, active.file, active.line, last_line=active.line
@@ -79,7 +80,7 @@ class _Reader:
         ]
         self._by_row = dict(zip(self._text.directive_rows, self._constructs, strict=True))
         self._unplaced = set(self._constructs)
-        self._place = _Place()
+        self._place = _CppPlace()
         self._counters: dict[int, Variable] = {}  # By the offset of their loop.
         self._visitors: dict[str, Callable[[Cursor], Iterable[Cursor]]] = {
             **dict.fromkeys(FUNCTIONS, self._visit_function),
@@ -339,7 +340,7 @@ class _Reader:
         with self._moved(construct=construct, doubt=doubt, evaluated=evaluated):
             yield statement
         if association == "loop":
-            self._find_loop_variables(construct, statement)
+            assign_counters(construct, self._walk_nest(statement))
 
     def _describe(self, statement: Cursor) -> Statement:
         line = self._text.find_line(statement.extent.start.line)
@@ -351,22 +352,15 @@ class _Reader:
             "expression" if is_expression else _STATEMENT_KINDS.get(kind, "other"), line
         )
 
-    def _find_loop_variables(self, construct: Construct, statement: Cursor) -> None:
-        count = count_loops(construct.directive)
-        if LOOP_LEAVES.isdisjoint(construct.directive.leaves):
-            count = None
+    def _walk_nest(self, statement: Cursor) -> Iterator[Variable | Construct]:
         cursor: Cursor | None = statement
-        while cursor is not None and count != 0:
+        while cursor is not None:
             children = list(cursor.get_children())
             if name_kind(cursor) == "COMPOUND_STMT":
                 cursor = next(filter(self._starts_nest, children), None)
                 continue
-            if self._find_marked(cursor):
-                count = None  # A transformation makes loops of its own.
-            elif counter := self._counters.get(cursor.extent.start.offset):
-                found = construct.loop_variables if count else construct.possible_loop_variables
-                found.append(counter)
-                count = count and count - 1
+            if level := self._find_marked(cursor) or self._counters.get(cursor.extent.start.offset):
+                yield level
             cursor = children[-1] if self._starts_nest(cursor) else None
 
     def _starts_nest(self, cursor: Cursor) -> bool:

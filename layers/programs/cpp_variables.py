@@ -31,7 +31,7 @@ _SHAPES: dict[str, Shape] = {
 _ARITHMETIC = range(cindex.TypeKind.BOOL.value, cindex.TypeKind.NULLPTR.value + 1)
 
 
-class Variables:
+class CppVariables:
     def __init__(self, text: ParsedText):
         self._text = text
         self._known: dict[tuple[int, str], Variable] = {}

@@ -253,3 +253,10 @@ def test_code_may_nest_deeper_than_python_recurses(read):
 def test_input_beyond_a_limit_is_refused(read, body, message):
     with pytest.raises(UsageError, match=message):
         read(f"void f(void) {{\n{body};}}")
+
+
+def test_bounds_are_computed_as_in_generated_code(read):
+    declarations = "enum { N = 3 }; typedef const int row[N * 2]; row a[sizeof(short)]; int b[n];"
+    [region] = read(f"void f(int n) {{ {declarations}\n#pragma omp task\nb[0] = **a; }}").constructs
+    found = {variable.name: (variable.extents, variable.const) for variable in region.uses}
+    assert found == {"a": ((2, 6), True), "b": ((None,), False)}

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
 from layers.evidence.values import ONE, ZERO, Value, combine, constant
 from layers.programs.c_declarators import is_const, list_storage_classes, split_declarator
-from layers.programs.c_text import (
-    find_child,
-    read_node,
-)
-from layers.programs.flow.expressions import Expressions, convert
+from layers.programs.c_text import CText, find_child, read_node
+from layers.programs.flow.expressions import Expressions, Lvalue, Typed, convert
 from layers.programs.flow.layouts import (
     ENUM,
     INT,
@@ -23,7 +21,7 @@ from layers.programs.flow.layouts import (
     name_basic_type,
     pointer_to,
 )
-from layers.programs.flow.memory import MAX_TRACKED_PARTS, UNSET, Symbol, set_part
+from layers.programs.flow.memory import MAX_TRACKED_PARTS, UNSET, Memory, Symbol, set_part
 
 _LAYOUT_ATTRIBUTE = re.compile("packed|align|Align|vector_size")
 _RECORDS = {"struct_specifier": "struct", "class_specifier": "struct", "union_specifier": "union"}
@@ -31,11 +29,8 @@ _RECORDS = {"struct_specifier": "struct", "class_specifier": "struct", "union_sp
 
 class Declarations:
     def __init__(self, expressions: Expressions):
-        self.text, self.memory, self._expressions = (
-            expressions.text,
-            expressions.memory,
-            expressions,
-        )
+        self.text, self.memory = expressions.text, expressions.memory
+        self._expressions = expressions
         self.redefined: list[Symbol] = []  # Globals that a second initialised definition hides.
 
     def read_type(self, descriptor: Node) -> CType:
@@ -230,6 +225,44 @@ class Declarations:
                 parameters.append((name, type_))
                 self.memory.declare(name, type_, self.text.place(node)).automatic = not is_reference
         return parameters
+
+
+class _Idle:
+    """Surroundings in which nothing runs. They serve for the constants in declarations."""
+
+    declarations: Declarations
+
+    def read_type(self, descriptor: Node) -> CType:
+        return self.declarations.read_type(descriptor)
+
+    def initialise(self, node: Node, type_: CType) -> Value:
+        return self.declarations.memory.make_unknown()
+
+    def run(self, statement: Node) -> None:
+        pass
+
+    def branch(self, condition: Value, *arms: Callable[[], object]) -> None:
+        for arm in arms:
+            arm()
+
+    def call(self, name: str, arguments: Sequence[Typed], node: Node) -> Value:
+        return self.declarations.memory.make_unknown()
+
+    def note_store(self, place: Lvalue, value: Value, node: Node) -> None:
+        pass
+
+
+def open_declarations(text: CText) -> Declarations:
+    """Return a reader of declarations for a walk that follows no statement."""
+    idle = _Idle()
+    idle.declarations = Declarations(Expressions(text, Memory(), idle))
+    return idle.declarations
+
+
+def declares_const(declaration: Node, declarator: Node, base: CType) -> bool:
+    """Whether what a declarator declares is const, or is an array of such elements."""
+    pointers = [node for kind, node in split_declarator(declarator).steps if kind == "pointer"]
+    return is_const(pointers[-1]) if pointers else base.const or is_const(declaration)
 
 
 def _is_reference(declarator: Node | None) -> bool:

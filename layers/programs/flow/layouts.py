@@ -20,6 +20,7 @@ class CType:
     target: CType | None = None  # What it points to, holds or returns.
     length: Value | None = None
     members: list[Member] = field(default_factory=list)
+    const: bool = False  # Only the reading of a source's variables sets it.
 
     @property
     def size(self) -> Value:
