@@ -1,10 +1,12 @@
 // Macros keep their meaning when the variables in and around them move into a region's function.
 #include <assert.h>
 #include <ctype.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <tgmath.h>
 
 #include "macros_among_moved_variables.h"
 #include "macros_among_moved_variables.h"
@@ -30,8 +32,22 @@
 static int scale(int n) { return 100 * n; }
 static int shift = 7;
 
+// A name is a macro only between its definition and its removal.
+static void redefined(int step, int late, int *out) {
+#pragma omp parallel num_threads(2) firstprivate(late)
+#pragma omp master
+  {
+    out[0] = late + step;
+#define late (step * 10)
+    out[1] = late + step;
+#undef late
+#pragma omp task
+    out[2] = late - step;
+  }
+}
+
 int main(void) {
-  int total = 0, step = 3, out[24] = {0}, n = 0, TWICE = 5, late = 11;
+  int total = 0, step = 3, out[36] = {0}, n = 0, TWICE = 5, late = 11;
   struct pair { int low, step; } pair = {4, 9};
   char word[] = "b7";
 #pragma omp parallel num_threads(2) firstprivate(step, shift) reduction(+ : total)
@@ -75,17 +91,32 @@ ep + \
 #endif
   }
 
-  // A name is a macro only between its definition and its removal.
-#pragma omp parallel num_threads(2) firstprivate(late)
-#pragma omp master
+  // Each compiler has its own expansions of these headers' macros, which no other can read. So a
+  // source-to-source compiler must keep them as they are, whatever it does to their neighbours.
+  atomic_int counter = 0;
+  double real = 16;
+#pragma omp parallel num_threads(2) firstprivate(step)
+#pragma omp single
   {
-    out[n++] = late + step;
-#define late (step * 10)
-    out[n++] = late + step;
-#undef late
-    out[n++] = late - step;
+    atomic_fetch_add(&counter, step);
+    atomic_fetch_add(&counter, ONE); SUM++;
+    SUM++; atomic_fetch_add(&counter, 1);
+    if (TWICE(step) > 0) atomic_fetch_add(&counter, 2), SUM += (step);
+    if (SUM) { atomic_fetch_add(&counter, step); } else { SUM = step; }
+    out[n++] = (TWICE(step)) * (int)(sqrt(real)) - (SAME(step)) - (SAME(shift));
+    out[n++] = (step ? TWICE(step) : 0) + (step ? sqrt(real) : TWICE(shift)) + (SUM > 0);
+    out[n++] = (ADD(step, 1) + ADD(2, step) + ONE) / scale(ONE) + scale(fabs(-real)) / SAME(step);
+    out[n++] = scale(sqrt(real +
+                          9)) + scale(TWICE(
+                              step));
+    out[n++] = scale(SAME(step) NOTHING) + scale(sqrt
+                                                 (real));
   }
-  for (int i = 0; i < n; i++) printf("%d%c", out[i], i % 12 < 11 ? ' ' : '\n');
+  out[n++] = (TWICE(step)) + (atomic_load(&counter)) + (__LINE__) + (int)(sqrt(real));
+
+  redefined(step, late, out + n);
+  n += 3;
+  for (int i = 0; i < n; i++) printf("%d%c", out[i], i % 12 < 11 && i < n - 1 ? ' ' : '\n');
 
   /* This comment ends
      on a directive's line. */ #pragma omp parallel for reduction(+ : total) /* and one
