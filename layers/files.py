@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from layers.errors import UsageError, suggest
+from layers.invisible import name_invisible
 
 MAX_TEXT_BYTES = 16 << 20
 
@@ -105,11 +106,15 @@ def cache_folder() -> Path:
 def parse_toml(path: Path) -> dict[str, Any]:
     import tomllib
 
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise UsageError(f"invalid TOML: {error}", path, int(line[1]) if line else None) from None
+        message = f"invalid TOML: {error}"
+        line = int(found[1]) if (found := re.search(r"at line (\d+)", message)) else None
+        if line and (character := name_invisible(text.split("\n")[line - 1])):
+            message += f"; the line holds {character}"
+        raise UsageError(message, path, line) from None
     except RecursionError:
         raise UsageError("invalid TOML: it is nested too deeply", path) from None
 

@@ -10,12 +10,14 @@ from layers.errors import UsageError
 
 _SENTINEL = re.compile(r"\s*(?:#\s*pragma\s+omp\b|(?i:[!c*]\$omp))")
 _UNUSUAL = re.compile(r"[^\t-\r -~]")
+# Strings, comments, and the accents of names.
+_NO_CODE = re.compile(r"""".*?"|'.*?'|(?://|/\*|!(?!=)).*|[\u0300-\u036f]""")
 _LATIN_1_MARK = "\xef\xbb\xbf"  # A byte-order mark in a file that is no UTF-8.
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"  # Hangul fillers, and the empty Braille cell.
 
 
 def refuse_hidden_directives(text: str, path: Path | str) -> None:
-    """Raise if such a character stands before, in or right after a directive's sentinel."""
+    """Raise if such a character hides a directive, or would make a right compiler refuse one."""
     if not _UNUSUAL.search(text):
         return
     for number, line in enumerate(text.replace(_LATIN_1_MARK, "\ufeff").split("\n"), 1):
@@ -23,11 +25,21 @@ def refuse_hidden_directives(text: str, path: Path | str) -> None:
             continue
         for stand_in in ("", " "):
             sentinel = _SENTINEL.match(line.translate(dict.fromkeys(map(ord, invisible), stand_in)))
-            if sentinel and line.index(invisible[0]) <= sentinel.end():
-                name = unicodedata.name(invisible[0], "a control character").lower()
-                character = f"U+{ord(invisible[0]):04X} ({name})"
-                message = f"the invisible character {character} hides this directive; delete it"
+            if not sentinel:
+                continue
+            if line.index(invisible[0]) <= sentinel.end():
+                message = f"{name_invisible(invisible[0])} hides this directive; delete it"
                 raise UsageError(message, path, number)
+            if character := name_invisible(_NO_CODE.sub("", line[sentinel.end() :])):
+                raise UsageError(f"{character} spoils this directive; delete it", path, number)
+
+
+def name_invisible(text: str) -> str | None:
+    """Name the first invisible character of a text, for a message."""
+    if not (character := next(filter(_is_invisible, _UNUSUAL.findall(text)), None)):
+        return None
+    name = unicodedata.name(character, "a control character").lower()
+    return f"the invisible character U+{ord(character):04X} ({name})"
 
 
 def drop_zero_width(text: str) -> str:

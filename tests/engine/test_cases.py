@@ -129,6 +129,8 @@ def test_an_id_is_the_same_however_the_file_is_named(find):
         ({"layers.toml.txt": ""}, ".", "call it layers.toml"),
         ({"x.c": MAIN, "layers.toml": "[[suite]]\ninclude = ['*.cc']"}, ".", "matches no case"),
         ({"x.txt": "#pra\u200bgma omp barrier"}, ".", "x.txt:1: .* U.200B"),
+        ({"x.txt": "#pragma omp flush(a,\xa0b) // \u200b"}, ".", "x.txt:1: .* U.00A0 .* spoils"),
+        ({"layers.toml": "timeout =\xa01"}, ".", "toml:1: invalid TOML.* U.00A0"),
         ({"x.txt": "\x1a#pragma omp barrier"}, ".", "x.txt:1: .* U.001A"),
         ({"x.txt": "#pragma omp barrier\npragma omp flush"}, ".", "x.txt:2: a directive starts"),
         ({"x.txt": "#pragma omp barrier\n\u200bEXPECT: invalid"}, ".", "x.txt:2: no directive"),

@@ -45,10 +45,10 @@ refc "$@" || exit
     return f"rex:{write_script(folder / 'compiler', body)}"
 
 
-@pytest.mark.parametrize("compiler", ["refc", "rex:refc", "clang"])
-def test_a_program_with_no_annotation_passes_every_layer(tmp_path, compiler):
+def test_a_program_with_no_annotation_passes_every_layer(tmp_path):
+    """On refc, `marked.c` below is such a program."""
     write_files(tmp_path, {"it's é/x.c": PROGRAM})
-    ran = run_layers("run", "it's é", "--compiler", compiler, cwd=tmp_path)
+    ran = run_layers("run", "it's é", "--compiler", "clang", cwd=tmp_path)
     assert ran.status == 0, ran.out
     assert ran.statuses == dict.fromkeys(UP_TO_CPU, "passed")
     assert [path.name for path in (tmp_path / "it's é").iterdir()] == ["x.c"]
@@ -122,11 +122,11 @@ def test_a_file_as_people_save_it_gives_the_same_result(tmp_path, compiler):
         "latin.c": latin.replace("\n", "\r\n\r\n").rstrip().encode("latin-1"),
         "latin.expected": "6048\r\n".encode("utf-8-sig"),
         "marked.c": untidy.encode("utf-8-sig"),
-        "marked.expected": "6048",
         "layers.toml": "[[suite]]\r\ninclude = ['*.c']  # é".encode("utf-8-sig"),
     }
-    write_files(tmp_path / "a \"b\" 'c'", saved)
-    ran = run_layers("run", "--compiler", compiler, cwd=tmp_path / "a \"b\" 'c'")
+    write_files(folder := tmp_path / "a \"b\" 'é'", saved)
+    ran = run_layers("run", "--compiler", compiler, cwd=folder)
+    assert {path.name for path in folder.iterdir()} == {*saved, ".report.json"}
     assert ran.status == 0, ran.out
     for layer in UP_TO_CPU:
         assert ran.outcomes(layer) == {"latin.c": "passed", "marked.c": "passed"}
