@@ -43,7 +43,10 @@ class Ompparser(Compiler):
         return [answers[index] for index in range(len(cases))]
 
     def reprint_program(self, program: Program) -> list[Reprint]:
-        """It has no preprocessor, so it gets the active directives with their macros expanded."""
+        """Reprint a program's directives as a list.
+
+        It has no preprocessor, so it gets the active directives with their macros expanded.
+        """
         from msgspec.structs import replace
 
         directives = self.read_source(program).directives

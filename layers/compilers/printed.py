@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from layers.evidence.facts import Schedule, VariableFact
 from layers.evidence.tree import ClauseNode, DirectiveNode, Statement
@@ -33,9 +36,9 @@ def convert_directive(
     text: str,
     file: str | None,
     line: int | None,
-    function: str | None,
-    statement: Statement | None,
-    children: Iterable[DirectiveNode],
+    function: str | None = None,
+    statement: Statement | None = None,
+    children: Iterable[DirectiveNode] = (),
 ) -> DirectiveNode:
     directive = read_directive(text)
     argument = None if directive.argument is None else join_tokens(directive.argument)
@@ -46,6 +49,14 @@ def convert_directive(
     return DirectiveNode(
         directive.name, file, line, function, argument, clauses, statement, tuple(children)
     )
+
+
+def nest_nodes(nodes: Mapping[int, tuple[int | None, DirectiveNode]]) -> tuple[DirectiveNode, ...]:
+    """Return the roots, given each node and its parent's index by its own, in source order."""
+    children: dict[int | None, tuple[DirectiveNode, ...]] = defaultdict(tuple)
+    for index, (parent, node) in reversed(list(nodes.items())):
+        children[parent] = (replace(node, children=children[index]), *children[parent])
+    return children[None]
 
 
 def list_clause_facts(directive: Directive) -> list[VariableFact]:

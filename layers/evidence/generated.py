@@ -19,7 +19,7 @@ class GeneratedFiles(Struct, frozen=True):
     helpers: Path | None = None  # Where the helper files are, if it didn't write them.
 
     def read_texts(self) -> dict[str, str]:
-        """Decoded as a source is, whatever their encoding and line ends."""
+        """Decode the files as a source is decoded, whatever their encoding and line ends."""
         return {
             name: decode_text(text.encode(errors="surrogateescape"))
             for name, text in self.files.items()

@@ -58,7 +58,7 @@ class Claim(NamedTuple):
 
 
 def spell_leaves(leaves: tuple[str, ...], *, fortran: bool) -> tuple[str, ...]:
-    """GCC and REX print Fortran's `do` as `for`."""
+    """Give synonymous leaves one name. GCC and REX print Fortran's `do` as `for`."""
     synonyms = _LEAF_SYNONYMS | ({"do": "for"} if fortran else {})
     return tuple(synonyms.get(leaf, leaf) for leaf in leaves)
 

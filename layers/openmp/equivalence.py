@@ -87,7 +87,10 @@ def _as_fortran(directive: Directive) -> Directive:
 
 
 def _name(directive: Directive) -> str:
-    """`begin declare target` is the newer name of a `declare target` that lists nothing."""
+    """Spell a directive's name without synonyms.
+
+    `begin declare target` is the newer name of a `declare target` that lists nothing.
+    """
     name = " ".join(
         [directive.boundary or "", *spell_leaves(directive.leaves, fortran=directive.fortran)]
     )
@@ -179,7 +182,7 @@ def _find_repeats(wanted: list[Claim], parts: list[list[Claim]]) -> Iterator[Cla
 
 
 def _pair_up(lost: list[Claim], invented: list[Claim]) -> Iterator[Difference]:
-    """A lost claim and an invented one of the same clause are one change."""
+    """Turn claims into differences. A lost and an invented one of one clause are a change."""
     spare: dict[str, list[Claim]] = defaultdict(list)
     for claim in invented:
         spare[claim.clause].append(claim)

@@ -36,12 +36,12 @@ class Expectation:
 
 
 def expect_one_of(variable: Variable, reason: str, allowed: Iterable[str]) -> Expectation:
-    """For a variable that has no attribute of its own, or one that compilers differ on."""
+    """Allow several attributes, for a variable that has none or that compilers differ on."""
     return Expectation(variable, None, None, reason, required=False, equivalents=frozenset(allowed))
 
 
 def expect_anything(variable: Variable, reason: str) -> Expectation:
-    """For a variable whose attribute the checks can't tell."""
+    """Allow every attribute, for a variable that the checks can't judge."""
     return expect_one_of(variable, reason, ANYTHING)
 
 

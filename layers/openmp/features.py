@@ -96,7 +96,10 @@ def _find_features(directive: Directive) -> Iterator[tuple[str, str]]:
 
 
 def _has_late_memory_order(directive: Directive) -> bool:
-    """OpenMP 5.0 kept `acq_rel` for a capture, and `acquire` for a capture or a read."""
+    """Whether an `atomic` has a memory order that it gained in 5.1.
+
+    OpenMP 5.0 kept `acq_rel` for a capture, and `acquire` for a capture or a read.
+    """
     names = {clause.name for clause in directive.clauses}
     return "capture" not in names and (
         "acq_rel" in names or names & {"acquire", "read"} == {"acquire"}
@@ -105,7 +108,10 @@ def _has_late_memory_order(directive: Directive) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def _list_clause_features(bare: Directive, clause: Clause) -> list[tuple[str, str]]:
-    """A clause's features don't depend on the others, and lists repeat their clauses."""
+    """List a clause's features, and remember them.
+
+    A clause's features don't depend on the others, and lists repeat their clauses.
+    """
     return list(_find_clause_features(bare, clause))
 
 

@@ -65,13 +65,19 @@ def evaluate_integer(tokens: Sequence[str], names: int | None = None) -> int | N
 
 
 def spell_type(tokens: Tokens) -> str:
-    """`long int` is `long`, `struct S` is C++'s `S`, and `real(kind=8)` is `real(8)`."""
+    """Spell a type in one way.
+
+    `long int` is `long`, `struct S` is C++'s `S`, and `real(kind=8)` is `real(8)`.
+    """
     kept = (_C_SYNONYMS.get(token, token) for token in tokens if token not in ("struct", "class"))
     return _DEFAULT_PARAMETER.sub("", join_tokens(_spell_integer_types(kept)))
 
 
 def _spell_fortran_word(word: str) -> str:
-    """Either kind of quote may enclose a string, and is doubled inside it."""
+    """Spell a Fortran token as C does.
+
+    Either kind of quote may enclose a string, and is doubled inside it.
+    """
     if len(word) > 1 and word[0] in "\"'":
         return '"' + word[1:-1].replace(word[0] * 2, word[0]).replace('"', '\\"') + '"'
     return _FORTRAN_SYNONYMS.get(word, word)

@@ -38,7 +38,10 @@ def is_directive(node: Node) -> bool:
 
 
 def may_be_folded(operation: Node, find_variable: Callable[[str], Variable | None]) -> bool:
-    """Compilers drop the `x` of `0 && x` and of `x * 0` before they look for variables."""
+    """Whether a compiler may drop an operand of a binary operation.
+
+    Compilers drop the `x` of `0 && x` and of `x * 0` before they look for variables.
+    """
     operator, operands = operation.children[1].type, operation.named_children
     if operator in ("&&", "||"):
         return any(may_be_constant(operand, find_variable) for operand in operands)

@@ -70,7 +70,7 @@ class CText:
         return " ".join(text for offset, text in self._attributes if start <= offset < end)
 
     def declares_vector(self, node: Node) -> bool:
-        """OpenMP doesn't say whether such a type is a scalar."""
+        """Whether a declaration has a vector type, which OpenMP calls no scalar or aggregate."""
         return any(node.start_point[0] <= row <= node.end_point[0] for row in self._vector_rows)
 
     def require_paired_brackets(self) -> None:

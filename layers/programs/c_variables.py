@@ -109,7 +109,7 @@ class CVariables:
 
 
 def adjust_parameter(type_: CType) -> CType:
-    """A parameter that is written as an array or a function is a pointer."""
+    """Make a pointer of a parameter that is written as an array or a function."""
     return pointer_to(type_) if type_.kind in ("array", "function") else type_
 
 

@@ -54,7 +54,7 @@ class ScopingUnit:
         return not any(scope.unseen for scope in self._list_outwards())
 
     def declare(self, name: str) -> Variable:
-        """This scope's own variable of a name. A throwaway, if the name is known to be none."""
+        """Return this scope's own variable of a name, or a throwaway if it names no variable."""
         if name not in self.names:
             variable = self.names[name] = Variable(name, "scalar", owner=self.owner)
             variable.static = self.saves_all or self.kind in ("program", "module")

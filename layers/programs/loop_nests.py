@@ -9,7 +9,10 @@ from layers.openmp.constructs import Construct, Variable
 
 
 def assign_counters(construct: Construct, nest: Iterable[Variable | Construct]) -> None:
-    """`nest` has the counters of its loops and the directives between them, outermost first."""
+    """Record the counters that a construct takes, or may take.
+
+    `nest` has the counters of its loops and the directives between them, outermost first.
+    """
     is_loop = not LOOP_LEAVES.isdisjoint(construct.directive.leaves)
     count = count_loops(construct.directive) if is_loop else None
     for level in nest:

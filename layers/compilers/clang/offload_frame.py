@@ -47,7 +47,10 @@ class Frame:
         definition: IrFunction,
         arguments: Sequence[Value | None] = (),
     ):
-        """`arguments` are what an outlined function is known to be called with."""
+        """Start at the function's entry.
+
+        `arguments` are what an outlined function is known to be called with.
+        """
         self._module, self._debug = module, debug
         self.instructions = list(definition.list_instructions())
         self.branches = Branches(_find_loop_heads(self.instructions))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from layers import process
@@ -17,9 +18,9 @@ from layers.compilers.clang.pragmas import (
     merge_reductions,
 )
 from layers.compilers.harness import ContextFile, DirectiveContext
-from layers.compilers.harness.asker import Answer, DirectiveAsker, ask_by_version
+from layers.compilers.harness.asker import Answer, DirectiveAsker, ask_by_version, read_printed
 from layers.compilers.harness.complaints import ABOUT_CONTEXT, REFUSING_WARNINGS
-from layers.compilers.harness.files import OWN_NAME, split_printed
+from layers.compilers.harness.files import OWN_NAME
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
 from layers.evidence.tree import HIDDEN
@@ -92,17 +93,10 @@ class _ClangAsker(DirectiveAsker):
         text = join_pragmas(ran.out)
         if "layers_end" not in text:
             raise NoEvidence("the compiler printed no source for -ast-print", (), ran.transcript())
-        printed = split_printed(text)
-        return {
-            position: self._read_one(context, printed[position], text, position)
-            if position in printed
-            else NoEvidence("the compiler did not print the code around this directive")
-            for file in files
-            for position, context in file.contexts.items()
-        }
+        return read_printed(files, text, partial(self._read_one, text))
 
     def _read_one(
-        self, context: DirectiveContext, printed: list[str], text: str, position: int
+        self, text: str, context: DirectiveContext, printed: list[str], position: int
     ) -> Reprint:
         name = read_directive(context.directive).name
         if name == "declare target" and not context.helpers_after:

@@ -11,9 +11,8 @@ from layers.cases import DirectiveCase, Program
 from layers.compilers.flang.constructs import join_continuations, read_directive_lines
 from layers.compilers.flang.driver import UNPARSE, Flang, find_front_end
 from layers.compilers.harness import ContextFile
-from layers.compilers.harness.asker import Answer, DirectiveAsker, ask_by_version
+from layers.compilers.harness.asker import Answer, DirectiveAsker, ask_by_version, read_printed
 from layers.compilers.harness.complaints import ABOUT_CONTEXT, REFUSING_WARNINGS
-from layers.compilers.harness.files import split_printed
 from layers.errors import NoEvidence
 from layers.evidence.reprints import Reprint
 
@@ -48,11 +47,5 @@ class _FlangAsker(DirectiveAsker):
         if "layers_end" not in ran.out and any(file.contexts for file in files):
             message = "the compiler printed no source for -fdebug-unparse"
             raise NoEvidence(message, (), ran.transcript())
-        printed = split_printed(join_continuations(ran.out))
-        return {
-            position: Reprint(context.drop_helpers(printed[position]))
-            if position in printed
-            else NoEvidence("the compiler did not print the code around this directive")
-            for file in files
-            for position, context in file.contexts.items()
-        }
+        text = join_continuations(ran.out)
+        return read_printed(files, text, lambda own, lines, _: Reprint(own.drop_helpers(lines)))

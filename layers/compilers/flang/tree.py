@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-
 from layers.cases import Program
 from layers.compilers.flang.constructs import read_program
 from layers.compilers.flang.driver import Flang
-from layers.compilers.printed import convert_directive
-from layers.evidence.tree import DirectiveNode, Gap, Tree
+from layers.compilers.printed import convert_directive, nest_nodes
+from layers.evidence.tree import Gap, Tree
 
 
 def build_tree(flang: Flang, program: Program) -> Tree:
     """Build the tree. The dump has no lines, so a node has that of the directive it matches."""
-    children: dict[int | None, list[DirectiveNode]] = defaultdict(list)
-    for index, found in reversed(list(enumerate(read_program(flang, program)))):
-        file, line = found.place or (None, None)
-        node = convert_directive(found.text, file, line, None, None, children[index][::-1])
-        children[found.node.parent].append(node)
-    return Tree(tuple(children[None][::-1]), gaps=frozenset({Gap.LINES, Gap.STATEMENTS}))
+    nodes = {
+        index: (found.node.parent, convert_directive(found.text, *found.place or (None, None)))
+        for index, found in enumerate(read_program(flang, program))
+    }
+    return Tree(nest_nodes(nodes), gaps=frozenset({Gap.LINES, Gap.STATEMENTS}))

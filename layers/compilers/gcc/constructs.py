@@ -167,7 +167,10 @@ def _use_local_names(leaves: list[str], names: _Names) -> list[str]:
 
 
 def _restore_device_arrays(leaves: list[str], directive: Directive, names: _Names) -> list[str]:
-    """GCC 12 passes an array of `has_device_addr` as a copy of its descriptor, if it has one."""
+    """Put back `has_device_addr` where it was dumped as `firstprivate`.
+
+    GCC 12 passes an array of `has_device_addr` as a copy of its descriptor, if it has one.
+    """
     for item in (item for c in directive.find_all("has_device_addr") for item in read_list(c)):
         variable = names.get(item.key or "")
         if variable and variable.shape == "array" and variable.indirection:

@@ -28,7 +28,10 @@ class Gcc(DumpingCompiler):
 
     @cached_property
     def tool(self) -> Tool:
-        """`gcc-N` names the managed install of that release, or else a program on `PATH`."""
+        """Find its command.
+
+        `gcc-N` names the managed install of that release, or else a program on `PATH`.
+        """
         name, *arguments = tuple(self.settings.command or (self.default_command,))
         numbered = re.fullmatch(r"gcc-(\d+)", name)
         if numbered and (install := read_managed(int(numbered[1]))):

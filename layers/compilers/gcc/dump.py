@@ -85,7 +85,10 @@ def _find_signature(body: str) -> str:
 
 
 def _read_leaves(body: str, *, resolves: bool) -> list[DumpedLeaf]:
-    """With `resolves`, a temporary in a clause is replaced by its value."""
+    """List the leaves in a function's body.
+
+    With `resolves`, a temporary in a clause is replaced by its value.
+    """
     leaves: list[DumpedLeaf] = []
     enclosing: list[tuple[int, int]] = []  # The indentation and index of each open construct.
     values: dict[str, str] = {}

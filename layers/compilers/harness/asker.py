@@ -15,6 +15,7 @@ from layers.cases import DirectiveCase, Language
 from layers.compilers import Compiler
 from layers.compilers.harness import ContextFile, DirectiveContext, build_context, pack_files
 from layers.compilers.harness.batches import answer_in_batches
+from layers.compilers.harness.files import split_printed
 from layers.errors import CompilerFailure, Crashed, Diagnostic, NoEvidence, Rejected
 from layers.evidence.reprints import Reprint
 from layers.execution.invocation import classify, read_diagnostics
@@ -93,7 +94,10 @@ class DirectiveAsker(ABC):
         screening: bool,
         language: Language,
     ) -> Mapping[int, Answer | None]:
-        """While screening, None stands for a directive that drew no error."""
+        """Answer for the contexts that one process settles.
+
+        While screening, None stands for a directive that drew no error.
+        """
         files = pack_files(contexts, language)
         with self._workspace.scratch_folder() as folder:
             for file in files:
@@ -117,7 +121,10 @@ class DirectiveAsker(ABC):
     def _try_suspect(
         self, files: Sequence[ContextFile], ran: Completed, *, screening: bool
     ) -> dict[int, Answer | None]:
-        """A crash report or a flood of errors often names a line, which saves bisecting."""
+        """Ask alone about the directive that a failed process points at.
+
+        A crash report or a flood of errors often names a line, which saves bisecting.
+        """
         lines = ran.err.splitlines()[-200:]
         reports = [line for line in lines if _CRASH_PLACE.search(line)]
         text = "".join(reports[:1] or (lines[-2:-1] if ran.ending == "flood" else []))
@@ -186,6 +193,22 @@ def ask_by_version(
     return [answers[index] for index in range(len(cases))]
 
 
+def read_printed(
+    files: Sequence[ContextFile],
+    text: str,
+    read: Callable[[DirectiveContext, list[str], int], Reprint],
+) -> dict[int, Answer]:
+    """Answer from unparsed files. `read` gets a context, its directive lines and its position."""
+    printed = split_printed(text)
+    return {
+        position: read(context, printed[position], position)
+        if position in printed
+        else NoEvidence("the compiler did not print the code around this directive")
+        for file in files
+        for position, context in file.contexts.items()
+    }
+
+
 def _sort_by_file(complaints: Sequence[Diagnostic]) -> dict[str, list[Diagnostic]]:
     by_file: dict[str, list[Diagnostic]] = defaultdict(list)
     for complaint in complaints:
@@ -201,13 +224,19 @@ def _list_accused(files: Sequence[ContextFile], complaints: Sequence[Diagnostic]
 
 
 def _disown(refusal: CompilerFailure) -> CompilerFailure:
-    """A refusal that names no line of a context may have any cause, so it rejects nothing."""
+    """Turn a refusal into a lack of evidence.
+
+    A refusal that names no line of a context may have any cause, so it rejects nothing.
+    """
     message = f"the compiler failed, but named no line of the directive: {refusal.message}"
     return NoEvidence(message, (), refusal.output)
 
 
 def _excuse_error_directive(context: DirectiveContext, failure: CompilerFailure) -> Answer:
-    """An error that an `error` directive asks for shows that the directive was understood."""
+    """Accept a directive that the compiler obeyed by stopping.
+
+    An error that an `error` directive asks for shows that the directive was understood.
+    """
     if "error" not in context.directive or read_directive(context.directive).name != "error":
         return failure
     letters = re.sub(r"\\.|\W", "", context.directive)

@@ -73,7 +73,10 @@ class _Search(Generic[Item, Answer]):
         return waiting >= 15 and not self._answers and not isinstance(failure, TimedOut)
 
     def _limit(self, size: int) -> float:
-        """Only the first item that hangs alone is waited for at length."""
+        """Return the seconds that a batch may take.
+
+        Only the first item that hangs alone is waited for at length.
+        """
         if self._startup is None:
             return self._timeout if size == 1 else min(self._timeout, _FIRST_LIMIT)
         if size == 1 and not self._hang_confirmed:

@@ -75,7 +75,10 @@ class _Builder:
         )
 
     def _declares_several_reductions(self) -> bool:
-        """In a block, Clang prints only the first of their types."""
+        """Whether it is a `declare reduction` for several types.
+
+        In a block, Clang prints only the first of their types.
+        """
         types = split_tokens(self._directive.argument or (), ":")[1:2]
         return self._leaf == "declare reduction" and any("," in part for part in types)
 

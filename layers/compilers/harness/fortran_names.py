@@ -194,7 +194,10 @@ def _declare(name: str, entity: Entity, types: list[str], *, saved: bool) -> str
 
 
 def _fit_subscripts(array: Entity, subscripts: list[tuple[str, ...]]) -> None:
-    """A mapped section must be contiguous, so its dimensions are no longer than it is."""
+    """Give an array the rank and the bounds that its subscripts need.
+
+    A mapped section must be contiguous, so its dimensions are no longer than it is.
+    """
     array.rank = len(subscripts)
     ranges = [split_tokens(subscript, ":") for subscript in subscripts]
     for dimension, (first, *rest) in enumerate(ranges):

@@ -80,7 +80,10 @@ class Names(InferredNames):
             self._read_items(tokens)
 
     def _read_declared_types(self, tokens: Tokens) -> None:
-        """All the types get the members that the combiner and the initializer use."""
+        """Read the types of a `declare reduction` or a `declare induction`.
+
+        All the types get the members that the combiner and the initializer use.
+        """
         common = InferredType()
         for name in ("omp_in", "omp_out", "omp_priv", "omp_orig", "omp_var"):
             self.shapes[name] = common
@@ -119,7 +122,10 @@ class Names(InferredNames):
         return [item[0] for item in split_tokens(tokens, ",") if item and self.is_name(item[0])]
 
     def _read_modifiers(self, parts: list[tuple[str, ...]]) -> None:
-        """A bare word here is a keyword. Only what a modifier's parentheses hold has names."""
+        """Read the names in a clause's modifiers.
+
+        A bare word here is a keyword. Only what a modifier's parentheses hold has names.
+        """
         for tokens in parts:
             index = 1
             while index < len(tokens):

@@ -68,7 +68,10 @@ class Refc(Compiler):
         return _unwrap(self._compile(program).files)
 
     def _compile(self, program: Program) -> StageResults:
-        """All stages run together: a layer's case may go to any worker, and a tree can't travel."""
+        """Compile a program once in a run.
+
+        All stages run together: a layer's case may go to any worker, and a tree can't travel.
+        """
         from layers.compilers.refc.stages import compile_program
 
         flags, timeout = (*self.settings.flags, *program.flags), self.workspace.timeout

@@ -71,7 +71,10 @@ def _attempt(stage: Callable[[], Result], timeout: float) -> Result | CompilerFa
 
 
 def _convert_refusal(refusal: CompileError) -> CompilerFailure:
-    """A program that is declined in one place and wrong in another counts as rejected."""
+    """Turn refc's error into a `CompilerFailure`.
+
+    A program that is declined in one place and wrong in another counts as rejected.
+    """
     found = sorted(refusal.diagnostics, key=lambda diagnostic: bool(diagnostic.feature))
     diagnostics = [
         Diagnostic(d.text, d.location.filename, d.location.lineno, d.location.column) for d in found

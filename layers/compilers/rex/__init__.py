@@ -48,7 +48,10 @@ class Rex(Compiler):
         return not self._probes.lacks_language(language)
 
     def declares_unsupported(self, feature: str) -> bool:
-        """REX's own tag is its declaration. A wrapper is asked for its list."""
+        """Whether declining this feature is excused.
+
+        REX's own tag is its declaration. A wrapper is asked for its list.
+        """
         from layers import process
         from layers.compilers.rex.failures import UNSUPPORTED_TAG
 
@@ -83,7 +86,10 @@ class Rex(Compiler):
         return describe_abilities(self._probes, self.settings.helpers)
 
     def list_own_files(self) -> list[Path] | None:
-        """Only REX's own executable can be known: a script or `env` may run anything."""
+        """List its program, if that is REX itself.
+
+        Only REX's own executable can be known: a script or `env` may run anything.
+        """
         program = Path(self.tool.argv[0])
         is_driver = program.name in ("rose-compiler", "parseOmp", "roseomp")
         return [program] if is_binary(program) and is_driver else None
@@ -116,7 +122,10 @@ class Rex(Compiler):
         return self.workspace.once(key, lambda: translate(self, program))
 
     def _settle_helpers(self) -> None:
-        """A folder that is found acts as the setting does, so the cache watches it too."""
+        """Look for the helper files, unless the settings name their folder.
+
+        A folder that is found acts as the setting does, so the cache watches it too.
+        """
         from layers.compilers.rex.helpers import find_helpers
 
         if not self.settings.helpers and (found := find_helpers(self.tool.argv)):

@@ -69,7 +69,10 @@ class CheckpointNode(Struct):
 
     @property
     def line(self) -> int | None:
-        """REX reports line 0 for a node that a pass built, and keeps the real one as raw."""
+        """The line where it starts.
+
+        REX reports line 0 for a node that a pass built, and keeps the real one as raw.
+        """
         return self.location.start.line or self.location.start.raw_line or None
 
     @property
@@ -116,14 +119,17 @@ class Checkpoint:
         return [self._find(target) for _, target in edges]
 
     def list_children(self, node: CheckpointNode) -> list[CheckpointNode]:
-        """Edges are sorted by name, so take the order of the node table, which is the source's."""
+        """List the nodes that a node owns, in source order.
+
+        Edges are sorted by name, so take the order of the node table, which is the source's.
+        """
         targets = {edge.target for edge in node.edges if edge.field not in _REFERENCES}
         children = [c for c in map(self._find, targets) if self.follow(c, "parent") in ([], [node])]
         own = (child for child in children if not child.kind.startswith(_NOT_IN_SOURCE))
         return sorted(own, key=lambda child: self._order[child.id])
 
     def list_clauses(self, node: CheckpointNode) -> list[CheckpointNode]:
-        """In the source's order, which a part of a combined directive keeps in a property."""
+        """List a node's clauses in source order, which a combined directive keeps in a property."""
         owners = [node, *self.follow(node, "clause_list")]
         clauses = [clause for owner in owners for clause in self.follow(owner, "clauses")]
         return sorted(clauses, key=lambda clause: clause.properties.combined_source_order or 0)

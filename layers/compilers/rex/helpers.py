@@ -32,7 +32,10 @@ def find_helpers(command: Sequence[str]) -> Path | None:
 
 
 def _list_candidates(program: Path) -> Iterator[Path]:
-    """A driver lies in a build folder, which may be inside the checkout, or under a prefix."""
+    """Yield the folders that may hold a driver's helper files.
+
+    A driver lies in a build folder, which may be inside the checkout, or under a prefix.
+    """
     for folder in program.parents:
         if (cache := folder / "CMakeCache.txt").is_file():
             setting = cache.read_bytes().partition(_SOURCE_SETTING)[2].partition(b"\n")[0]
@@ -45,7 +48,10 @@ def _list_candidates(program: Path) -> Iterator[Path]:
 
 
 def _read_source_folder(library: Path) -> Iterator[Path]:
-    """An installed library still names its source files, in the messages of its assertions."""
+    """Yield the helpers' folder in the checkout that a library was built from.
+
+    An installed library still names its source files, in the messages of its assertions.
+    """
     if not library.is_file() or not library.stat().st_size:
         return
     with library.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:

@@ -46,7 +46,7 @@ def _wrap(lines: str) -> str:
 
 
 def _write_dated_program() -> str:
-    """Only the directive that holds the value of `_OPENMP` is active."""
+    """Write a program whose only active directive holds the value of `_OPENMP`."""
     branches = (
         f"#elif _OPENMP == {date}\n{_ODD_DIRECTIVE.format(number=date)}\n"
         for date in OPENMP_DATES.values()
@@ -86,7 +86,7 @@ class Probes:
         return bool(self._list_respelled(mode))
 
     def refuse_copying(self, mode: Mode) -> None:
-        """A copy of the input would pass for a perfect reprint, so demand a sign of parsing."""
+        """Raise `NoEvidence` if a mode only copies its input, which would pass for a reprint."""
         if self.ask_valid(mode).failure or self.builds_nodes(mode):
             return
         if _PRAGMA.search(self.ask_invalid(mode).unparsed or ""):
@@ -124,7 +124,10 @@ class Probes:
         return None
 
     def _list_respelled(self, mode: Mode) -> list[str]:
-        """A compiler that edits the text also keeps the inactive directives, as they were."""
+        """List the directives that a mode printed anew.
+
+        A compiler that edits the text also keeps the inactive directives, as they were.
+        """
         printed = _PRAGMA.findall(self.ask_valid(mode).unparsed or "")
         return [line for line in printed if not re.search(r"\)\s*,\s*num_threads", line)]
 
@@ -133,7 +136,7 @@ class Probes:
         return identify(self._rex)
 
     def _ask(self, question: ProbeQuestion) -> Reply:
-        """Once a probe has hung, the others are not waited for."""
+        """Return the reply to a question. Once a probe has hung, the others are not waited for."""
         if question not in self._replies:
             hung = next((r for r in self._replies.values() if r.failure == "TimedOut"), None)
             self._replies[question] = hung or self._workspace.once(

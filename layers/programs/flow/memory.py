@@ -37,7 +37,10 @@ class Symbol:
 
 class Memory:
     def __init__(self, types: Mapping[str, CType] | None = None, sibling: Memory | None = None):
-        """`types` are known beside C's own. `sibling` belongs to another file of the program."""
+        """Start at file scope.
+
+        `types` are known beside C's own. `sibling` belongs to another file of the program.
+        """
         # A name stands for a variable or function, a type, or an enumerator.
         self.names: ChainMap[str, Symbol | CType | Value] = ChainMap(
             {**KNOWN_TYPES, **(types or {})}
