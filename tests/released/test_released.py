@@ -124,6 +124,7 @@ def test_a_stored_project_gives_the_same_verdicts_and_stays_unchanged(stored):
     assert ran.status == 0
     assert list_outcomes(old).items() <= list_outcomes(ran.report).items()
     assert list_fields(old) <= list_fields(ran.report)
+    (stored / "known-passes.toml").unlink()  # Accepting now writes this too.
     assert read_files() == before
 
 
