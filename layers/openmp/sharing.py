@@ -150,6 +150,11 @@ class Rules:
         written = (c for c in self._construct.directive.clauses if c.name in clauses)
         return any(variable.name in (clause.tokens or ()) for clause in written)
 
+    def _is_only_an_operand(self, variable: Variable) -> bool:
+        """Whether a clause reads it, as `allocate` reads an allocator, and nothing else uses it."""
+        clauses = (clause.name for clause in self._construct.directive.clauses)
+        return variable not in self.list_variables() and self._names(variable, *clauses)
+
     def _list_outward_references(self) -> Iterator[tuple[Variable, bool]]:
         """The uses that enclosing constructs see. A private copy hides one, unless it is filled."""
         for variable in self.list_variables():
@@ -281,7 +286,8 @@ class Rules:
         certain = self.references.get(variable, False) and not folded and not is_indirect
         if name == "target" and self._find_default(variable) == "private":
             certain &= bool(self._find_clauses(variable))  # An inner leaf's copy hides its uses.
-        if name == "taskloop" and not certain:  # Bounds may be copied before the tasks exist.
+        # Bounds may be copied before the tasks exist, and so may what only a clause reads.
+        if (name == "taskloop" and not certain) or self._is_only_an_operand(variable):
             found = replace(found, equivalents=found.equivalents | {"firstprivate"})
         return replace(found, required=found.required and certain)
 

@@ -255,3 +255,11 @@ def test_silence_is_judged_by_its_meaning_or_is_unchecked(judge, implied, wrong,
     source = "int g;\nvoid f(void) {\n#pragma omp parallel\ng++; }"
     verdict = judge(lambda _: Facts((silent,)), source)
     assert (codes(verdict), verdict.unchecked, verdict.checked) == (wrong, unchecked, 1 - unchecked)
+
+
+@pytest.mark.parametrize(("value", "wrong"), [("1", set()), ("chunk", {"sharing-wrong"})])
+def test_what_only_a_clause_reads_may_be_copied(judge, value, wrong):
+    loop = f"for (int i = 0; i < 4; i++) a[i] = {value};"
+    directive = "#pragma omp parallel for schedule(static, chunk)"
+    source = f"void f(int *a, int chunk) {{\n{directive}\n{loop}\n}}"
+    assert codes(judge(state(2, "chunk", "firstprivate", leaf="parallel"), source)) == wrong
