@@ -30,6 +30,7 @@ class Fault(Struct, frozen=True):
     # Changes the stage's evidence as it leaves: a `Tree`, `Facts` or `GeneratedFiles`. The parser's
     # is a pair of a directive's text and its `Reprint` or failure.
     spoil: Callable[[Any], Any] = _keep
+    code: str = ""  # If given, only a finding with this code counts as a catch.
 
     @property
     def spoils(self) -> bool:

@@ -39,7 +39,7 @@ _METHODS: dict[Stage, str] = {
 
 
 class Seeded(Compiler):
-    """It has a workspace of its own, so that nothing built for one fault serves another."""
+    """A compiler with one fault, and a workspace of its own so that no other reuses its files."""
 
     def __init__(self, healthy: Compiler, fault: Fault, workspace: Workspace):
         # Another kind keeps its failures out of what `layers run --failed` remembers.
@@ -53,7 +53,7 @@ class Seeded(Compiler):
         return self._marker.exists()
 
     def may_change(self, case: Case, layer: str) -> bool:
-        """Any other case meets the healthy compiler, so there is no need to run it."""
+        """Whether the fault may reach this case. Any other need not be run."""
         stage: Stage = next((stage for stage in _METHODS if stage == layer), "lowering")
         if not self._reaches(stage) or (self._fault.spoils and stage != self._fault.stage):
             return False
@@ -61,7 +61,7 @@ class Seeded(Compiler):
             return self._fault.spoils or self._fault.misread(case.text) != case.text
         if not isinstance(case, Program):
             return True
-        if not self.takes_language(case.language, layer, True):
+        if not self.takes_language(case.language, layer, whole_program=True):
             return False
         return any(self._changes(replace(case, path=p), stage) for p in (case.path, *case.sources))
 
@@ -149,7 +149,8 @@ class Seeded(Compiler):
     def default_openmp(self) -> str:
         return self._healthy.openmp
 
-    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:
+    def takes_language(self, language: Language, layer: str, whole_program: bool) -> bool:  # noqa: FBT001
+        # The signature is that of `Compiler`, which is public.
         return self._healthy.takes_language(language, layer, whole_program)
 
     def list_unsupported(self) -> frozenset[str]:

@@ -51,12 +51,19 @@ class _Caught(Exception):
 
 
 class _FirstCatch(Observer):
+    """Stops the run at the first finding that counts."""
+
+    def __init__(self, code: str):
+        self._code, self._layer = code, ""
+
     def start_layer(self, name: str, total: int) -> None:
         self._layer = name
 
     def finish_case(self, result: CaseResult | None) -> None:
-        for finding in result.findings if result and result.outcome.gates else ():
-            if result and not finding.code.startswith(_ACCIDENTS):
+        if not result or not result.outcome.gates:
+            return
+        for finding in result.findings:
+            if finding.code.startswith(self._code) and not finding.code.startswith(_ACCIDENTS):
                 raise _Caught(self._layer, result.id, finding.code)
 
 
@@ -69,7 +76,7 @@ class Trials:
             try:
                 for layer, cases in self._plan.items():
                     changed = [case for case in cases if seeded.may_change(case, layer)]
-                    self._run(seeded, {layer: changed}, _FirstCatch())
+                    self._run(seeded, {layer: changed}, _FirstCatch(fault.code))
             except _Caught as caught:
                 return Trial(fault.name, fault.expected_layer, *caught.args)
             problem = None if seeded.has_changed_something else "the fault changed nothing"

@@ -49,7 +49,7 @@ def test_only_a_check_s_objection_to_a_real_change_is_a_catch(tmp_path):
 
         assert trials.find_false_alarms(plan) == []
         assert judge(misreading("", "ast", "ast", "max", "min")) == "ast"
-        assert judge(misreading("", "cpu", "lowering", "max", "min")) == "cpu"
+        assert judge(editing("", "cpu", HOST, "i = __lower_1", "i = 1 + __lower_1")) == "cpu"
         assert judge(editing("", "cpu", HOST, r"\Z", "\nint harmless;\n")) is None
         assert judge(editing("", "cpu", HOST, r"\Z", "\nint broken = absent;\n")) is None
         for idle in (

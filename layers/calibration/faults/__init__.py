@@ -1,5 +1,5 @@
 """The seeded faults, cheapest layer first. Edits of generated files fit refc's spelling."""
 
-from layers.calibration.faults import answers, front, shape
+from layers.calibration.faults import answers, front, observed, shape
 
-FAULTS = (*front.FAULTS, *shape.FAULTS, *answers.FAULTS)
+FAULTS = (*front.FAULTS, *shape.FAULTS, *observed.FAULTS, *answers.FAULTS)

@@ -28,8 +28,6 @@ def _after_registering(name: str, header: str, call: str) -> Fault:
 _LAUNCH = r"  if \(__tgt_target_kernel\("
 
 FAULTS = (
-    _edits("starts a max reduction from 0", HOST, r"REX_LEAST\([\w ]+\)", "0"),
-    _edits("starts a min reduction from 0", HOST, r"REX_LARGEST\([\w ]+\)", "0"),
     _edits("ends each chunk one early", HOST, r"(\? __final_\d+) \+ 1 :", r"\1 :"),
     _edits(
         "rounds a strided trip count down", HOST, r"(__lower_\d+) - 1\) (/ \w+) \+ 1 :", r"\1) \2 :"

@@ -33,7 +33,7 @@ def _rejecting(name: str, pattern: str) -> Fault:
 
 
 def _reshaping(name: str, change: Callable[[DirectiveNode], Iterable[DirectiveNode]]) -> Fault:
-    """`change` gives the nodes that take a node's place."""
+    """Make a fault that replaces each node of the tree by those that `change` gives."""
 
     def walk(nodes: Iterable[DirectiveNode]) -> tuple[DirectiveNode, ...]:
         inner_first = (replace(node, children=walk(node.children)) for node in nodes)
@@ -81,7 +81,7 @@ def _forget_default_chunk(facts: ConstructFacts) -> ConstructFacts:
 
 
 def _adding(name: str, directive: str, clause: str) -> Fault:
-    """The analysis acts as if each such directive had this clause."""
+    """Make a fault by which the analysis acts as if each such directive had this clause."""
     pattern = rf"^(?!.*\b{clause.partition('(')[0]}\b).*\bomp\s+{directive}.*"
     return misreading(name, "semantic", "semantic", pattern, rf"\g<0> {clause}")
 
@@ -121,7 +121,7 @@ FAULTS = (
         "parser rejects OpenMP's words as names", r"private\((parallel|for|shared|private)\b"
     ),
     _rejecting("parser rejects Fortran in capitals", r"^!\$OMP"),
-    #
+    # The tree's builder
     misreading("tree loses a collapse clause", "ast", "ast", r"collapse\(\w+\)", ""),
     misreading(
         "tree holds private for firstprivate", "ast", "ast", r"\bfirstprivate\(", "private("
@@ -135,7 +135,7 @@ FAULTS = (
     _reshaping("tree holds a flush twice", lambda n: [n, n] if n.name == "flush" else [n]),
     _reshaping("tree makes children siblings", lambda n: [replace(n, children=()), *n.children]),
     _reshaping("tree reverses children", lambda n: [replace(n, children=n.children[::-1])]),
-    #
+    # The analysis
     _adding("analysis maps arrays to, and not tofrom", _TARGET, "defaultmap(to: aggregate)"),
     _adding("analysis maps scalars tofrom", _TARGET, "defaultmap(tofrom: scalar)"),
     _adding("analysis shares a task's private variables", r"task\b", "default(shared)"),

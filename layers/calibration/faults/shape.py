@@ -93,6 +93,8 @@ FAULTS = (
         r"(\bomp target teams\b.*)\breduction\(\+ ?: ?(\w+)\)",
         r"\1map(tofrom : \2)",
     ),
+    _host("starts a max reduction from 0", r"REX_LEAST\([\w ]+\)", "0"),
+    _host("starts a min reduction from 0", r"REX_LARGEST\([\w ]+\)", "0"),
     _misreads("combines xor with or", r"reduction\(\^", "reduction(|"),
     _misreads("ignores masked's filter", r"\bfilter\([^()]*\)", ""),
     _host("never copies lastprivate out", r"if \(__last_\d+\)", "if (0)"),
