@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from ast_tests import snapshots
+from ast_tests.directive_lines import stand_in_for
 from ast_tests.dump import dump_tree
 from ast_tests.ordinary_code import check_ordinary_code
-from ast_tests.printed import stand_in_for
 from ast_tests.references import check_reference
 from ast_tests.round_trip import check_round_trip
 from ast_tests.structure import Structure
@@ -66,7 +66,7 @@ def check_case(case: Case, context: Context) -> Verdict | None:
 
 
 def _check_output(program: Program, source: Source, text: str, context: Context) -> list[Verdict]:
-    """A source-to-source compiler's unparsed text is its product, and so must be a program."""
+    """Check that the unparsed text is the same program, and that the compiler accepts it."""
     if text == source.text:
         return []
     with stand_in_for(program, text, context) as stand_in:

@@ -16,7 +16,7 @@ from layers.results import Finding
 _CODES = {"lost": "ast.clause-missing", "invented": "ast.clause-unexpected"}
 
 
-def read_node(node: DirectiveNode, fortran: bool) -> Directive:
+def read_node(node: DirectiveNode, *, fortran: bool) -> Directive:
     def read_tokens(text: str | None) -> tuple[str, ...] | None:
         return None if text is None else tuple(tokenise(text.lower() if fortran else text))
 
@@ -54,7 +54,7 @@ def check_clauses(construct: Construct, parts: list[Directive], tree: Tree) -> I
             construct=directive.name,
             clause=difference.clause,
         )
-    for part in parts if len(parts) > 1 else ():
+    for part in parts:
         for clause in part.clauses:
             if _takes(directive, clause) and not _takes(part, clause):
                 message = f"the '{clause.name}' clause is on a node that doesn't take it"

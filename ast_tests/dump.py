@@ -82,7 +82,7 @@ def _capitalise(name: str) -> str:
 
 
 def _print_argument(tokens: Sequence[str] | None) -> str:
-    """As in `map(to: a[0:n], b)`: a space follows the colons that no bracket encloses."""
+    """Print it as in `map(to: a[0:n], b)`, with a space after each colon outside brackets."""
     if tokens is None:
         return ""
     return f" ({': '.join(map(join_tokens, split_tokens(tokens, ':')))})"

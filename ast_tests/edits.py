@@ -110,7 +110,7 @@ def _list_operations(node: Node, outer: str = "") -> Iterator[tuple[str, ...]]:
 
 
 def _find_rounding(ours: list[Piece], theirs: list[Piece]) -> tuple[Piece, Piece] | None:
-    """A constant that is printed with too few digits, in a statement that is also respelled."""
+    """Find a constant that is printed with too few digits, even in a respelled statement."""
     written, printed = (
         {
             number: (token, piece)
@@ -131,10 +131,11 @@ def _find_rounding(ours: list[Piece], theirs: list[Piece]) -> tuple[Piece, Piece
 
 def _split(source: Source) -> Iterator[Piece]:
     tokens: list[str] = []
-    for segment in source.segments:
-        lines = [] if segment.system else segment.text.split("\n")
-        for number, line in enumerate(lines, segment.line):
-            for token in () if line.lstrip().startswith("#") else tokenise(line):
+    for segment in (segment for segment in source.segments if not segment.system):
+        for number, line in enumerate(segment.text.split("\n"), segment.line):
+            if line.lstrip().startswith("#"):
+                continue
+            for token in tokenise(line):
                 ends_header = token == ")" and tokens.count("(") == tokens.count(")")
                 if token not in (";", "{", "}") and not ends_header:
                     tokens.append(token)

@@ -35,7 +35,7 @@ _SURE_SLOWDOWN = 50  # A run that times out has hung only if the original is thi
 
 
 def check_ordinary_code(program: Program, stand_in: Program, context: Context) -> Verdict:
-    """`stand_in` is the program, with the unparsed text as its file."""
+    """Compare the program with `stand_in`, which has the unparsed text as its file."""
     source = context.read_source(program)
     if _list_code(source.text) == _list_code(stand_in.path.read_text(encoding="utf-8")):
         return Verdict(checked=1)
@@ -54,9 +54,8 @@ def check_ordinary_code(program: Program, stand_in: Program, context: Context) -
             return _leave_unchecked(f"the system's compiler fails on it: {failure}")
         if unparsed == original:
             return Verdict(checked=1)
-        if finding := _find_edit(program, stand_in, context) or _compare_exports(
-            original, unparsed
-        ):
+        finding = _find_edit(program, stand_in, context) or _compare_exports(original, unparsed)
+        if finding:
             return Verdict((finding,), checked=1)
         return _compare_runs(builder, source, program, stand_in)
 
@@ -73,7 +72,7 @@ def _leave_unchecked(reason: str) -> Verdict:
 
 
 def _find_back_end(program: Program, context: Context) -> Tool:
-    """Directives are ignored, except in Fortran, where that would also hide the `!$` lines."""
+    """Return the system's compiler without OpenMP. Fortran keeps it, for the `!$` lines."""
     tool = context.compiler.preprocessor(program.language)
     keeps_openmp = program.language == "fortran"
     argv = (word for word in tool.argv if keeps_openmp or not word.startswith("-fopenmp"))
@@ -81,7 +80,7 @@ def _find_back_end(program: Program, context: Context) -> Tool:
 
 
 def _compile(builder: Builder, program: Program) -> str:
-    """Optimised assembly, in which most respellings leave no trace, with its labels renumbered."""
+    """Return optimised assembly with renumbered labels, where most respellings leave no trace."""
     options = ("-O2", "-g0", "-fkeep-static-functions", *_SAME_PLACE)
     text = builder.run(*split_link_flags(program.flags)[0], *options, "-S", program.path, "-o-").out
     numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
@@ -103,7 +102,7 @@ def _find_edit(program: Program, stand_in: Program, context: Context) -> Finding
 
 
 def _compare_exports(original: str, unparsed: str) -> Finding | None:
-    """Other files link against these names, and may have private ones of the same spelling."""
+    """Compare the names that other files can link against."""
     before, after = (set(_EXPORT.findall(assembly)) for assembly in (original, unparsed))
     if before == after:
         return None
@@ -113,7 +112,7 @@ def _compare_exports(original: str, unparsed: str) -> Finding | None:
 
 
 def _compare_runs(builder: Builder, source: Source, program: Program, stand_in: Program) -> Verdict:
-    """An unparser may expand `__LINE__` or keep it, so either way of agreeing is enough."""
+    """Run both. An unparser may expand `__LINE__` or keep it, so they may agree in either way."""
     if "cpu" not in registry.list_up_to(program.up_to or "cpu"):
         return _leave_unchecked("the case is not to be run")
     has_clock = any(_CLOCK.search(part.text) for part in source.segments if not part.system)
@@ -129,7 +128,7 @@ def _compare_runs(builder: Builder, source: Source, program: Program, stand_in: 
 
 
 def _run_both(builder: Builder, program: Program, stand_in: Program, *, has_clock: bool) -> Verdict:
-    """Only what the original gives at two levels of optimisation, before and after, is demanded."""
+    """Compare their output, as far as the original's is the same at two levels of optimisation."""
     before = _run(builder, program, program, "-O0")
     if not before.ok:
         return _leave_unchecked(f"on one thread the original {before.describe_ending()}")

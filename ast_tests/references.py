@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ast_tests.printed import (
+from ast_tests.directive_lines import (
     align,
     preprocess_instead,
     print_directive,
@@ -37,7 +37,7 @@ _CONDITIONAL = re.compile(r"(?m)^[ \t]*#[ \t]*if")
 def check_reference(
     program: Program, source: Source, structure: Structure, tree: Tree, context: Context
 ) -> Iterator[Finding]:
-    """A compiler that prints no source of its own is held to the saved lines through its tree."""
+    """Compare the saved lines with the printed source, or with the tree if there is none."""
     path = program.reference_output
     text = read_text(path)
     saved = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
@@ -70,11 +70,11 @@ def check_reference(
     if difference:
         number = numbered[min(difference.position, len(numbered) - 1)][0] if numbered else 1
         message = "the directives differ from REX's saved lines"
-        yield _report_reference(message, path, number, *difference[1:])
+        yield _report_reference(message, path, number, difference.expected, difference.found)
 
 
 def _read_saved_fortran(text: str) -> list[tuple[int, Directive]]:
-    """Without the statements between them, an `end` line ends the last construct of its name."""
+    """Read the saved lines. Without statements, `end` ends the last construct of its name."""
     numbered: list[tuple[int, Directive]] = []
     unended: list[int] = []
     free_form = Segment("", 1, re.sub(r"(?im)^[c*]\$", "!$", text), system=False)

@@ -9,7 +9,7 @@ from layers.results import Finding, Verdict
 
 
 def check_round_trip(stand_in: Program, compiler: Compiler) -> Verdict:
-    """`stand_in` is the program, with the unparsed text as its file."""
+    """Give the compiler `stand_in`, which is the program with the unparsed text as its file."""
     try:
         compiler.build_tree(stand_in)
     except (Rejected, Declined, Crashed, NoEvidence) as failure:

@@ -35,16 +35,17 @@ class Line(NamedTuple):
 
 
 def read_snapshot(program: Program, *, replacing: bool) -> list[Line]:
-    """Empty if there is none. One that is about to be replaced may be empty, but not newer."""
+    """Read its lines, if it exists. One that is to be replaced may be empty, but not newer."""
     path = program.sidecar(".ast")
-    if not replacing and not path.exists() and not path.is_symlink():
+    exists = path.exists() or path.is_symlink()
+    if not replacing and not exists:
         return []
     if (owner := _find_owner(program)) != program.path:
         if replacing:
             message = f"{path.name} is the snapshot of {owner.name}; rename one of the programs"
             raise UsageError(message, program.path)
         return []
-    if not path.exists() and not path.is_symlink():
+    if not exists:
         return []
     texts = read_text(path).split("\n")
     for number, text in enumerate(texts, 1):
@@ -80,7 +81,7 @@ def compare(program: Program, snapshot: list[Line], dump: list[str]) -> list[Fin
 
 
 def bless(program: Program, snapshot: list[Line], dump: list[str]) -> list[str]:
-    """Leave a snapshot that still holds as it is, with its comments. Returns a note if it wrote."""
+    """Write the snapshot and return a note, unless it still holds and so keeps its comments."""
     if snapshot and not compare(program, snapshot, dump):
         return []
     path = program.sidecar(".ast")
@@ -89,14 +90,14 @@ def bless(program: Program, snapshot: list[Line], dump: list[str]) -> list[str]:
 
 
 def _find_owner(program: Program) -> Path:
-    """`X.c` and `X.F90` may lie side by side. `X.ast` is then the C program's."""
+    """Return the program that `X.ast` is for. Of `X.c` and `X.F90`, that is the first."""
     namesakes = (program.path.with_suffix(suffix) for suffix in LANGUAGE_BY_SUFFIX)
     owner = next((path for path in namesakes if path.is_file()), program.path)
     return program.path if owner.samefile(program.path) else owner
 
 
 def _read_lines(texts: Iterable[str]) -> Iterator[Line]:
-    """Depth follows indentation of any width, as in Python."""
+    """Read the lines, whose depth follows indentation of any width."""
     widths: list[int] = []
     for number, text in enumerate(texts, 1):
         if text.strip() and not text.lstrip().startswith("#"):

@@ -43,6 +43,8 @@ class _Report:
 
 
 class Structure:
+    """The findings and the counts of one comparison, with the tree to dump."""
+
     def __init__(self, model: Model, tree: Tree, language: Language):
         self.findings: list[Finding] = []
         self.notes: list[str] = []
@@ -83,7 +85,7 @@ class Structure:
         )
 
     def _pair_strays(self) -> None:
-        """A node of the wrong kind or on the wrong line is one fault, and not two."""
+        """Give a node of the wrong kind or line to its construct, so that it is one fault."""
         for stray in list(self._strays):
             here = self.places.find(stray.file, stray.line) if stray.line else []
             construct = next((c for c in here if not self._is_complete(c)), None)
@@ -173,10 +175,10 @@ class Structure:
         self.unchecked += total - shown
 
     def _read(self, report: _Report) -> Directive:
-        return read_node(report.node, self._language == "fortran")
+        return read_node(report.node, fortran=self._language == "fortran")
 
     def _check_variant(self, construct: Construct, pieces: list[Directive]) -> None:
-        """A compiler may resolve a metadirective at once, but only to one of its variants."""
+        """Check that a metadirective which the compiler resolved became one of its variants."""
         names = [variant.name for variant in list_variants(construct.directive)]
         found = join_parts(pieces).name
         if read_leaves(found) not in map(read_leaves, [*names, "nothing"]):
@@ -240,15 +242,15 @@ class Structure:
         return [*lines, *range(expected.line, last + 1)]
 
     def _find_parent(self, key: Construct | _Report) -> Construct | _Report | None:
-        """By the compiler's tree, with the source filling in what that doesn't show."""
+        """Find it in the compiler's tree, or in the source where the tree doesn't show it."""
         if isinstance(key, _Report):
             return self._owners.get(key.parent, key.parent) if key.parent else None
+        written = next((outer for outer in key.list_enclosing() if outer in self._nodes), None)
         if not self._parts[key] or Gap.NESTING in self._tree.gaps or self._may_move(key):
-            return next((outer for outer in key.list_enclosing() if outer in self._nodes), None)
+            return written
         found = self._find_parent(self._parts[key][0])
-        if found is self._find_shown_parent(key) or (key.is_apart and found is None):
-            return next((outer for outer in key.list_enclosing() if outer in self._nodes), None)
-        return found
+        agrees = found is self._find_shown_parent(key) or (key.is_apart and found is None)
+        return written if agrees else found
 
     def _find_shown_parent(self, construct: Construct) -> Construct | None:
         return next((outer for outer in construct.list_enclosing() if self._parts[outer]), None)

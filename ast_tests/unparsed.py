@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ast_tests.printed import (
+from ast_tests.directive_lines import (
     Layout,
     align,
     is_in_header,
@@ -36,7 +36,7 @@ def check_unparsed(
     everywhere = structure.places.constructs
     own = [c for c in everywhere if structure.places.is_in(c, str(program.path))]
     if source.language == "fortran":
-        is_settled = not align(_list(own), read_fortran(text, program)).difference
+        is_settled = not align(_list_directives(own), read_fortran(text, program)).difference
     else:
         is_settled = _is_faithful(read_layout(source.text), read_layout(text))
     if is_settled:
@@ -48,8 +48,13 @@ def check_unparsed(
         yield Finding(_CODE, error.message.replace("the case", "the unparsed source"))
         return
     theirs = [c for c in model.constructs if not is_in_header(c.file, printed, program)]
-    pairs, difference = align(_list(own), _list(theirs))
-    if difference and not (inlined := align(_list(everywhere), _list(theirs))).difference:
+    pairs, difference = align(_list_directives(own), _list_directives(theirs))
+    if (
+        difference
+        and not (
+            inlined := align(_list_directives(everywhere), _list_directives(theirs))
+        ).difference
+    ):
         own, (pairs, difference) = list(everywhere), inlined  # It printed the headers' text too.
     if difference:
         line = own[difference.position].line if difference.position < len(own) else None
@@ -65,7 +70,7 @@ def check_unparsed(
             return
 
 
-def _list(constructs: Sequence[Construct]) -> list[Directive]:
+def _list_directives(constructs: Sequence[Construct]) -> list[Directive]:
     return [construct.directive for construct in constructs]
 
 
@@ -87,7 +92,7 @@ def _find_moved(
     ours: Sequence[Construct],
     parts: dict[Construct, list[Construct]],
 ) -> dict[Construct, str]:
-    """Where the preprocessed code is the same, a directive's place in it decides."""
+    """Find the directives that have another place in the same preprocessed code."""
     before, after = (
         read_layout("\n".join(s.text for s in side.segments if not s.system))
         for side in (source, printed)
@@ -105,7 +110,7 @@ def _find_moved(
 def _compare_statements(
     construct: Construct, parts: dict[Construct, list[Construct]]
 ) -> str | None:
-    """An unparser may add braces and respell expressions, but keeps the variables."""
+    """Say how the governed statements differ, apart from braces and respelled expressions."""
     first, last = parts[construct][0], parts[construct][-1]
     if construct.doubt or last.doubt or not (construct.readable and last.readable):
         return None
@@ -114,9 +119,8 @@ def _compare_statements(
         return "is nested differently"
     if not construct.statement or not last.statement:
         return None
-    if last.statement.kind not in (construct.statement.kind, "block") and (
-        construct.statement.kind != "block"
-    ):
+    kinds = {construct.statement.kind, last.statement.kind}
+    if len(kinds) > 1 and "block" not in kinds:
         return "governs another kind of statement"
     for one, other in ((construct, last), (last, construct)):
         known = {variable.name for variable in (*find_rules(other).references, *other.declared)}

@@ -1,7 +1,7 @@
 """The lowering layer: do the generated files keep the offload invariants?
 
 `invariants` lists the families, each of which is one module. They judge an `OffloadModel`, and
-take what must hold from `original`, which reads the source. `matching` pairs the two.
+take what must hold from `source_file`, which reads the source. `offload_pairs` pairs the two.
 """
 
 from __future__ import annotations

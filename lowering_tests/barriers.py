@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from layers.evidence.offload import Call, Event, Function, Statement
 from layers.openmp.entries import Trait
 from layers.openmp.specification import list_clauses
+from layers.rex_output.dialects import RUNTIME_PREFIXES
 from lowering_tests.leaves import OPENERS, Leaf, may_add_calls
-from lowering_tests.original import Original
 from lowering_tests.reach import explain_reach
 from lowering_tests.review import Review
 from lowering_tests.runtime_calls import BARRIERS, LOOP_OPENERS, is_call
+from lowering_tests.source_file import SourceFile
 
 _CLOSERS = ("for_static_fini", "dispatch_next", "end_single", "sections_next")
 # A construct with one of these may need a barrier of the compiler's own.
@@ -19,7 +20,7 @@ _SYNCHRONISING = (list_clauses(Trait.PRIVATISES) | {"copyprivate", "ordered"}) -
 
 
 def check_barriers(
-    review: Review, original: Original, leaves: list[Leaf], function: Function
+    review: Review, original: SourceFile, leaves: list[Leaf], function: Function
 ) -> None:
     """Cut the frame at each worksharing construct, and count the barriers between the cuts."""
     leaves = [leaf for leaf in leaves if not original.regions[leaf.construct].dead]
@@ -71,7 +72,7 @@ def _check_implied_barrier(review: Review, leaf: Leaf, stretch: Sequence[Event])
             return True
         # After a plain construct nothing but the user's next statement can come between.
         is_code = isinstance(event, Statement) or (
-            isinstance(event, Call) and not event.name.startswith(("__kmpc_", "rex_", "XOMP_"))
+            isinstance(event, Call) and not event.name.startswith(RUNTIME_PREFIXES)
         )
         in_dispatch = len(event.guards) > len(opener.guards) or is_call(
             stretch[closed], "dispatch_next", "sections_next"

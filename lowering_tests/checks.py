@@ -10,8 +10,8 @@ from layers.results import Verdict
 from layers.run.sources import split_program
 from lowering_tests.determinism import check_determinism
 from lowering_tests.invariants import apply_invariants
-from lowering_tests.original import Original
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
 
 
 def check_case(case: Case, context: Context) -> Verdict | None:
@@ -21,7 +21,9 @@ def check_case(case: Case, context: Context) -> Verdict | None:
     if pin and not (pin.value.isascii() and pin.value.isdigit()):
         raise UsageError(f"'kernels' takes a count, not '{pin.value}'", pin.file, pin.line)
     units = split_program(case)
-    originals = [Original(context.read_source(unit), has_siblings=len(units) > 1) for unit in units]
+    originals = [
+        SourceFile(context.read_source(unit), has_siblings=len(units) > 1) for unit in units
+    ]
     if not pin and not any(original.model.constructs for original in originals):
         return None
     offloads = any(original.offloads for original in originals)

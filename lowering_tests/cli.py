@@ -23,10 +23,11 @@ from layers.reports.text import escape_controls, format_count, format_finding
 from layers.results import SCHEMA, Finding
 from layers.rex_output import read_generated_files
 from layers.rex_output.dialects import DIALECTS, INIT, recognise_compiler, recognise_files
-from layers.rex_output.preprocessing import HOST_HELPER, StandIns
+from layers.rex_output.units import HOST_HELPER, StandIns
 from layers.toolchains import Tool, find_c_compiler
 from lowering_tests.invariants import NEED_THE_DEVICE_FILE, NEED_THE_SOURCE, apply_invariants
-from lowering_tests.original import Original
+from lowering_tests.review import quote_line
+from lowering_tests.source_file import SourceFile
 
 TIMEOUT = 60.0
 
@@ -89,7 +90,7 @@ def check_files(
     model = _read_model(host, device, flags, tool)
     if dialect:
         model = replace(model, dialect=DIALECTS[dialect])
-    original = Original(_read_source(source, flags, tool)) if source else None
+    original = SourceFile(_read_source(source, flags, tool)) if source else None
     _require_lowered_code(model, original, host)
     review = apply_invariants(model, original)
     left_out = [f"left out without --source: {name}" for name in NEED_THE_SOURCE if not source]
@@ -138,7 +139,7 @@ def _read_model(host: Path, device: Path | None, flags: list[str], tool: Tool) -
     )
 
 
-def _require_lowered_code(model: OffloadModel, original: Original | None, host: Path) -> None:
+def _require_lowered_code(model: OffloadModel, original: SourceFile | None, host: Path) -> None:
     """Refuse a file that is no compiler's output. That of a `simd` loop has no runtime call."""
     events = model.list_events()
     called = {event.name for event in events if isinstance(event, Call)}
@@ -165,8 +166,7 @@ def _read_source(path: Path, flags: list[str], tool: Tool) -> Source:
         return preprocess(Program(path.name, path.absolute(), language, options), tool, TIMEOUT)
 
 
-def _quote_source(finding: Finding, original: Original | None) -> Finding:
+def _quote_source(finding: Finding, original: SourceFile | None) -> Finding:
     if original and finding.line and finding.file == str(original.source.path):
-        lines = original.source.text.split("\n")
-        return replace(finding, source="".join(lines[finding.line - 1 : finding.line]))
+        return replace(finding, source=quote_line(original.source.text, finding.line))
     return finding

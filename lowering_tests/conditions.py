@@ -11,10 +11,11 @@ from collections.abc import Iterator, Sequence
 
 from layers.evidence.offload import DataCall, Event, Launch
 from layers.evidence.values import ONE, ZERO, Value, combine, constant, negate, sample
+from layers.rex_output.dialects import RUNTIME_PREFIXES
 from lowering_tests.formulas import Scope, agree, list_names
-from lowering_tests.original import Original
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
 
 _HOST_DEVICE, _DEFAULT_DEVICE = constant(1 << 40), constant(-1)
 _DEVICE_ROUTINES = {
@@ -23,11 +24,10 @@ _DEVICE_ROUTINES = {
     "omp_get_default_device": _DEFAULT_DEVICE,
 }
 _LONGEST_RUN = 8
-_RUNTIME_PREFIXES = ("__kmpc_", "__tgt_", "rex_", "XOMP_")
 
 
 def check_offload_clauses(
-    review: Review, original: Original, region: Region, event: Launch | DataCall
+    review: Review, original: SourceFile, region: Region, event: Launch | DataCall
 ) -> None:
     # The end of a data region is compared with its begin.
     is_end = isinstance(event, DataCall) and (region.name, event.action) == ("target data", "end")
@@ -70,7 +70,7 @@ def check_condition(
 
 
 def _check_device(
-    review: Review, original: Original, region: Region, event: Launch | DataCall, condition: Value
+    review: Review, original: SourceFile, region: Region, event: Launch | DataCall, condition: Value
 ) -> None:
     scope, given = region.locate_scope(event), event.device or _DEFAULT_DEVICE
     choices = [region.device or _DEFAULT_DEVICE]
@@ -175,9 +175,7 @@ def _settle(value: Value, answer: Value) -> Value:
     def find(part: Value) -> Value | None:
         if part.op != "call":
             return None
-        return (
-            answer if part.name.startswith(_RUNTIME_PREFIXES) else _DEVICE_ROUTINES.get(part.name)
-        )
+        return answer if part.name.startswith(RUNTIME_PREFIXES) else _DEVICE_ROUTINES.get(part.name)
 
     return value.substitute(find)
 

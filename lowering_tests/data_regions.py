@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from layers.evidence.offload import Argument, Call, DataCall, Event, MapBits
-from layers.programs.model import Construct
-from lowering_tests.flow import Timelines, find_escape, find_index, find_timeline, run_together
-from lowering_tests.matching import ACTIONS, Matching
-from lowering_tests.original import Original, is_on_device
+from layers.openmp.constructs import Construct
+from lowering_tests.offload_pairs import ACTIONS, OffloadPairs
 from lowering_tests.reach import explain_reach
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile, is_on_device
 from lowering_tests.source_walk import Boundary
+from lowering_tests.timelines import Timelines, find_escape, find_index, find_timeline, run_together
 
 _CODES = {"begin": "data-begin-missing", "end": "data-end-missing", "update": "data-call-missing"}
 _ONLY_AT_BEGIN = MapBits.PRESENT | MapBits.RETURN_PARAM
@@ -42,7 +42,7 @@ def check_data_pairs(review: Review) -> None:
 
 
 def check_data_regions(
-    review: Review, original: Original, matching: Matching, timelines: Timelines
+    review: Review, original: SourceFile, matching: OffloadPairs, timelines: Timelines
 ) -> None:
     for region in original.data:
         calls = {a: matching.data_calls.get((region, a)) for a in ACTIONS[region.name]}
@@ -116,7 +116,11 @@ def _find_difference(one: Argument, other: Argument) -> str | None:
 
 
 def _check_extent(
-    review: Review, original: Original, matching: Matching, timelines: Timelines, region: Region
+    review: Review,
+    original: SourceFile,
+    matching: OffloadPairs,
+    timelines: Timelines,
+    region: Region,
 ) -> None:
     begin, end = (matching.data_calls[region, action] for action in ("begin", "end"))
     events = find_timeline(timelines, begin)
@@ -134,15 +138,14 @@ def _check_extent(
 
 
 def _list_landmarks(
-    original: Original, matching: Matching, region: Region, events: Sequence[Event]
+    original: SourceFile, matching: OffloadPairs, region: Region, events: Sequence[Event]
 ) -> Iterator[tuple[str, Event, bool]]:
     """Yield the events whose place in the source is known, and whether the region holds each."""
     for other, event in _list_placed(matching):
         yield str(other), event, region.construct in other.construct.list_enclosing()
-    function = original.functions.get(region.construct.function or "")
     written: dict[str, list[tuple[Call, bool]]] = defaultdict(list)
     around: list[Construct] = []
-    for event in function.events if function else ():
+    for event in original.list_events(region.construct.function):
         if isinstance(event, Boundary):
             around = [*around, event.construct] if event.opens else around[:-1]
         elif isinstance(event, Call) and not (around and is_on_device(around[-1])):
@@ -150,18 +153,22 @@ def _list_landmarks(
     for name, calls in written.items():
         made = [event for event in events if isinstance(event, Call) and event.name == name]
         # With as many calls of a function on both sides, they are the same calls.
-        for (call, enclosed), event in (
-            zip(calls, made, strict=True) if len(calls) == len(made) else ()
-        ):
+        if len(calls) != len(made):
+            continue
+        for (call, enclosed), event in zip(calls, made, strict=True):
             yield f"the call of {name}() on line {call.place.line}", event, enclosed
 
 
-def _list_placed(matching: Matching) -> list[tuple[Region, Event]]:
+def _list_placed(matching: OffloadPairs) -> list[tuple[Region, Event]]:
     return [*matching.launches, *((own, call) for (own, _), call in matching.data_calls.items())]
 
 
 def _check_order(
-    review: Review, original: Original, matching: Matching, function: str, events: Sequence[Event]
+    review: Review,
+    original: SourceFile,
+    matching: OffloadPairs,
+    function: str,
+    events: Sequence[Event],
 ) -> None:
     """Check that `enter data`, `exit data` and `update` keep their order with the launches."""
     positions = {id(event): index for index, event in enumerate(events)}
@@ -174,7 +181,9 @@ def _check_order(
     ]
     rank = {construct: index for index, construct in enumerate(original.model.constructs)}
     for position, region, event in placed:
-        for other_position, other, _ in placed if isinstance(event, DataCall) else ():
+        if not isinstance(event, DataCall):
+            continue
+        for other_position, other, _ in placed:
             if other_position > position and rank[other.construct] < rank[region.construct]:
                 review.report("data-order", f"{region} now runs before {other}", event.place)
                 return

@@ -7,11 +7,11 @@ from itertools import takewhile
 
 from layers.evidence.offload import Call, DataCall, Dependence, Event, Launch
 from layers.openmp.directives import join_tokens
-from lowering_tests.flow import Timelines, find_index, find_timeline
-from lowering_tests.formulas import Scope, agree
+from lowering_tests.formulas import Scope, agree, holds_for_any
 from lowering_tests.regions import Item, Region
 from lowering_tests.review import Review
 from lowering_tests.runtime_calls import DEFERRALS, TASK, WAITS_FOR_DEPENDENCES, is_call
+from lowering_tests.timelines import Timelines, find_index, find_timeline
 
 _WITH_DEPENDENCES = ("omp_task_with_deps", *WAITS_FOR_DEPENDENCES)
 # libomp's flags that order a task at least as each kind does. `out` orders it with all others.
@@ -70,7 +70,7 @@ def check_dependences(
     for item in region.dependences:
         holds = _is_listed(item, told[-1].dependences, region.locate_scope(told[-1]))
         if review.is_broken(holds, "a dependence that can't be traced", told[-1].place):
-            text = f"{item.listed.modifiers[-1]}: {join_tokens(item.listed.tokens)}"
+            text = f"{item.kind}: {join_tokens(item.listed.tokens)}"
             message = f"depend({text}) of {region} is missing here, or has a weaker kind"
             review.report("depend-changed", message, told[-1].place, clause="depend")
 
@@ -83,7 +83,7 @@ def _defers_tasks(review: Review) -> bool:
 
 
 def _is_listed(item: Item, listed: Sequence[Dependence] | None, scope: Scope) -> bool | None:
-    kind = item.listed.modifiers[-1] if item.listed.modifiers else ""
+    kind = item.kind
     if listed is None or kind not in _FLAGS or "iterator" in item.listed.modifiers:
         return None
     if any((dependence.flags or 0) & _ALL_MEMORY for dependence in listed):
@@ -94,4 +94,4 @@ def _is_listed(item: Item, listed: Sequence[Dependence] | None, scope: Scope) ->
             verdicts.add(None)
         elif dependence.flags in _FLAGS[kind]:
             verdicts.add(agree(item.storage.begin, dependence.address, scope))
-    return True if True in verdicts else None if None in verdicts else False
+    return holds_for_any(verdicts)

@@ -13,7 +13,7 @@ _MOST_DIFF_LINES = 40
 
 
 def check_determinism(program: Program, compiler: Compiler) -> list[Finding]:
-    """Output that follows the order of addresses, or the clock, defeats build caches and diffs."""
+    """Translate it twice and compare, since output that varies defeats build caches and diffs."""
     first, second = translate_twice(compiler, program)
     for name in sorted(first.keys() | second.keys()):
         if first.get(name) != second.get(name):

@@ -12,14 +12,14 @@ from layers.openmp.entries import Role
 from layers.openmp.specification import list_directives
 from lowering_tests.formulas import Scope, agree_with_any
 from lowering_tests.host_clauses import name_code
-from lowering_tests.original import Original
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
 
 _TEAMS = list_directives(Role.TEAM)
 
 
-def check_fairness(review: Review, original: Original, region: Region, launch: Launch) -> None:
+def check_fairness(review: Review, original: SourceFile, region: Region, launch: Launch) -> None:
     scope = region.locate_scope(launch)
     nest = _list_nest(original, region)
     sizes = {name: value for own in reversed(nest) for name, value in own.sizes.items()}
@@ -53,7 +53,7 @@ def check_fairness(review: Review, original: Original, region: Region, launch: L
         review.report("teams-unexpected", message, launch.place, 1, launch.teams.constant)
 
 
-def _list_nest(original: Original, region: Region) -> list[Region]:
+def _list_nest(original: SourceFile, region: Region) -> list[Region]:
     """Return the region, and the `teams` and `parallel` that are all of its body."""
     nest = [region]
     while "parallel" not in nest[-1].construct.directive.leaves:

@@ -36,8 +36,14 @@ def agree(expected: Value, found: Value, scope: Scope) -> bool | None:
 
 
 def agree_with_any(choices: Sequence[Value], found: Value, scope: Scope) -> bool | None:
-    verdicts = {agree(choice, found, scope) for choice in choices}
-    return True if True in verdicts else None if None in verdicts else False
+    return holds_for_any({agree(choice, found, scope) for choice in choices})
+
+
+def holds_for_any(verdicts: Container[bool | None]) -> bool | None:
+    """Say whether one of them holds, or return None if only an undecided one may."""
+    if True in verdicts:
+        return True
+    return None if None in verdicts else False
 
 
 def _compare(expected: Value, found: Value, scope: Scope) -> bool | None:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from layers.evidence.offload import Call, Function, Jump
-from layers.evidence.values import Value
-from lowering_tests.flow import find_escape, find_index, run_together
 from lowering_tests.review import Review
-from lowering_tests.runtime_calls import FORK, find_outlined, name_call
+from lowering_tests.runtime_calls import FORK, find_lock, find_outlined, name_call
+from lowering_tests.timelines import find_escape, find_index, run_together
 
 # The call that closes each. Those of the first line are made only by the thread that was chosen.
 _CHOSEN = {"single": "end_single", "master": "end_master", "masked": "end_masked"}
@@ -95,18 +94,13 @@ def _explain_pair(function: Function, opener: Call, closer: Call) -> str | None:
     if not run_together(opener.guards, guards):
         return f"doesn't run exactly when {partner} does"
     if name_call(opener) == "critical":
-        locks = [_find_lock(call) for call in (opener, closer) if call.arguments]
+        locks = [find_lock(call) for call in (opener, closer) if call.arguments]
         if locks and not locks[0].equals(locks[-1]):
             return f"releases another lock than {partner} took"
     jump = find_escape(function.events, opener, closer)
     if jump and not _is_closed_before(function, jump, closer):
         return f"is passed over by the '{jump.keyword}' of line {jump.place.line}"
     return None
-
-
-def _find_lock(call: Call) -> Value:
-    """Return the lock's address, which libomp takes after a location and a thread."""
-    return call.arguments[:3][-1].resolve()
 
 
 def _is_closed_before(function: Function, jump: Jump, closer: Call) -> bool:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
-
+from layers.compilers.printed import read_schedule
+from layers.evidence.facts import Schedule
 from layers.evidence.offload import Call, Event, Function
 from layers.evidence.values import ONE, ZERO, Value, combine
-from layers.openmp.directives import split_tokens
 from lowering_tests.conditions import check_condition
-from lowering_tests.flow import find_index
 from lowering_tests.formulas import agree_with_any
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
 from lowering_tests.runtime_calls import DISTRIBUTE_CHUNKS, FORK, is_call, name_call
+from lowering_tests.timelines import list_calls_since
 
 # libomp's numbers. Clang has a number of its own for `primary`.
 _BINDINGS = {"master": (2,), "primary": (2, 5), "close": (3,), "spread": (4,)}
@@ -37,9 +36,7 @@ _CHUNK_POSITIONS = {"for_static_init": 8, "dispatch_init": 6}
 
 def check_parallel(review: Review, region: Region, fork: Call, function: Function) -> None:
     """Judge a fork by the requests since the fork before it, which has used up the others."""
-    earlier = reversed(function.events[: find_index(function.events, fork)])
-    own = takewhile(lambda event: not is_call(event, FORK), earlier)
-    requests = [event for event in own if isinstance(event, Call) and not event.dead]
+    requests = [call for call in list_calls_since(function.events, fork, FORK) if not call.dead]
     if fork.source_line:
         requests = [call for call in requests if call.source_line in region.lines]
     threads = next((call for call in requests if is_call(call, "push_num_threads")), None)
@@ -125,10 +122,9 @@ def check_filter(review: Review, region: Region, call: Call) -> None:
 
 def check_teams(review: Review, region: Region, fork: Call, function: Function) -> None:
     """Judge the upper bounds of a `teams` construct on the host."""
-    earlier = reversed(function.events[: find_index(function.events, fork)])
-    own = takewhile(lambda event: not is_call(event, "fork_teams"), earlier)
-    request = next((e for e in own if is_call(e, "push_num_teams", "push_num_teams_51")), None)
-    arguments = request.arguments[-2:] if isinstance(request, Call) else (ZERO, ZERO)
+    earlier = list_calls_since(function.events, fork, "fork_teams")
+    request = next((c for c in earlier if is_call(c, "push_num_teams", "push_num_teams_51")), None)
+    arguments = request.arguments[-2:] if request else (ZERO, ZERO)
     for clause, given in zip(("num_teams", "thread_limit"), arguments, strict=False):
         if size := region.sizes.get(clause):
             check_operand(review, region, fork, clause, [size], given)
@@ -166,8 +162,8 @@ def check_schedule(review: Review, region: Region, opener: Call) -> None:
     number = code & ~(_MONOTONIC | _NONMONOTONIC)
     is_ordered = 2 * _ORDERED < number <= _LAST_ORDERED
     found = _SCHEDULES.get(number - _ORDERED if is_ordered else number, f"number {number}")
-    *before, after = split_tokens(clause.tokens or (), ":") if clause else [("auto",)]
-    modifiers, kind = {word for part in before for word in part}, "".join(after[:1])
+    schedule = read_schedule(directive) or Schedule("auto")
+    modifiers, kind = schedule.modifiers, schedule.kind
     chunk = region.operands.get("schedule")
     wanted = _STATIC_CHUNKED if kind == _STATIC and chunk else kind
     review.count()

@@ -13,11 +13,10 @@ from layers.evidence.offload import Call, Function, OffloadModel, Place, Store
 from layers.openmp.constructs import Construct
 from layers.openmp.directives import read_directive
 from lowering_tests import host_clauses
-from lowering_tests.accesses import find_root, list_accesses
 from lowering_tests.atomics import check_atomics
 from lowering_tests.barriers import check_barriers
 from lowering_tests.dependences import check_dependences
-from lowering_tests.flow import find_index
+from lowering_tests.exclusion import check_exclusion, check_lock_names
 from lowering_tests.leaves import (
     NEEDED_CALLS,
     OPENERS,
@@ -28,7 +27,6 @@ from lowering_tests.leaves import (
     list_leaves,
     may_add_calls,
 )
-from lowering_tests.original import Original
 from lowering_tests.private_copies import check_private_copies, check_task_reductions
 from lowering_tests.reach import explain_reach
 from lowering_tests.regions import Region
@@ -41,15 +39,18 @@ from lowering_tests.runtime_calls import (
     find_outlined,
     is_call,
     is_foreign,
+    locks_reduction,
     name_call,
 )
+from lowering_tests.source_file import SourceFile
 from lowering_tests.tasks import check_task
+from lowering_tests.timelines import find_index
 
 _TASKS_AND_TEAMS = OUTLINING - {"parallel", "target"}
 _NEED_LOWERING = {*NEEDED_CALLS, *OPENERS, *OUTLINING, "do", "atomic", "barrier"}
 
 
-def check_host_constructs(review: Review, original: Original) -> None:
+def check_host_constructs(review: Review, original: SourceFile) -> None:
     reported = len(review.findings)
     roots: dict[str | None, list[Construct]] = defaultdict(list)
     for construct in original.model.roots:
@@ -57,10 +58,11 @@ def check_host_constructs(review: Review, original: Original) -> None:
     for name, constructs in roots.items():
         leaves = list_leaves(constructs)
         if function := review.model.functions.get(name or ""):
-            _Frame(review, original, leaves, function, original.list_stores(name or "")).check()
+            _Frame(review, original, leaves, function, original.list_stores(name)).check()
         elif any(leaf.name in _NEED_LOWERING - {"target"} for leaf in flatten_frame(leaves)):
             review.leave_undecided("a function that the host file doesn't define", leaves[0].place)
     if len(review.findings) == reported:
+        check_lock_names(review, original)
         _check_copied_pragmas(review)
 
 
@@ -86,12 +88,12 @@ class _Frame:
     def __init__(
         self,
         review: Review,
-        original: Original,
+        original: SourceFile,
         outermost: list[Leaf],
         function: Function,
         stores: list[Store],
     ):
-        """`stores` are those that the source has in the frame's code."""
+        """Pair a function with its constructs. `stores` are the source's, in the same code."""
         self._review, self._original = review, original
         self._function, self._stores = function, stores
         self._leaves = list(flatten_frame(outermost))
@@ -109,7 +111,8 @@ class _Frame:
             self._check_worksharing()
             self._check_taskwaits()
             self._check_filters()
-            self._check_exclusion()
+            regions = [self._original.regions[leaf.construct] for leaf in self._leaves]
+            check_exclusion(review, regions, self._function.events, self._stores)
         self._check_distribution()
         self._check_cancellations()
         self._check_atomics()
@@ -173,7 +176,7 @@ class _Frame:
         others = OUTLINING.intersection(leaf.construct.directive.leaves) - {leaf.name}
         if leaf.name in ("parallel", "teams") and not others:
             check_private_copies(review, region, start, outlined.events, ())
-        elif leaf.name == "taskloop" and region.reductions:
+        elif leaf.name in ("task", "taskloop"):
             check_task_reductions(review, region, outlined.events)
         elif not leaf.depth and region.reductions:
             review.leave_undecided("a reduction across tasks or nested teams", region.place)
@@ -196,8 +199,10 @@ class _Frame:
                 self._enter(leaf, start)
 
     def _check_calls(self) -> bool:
+        """Check that each construct has its call, and say whether all do."""
         # A loop without iterations may keep its calls in a branch that never runs.
-        live = (call for call in self._calls if not call.dead or is_call(call, *LOOP_OPENERS))
+        live = [call for call in self._calls if not call.dead or is_call(call, *LOOP_OPENERS)]
+        live = [call for call in live if not locks_reduction(call)]
         made = Counter(map(name_call, live))
         leaves = [leaf for leaf in self._leaves if not self._original.regions[leaf.construct].dead]
         complete = True
@@ -211,7 +216,23 @@ class _Frame:
                 with self._review.about(leaf.construct):
                     self._review.report("call-missing", message, leaf.place, len(own), count)
                 complete = False
+        if complete:
+            self._check_order(leaves, live)
         return complete
+
+    def _check_order(self, leaves: list[Leaf], calls: list[Call]) -> None:
+        needed = dict(NEEDED_CALLS)
+        openers = sum(is_call(call, *LOOP_OPENERS) for call in calls)
+        if openers == len(self._find("for", "sections")):
+            needed["sections"] = LOOP_OPENERS  # A compiler may also run them without such a call.
+        remaining = iter(calls)
+        for leaf in leaves:
+            names = needed.get(leaf.name)
+            if names and not any(is_call(call, *names) for call in remaining):
+                message = f"the __kmpc_{names[0]} call of {leaf} is out of order"
+                with self._review.about(leaf.construct):
+                    self._review.report("call-order", message, leaf.place)
+                return
 
     def _check_worksharing(self) -> None:
         """Judge each construct's schedule, and its copies up to where the next one starts."""
@@ -232,7 +253,8 @@ class _Frame:
                     host_clauses.check_schedule(review, region, opener)
                 if not leaf.depth:
                     own = set(map(id, region.stores or ()))
-                    others = [store for store in self._stores if id(store) not in own]
+                    later = (s for s in self._stores if (s.place.line or 0) >= leaf.construct.line)
+                    others = [store for store in later if id(store) not in own]
                     check_private_copies(review, region, opener, events[first:last], others)
 
     def _check_distribution(self) -> None:
@@ -283,25 +305,6 @@ class _Frame:
     def _check_atomics(self) -> None:
         regions = [region for region in self._list_regions("atomic") if not region.dead]
         check_atomics(self._review, regions, self._function.events, self._stores)
-
-    def _check_exclusion(self) -> None:
-        """Check that what only one thread at a time may change is changed so."""
-        regions = self._list_regions("critical", "ordered", "single", "master", "masked")
-        regions = [region for region in regions if len(region.construct.directive.leaves) == 1]
-        inside = {id(store) for region in regions for store in region.stores or ()}
-        outside = [store for store in self._stores if id(store) not in inside]
-        copied = {i.name for own in self._list_regions(*OPENERS) for i in (*own.copies, *own.items)}
-        for region in regions:
-            scope = region.scope
-            roots = {find_root(store.address, scope) for store in region.stores or ()}
-            roots -= {find_root(store.address, scope) for store in outside}
-            for access in list_accesses(self._function.events, scope):
-                name = access.root[0] if access.root and access.root in roots else None
-                if name and access.is_racy_store and name not in copied | scope.copied:
-                    message = f"any thread may change '{name}' here, outside {region}"
-                    with self._review.about(region.construct):
-                        self._review.report("exclusion-lost", message, access.event.place)
-                    return
 
     def _check_cancellations(self) -> None:
         regions = self._list_regions("cancel")

@@ -14,19 +14,20 @@ from lowering_tests.atomics import name_access
 from lowering_tests.conditions import check_condition
 from lowering_tests.dependences import check_dependences
 from lowering_tests.leaves import NEEDED_CALLS, WAIT_FOR_SOME, Leaf
-from lowering_tests.original import Original
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
 from lowering_tests.runtime_calls import BARRIERS, FORK, LOOP_OPENERS, TASK, distributes, is_call
+from lowering_tests.source_file import SourceFile
 from lowering_tests.tasks import check_task
 
 _STARTS = NEEDED_CALLS | {"sections": LOOP_OPENERS, "teams": ("fork_teams",), "taskloop": (TASK,)}
 _REDUCTIONS = ("reduce", "reduce_nowait")
+_TASK_REDUCTIONS = ("taskred_init", "task_reduction_init")
 
 _Calls = list[tuple[Call, Function]]
 
 
-def check_host_lines(review: Review, original: Original) -> None:
+def check_host_lines(review: Review, original: SourceFile) -> None:
     by_line: dict[int, _Calls] = defaultdict(list)
     for function in review.model.functions.values():
         for event in function.events:
@@ -88,7 +89,7 @@ def _check_leaf(review: Review, region: Region, leaf: Leaf, within: _Calls) -> N
     else:
         message = f"{leaf} has no __kmpc_{_STARTS[leaf.name][0]} call"
         review.report("call-missing", message, leaf.place)
-    if leaf.name in ("parallel", "for", "sections", "teams"):
+    if leaf.name in ("parallel", "for", "sections", "teams", "taskloop"):
         _check_reductions(review, region, within)
 
 
@@ -120,8 +121,18 @@ def _check_start(
         host_clauses.check_teams(review, region, call, function)
     elif is_call(call, TASK):
         check_task(review, region, call, function)
+    elif leaf.name == "single" and leaf.has("copyprivate"):
+        _check_broadcast(review, region, function)
     elif leaf.name == WAIT_FOR_SOME:
         check_dependences(review, region, call, [call])
+
+
+def _check_broadcast(review: Review, region: Region, function: Function) -> None:
+    own = (event for event in function.events if event.source_line in region.lines)
+    review.count()
+    if not any(is_call(event, "copyprivate") for event in own):
+        message = f"{region} has no __kmpc_copyprivate call"
+        review.report("call-missing", message, region.place, clause="copyprivate")
 
 
 def _check_parallel(review: Review, region: Region, calls: _Calls) -> None:
@@ -139,10 +150,16 @@ def _check_parallel(review: Review, region: Region, calls: _Calls) -> None:
 
 
 def _check_reductions(review: Review, region: Region, calls: _Calls) -> None:
-    plain = (i for i in region.reductions if {"task", "inscan"}.isdisjoint(i.listed.modifiers))
-    leaves = region.construct.directive.leaves
-    if any(plain) and "taskloop" not in leaves:
-        review.count()
-        if not any(is_call(call, *_REDUCTIONS) for call, _ in calls):
-            message = f"the runtime is never asked to combine the reduction of {region}"
-            review.report("reduction-unlocked", message, region.place, clause="reduction")
+    """Check that the runtime is asked to combine as many items as the clauses list."""
+    plain = [i for i in region.reductions if {"task", "inscan"}.isdisjoint(i.listed.modifiers)]
+    if not plain:
+        return
+    if "taskloop" in region.construct.directive.leaves:  # Its call names no line.
+        is_asked = any(is_call(event, *_TASK_REDUCTIONS) for event in review.model.list_events())
+    else:
+        counts = (call.arguments[2].constant for call, _ in calls if is_call(call, *_REDUCTIONS))
+        is_asked = any(count is None or count >= len(plain) for count in counts)
+    review.count()
+    if not is_asked:
+        message = f"the runtime is not asked to combine each reduction item of {region}"
+        review.report("reduction-unlocked", message, region.place, clause="reduction")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import pairwise
 
 from layers.evidence.offload import Entry, Launch
-from lowering_tests.flow import Timelines
-from lowering_tests.matching import Matching
-from lowering_tests.original import Original
+from lowering_tests.offload_pairs import OffloadPairs
 from lowering_tests.reach import explain_reach
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
+from lowering_tests.timelines import Timelines
 
 
 def check_entries(review: Review) -> None:
@@ -26,8 +26,9 @@ def check_entries(review: Review) -> None:
         elif not _share_origin(review, entry):
             message = f"the entry ties '{entry.id}' to another region's kernel, '{entry.kernel}'"
             review.report("entry-wrong-kernel", message, entry.place)
-    for name, place in () if review.findings else model.repeated_ids.items():
-        review.report("id-shared", f"'{name}' is defined again", place)
+    if not review.findings:
+        for name, place in model.repeated_ids.items():
+            review.report("id-shared", f"'{name}' is defined again", place)
     _check_kernels(review)
     if not review.findings:  # Otherwise these only repeat what is wrong with an entry.
         for name in sorted(model.ids.keys() - by_id.keys()):
@@ -128,12 +129,14 @@ def _check_use_of_ids(review: Review, launches: list[Launch]) -> list[Launch]:
             review.report("launch-wrong-id", message, launch.place)
         else:
             review.report("launch-repeated", f"'{launch.id}' is launched again", launch.place)
-    for name in () if again else idle:
+    if again:
+        return [launch for launch in launches if any(launch.id == other.id for other in again)]
+    for name in idle:
         if model.shows_outlined:
             review.report("launch-missing", f"nothing launches '{name}'", model.ids[name])
         else:
             review.leave_undecided("its launch, which may be outlined", model.ids[name])
-    return [launch for launch in launches if any(launch.id == other.id for other in again)]
+    return []
 
 
 def check_unreachable_launches(review: Review, launches: list[Launch]) -> None:
@@ -143,7 +146,7 @@ def check_unreachable_launches(review: Review, launches: list[Launch]) -> None:
             review.report("launch-missing", "this launch can never run", launch.place)
 
 
-def check_regions(review: Review, original: Original, matching: Matching) -> None:
+def check_regions(review: Review, original: SourceFile, matching: OffloadPairs) -> None:
     model = review.model
     reported = {finding.code.removeprefix("lowering.") for finding in review.findings}
     for region in original.targets:
@@ -163,15 +166,17 @@ def check_regions(review: Review, original: Original, matching: Matching) -> Non
         if name not in matching.regions and not _has_metadirective(original):
             message = f"'{name}' belongs to no target region of the source"
             review.report("region-unexpected", message, model.ids[name])
-    for region, launch in () if "launch-wrong-id" in reported else matching.launches:
-        if (owner := matching.regions.get(launch.id or "")) and owner is not region:
+    for region, launch in matching.launches:
+        owner = matching.regions.get(launch.id or "")
+        if owner and owner is not region and "launch-wrong-id" not in reported:
             message = f"the launch for {region} uses the id of {owner}"
             review.report("launch-wrong-id", message, launch.place, found=launch.id)
-    for region, launch in matching.launches if model.shows_host_calls else ():
-        if problem := explain_reach(original, region.construct, launch):
+        if model.shows_host_calls and (
+            problem := explain_reach(original, region.construct, launch)
+        ):
             review.report("launch-conditional", f"the launch for {region} {problem}", launch.place)
 
 
-def _has_metadirective(original: Original) -> bool:
+def _has_metadirective(original: SourceFile) -> bool:
     """Whether the compiler may choose a target region that we don't know of."""
     return any("metadirective" in c.directive.name for c in original.model.constructs)

@@ -7,17 +7,17 @@ from lowering_tests import data_regions, identity, packet, preservation
 from lowering_tests.conditions import check_offload_clauses
 from lowering_tests.dependences import check_offload_dependences
 from lowering_tests.fairness import check_fairness
-from lowering_tests.flow import Timelines, build_timelines
 from lowering_tests.host_calls import check_host_calls
 from lowering_tests.host_constructs import check_host_constructs
 from lowering_tests.host_lines import check_host_lines
 from lowering_tests.kernels import check_kernel
 from lowering_tests.lifecycle import check_lifecycle
 from lowering_tests.maps import check_maps
-from lowering_tests.matching import Matching
-from lowering_tests.original import Original
+from lowering_tests.offload_pairs import OffloadPairs
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
+from lowering_tests.timelines import Timelines, build_timelines
 
 NEED_THE_SOURCE = (
     "one kernel for each target region",
@@ -33,7 +33,7 @@ NEED_THE_DEVICE_FILE = ("each entry's kernel", "the kernels' parameters", "the d
 
 
 def apply_invariants(
-    model: OffloadModel, original: Original | None, *, others_offload: bool = False
+    model: OffloadModel, original: SourceFile | None, *, others_offload: bool = False
 ) -> Review:
     """Judge one file. With `others_offload` another file does, so `main` must prepare."""
     review = Review(model)
@@ -59,7 +59,7 @@ def apply_invariants(
     return review
 
 
-def _check_offload_calls(review: Review, original: Original) -> None:
+def _check_offload_calls(review: Review, original: SourceFile) -> None:
     """Check that device constructs leave some call, where a launch's shape isn't known."""
     calls = (event for event in review.model.list_events() if isinstance(event, Call))
     offloads = any(call.name.startswith("__tgt_") for call in calls)
@@ -70,14 +70,14 @@ def _check_offload_calls(review: Review, original: Original) -> None:
             review.report("call-missing", f"{region} became no call of the runtime", region.place)
 
 
-def _check_offload(review: Review, original: Original | None) -> None:
+def _check_offload(review: Review, original: SourceFile | None) -> None:
     model = review.model
     timelines = build_timelines(model)
     calls = [event for event in model.list_events() if isinstance(event, Launch | DataCall)]
     identity.check_entries(review)
     entries_hold = not review.findings
     launches = identity.check_launch_ids(review, timelines)
-    matching = Matching(model, timelines, original) if original else None
+    matching = OffloadPairs(model, timelines, original) if original else None
     if original and matching:
         identity.check_regions(review, original, matching)
     else:
@@ -99,8 +99,8 @@ def _check_offload(review: Review, original: Original | None) -> None:
 
 def _check_clauses(
     review: Review,
-    original: Original,
-    matching: Matching,
+    original: SourceFile,
+    matching: OffloadPairs,
     timelines: Timelines,
     *,
     with_kernels: bool,

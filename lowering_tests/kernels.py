@@ -16,23 +16,23 @@ from layers.openmp.specification import list_directives
 from lowering_tests.accesses import find_root
 from lowering_tests.atomics import may_be_volatile, name_access
 from lowering_tests.formulas import find_variable, is_computed_literal, list_names
+from lowering_tests.kernel_barriers import check_kernel_barrier
 from lowering_tests.kernel_clauses import check_kernel_clauses
-from lowering_tests.original import Original
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
 
 _TEAMS = list_directives(Role.TEAM)
 _LOCKING = re.compile(r"(?i)(?<!b)lock|acquire|critical")
 _INDIVISIBLE = re.compile(r"(?i)atomic|reduc|combine")
 _NEEDED_CALLS = {
     "critical": re.compile(f"{_LOCKING.pattern}|atomic"),
-    "barrier": re.compile("(?i)barrier|sync"),
     "flush": re.compile("(?i)fence|flush|barrier|sync"),
 }
 
 
 def check_kernel(
-    review: Review, original: Original, region: Region, launch: Launch, kernel: Kernel
+    review: Review, original: SourceFile, region: Region, launch: Launch, kernel: Kernel
 ) -> None:
     if kernel.has_mode is None:  # The kernel's body is not in evidence.
         return
@@ -52,7 +52,7 @@ def check_kernel(
 def _check_races(
     review: Review, region: Region, inner: list[Region], launch: Launch, kernel: Kernel
 ) -> None:
-    """`inner` are the target region and all that it holds."""
+    """Judge one of the regions in `inner`, which are a target region and all that it holds."""
     if region.name == "atomic" and name_access(region) != "read":
         _check_atomic(review, region, inner, kernel)
     elif region.name in _NEEDED_CALLS and kernel.events and launch.threads.constant != 1:
@@ -61,6 +61,8 @@ def _check_races(
         if not any(isinstance(e, Call) and pattern.search(e.name) for e in kernel.events):
             message = f"the kernel makes no call that could stand for {region}"
             review.report("call-missing", message, kernel.place)
+    if launch.threads.constant != 1:
+        check_kernel_barrier(review, region, inner, kernel)
     for item in region.reductions:
         _check_reduction(review, inner[0], region, item.name or "", launch, kernel)
 
@@ -119,8 +121,11 @@ def _check_reduction(
     review: Review, target: Region, region: Region, name: str, launch: Launch, kernel: Kernel
 ) -> None:
     carriers = _list_carriers(kernel, name)
-    if not carriers or name in region.scope.copied - target.scope.copied:
-        return  # It has a buffer of its own, or is reduced into another private copy.
+    if not carriers:  # It has a buffer of its own.
+        return
+    if name in region.scope.copied - target.scope.copied:
+        _check_team_copy(review, name, carriers, launch, kernel)
+        return
     within = {id(store) for store in region.stores or ()}
     outside = [store for store in target.stores or () if id(store) not in within]
     if kernel.events is None or name in _list_changed(outside, region):
@@ -151,6 +156,23 @@ def _check_reduction(
         review.report("result-lost", message, kernel.place, clause="reduction")
 
 
+def _check_team_copy(
+    review: Review, name: str, carriers: frozenset[str], launch: Launch, kernel: Kernel
+) -> None:
+    """Check that the threads of a team don't all store to the copy that the team passes on."""
+    events = _list_unlocked(kernel)
+    calls = (event for event in kernel.events or () if isinstance(event, Call))
+    merges = (call for call in calls if any(_is_rooted(v, carriers) for v in call.arguments))
+    copies = frozenset(v.name for call in merges for v in call.arguments if v.op == "variable")
+    for store in _list_stores(events, copies - carriers):
+        tests = (guard.condition.resolve() for guard in store.guards if guard.condition)
+        is_chosen = any("thread" in name for test in tests for name in list_names(test, "missing"))
+        if not is_chosen and launch.threads.constant != 1:
+            message = f"each thread changes its team's '{name}' here, and not its own copy"
+            review.report("reduction-shared", message, store.place, clause="reduction")
+            return
+
+
 def _may_be_one_thread(store: Store, *, in_loops: bool) -> bool:
     """Whether it stands under a condition, and (unless `in_loops`) outside any loop."""
     conditions = [guard for guard in store.guards if guard.condition]
@@ -179,10 +201,14 @@ def _list_carriers(kernel: Kernel, name: str) -> frozenset[str]:
 
 
 def _list_racy_stores(kernel: Kernel, name: str) -> Iterator[Store]:
-    """Yield the plain stores to a variable that come before the kernel takes any lock."""
+    return _list_stores(_list_unlocked(kernel), _list_carriers(kernel, name))
+
+
+def _list_unlocked(kernel: Kernel) -> Sequence[Event]:
+    """Return the events that come before the kernel takes any lock."""
     events = kernel.events or ()
     locks = (i for i, e in enumerate(events) if isinstance(e, Call) and _LOCKING.search(e.name))
-    return _list_stores(events[: next(locks, None)], _list_carriers(kernel, name))
+    return events[: next(locks, None)]
 
 
 def _list_stores(events: Sequence[Event], carriers: frozenset[str]) -> Iterator[Store]:

@@ -58,7 +58,7 @@ class Leaf(NamedTuple):
 
     @property
     def ends_with_barrier(self) -> bool:
-        """In a compound directive the end of the parallel region is the barrier."""
+        """Whether it needs a barrier. In a compound directive, the team's end serves as one."""
         return self.name in OPENERS and self.depth == 0 and not self.has("nowait")
 
     def list_inner(self) -> list[Leaf]:

@@ -8,15 +8,15 @@ from __future__ import annotations
 from layers.evidence.offload import Call, DataCall, Event, Function, Jump, Launch, Store
 from layers.evidence.offload import Statement as Code
 from layers.rex_output.dialects import FINI, INIT
-from lowering_tests.flow import find_index
-from lowering_tests.original import Original
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
+from lowering_tests.timelines import find_index
 
 # What a compiler puts at the top of `main` for its host constructs.
 _PRELUDE = ("__kmpc_global_thread_num", "__kmpc_begin", "XOMP_init")
 
 
-def check_lifecycle(review: Review, original: Original | None, *, program_offloads: bool) -> None:
+def check_lifecycle(review: Review, original: SourceFile | None, *, program_offloads: bool) -> None:
     model = review.model
     main = model.functions.get("main")
     inits, finis = _find_uses(review, INIT), _find_uses(review, FINI)

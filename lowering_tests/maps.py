@@ -12,14 +12,14 @@ from typing import NamedTuple
 from layers.evidence.offload import MEMBER_OF, Argument, DataCall, Launch, MapBits
 from layers.evidence.values import ZERO, Value, combine, missing
 from layers.openmp.lists import read_list
-from lowering_tests.flow import Timelines
 from lowering_tests.formulas import Scope, agree, find_variable, is_computed_literal
 from lowering_tests.needs import DIRECTION, MODIFIERS, NONE, TO, Need, list_needs
-from lowering_tests.original import Original
 from lowering_tests.pointers import check_length
 from lowering_tests.reduction_buffers import check_buffer
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
+from lowering_tests.timelines import Timelines
 
 # A row's bits, its start and its size.
 _FACTS_PER_ROW = 3
@@ -34,7 +34,7 @@ class Problem(NamedTuple):
 
 def check_maps(
     review: Review,
-    original: Original,
+    original: SourceFile,
     region: Region,
     event: Launch | DataCall,
     timelines: Timelines,

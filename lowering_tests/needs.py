@@ -13,9 +13,9 @@ from layers.openmp.entries import Trait
 from layers.openmp.sharing import Expectation, expect_attributes
 from layers.openmp.specification import DEFAULT_MAP_TYPES, list_clauses
 from lowering_tests.accesses import find_root
-from lowering_tests.original import Original
 from lowering_tests.regions import UNKNOWN_STORAGE, Item, Region, Storage
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
 
 NONE, TO, FROM = MapBits(0), MapBits.TO, MapBits.FROM
 DIRECTION = TO | FROM
@@ -35,7 +35,7 @@ _SHARING = (list_clauses(Trait.PRIVATISES) - {"private"}) | {"is_device_ptr"}
 
 @dataclass(frozen=True)
 class Need:
-    """Where a field may be None, either answer will do."""
+    """What one row of the arrays must be. Where a field is None, either answer will do."""
 
     variable: str
     text: str
@@ -52,7 +52,7 @@ class Need:
 
 
 def list_needs(
-    review: Review, original: Original, region: Region, event: Launch | DataCall
+    review: Review, original: SourceFile, region: Region, event: Launch | DataCall
 ) -> Iterator[Need]:
     expectations = expect_attributes(region.construct) if isinstance(event, Launch) else []
     used = {e.variable.name for e in expectations if e.required}
@@ -115,7 +115,7 @@ def _find_direction(region: Region, item: Item) -> MapBits:
 
 
 def _need_variable(
-    original: Original, region: Region, expectation: Expectation, dialect: Dialect
+    original: SourceFile, region: Region, expectation: Expectation, dialect: Dialect
 ) -> Need | None:
     variable, attribute = expectation.variable, expectation.attribute or ""
     storage = region.variables[variable.name]
@@ -175,7 +175,7 @@ def _need_map(need: Need, region: Region, expectation: Expectation) -> Need:
     )
 
 
-def _may_be_stale(original: Original, region: Region, variable: Variable) -> bool:
+def _may_be_stale(original: SourceFile, region: Region, variable: Variable) -> bool:
     """Whether a data directive maps the variable, and the program changes it while it is mapped."""
     for data in original.data:
         names = (item.name or "" for item in data.items if item.clause == "map")
@@ -184,7 +184,7 @@ def _may_be_stale(original: Original, region: Region, variable: Variable) -> boo
         if data.construct in region.construct.list_enclosing():
             stores = data.stores or []
         elif data.name == "target enter data":
-            written = original.list_stores(region.construct.function or "")
+            written = original.list_stores(region.construct.function)
             stores = [store for store in written if (store.place.line or 0) > data.construct.line]
         else:
             continue

@@ -28,7 +28,7 @@ class OperandReader:
         self._expressions, self._language = expressions, language
 
     def read_region(self, construct: Construct, scope: Scope, used: Sequence[Variable]) -> Region:
-        """`used` are the outer variables of a target region."""
+        """Work out a directive's operands, and where the outer variables in `used` lie."""
         region = Region(construct, scope)
         self._expressions.unevaluated += 1
         for clause in construct.directive.clauses:
@@ -52,6 +52,8 @@ class OperandReader:
             region.items += self._read_items(clause, region.construct)
         elif clause.name in _PLAIN_COPIES:
             region.copies += self._read_items(clause, region.construct)
+        elif clause.name == "in_reduction":
+            region.joined += self._read_items(clause, region.construct)
         elif clause.name == "depend" and region.name != "ordered":
             region.dependences += self._read_items(clause, region.construct)
         elif clause.name == "device":

@@ -10,16 +10,16 @@ from __future__ import annotations
 from layers.evidence.offload import Argument, DataCall, Launch, MapBits
 from layers.evidence.values import Value, combine, sample
 from lowering_tests.needs import Need
-from lowering_tests.original import Original
 from lowering_tests.regions import Item, Region
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
 
 _SCALARS = ("integer", "real", "scalar")
 
 
 def check_length(
     review: Review,
-    original: Original,
+    original: SourceFile,
     region: Region,
     event: Launch | DataCall,
     need: Need,
@@ -35,7 +35,7 @@ def check_length(
         review.report("map-size", message, place, f"0, because {need.reason}", found)
 
 
-def _is_present(original: Original, region: Region, need: Need, size: Value) -> bool | None:
+def _is_present(original: SourceFile, region: Region, need: Need, size: Value) -> bool | None:
     """Whether `size` bytes from the pointer on are mapped when the region starts."""
     pointer = need.storage.begin
     if pointer.constant == 0:

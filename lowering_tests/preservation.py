@@ -14,14 +14,14 @@ from typing import NamedTuple
 
 from layers.evidence.offload import Branch, Event, Place, TextFile
 from layers.files import read_text
+from layers.openmp.constructs import Construct
 from layers.openmp.directives import read_directive
-from layers.programs.model import Construct
 from layers.rex_output.outline import Outline, read_outline
 from lowering_tests.leaves import OUTLINING
-from lowering_tests.matching import Matching
-from lowering_tests.original import Original
+from lowering_tests.offload_pairs import OffloadPairs
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
+from lowering_tests.source_file import SourceFile
 
 _OFFLOAD = ("target", "declare target", "distribute")
 _SHOWN_CHARACTERS = 60
@@ -54,7 +54,7 @@ def check_text(review: Review, file: TextFile) -> None:
 
 
 def check_preservation(
-    review: Review, original: Original, matching: Matching, files: Sequence[TextFile]
+    review: Review, original: SourceFile, matching: OffloadPairs, files: Sequence[TextFile]
 ) -> None:
     outline = read_outline(original.source.text)
     outlines = [read_outline(file.text) for file in files]
@@ -65,9 +65,8 @@ def check_preservation(
         inactive = []
     wanted = Outline(tuple(comments), tuple(inactive))
     # A compiler may write out an included file that has directives in place of its `#include`.
-    inlined = {construct.file for construct in original.model.constructs} - {
-        str(original.source.path)
-    }
+    inlined = {construct.file for construct in original.model.constructs}
+    inlined.discard(str(original.source.path))
     sources = [outline, *(read_outline(read_text(Path(f))) for f in inlined if Path(f).is_file())]
     for kind, pieces in (("comment", _list_comments), ("inactive-code", _list_branches)):
         comparison = _Comparison(review, original, kind, files[0].name)
@@ -76,7 +75,7 @@ def check_preservation(
         comparison.check_places(matching)
 
 
-def _find_inactive(original: Original, outline: Outline) -> list[Branch]:
+def _find_inactive(original: SourceFile, outline: Outline) -> list[Branch]:
     active = {
         number
         for segment in original.source.segments
@@ -107,7 +106,7 @@ def _list_branches(outline: Outline) -> list[Piece]:
 
 
 class _Comparison:
-    def __init__(self, review: Review, original: Original, kind: str, host: str):
+    def __init__(self, review: Review, original: SourceFile, kind: str, host: str):
         self._review, self._original, self._kind, self._host = review, original, kind, host
         self._path = str(original.source.path)
         self._kept: list[tuple[Piece, Piece]] = []  # Those that occur once, and their copies.
@@ -165,7 +164,8 @@ class _Comparison:
         lost = []
         for piece in group:
             spare[piece.key] -= 1
-            lost += [piece] if spare[piece.key] < 0 else []
+            if spare[piece.key] < 0:
+                lost.append(piece)
         if lost and (model.kernels is None or not model.shows_outlined):
             place = Place(self._path, lost[0].line)
             self._review.leave_undecided("text that may be in a file that wasn't given", place)
@@ -180,7 +180,7 @@ class _Comparison:
         if not lost and whole and not any(_is_subsequence(inner, file) for file in whole):
             self._report("moved", inner[0], "and those after it are out of order in the output")
 
-    def check_places(self, matching: Matching) -> None:
+    def check_places(self, matching: OffloadPairs) -> None:
         """Check that each piece stays on its side of its function's launches and data calls."""
         if self._review.has_reported("data", "launch"):
             return
@@ -193,7 +193,9 @@ class _Comparison:
                     self._report("moved", piece, f"has crossed a call made for {region}")
                     break
 
-    def _list_marks(self, matching: Matching) -> Iterator[tuple[Region, tuple[int, int], Event]]:
+    def _list_marks(
+        self, matching: OffloadPairs
+    ) -> Iterator[tuple[Region, tuple[int, int], Event]]:
         """Yield each call, with the lines of the source that may end up on either side of it."""
         events: list[tuple[Region, bool, Event]] = [(r, False, e) for r, e in matching.launches]
         events += ((r, action == "end", e) for (r, action), e in matching.data_calls.items())

@@ -11,7 +11,6 @@ from collections.abc import Sequence
 
 from layers.evidence.offload import Call, Event, Scalar, Store
 from layers.evidence.values import Value, combine
-from layers.openmp.directives import join_tokens
 from lowering_tests.accesses import Access, Root, find_root, list_accesses
 from lowering_tests.formulas import Scope
 from lowering_tests.regions import Item, Region
@@ -60,37 +59,35 @@ def check_private_copies(
         if is_last:
             stores = [s for s in stores if _is_in_loop(s, start) and not _is_copy(s, scope)]
         if len(stores) > allowed.count(root):
-            message = f"this changes the original of {_quote(item)}, which {region} privatises"
+            message = f"this changes the original of {item}, which {region} privatises"
             review.report("private-shared", message, stores[0].place, clause=item.clause)
         elif item.clause == "lastprivate" and not own and root in written:
-            message = f"the last value of {_quote(item)} never reaches the original"
+            message = f"the last value of {item} never reaches the original"
             review.report("result-lost", message, start.place, clause=item.clause)
 
 
 def check_task_reductions(review: Review, region: Region, code: Sequence[Event]) -> None:
-    """Judge a `taskloop`, whose tasks must ask the runtime for their copies or merge their own."""
+    """Judge the code of a task, which must ask the runtime for its copies or merge its own."""
     accesses = list(list_accesses(code, region.scope))
     asks = any(isinstance(event, Call) and _ASKS_FOR_COPY.search(event.name) for event in code)
-    for item in region.reductions:
+    for item in (*region.reductions, *region.joined):
         root = find_root(item.storage.begin, region.scope)
         racy = [access for access in accesses if access.root == root and access.is_racy_store]
-        if asks or not root or not racy:
-            review.leave_undecided("a reduction across tasks", region.place)
-        else:
-            review.count()
-            message = f"each task changes a shared {_quote(item)} here, and not its own copy"
+        holds = not racy if root and not (asks and racy) else None
+        if review.is_broken(holds, "the copies of a reduction across tasks", region.place):
+            message = f"each task changes a shared {item} here, and not its own copy"
             review.report("reduction-shared", message, racy[0].event.place, clause="reduction")
 
 
 def check_combiner(review: Review, item: Item, store: Store, scope: Scope) -> None:
     """Judge the operator of a store such as `sum = sum + partial`."""
-    wanted = _COMBINERS.get(item.listed.modifiers[-1] if item.listed.modifiers else "")
+    wanted = _COMBINERS.get(item.kind)
     value = store.value.resolve(scope.variables)
     old = combine("load", store.address.resolve(scope.variables))
     is_combination = value.op in (*_COMBINERS, "/") and any(map(old.equals, value.operands))
     # For truth values a bitwise operator serves as well as the logical one.
     if wanted and is_combination and value.op[0] != wanted[0]:
-        message = f"the partial results of {_quote(item)} are combined with another operator"
+        message = f"the partial results of {item} are combined with another operator"
         review.report("reduction-operator", message, store.place, wanted, value.op, "reduction")
 
 
@@ -100,13 +97,13 @@ def _check_reduction(
     racy = [access for access in own if access.is_racy_store]
     safe = [access for access in own if access.exclusive and access.kind != "atomic load"]
     if len(racy) > allowed and (safe or len(racy) > allowed + 1):
-        message = f"each thread changes a shared {_quote(item)} here, and not its own copy"
+        message = f"each thread changes a shared {item} here, and not its own copy"
         review.report("reduction-shared", message, racy[0].event.place, clause="reduction")
     elif len(racy) > allowed:
-        message = f"each thread updates {_quote(item)} here without a lock or an atomic operation"
+        message = f"each thread updates {item} here without a lock or an atomic operation"
         review.report("reduction-unlocked", message, racy[-1].event.place, clause="reduction")
     elif not own and is_written and not _is_combined_elsewhere(review, item, region.scope):
-        message = f"the partial results of {_quote(item)} never reach the original"
+        message = f"the partial results of {item} never reach the original"
         review.report("result-lost", message, region.place, clause="reduction")
     elif not allowed:
         for access in safe:
@@ -116,7 +113,7 @@ def _check_reduction(
 
 def _check_first_value(review: Review, item: Item, own: list[Access], region: Region) -> None:
     """Judge the value from which the copy of a scalar starts, where an assignment gives it."""
-    operator = item.listed.modifiers[-1] if item.listed.modifiers else ""
+    operator = item.kind
     merge = next((a.event for a in own if isinstance(a.event, Store) and a.exclusive), None)
     if not merge or not item.storage.scalar or operator not in (*_IDENTITIES, "max", "min"):
         return
@@ -130,7 +127,7 @@ def _check_first_value(review: Review, item: Item, own: list[Access], region: Re
     else:  # Counting the original twice changes nothing for the other operators.
         is_wrong = operator in ("+", "-", "*", "^") and value.name == item.name
     if is_wrong:
-        message = f"each copy of {_quote(item)} starts from a value that changes the result"
+        message = f"each copy of {item} starts from a value that changes the result"
         review.report("reduction-identity", message, first.place, found=value, clause="reduction")
 
 
@@ -167,7 +164,7 @@ def _is_merged(access: Access, own: list[Access], scope: Scope) -> bool:
 
 
 def _is_combined_elsewhere(review: Review, item: Item, scope: Scope) -> bool:
-    """Threads may leave their results in an array of the compiler's, to be added after the join."""
+    """Whether threads leave their results in an array, which is combined after the join."""
     root = find_root(item.storage.begin, scope)
     stores = (event for event in review.model.list_events() if isinstance(event, Store))
     values = (store.value for store in stores if find_root(store.address, scope) == root)
@@ -210,7 +207,3 @@ def _is_copy(store: Store, scope: Scope) -> bool:
         is_own = value.name not in scope.variables or value.name == store.address.name
         return is_own and store.guards[-1].condition is not None
     return _is_own_element(value, scope)
-
-
-def _quote(item: Item) -> str:
-    return f"'{join_tokens(item.listed.tokens)}'"

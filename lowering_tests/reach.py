@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from layers.evidence.offload import Event, Guard
 from layers.evidence.values import sample
-from layers.programs.model import Construct
-from lowering_tests.original import Original
+from layers.openmp.constructs import Construct
+from layers.rex_output.dialects import RUNTIME_PREFIXES
+from lowering_tests.source_file import SourceFile
 
-_RUNTIME_PREFIXES = ("__kmpc_", "__tgt_", "rex_", "omp_")
+_QUESTIONS = (*RUNTIME_PREFIXES, "omp_")
 _GUARDING_CLAUSES = ("if", "device")
 # These add no branch of their own around what they govern.
 _TRANSPARENT = ("target data", "parallel", "critical", "taskgroup")
 
 
-def explain_reach(original: Original, construct: Construct, event: Event) -> str | None:
+def explain_reach(original: SourceFile, construct: Construct, event: Event) -> str | None:
     """Say how the call's branches and loops differ from the source's, if they do."""
     start = original.starts.get(construct)
     enclosing = construct.list_enclosing()
@@ -38,7 +39,7 @@ def _is_routine(guard: Guard) -> bool:
     if not guard.condition:
         return False
     parts = list(guard.condition.walk())
-    if any(part.op == "call" and part.name.startswith(_RUNTIME_PREFIXES) for part in parts):
+    if any(part.op == "call" and part.name.startswith(_QUESTIONS) for part in parts):
         return True
     counts_trips = any(part.op == "variable" and "trip" in part.name for part in parts)
     return counts_trips and all(sample(guard.condition))

@@ -7,11 +7,11 @@ from itertools import takewhile
 from layers.evidence.offload import Argument, Launch, MapBits, Store
 from layers.evidence.values import Value, combine
 from lowering_tests.accesses import find_root
-from lowering_tests.flow import Timelines, find_index, find_timeline
 from lowering_tests.formulas import Scope, agree
 from lowering_tests.private_copies import check_combiner
 from lowering_tests.regions import Item, Region
 from lowering_tests.review import Review
+from lowering_tests.timelines import Timelines, find_index, find_timeline
 
 
 def check_buffer(

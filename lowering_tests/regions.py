@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from layers.evidence.offload import Event, Place, Scalar, Store
 from layers.evidence.values import Value, missing
 from layers.openmp.constructs import Construct
+from layers.openmp.directives import join_tokens
 from layers.openmp.lists import ListItem
 from lowering_tests.formulas import Scope
 
@@ -33,6 +34,14 @@ class Item:
     storage: Storage
     name: str | None  # Of its variable or member, without a qualifier.
 
+    @property
+    def kind(self) -> str:
+        """A reduction's operator, or the kind of a dependence."""
+        return self.listed.modifiers[-1] if self.listed.modifiers else ""
+
+    def __str__(self) -> str:
+        return f"'{join_tokens(self.listed.tokens)}'"
+
 
 @dataclass(eq=False)
 class Region:
@@ -40,6 +49,7 @@ class Region:
     scope: Scope
     items: list[Item] = field(default_factory=list)  # Those that it maps, moves or reduces.
     copies: list[Item] = field(default_factory=list)  # Those that it privatises otherwise.
+    joined: list[Item] = field(default_factory=list)  # Those of its `in_reduction` clauses.
     dependences: list[Item] = field(default_factory=list)
     variables: dict[str, Storage] = field(default_factory=dict)  # All that a target region uses.
     sizes: dict[str, Value] = field(default_factory=dict)  # By their clause's name.

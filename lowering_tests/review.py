@@ -16,6 +16,8 @@ Truth = bool | None  # None where the evidence doesn't decide.
 
 
 class Review:
+    """The findings and the counts of one generated file."""
+
     def __init__(self, model: OffloadModel):
         self.model = model
         self.findings: list[Finding] = []
@@ -90,5 +92,10 @@ class Review:
         """Return the line's text, since a generated file is gone when its finding is shown."""
         for file in self.model.files or ():
             if file.name == place.file and place.line:
-                return "".join(file.text.split("\n")[place.line - 1 : place.line])
+                return quote_line(file.text, place.line)
         return None
+
+
+def quote_line(text: str, number: int) -> str:
+    lines = text.split("\n")
+    return lines[number - 1] if number <= len(lines) else ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from layers.evidence.offload import Call, Event
+from layers.evidence.values import Value
 
 FORK = "fork_call"
 TASK = "omp_task_alloc"
@@ -61,6 +62,17 @@ def distributes(call: Call) -> bool:
 def is_foreign(call: Call) -> bool:
     """Whether it belongs to ROSE's own runtime, and has no known counterpart in libomp."""
     return call.name.startswith("XOMP_") and call.name not in _SYNONYMS
+
+
+def find_lock(call: Call) -> Value:
+    """Return the lock's address, which libomp takes after a location and a thread."""
+    return call.arguments[:3][-1].resolve()
+
+
+def locks_reduction(call: Call) -> bool:
+    """Whether it takes the compiler's own lock for reductions, and not that of a `critical`."""
+    name = find_lock(call).name if is_call(call, "critical") and call.arguments else ""
+    return "reduction" in name and "critical" not in name
 
 
 def find_outlined(start: Call) -> str | None:

@@ -19,12 +19,7 @@ from layers.openmp.entries import Trait
 from layers.openmp.lists import read_list
 from layers.openmp.sharing import find_rules
 from layers.openmp.specification import list_clauses
-from layers.programs.c_text import (
-    MARKER,
-    CText,
-    find_child,
-    read_node,
-)
+from layers.programs.c_text import MARKER, CText, find_child, read_node
 from layers.programs.flow.memory import Symbol
 from layers.programs.flow.statements import Walker
 from lowering_tests.cpp_symbols import declare_variables
@@ -97,7 +92,7 @@ class SourceWalker(Walker):
         self._distrust(first_write)
 
     def forget(self, serials: set[int]) -> None:
-        """Also drop the name of what a construct may have stored, lest it be compared."""
+        """Forget them. What a construct may have stored loses its name too, so none compares."""
         super().forget(serials)
         for serial in serials & self._unsure:
             self.memory.contents[serial] = self.memory.make_unknown()

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
-
 from layers.evidence.offload import Call, Function
 from layers.evidence.values import ZERO, combine, constant
 from lowering_tests.conditions import check_condition
 from lowering_tests.dependences import check_dependences
-from lowering_tests.flow import find_index
 from lowering_tests.host_clauses import check_operand
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
 from lowering_tests.runtime_calls import DEFERRALS, TASK, is_call
+from lowering_tests.timelines import find_index, list_calls_until
 
 _FINAL = constant(2)  # Its bit among a task's flags.
 # Where `__kmpc_taskloop` takes these, and its numbers for the two clauses that size the tasks.
@@ -22,9 +20,7 @@ _SIZE_KINDS = {"grainsize": 1, "num_tasks": 2}
 
 def check_task(review: Review, region: Region, allocation: Call, function: Function) -> None:
     """Judge the calls from a task's allocation up to that of the next one."""
-    later = function.events[find_index(function.events, allocation) + 1 :]
-    own = takewhile(lambda event: not is_call(event, TASK), later)
-    calls = [event for event in own if isinstance(event, Call)]
+    calls = list_calls_until(function.events, allocation, TASK)
     if allocation.source_line:
         calls = [call for call in calls if call.source_line in region.lines]
     is_loop = "taskloop" in region.construct.directive.leaves

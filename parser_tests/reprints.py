@@ -74,7 +74,7 @@ def compare_reprint(text: str, reprint: Reprint) -> list[Difference]:
 
 
 def _has_empty_item(directive: Directive) -> bool:
-    """Fortran's `a(:, 1)` counts too, but then it does in the source as well."""
+    """Whether a list has a gap. Fortran's `a(:, 1)` counts, but it does so in the source too."""
     lists = (directive.argument, *(clause.tokens for clause in directive.clauses))
     pairs = (pair for tokens in lists if tokens for pair in pairwise(("(", *tokens, ")")))
     return any(left + right in ("(,", ",,", ",)", ",:", ":,") for left, right in pairs)

@@ -9,7 +9,7 @@ from layers.openmp.constructs import Variable
 from layers.openmp.entries import Role
 from layers.openmp.expectations import UNLISTED, Expectation
 from layers.openmp.specification import list_directives, list_takers
-from semantic_tests.review import Review, describe
+from semantic_tests.review import ConstructReview, describe
 
 # The leaves that give an attribute to every variable that they use.
 _DECIDING_LEAVES = list_directives(Role.TEAM | Role.TASK) | {"target"}
@@ -19,7 +19,7 @@ _LAST_VALUE_TAKERS = list_takers(*_LAST_VALUES)
 _SAID_BY_SILENCE = (Basis.LOOP_VARIABLE, Basis.THREADPRIVATE, Basis.STATIC_SHARED)
 
 
-def check_attributes(review: Review, words: Container[str]) -> None:
+def check_attributes(review: ConstructReview, words: Container[str]) -> None:
     """Judge what is stated and what is missing. `words` tell a variable from a temporary."""
     for leaves, stated in review.stated.items():
         for name, attributes in stated.items():
@@ -37,7 +37,7 @@ def check_attributes(review: Review, words: Container[str]) -> None:
             review.unchecked.add("its variables")
 
 
-def _check_stated(review: Review, name: str, stated: set[str], leaves: range) -> None:
+def _check_stated(review: ConstructReview, name: str, stated: set[str], leaves: range) -> None:
     """Check that the rules allow all that the compiler states of a name."""
     outer = review.find_outer(name)
     expectations = [found for v in outer for n in leaves for found in review.rules.expect(v, n)]
@@ -58,7 +58,7 @@ def _check_stated(review: Review, name: str, stated: set[str], leaves: range) ->
         _report_wrong(review, nearest, wrong, " ".join(review.leaves[leaves.start : leaves.stop]))
 
 
-def _list_written(review: Review, variable: Variable, leaves: range) -> set[str]:
+def _list_written(review: ConstructReview, variable: Variable, leaves: range) -> set[str]:
     """What a clause or a loop gives it anywhere in these leaves' groups, unless that is shared.
 
     A private copy does the same job on any leaf of a group, so compilers place it freely there.
@@ -71,7 +71,7 @@ def _list_written(review: Review, variable: Variable, leaves: range) -> set[str]
     return written
 
 
-def _list_misplaced(review: Review, variable: Variable, leaves: range) -> frozenset[str]:
+def _list_misplaced(review: ConstructReview, variable: Variable, leaves: range) -> frozenset[str]:
     """What these leaves can't have: a loop's last value, or a copy that would swallow it."""
     names = review.leaves[leaves.start : leaves.stop]
     if len(names) == len(review.leaves) or not _LAST_VALUE_TAKERS.isdisjoint(names):
@@ -81,7 +81,7 @@ def _list_misplaced(review: Review, variable: Variable, leaves: range) -> frozen
     return _LAST_VALUES
 
 
-def _returns_last_value(review: Review, variable: Variable) -> bool:
+def _returns_last_value(review: ConstructReview, variable: Variable) -> bool:
     return any(review.rules.list_items(variable, clause) for clause in _LAST_VALUES)
 
 
@@ -92,7 +92,7 @@ def _rank(expectation: Expectation, stated: set[str], *, is_map: bool) -> tuple[
     return is_met, not expectation.required, attribute.startswith("map:") != is_map
 
 
-def _check_present(review: Review, expectation: Expectation, leaf: int) -> None:
+def _check_present(review: ConstructReview, expectation: Expectation, leaf: int) -> None:
     """Check that what the rules demand is stated, unless the compiler can't show it."""
     variable, where = expectation.variable, review.leaves[leaf]
     name = variable.name
@@ -107,14 +107,14 @@ def _check_present(review: Review, expectation: Expectation, leaf: int) -> None:
         _check_demanded(review, expectation, leaf)
 
 
-def _leave_unknown(review: Review, expectation: Expectation) -> None:
+def _leave_unknown(review: ConstructReview, expectation: Expectation) -> None:
     name = expectation.variable.name
     review.unchecked.add(name)
     if not review.construct.doubt:
         review.note(f"'{name}', because {expectation.reason}")
 
 
-def _check_member_mapped(review: Review, expectation: Expectation) -> None:
+def _check_member_mapped(review: ConstructReview, expectation: Expectation) -> None:
     """Count a member as checked if it is mapped by itself or with its object."""
     name = expectation.variable.name
     if name == "this" or not review.rules.references.get(expectation.variable):
@@ -125,7 +125,7 @@ def _check_member_mapped(review: Review, expectation: Expectation) -> None:
         review.leave_unchecked(name, f"'{name}', a member whose map the compiler doesn't show")
 
 
-def _check_demanded(review: Review, expectation: Expectation, leaf: int) -> None:
+def _check_demanded(review: ConstructReview, expectation: Expectation, leaf: int) -> None:
     name, where = expectation.variable.name, review.leaves[leaf]
     if expectation.attribute == UNLISTED:
         demand = f"{expectation.reason} demands a clause for '{name}'"
@@ -156,7 +156,7 @@ def _check_demanded(review: Review, expectation: Expectation, leaf: int) -> None
         _report(review, name, "semantic.fact-missing", message, wanted, found)
 
 
-def _list_bearers(review: Review, expectation: Expectation, leaf: int) -> list[int]:
+def _list_bearers(review: ConstructReview, expectation: Expectation, leaf: int) -> list[int]:
     """The leaves on which an attribute does the job that it has on this one."""
     if expectation.attribute == "shared":
         return [leaf]
@@ -167,14 +167,16 @@ def _list_bearers(review: Review, expectation: Expectation, leaf: int) -> list[i
     return list(group)
 
 
-def _list_explained(review: Review, missing: Expectation) -> set[str]:
+def _list_explained(review: ConstructReview, missing: Expectation) -> set[str]:
     """The attributes that other rules give a variable, and that so don't contradict this one."""
     everywhere = range(len(review.leaves))
     others = (found for n in everywhere for found in review.rules.expect(missing.variable, n))
     return {attribute for found in others if found.attribute for attribute in found.accepted}
 
 
-def _report_wrong(review: Review, expectation: Expectation, stated: set[str], where: str) -> None:
+def _report_wrong(
+    review: ConstructReview, expectation: Expectation, stated: set[str], where: str
+) -> None:
     name, attribute = expectation.variable.name, expectation.attribute
     is_map = any(word.startswith("map:") for word in (attribute or "", *stated))
     demand = f"must be {attribute}" if attribute else "can't be"
@@ -188,7 +190,9 @@ def _report_wrong(review: Review, expectation: Expectation, stated: set[str], wh
     )
 
 
-def _report(review: Review, name: str, code: str, message: str, expected: str, found: str) -> None:
+def _report(
+    review: ConstructReview, name: str, code: str, message: str, expected: str, found: str
+) -> None:
     review.faulty.add(name)
     review.checked.add(name)
     review.report(code, message, expected, found)

@@ -19,7 +19,7 @@ from semantic_tests.clauses import check_clauses, check_directive_kept
 from semantic_tests.diagnostics import check_rejection
 from semantic_tests.expectations import check_expected, read_expectations, refuse_annotated_headers
 from semantic_tests.notation import defer_mapped_copies
-from semantic_tests.review import Review
+from semantic_tests.review import ConstructReview
 from semantic_tests.schedules import check_schedule
 from semantic_tests.sections import check_sections
 
@@ -50,7 +50,9 @@ def check_case(case: Case, context: Context) -> Verdict | None:
         )
         for stray in matching.strays
     ]
-    reviews = [Review(found, parts, facts.hidden) for found, parts in matching.parts.items()]
+    reviews = [
+        ConstructReview(found, parts, facts.hidden) for found, parts in matching.parts.items()
+    ]
     lines = _index_lines(source)
     for review in reviews:
         _check_construct(review, facts, context.compiler.profile, _Words(review.construct, lines))
@@ -86,7 +88,9 @@ def _index_lines(source: Source) -> dict[tuple[str, int], str]:
     return lines
 
 
-def _check_construct(review: Review, facts: Facts, profile: Profile, words: _Words) -> None:
+def _check_construct(
+    review: ConstructReview, facts: Facts, profile: Profile, words: _Words
+) -> None:
     if review.construct.in_template and not review.parts:
         review.note("it is in a template, for which the compiler states nothing")
         if review.construct.statement or review.construct.directive.find("map"):
@@ -102,7 +106,7 @@ def _check_construct(review: Review, facts: Facts, profile: Profile, words: _Wor
     check_sections(review)
 
 
-def _list_notes(reviews: list[Review], facts: Facts) -> tuple[str, ...]:
+def _list_notes(reviews: list[ConstructReview], facts: Facts) -> tuple[str, ...]:
     """Say what went unchecked, so that a pass claims no more than it shows."""
     notes = list(facts.limits)
     if excused := [basis for basis in Basis if any(basis in r.excused for r in reviews)]:

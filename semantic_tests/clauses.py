@@ -8,7 +8,7 @@ from layers.openmp.entries import Trait
 from layers.openmp.equivalence import Difference, compare_directives
 from layers.openmp.lists import read_list
 from layers.openmp.specification import CLAUSES_OF, list_clauses
-from semantic_tests.review import Review
+from semantic_tests.review import ConstructReview
 
 _ATTRIBUTES = list_clauses(Trait.ATTRIBUTE)
 # Analysis may complete or move these, so the other checks judge them by their meaning.
@@ -17,7 +17,7 @@ _JUDGED_AS_FACTS = ("map", "schedule", "shared", "private", "firstprivate")
 _MAY_VANISH = frozenset({"metadirective", "nothing", "error", "assumes", "declare variant"})
 
 
-def check_directive_kept(review: Review) -> bool:
+def check_directive_kept(review: ConstructReview) -> bool:
     """Return whether a compiler that lists every directive has all the leaves of this one."""
     directive = review.construct.directive
     if directive.boundary == "end" or not _MAY_VANISH.isdisjoint(directive.leaves):
@@ -32,7 +32,7 @@ def check_directive_kept(review: Review) -> bool:
     return len(kept) >= len(review.leaves)
 
 
-def check_clauses(review: Review, profile: Profile) -> None:
+def check_clauses(review: ConstructReview, profile: Profile) -> None:
     if review.findings or not review.printed:
         return
     review.checked.add("the directive")
@@ -45,14 +45,14 @@ def check_clauses(review: Review, profile: Profile) -> None:
         _check_takers(review, part)
 
 
-def _may_add(review: Review, change: Difference, profile: Profile) -> bool:
+def _may_add(review: ConstructReview, change: Difference, profile: Profile) -> bool:
     if change.clause in (*_ATTRIBUTES, "schedule"):
         return True
     is_launch = review.construct.is_target_region and len(review.leaves) > 1
     return is_launch and change.found in profile.launch_sizes
 
 
-def _check_takers(review: Review, part: Directive) -> None:
+def _check_takers(review: ConstructReview, part: Directive) -> None:
     """Check that each added attribute stands on a leaf that takes its clause."""
     for clause in (clause for clause in part.clauses if clause.name in _ATTRIBUTES):
         modifiers = [word for item in read_list(clause)[:1] for word in item.modifiers]
@@ -65,7 +65,7 @@ def _check_takers(review: Review, part: Directive) -> None:
             review.report(code, message, "nothing", f"{where} {text}", clause=clause.name)
 
 
-def _report(review: Review, code: str, change: Difference) -> None:
+def _report(review: ConstructReview, code: str, change: Difference) -> None:
     expected, found = change.expected or "nothing", change.found or "nothing"
     review.report(
         code, f"after analysis, {change.describe()}", expected, found, clause=change.clause

@@ -126,6 +126,4 @@ def _check_error(
 
 def _straighten_quotes(message: str) -> str:
     """Replace the curly quotes that GCC prints in some locales."""
-    return message.replace("\N{LEFT SINGLE QUOTATION MARK}", "'").replace(
-        "\N{RIGHT SINGLE QUOTATION MARK}", "'"
-    )
+    return re.sub("[\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}]", "'", message)

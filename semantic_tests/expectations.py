@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from layers.cases import Annotation, Program
+from layers.compilers.printed import read_schedule
 from layers.errors import UsageError, suggest
 from layers.evidence.facts import ATTRIBUTES, Basis, Schedule
 from layers.files import read_text
@@ -18,7 +21,7 @@ from layers.openmp.specification import SCHEDULE_KINDS
 from layers.programs.matching import Places
 from semantic_tests import schedules
 from semantic_tests.notation import COPIES
-from semantic_tests.review import Review, describe
+from semantic_tests.review import ConstructReview, describe
 
 _MAP_TYPES = [word.removeprefix("map:") for word in ATTRIBUTES if word.startswith("map:")]
 _CLAUSES = ["map", "schedule", *(word for word in ATTRIBUTES if ":" not in word)]
@@ -44,11 +47,11 @@ class Expected:
 
 
 def read_expectations(program: Program, places: Places) -> dict[Construct, list[Expected]]:
-    """Refuse a bad comment before the compiler runs, so that nothing else can hide it."""
+    """Read the comments. A bad one is refused before the compiler runs, so nothing hides it."""
     expected: dict[Construct, list[Expected]] = {}
     for annotation in program.find_all("facts"):
         construct, leaves, clauses = _attach(annotation, program, places)
-        review = Review(construct, (), frozenset())
+        review = ConstructReview(construct, (), frozenset())
         for clause in clauses:
             for fact in _read_clause(clause, annotation, review):
                 expected.setdefault(construct, []).append(Expected(annotation, leaves, fact))
@@ -95,7 +98,7 @@ def _attach(
 
 
 def _read_clause(
-    clause: Clause, annotation: Annotation, review: Review
+    clause: Clause, annotation: Annotation, review: ConstructReview
 ) -> Iterator[Schedule | tuple[str, str]]:
     def require(word: str, choices: list[str] | tuple[str, ...], what: str) -> None:
         if word not in choices:
@@ -104,10 +107,9 @@ def _read_clause(
     require(clause.name, _CLAUSES, "attribute")
     if not clause.tokens:
         raise _refuse(f"'{clause.name}' needs an argument in parentheses", annotation)
-    if clause.name == "schedule":
+    if schedule := read_schedule(replace(review.construct.directive, clauses=(clause,))):
         if not schedules.has_schedule(review.leaves):
             raise _refuse("only a worksharing loop has a schedule", annotation)
-        schedule = schedules.read_schedule(clause)
         require(schedule.kind, SCHEDULE_KINDS, "schedule")
         for modifier in schedule.modifiers:
             require(modifier, schedules.MODIFIERS, "modifier")
@@ -127,7 +129,7 @@ def _read_clause(
         yield name, attribute
 
 
-def _require_variable(name: str, annotation: Annotation, review: Review) -> None:
+def _require_variable(name: str, annotation: Annotation, review: ConstructReview) -> None:
     construct = review.construct
     known = {variable.name for variable in review.rules.list_variables()}
     known |= {variable.name for inner in construct.walk() for variable in inner.declared}
@@ -136,7 +138,7 @@ def _require_variable(name: str, annotation: Annotation, review: Review) -> None
         raise _refuse(f"the construct uses no variable '{name}'{hint}", annotation)
 
 
-def check_expected(review: Review, expected: Expected) -> None:
+def check_expected(review: ConstructReview, expected: Expected) -> None:
     if isinstance(expected.fact, Schedule):
         if not schedules.meets(review, expected.fact):
             wanted = schedules.describe_schedule(expected.fact)
@@ -175,7 +177,7 @@ def check_expected(review: Review, expected: Expected) -> None:
     )
 
 
-def _apply_rules(review: Review, name: str, leaves: range) -> list[Expectation]:
+def _apply_rules(review: ConstructReview, name: str, leaves: range) -> list[Expectation]:
     ruled = [review.rules.expect_inner(inner) for inner in review.find_inner(name)]
     outer = review.find_outer(name)
     if not ruled or any(variable in review.rules.list_variables() for variable in outer):

@@ -10,13 +10,13 @@ from layers.evidence.facts import Basis
 from layers.openmp.directives import Directive
 from layers.openmp.lists import read_list
 from layers.openmp.specification import MAP_TYPES
-from semantic_tests.review import Review
+from semantic_tests.review import ConstructReview
 
 COPIES = {"private", "firstprivate", "map:pointer"}
 
 
-def defer_mapped_copies(review: Review) -> None:
-    """An array that needs `tofrom` is no copy, and neither is a scalar that `defaultmap` maps."""
+def defer_mapped_copies(review: ConstructReview) -> None:
+    """Take such maps out of what is stated. One that the rules demand as a map stays."""
     if not review.construct.is_target_region or not review.parts:
         return
     spellings = _list_spellings(review.construct.directive)
@@ -29,7 +29,7 @@ def defer_mapped_copies(review: Review) -> None:
 
 
 def _list_spellings(directive: Directive) -> set[str]:
-    """The variable joins the first clause that copies to the device, if the source has one."""
+    """Return the maps that may stand for a copy: `to`, and the source's first that copies in."""
     for clause in directive.find_all("map"):
         modifiers = (word for item in read_list(clause)[:1] for word in item.modifiers)
         kind = next((word for word in modifiers if word in MAP_TYPES), "tofrom")
@@ -38,11 +38,11 @@ def _list_spellings(directive: Directive) -> set[str]:
     return {"map:to"}
 
 
-def _has_unknown_type(review: Review, name: str) -> bool:
+def _has_unknown_type(review: ConstructReview, name: str) -> bool:
     return any(variable.shape == "unknown" for variable in review.find_outer(name))
 
 
-def _gets_copy(review: Review, name: str, stated: set[str]) -> bool:
+def _gets_copy(review: ConstructReview, name: str, stated: set[str]) -> bool:
     if not (variable := next(iter(review.find_outer(name)), None)):
         return False
     expectations = review.rules.expect(variable, 0)

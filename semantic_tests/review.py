@@ -22,7 +22,7 @@ Stated = dict[str, set[str]]  # The attributes of each name.
 _GROUP_STARTS = list_directives(Role.TEAM | Role.TASK)
 
 
-class Review:
+class ConstructReview:
     def __init__(
         self, construct: Construct, parts: Sequence[Part[ConstructFacts]], hidden: frozenset[Basis]
     ):
@@ -60,8 +60,8 @@ class Review:
     def _place_facts(self, part: Part[ConstructFacts]) -> Iterator[tuple[range, str, str]]:
         """Give each fact its leaves: all of its part's, or those that `shared(teams: x)` names."""
         places: dict[tuple[str, str], list[range]] = defaultdict(list)
-        is_compound = part.report.printed and len(part.leaves) > 1
-        for clause in read_directive(part.report.printed or "").clauses if is_compound else ():
+        printed = part.report.printed if len(part.leaves) > 1 else None
+        for clause in read_directive(printed or "").clauses:
             for item in read_list(clause):
                 named = [i for i in part.leaves if self.leaves[i] in item.modifiers]
                 leaves = range(named[0], named[-1] + 1) if named else part.leaves

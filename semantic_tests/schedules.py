@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from layers.compilers.printed import read_schedule
 from layers.evidence.facts import Basis, Profile, Schedule
 from layers.evidence.tree import HIDDEN
-from layers.openmp.directives import Clause, join_tokens, split_tokens, tokenise
+from layers.openmp.directives import tokenise
 from layers.openmp.operands import spell_operand
-from semantic_tests.review import Review
+from semantic_tests.review import ConstructReview
 
 _FACT = "the schedule"
 MODIFIERS = ("monotonic", "nonmonotonic", "simd")
@@ -16,18 +17,11 @@ def has_schedule(leaves: tuple[str, ...]) -> bool:
     return "for" in leaves or "do" in leaves
 
 
-def read_schedule(clause: Clause) -> Schedule:
-    *before, last = split_tokens(clause.tokens or (), ":")
-    kind, *chunk = split_tokens(last, ",")
-    modifiers = tuple(word for part in before for word in part if word != ",")
-    return Schedule(join_tokens(kind), join_tokens(chunk[0]) if chunk else None, modifiers)
-
-
-def check_schedule(review: Review, profile: Profile) -> None:
+def check_schedule(review: ConstructReview, profile: Profile) -> None:
     if not has_schedule(review.leaves):
         return
-    if clause := review.construct.directive.find("schedule"):
-        expected, reason = read_schedule(clause), "the clause says so"
+    if expected := read_schedule(review.construct.directive):
+        reason = "the clause says so"
         if expected.chunk is None and expected.kind in ("dynamic", "guided"):
             expected = Schedule(expected.kind, "1", expected.modifiers)
             reason = f"{expected.kind} has a chunk size of 1 by default"
@@ -46,10 +40,9 @@ def check_schedule(review: Review, profile: Profile) -> None:
         )
 
 
-def meets(review: Review, expected: Schedule) -> bool:
+def meets(review: ConstructReview, expected: Schedule) -> bool:
     """Whether the compiler states this schedule, or all of it that it can show."""
-    clause, found = review.construct.directive.find("schedule"), review.find_schedule()
-    written = read_schedule(clause) if clause else None
+    written, found = read_schedule(review.construct.directive), review.find_schedule()
     if found is None:
         if written and written.kind != expected.kind:
             return False

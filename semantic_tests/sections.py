@@ -9,12 +9,12 @@ from layers.openmp.constructs import Variable
 from layers.openmp.directives import Directive, join_tokens, split_tokens, tokenise
 from layers.openmp.lists import ListItem, read_list
 from layers.openmp.operands import evaluate_integer, spell_operand
-from semantic_tests.review import Review
+from semantic_tests.review import ConstructReview
 
 _MOTION_MODIFIERS = frozenset({"always", "close", "present", "self"})
 
 
-def check_sections(review: Review) -> None:
+def check_sections(review: ConstructReview) -> None:
     stated: dict[str, list[ListItem]] = {}
     for item in _list_stated_items(review):
         stated.setdefault(review.name_base(item.tokens), []).append(item)
@@ -30,13 +30,13 @@ def check_sections(review: Review) -> None:
         is_reduced = review.rules.list_items(variable, "reduction")
         if any(item.is_whole for item in written) or not (written or is_reduced):
             _check_whole(review, variable, items)
-        for item in written if review.printed else ():
-            _check_written(review, variable, item, items)
         if review.printed:
+            for item in written:
+                _check_written(review, variable, item, items)
             _check_no_new_modifier(review, items)
 
 
-def _list_stated_items(review: Review) -> Iterator[ListItem]:
+def _list_stated_items(review: ConstructReview) -> Iterator[ListItem]:
     if review.printed:
         yield from _list_map_items(review.printed)
         return
@@ -52,7 +52,7 @@ def _list_map_items(directives: Iterable[Directive]) -> list[ListItem]:
     return [item for clause in clauses for item in read_list(clause)]
 
 
-def _check_whole(review: Review, variable: Variable, items: list[ListItem]) -> None:
+def _check_whole(review: ConstructReview, variable: Variable, items: list[ListItem]) -> None:
     if variable.shape not in ("array", "struct") or variable.is_member:
         return
     verdicts = [_covers(item, variable) for item in items]
@@ -65,8 +65,8 @@ def _check_whole(review: Review, variable: Variable, items: list[ListItem]) -> N
         review.report("semantic.map-extent", message, variable.name, found, clause="map")
 
 
-def _check_no_length(review: Review, pointer: Variable, items: list[ListItem]) -> None:
-    """A pointer's name may be a compiler's word for its empty section, but a longer one is not."""
+def _check_no_length(review: ConstructReview, pointer: Variable, items: list[ListItem]) -> None:
+    """Check that an unlisted pointer's section is empty. Its bare name may stand for that."""
     for item in items:
         if any(_spans(subscript, 0) is False for subscript in _list_subscripts(item.tokens)):
             message = f"no clause maps '{pointer.name}', so its section must be empty"
@@ -84,7 +84,9 @@ def _covers(item: ListItem, variable: Variable) -> bool | None:
     if not subscripts or len(subscripts) > len(variable.extents):
         return None
     verdicts = list(map(_spans, subscripts, variable.extents))
-    return False if False in verdicts else None if None in verdicts else True
+    if False in verdicts:
+        return False
+    return None if None in verdicts else True
 
 
 def _list_subscripts(tokens: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
@@ -107,7 +109,7 @@ def _spans(subscript: tuple[str, ...], extent: int | None) -> bool | None:
 
 
 def _check_written(
-    review: Review, variable: Variable, written: ListItem, items: list[ListItem]
+    review: ConstructReview, variable: Variable, written: ListItem, items: list[ListItem]
 ) -> None:
     fortran = review.construct.directive.fortran
     spelling = spell_operand(written.tokens, fortran=fortran)
@@ -126,7 +128,7 @@ def _check_written(
         review.report("semantic.clause-changed", message, word, "nothing", clause="map")
 
 
-def _check_no_new_modifier(review: Review, items: list[ListItem]) -> None:
+def _check_no_new_modifier(review: ConstructReview, items: list[ListItem]) -> None:
     clauses = review.construct.directive.clauses
     written = {token for clause in clauses for token in clause.tokens or ()}
     for word in {word for item in items for word in item.modifiers} & _MOTION_MODIFIERS - written:

@@ -1,6 +1,6 @@
 """Read generated files of REX's shape into an `OffloadModel`.
 
-`preprocessing` prepares a file, and `layers.programs.flow` follows its code. `host` and `device`
+`units` prepares a file, and `layers.programs.flow` follows its code. `host` and `device`
 pick out what concerns offloading, and `fortran` reads the runtime calls of Fortran output.
 """
 
@@ -33,7 +33,7 @@ from layers.rex_output.device import DeviceReader
 from layers.rex_output.dialects import CURRENT, recognise_compiler
 from layers.rex_output.fortran import read_procedures
 from layers.rex_output.host import HostReader
-from layers.rex_output.preprocessing import DEVICE_HELPER, HOST_HELPER, Unit, read_unit
+from layers.rex_output.units import DEVICE_HELPER, HOST_HELPER, Unit, read_unit
 from layers.toolchains import Tool, find_c_compiler
 
 _ORIGIN = re.compile(r"OUT__\d+__[^\W_]+__(\w+?)__(\d+)__(?:(?:id|kernel)__)?")

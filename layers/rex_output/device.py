@@ -11,12 +11,8 @@ from layers.evidence.offload import Call, Event, Function, Kernel, Parameter, Sc
 from layers.evidence.values import Value, combine
 from layers.openmp.brackets import find_closer
 from layers.openmp.directives import split_tokens, tokenise
-from layers.programs.c_text import (
-    CText,
-    find_child,
-    read_node,
-    strip_parentheses,
-)
+from layers.programs.c_declarators import split_declarator
+from layers.programs.c_text import CText, find_child, read_node, strip_parentheses
 from layers.programs.flow.expressions import Typed
 from layers.programs.flow.layouts import UNKNOWN, CType
 from layers.programs.flow.memory import Symbol
@@ -25,6 +21,7 @@ from layers.programs.flow.statements import Walker, list_items
 _DECORATION = re.compile(r"^_dev_|p__\d*$")
 # libomptarget looks for one of these after a kernel's name.
 _MODE_SUFFIXES = ("_exec_mode", "_kernel_environment")
+_DEVICE_MEMORY = {"__device__", "__constant__", "__managed__"}
 _WORD_BYTES = 8
 _COPIES = ("memcpy", "__builtin_memcpy")
 
@@ -35,6 +32,7 @@ class DeviceReader(Walker):
     def __init__(self, text: CText):
         self._functions: dict[str, Function] = {}
         self._read_as: dict[str, Scalar | None] = {}  # By the name of a parameter.
+        self._exported: set[str] = set()  # The variables that the runtime can look up.
         super().__init__(text)
 
     def read_kernels(self) -> tuple[Kernel, ...]:
@@ -57,7 +55,7 @@ class DeviceReader(Walker):
                     self._describe_parameters(node, events),
                     c_linkage=name in declared_in_c and not read_node(node).startswith("static"),
                     max_threads=self._read_bound(attributes),
-                    has_mode=any(self._is_exported(name + suffix) for suffix in _MODE_SUFFIXES),
+                    has_mode=any(name + suffix in self._exported for suffix in _MODE_SUFFIXES),
                     events=None if node.has_error else events,
                 )
                 kernels.append(kernel)
@@ -77,16 +75,27 @@ class DeviceReader(Walker):
         return super().call(name, arguments, node)
 
     def run(self, statement: Node) -> None:
-        """Note a declaration such as `T name(a, b)` as a call of its constructor."""
+        """Also note which variables are shared or exported, and the calls of constructors."""
         super().run(statement)
+        if statement.type != "declaration":
+            return
+        words = set(tokenise(read_node(statement)))
         for declarator in statement.children_by_field_name("declarator"):
+            name = read_node(split_declarator(declarator).name)
+            if isinstance(symbol := self.memory.names.get(name), Symbol):
+                symbol.automatic &= "__shared__" not in words
+                is_on_device = words & _DEVICE_MEMORY or "device" in symbol.attributes
+                if is_on_device and symbol.defined and not symbol.block and "static" not in words:
+                    self._exported.add(name)
             listed = declarator.child_by_field_name("value")
             if listed and listed.type == "argument_list":
-                self.expressions.unevaluated += 1
-                values = [self.expressions.evaluate(node).value for node in listed.named_children]
-                self.expressions.unevaluated -= 1
-                name = read_node(find_child(statement, "type"))
-                self.events.append(Call(name=name, arguments=(*values,), **self.context(listed)))
+                self._note_constructor(read_node(find_child(statement, "type")), listed)
+
+    def _note_constructor(self, name: str, listed: Node) -> None:
+        self.expressions.unevaluated += 1  # The declaration has run them already.
+        values = tuple(self.expressions.evaluate(node).value for node in listed.named_children)
+        self.expressions.unevaluated -= 1
+        self.events.append(Call(name=name, arguments=values, **self.context(listed)))
 
     def read_type(self, descriptor: Node) -> CType:
         """Note a cast such as `(float *)&parameter`."""
@@ -106,8 +115,8 @@ class DeviceReader(Walker):
         return events
 
     def _list_called_events(self, events: Sequence[Event], seen: set[str]) -> Iterator[Event]:
-        for event in events:
-            for name in (event.name, *event.references) if isinstance(event, Call) else ():
+        for call in (event for event in events if isinstance(event, Call)):
+            for name in (call.name, *call.references):
                 if name in self.definitions and name not in seen:
                     seen.add(name)
                     if name not in self._functions:
@@ -156,10 +165,6 @@ class DeviceReader(Walker):
         threads = split_tokens(tokens[opener + 1 : find_closer(tokens, opener)], ",")[0]
         expression = self.expressions.parse_expression(" ".join(threads) or "0")
         return self.expressions.evaluate(expression).value.constant
-
-    def _is_exported(self, name: str) -> bool:
-        symbol = self.memory.names.get(name)
-        return isinstance(symbol, Symbol) and symbol.defined
 
 
 def _find_start(node: Node) -> int:

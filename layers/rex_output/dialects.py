@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from layers.evidence.offload import Call, DataCall, Dialect, Event, Launch
 
 INIT, FINI = "rex_offload_init", "rex_offload_fini"
+RUNTIME_PREFIXES = ("__kmpc_", "__tgt_", "rex_", "XOMP_")  # With those of the helper files.
 
 LEGACY = Dialect(
     "legacy",
@@ -32,7 +33,7 @@ DIALECTS = {dialect.name: dialect for dialect in (LEGACY, MARCH, CURRENT)}
 
 
 def recognise_files(events: Sequence[Event]) -> Dialect:
-    """Go by the files alone, as for output whose compiler is not at hand."""
+    """Tell the dialect by the files alone, as for output whose compiler is not at hand."""
     launches = [event for event in events if isinstance(event, Launch)]
     called = {event.name for event in events if isinstance(event, Call)}
     if any(launch.packet for launch in launches):
@@ -46,7 +47,7 @@ def recognise_files(events: Sequence[Event]) -> Dialect:
 
 
 def recognise_compiler(events: Sequence[Event], helper_header: str | None) -> Dialect:
-    """Go by what a fault can't change: the launch call, and what the runtime header declares.
+    """Tell the dialect by what a fault can't change: the launch call and the runtime's header.
 
     Otherwise a compiler that forgot `rex_offload_init` would pass as one that never had it.
     """

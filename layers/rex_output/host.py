@@ -30,11 +30,11 @@ from layers.programs.c_text import CText
 from layers.programs.flow.expressions import Lvalue, Typed
 from layers.programs.flow.memory import UNSET, Memory, Symbol
 from layers.programs.flow.statements import Walker
+from layers.rex_output.dialects import RUNTIME_PREFIXES
 from layers.rex_output.structs import ENTRY, PACKET, RUNTIME_TYPES
 
 _ELEMENT_BYTES = 8
 
-_RUNTIME_PREFIXES = ("__tgt_", "__kmpc_", "rex_", "XOMP_")
 _RUNTIME_CALL = re.compile(r"(?:rex_(?:direct_)?)?__tgt_target(?:_(kernel|teams|data_\w+))?")
 _EXTREMES = {"rex_min": "<", "rex_lower_address": "<", "rex_max": ">", "rex_higher_address": ">"}
 # Helpers that stand for a routine of OpenMP, or for their only argument.
@@ -52,10 +52,10 @@ class Outlining(NamedTuple):
 
 
 class HostReader(Walker):
-    harmless_prefixes = _RUNTIME_PREFIXES
+    harmless_prefixes = RUNTIME_PREFIXES
 
     def __init__(self, text: CText, callers: HostReader | None = None):
-        """`callers` has read the file that hands this one's functions to the runtime."""
+        """Start on a file, whose functions the file that `callers` read may hand to the runtime."""
         self._outlinings: dict[str, Outlining] = dict(callers._outlinings) if callers else {}
         self.wrong_widths: list[Width] = []
         super().__init__(text, Memory(RUNTIME_TYPES, callers.memory if callers else None))
@@ -134,7 +134,7 @@ class HostReader(Walker):
                 self.events.append(Call(name=name, arguments=(*values,), **self.context(node)))
                 self.memory.write(target, (), self._pack(values[1]))
                 return values[0]
-        if name.startswith(_RUNTIME_PREFIXES):
+        if name.startswith(RUNTIME_PREFIXES):
             self._note_outlining(name, values)
         elif name.startswith("OUT__"):
             self._note_outlining(name, [Value("missing", name=name)])

@@ -10,7 +10,7 @@ from layers.compilers.clang import offload
 from layers.config import load_config
 from layers.workspace import open_workspace
 from lowering_tests.invariants import apply_invariants
-from lowering_tests.original import Original
+from lowering_tests.source_file import SourceFile
 from support import ROOT
 
 WAVES = ROOT / "tests" / "lowering" / "files" / "waves.c"
@@ -29,7 +29,7 @@ def compile_program(name, path):
     with open_workspace() as workspace:
         clang = open_compiler(f"clang:{name}", load_config(None, (path,)), workspace)
         program = Program(path.name, path, LANGUAGE_BY_SUFFIX[path.suffix])
-        original, text = Original(clang.read_source(program)), offload.emit_ir(clang, program)
+        original, text = SourceFile(clang.read_source(program)), offload.emit_ir(clang, program)
 
     def judge(pattern="^", replacement=""):
         edited, count = re.subn(pattern, replacement, text)

@@ -1,5 +1,6 @@
 """Faults in what refc writes for plain programs: clauses, private copies and atomic updates."""
 
+import functools
 import re
 
 import pytest
@@ -11,7 +12,8 @@ from layers.config import load_config
 from layers.rex_output import read_generated_files
 from layers.workspace import open_workspace
 from lowering_tests.invariants import apply_invariants
-from lowering_tests.original import Original
+from lowering_tests.source_file import SourceFile
+from support import write_files
 
 SOURCES = {
     "parallel": """void f(int n, int *a) {
@@ -70,6 +72,13 @@ SOURCES = {
   }
   return sum;
 }""",
+    "league": """int f(int n) {
+  int sum = 0;
+#pragma omp target teams reduction(+ : sum)
+#pragma omp distribute parallel for reduction(+ : sum)
+  for (int i = 0; i < n; i++) sum += i;
+  return sum;
+}""",
     "loops": """void f(int n, int *a) {
   int sum = 0;
 #pragma omp taskloop if(n > 2) final(n > 9) reduction(+ : sum)
@@ -98,6 +107,8 @@ SOURCES = {
 #pragma omp critical
     total += seen;
 #pragma omp flush
+#pragma omp critical
+    total++;
     top = n;
   }
 }""",
@@ -160,6 +171,7 @@ MISREADINGS = [
     ("if-changed", "device", "n > 5 && a[0]", "!(n > 5 && a[0])"),
     ("schedule-changed", "device", "static, 37", "static"),
     ("call-missing", "device", "#pragma omp critical", ""),
+    ("barrier-missing", "device", "static, 37)", "static, 37) nowait"),
     ("depend-changed", "device", "depend(in : n)", ""),
     ("reduction-unlocked", "kernel", "reduction(+ : sum)", "map(sum)"),
     ("atomic-lost", "kernel", "#pragma omp atomic", ""),
@@ -171,6 +183,8 @@ MISREADINGS_OF_STORES = [
     ("result-lost", "copies", "lastprivate(last)", "private(last)"),
     ("result-lost", "copies", "reduction(+ : sum)", "private(sum)"),
     ("reduction-shared", "loops", "reduction(+ : sum)", "shared(sum)"),
+    ("exclusion-lost", "exclusion", "omp critical", "omp critical(other)"),
+    ("reduction-shared", "league", "for reduction(+ : sum)", "for"),
     ("reduction-operator", "copies", "reduction(+", "reduction(*"),
 ]
 # The specification allows a compiler to read these so.
@@ -201,6 +215,9 @@ EDITS = [
     ("call-missing", "loops", r".*__kmpc_(end_)?taskgroup\(&.*", ""),
     ("if-changed", "offload", r"\(n > 1\) &&", "(n > 1) ||"),
     ("reduction-unlocked", "kernel", r"rex_reduce\(.*", "if (!threadIdx.x) *_dev_sum += sum__1;"),
+    ("call-order", "exclusion", r"(?s)(__kmpc_flush.*?;)(.*)(__top_\d+ = \(\*n)", r"\2\1\3"),
+    ("kernel-mode-missing", "offload", r"__device__ char OUT", r"static \g<0>"),
+    ("kernel-mode-missing", "offload", r"__device__ char OUT", "char OUT"),
     ("order-weakened", "copies", "__ATOMIC_SEQ_CST", "__ATOMIC_RELAXED"),
     ("kernel-mode-missing", "offload", r".*_exec_mode.*", ""),
     (None, "offload", r"__builtin_memcpy.*&q,.*", "q__rex_value = *(float *)&q;"),
@@ -209,26 +226,46 @@ EDITS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def workspace():
+    with open_workspace() as workspace:
+        yield workspace
+
+
+@pytest.fixture(scope="module")
+def prepare(tmp_path_factory, workspace):
+    """Open each compiler once, and read each source once."""
+    folder = tmp_path_factory.mktemp("written")
+
+    @functools.cache
+    def find_compiler(name):
+        return open_compiler(name, load_config(None, (folder,)), workspace)
+
+    @functools.cache
+    def prepare(compiler_name, name):
+        compiler, path = find_compiler(compiler_name), folder / name / "f.c"
+        write_files(folder, {f"{name}/f.c": SOURCES[name] + "\n"})
+        return compiler, SourceFile(compiler.read_source(Program("f.c", path)))
+
+    return prepare
+
+
 @pytest.fixture
-def judge(tmp_path):
+def judge(tmp_path, prepare):
     """Judge what a compiler makes of one text, or an edit of its files, against another text."""
 
     def judge(compiler_name, name, old="", new="", edit=None):
-        written, read = tmp_path / "written" / "f.c", tmp_path / "read" / "f.c"
         assert old in SOURCES[name]
-        for path, text in ((written, SOURCES[name]), (read, SOURCES[name].replace(old, new, 1))):
-            path.parent.mkdir()
-            path.write_text(text + "\n")
-        with open_workspace() as workspace:
-            compiler = open_compiler(compiler_name, load_config(None, (written,)), workspace)
-            original = Original(compiler.read_source(Program("f.c", written)))
-            if edit:
-                generated = compiler.translate(Program("f.c", read))
-                files = {file: re.sub(*edit, text) for file, text in generated.files.items()}
-                assert files != generated.files
-                model = read_generated_files(replace(generated, files=files))
-            else:
-                model = compiler.model_offload(Program("f.c", read))
+        compiler, original = prepare(compiler_name, name)
+        program = Program("f.c", tmp_path / "f.c")
+        program.path.write_text(SOURCES[name].replace(old, new, 1) + "\n")
+        if edit:
+            generated = compiler.translate(program)
+            files = {file: re.sub(*edit, text) for file, text in generated.files.items()}
+            assert files != generated.files
+            model = read_generated_files(replace(generated, files=files))
+        else:
+            model = compiler.model_offload(program)
         review = apply_invariants(model, original)
         assert review.checked
         return {finding.code.removeprefix("lowering.") for finding in review.findings}, review.notes

@@ -6,12 +6,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from layers.errors import NoEvidence, UsageError
-from layers.evidence.offload import Call, Function, OffloadModel, Store
+from layers.evidence.offload import Call, Event, Function, OffloadModel, Store
 from layers.openmp.constructs import Construct
-from layers.programs.c_text import (
-    CText,
-    parse_source,
-)
+from layers.programs.c_text import CText, parse_source
 from layers.programs.fortran import is_fixed_form
 from layers.programs.model import read_model
 from layers.programs.preprocessing import Source
@@ -22,9 +19,7 @@ from lowering_tests.source_walk import Boundary, SourceWalker
 DATA_DIRECTIVES = ("target data", "target enter data", "target exit data", "target update")
 
 
-class Original:
-    """One source file."""
-
+class SourceFile:
     def __init__(self, source: Source, *, has_siblings: bool = False):
         """With `has_siblings`, its program has other files."""
         self.source = source
@@ -65,9 +60,11 @@ class Original:
         fixed_form = is_fixed_form(self.source.path.suffix, self.source.flags)
         return read_procedures(self.source.segments, fixed_form=fixed_form)
 
-    def list_stores(self, function: str) -> list[Store]:
-        events = self.functions[function].events if function in self.functions else ()
-        return [event for event in events if isinstance(event, Store)]
+    def list_events(self, function: str | None) -> tuple[Event, ...]:
+        return self.functions[function].events if function in self.functions else ()
+
+    def list_stores(self, function: str | None) -> list[Store]:
+        return [event for event in self.list_events(function) if isinstance(event, Store)]
 
     def may_be_omitted(self, region: Region, model: OffloadModel) -> bool:
         """Whether the compiler may have found that a construct can never run."""

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from layers.evidence.offload import DataCall, Launch, OffloadModel
-from lowering_tests.flow import Timelines
 from lowering_tests.formulas import find_variable
-from lowering_tests.original import Original
 from lowering_tests.regions import Region
+from lowering_tests.source_file import SourceFile
+from lowering_tests.timelines import Timelines
 
 ACTIONS = {
     "target data": ("begin", "end"),
@@ -20,8 +20,10 @@ ACTIONS = {
 }
 
 
-class Matching:
-    def __init__(self, model: OffloadModel, timelines: Timelines, original: Original):
+class OffloadPairs:
+    """Which id, launch and data call was made for each offload construct."""
+
+    def __init__(self, model: OffloadModel, timelines: Timelines, original: SourceFile):
         self._model, self._timelines, self._original = model, timelines, original
         self.regions: dict[str, Region] = {}  # By the id that was made for each.
         self.launches: list[tuple[Region, Launch]] = []  # By where each stands, not by its id.

@@ -34,7 +34,7 @@ class Layout(NamedTuple):
     offsets: list[int]  # Where in `code` each directive stands.
 
 
-class Difference(NamedTuple):
+class Mismatch(NamedTuple):
     position: int  # Among the expected directives; their count if all are there.
     expected: str
     found: str
@@ -42,7 +42,7 @@ class Difference(NamedTuple):
 
 class Alignment(NamedTuple):
     pairs: dict[int, range]  # For each expected directive, those found for it.
-    difference: Difference | None  # The first, which ends the pairs.
+    difference: Mismatch | None  # The first, which ends the pairs.
 
 
 def squeeze(text: str) -> str:
@@ -82,7 +82,7 @@ def preprocess_instead(text: str, program: Program, context: Context) -> Source:
 
 
 def is_in_header(file: str, source: Source, program: Program) -> bool:
-    """A `#line` directive may name the program itself, or a file that doesn't exist."""
+    """Whether it is a real header, and not only a name that a `#line` directive gives."""
     return file in source.includes and file != str(program.path) and Path(file).exists()
 
 
@@ -90,11 +90,13 @@ def align(
     expected: Sequence[Directive],
     found: Sequence[Directive],
     optional: Container[int] = (),
+    *,
     merged: bool = False,
 ) -> Alignment:
-    """Either side may have split a compound directive. `optional` ones need not be found.
+    """Pair the directives in order, though either side may have split a compound one.
 
-    If the expected lists are `merged`, they name once what the found ones may repeat.
+    The `optional` ones need not be found. If the expected lists are `merged`, they name once what
+    the found ones may repeat.
     """
     pairs: dict[int, range] = {}
     index = position = 0
@@ -105,7 +107,7 @@ def align(
         whole = join_parts(left)
         if len(left) > 1:  # A clause that several parts take may stand on each.
             whole = replace(whole, clauses=tuple(dict.fromkeys(whole.clauses)))
-        if right and _is_same(whole, right, merged):
+        if right and _is_same(whole, right, merged=merged):
             if len(left) == 1:
                 pairs[index] = range(position, position + len(right))
             index, position = index + len(left), position + len(right)
@@ -113,13 +115,13 @@ def align(
             index += 1
         else:
             shown = print_directive(join_parts(right)) if right else "nothing"
-            return Alignment(pairs, Difference(index, print_directive(whole), shown))
+            return Alignment(pairs, Mismatch(index, print_directive(whole), shown))
     if position < len(found):
-        return Alignment(pairs, Difference(index, "nothing", print_directive(found[position])))
+        return Alignment(pairs, Mismatch(index, "nothing", print_directive(found[position])))
     return Alignment(pairs, None)
 
 
-def _is_same(whole: Directive, parts: Sequence[Directive], merged: bool) -> bool:
+def _is_same(whole: Directive, parts: Sequence[Directive], *, merged: bool) -> bool:
     if not compare_directives(whole, parts):
         return True
     return merged and not compare_directives(join_parts(parts), [whole])

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from layers.evidence.offload import Call, Event, Guard, Jump, OffloadModel
+from lowering_tests.runtime_calls import is_call
 
 _HOST_RUNTIME_PREFIXES = ("__kmpc_", "XOMP_")
 
@@ -23,7 +25,9 @@ def build_timelines(model: OffloadModel) -> Timelines:
         placed.add(name)
         for event in model.functions[name].events:
             yield event
-            for inner in (*event.references, event.name) if isinstance(event, Call) else ():
+            if not isinstance(event, Call):
+                continue
+            for inner in (*event.references, event.name):
                 if inner in outlined and inner not in placed:
                     yield from expand(inner)
 
@@ -39,6 +43,21 @@ def find_timeline(timelines: Timelines, event: Event) -> list[Event]:
 def find_index(events: Sequence[Event], event: Event) -> int:
     """Find it by identity, since two events of one line may be equal."""
     return next(index for index, other in enumerate(events) if other is event)
+
+
+def list_calls_since(events: Sequence[Event], event: Event, *bounds: str) -> list[Call]:
+    """Return the calls before an event, nearest first, back to the last one named in `bounds`."""
+    return _take_calls(reversed(events[: find_index(events, event)]), bounds)
+
+
+def list_calls_until(events: Sequence[Event], event: Event, *bounds: str) -> list[Call]:
+    """Return the calls after an event, up to the next one named in `bounds`."""
+    return _take_calls(events[find_index(events, event) + 1 :], bounds)
+
+
+def _take_calls(events: Iterable[Event], bounds: Sequence[str]) -> list[Call]:
+    calls = (event for event in events if isinstance(event, Call))
+    return list(takewhile(lambda call: not is_call(call, *bounds), calls))
 
 
 def run_together(first: Sequence[Guard], second: Sequence[Guard]) -> bool:
