@@ -8,9 +8,9 @@ exist, or refuses a section that overlaps a mapped one.
 from __future__ import annotations
 
 from layers.evidence.offload import Argument, DataCall, Launch, MapBits
-from layers.evidence.values import Value, combine, sample
+from layers.evidence.values import ZERO, Value, combine
 from lowering_tests.needs import Need
-from lowering_tests.regions import Item, Region
+from lowering_tests.regions import Region, Storage
 from lowering_tests.review import Review
 from lowering_tests.source_file import SourceFile
 
@@ -44,7 +44,7 @@ def _is_present(original: SourceFile, region: Region, need: Need, size: Value) -
         data = original.regions[outer]
         sections = [i for i in data.items if i.listed.tokens[:2] == (need.variable, "[")]
         if data.name == "target data" and len(sections) == 1 and not data.conditions:
-            return _covers(sections[0], pointer, size)
+            return _covers(sections[0].storage, pointer, size)
     maps_storage = any(item.storage.kind not in _SCALARS for item in region.items) or any(
         storage.kind not in (*_SCALARS, "pointer") for storage in region.variables.values()
     )
@@ -53,12 +53,12 @@ def _is_present(original: SourceFile, region: Region, need: Need, size: Value) -
     return None if may_be_mapped else False
 
 
-def _covers(section: Item, pointer: Value, size: Value) -> bool | None:
-    distance = combine("-", pointer, section.storage.begin).resolve()
-    spare = combine("-", combine("-", section.storage.size, size).resolve(), distance)
-    # A number that is the same in every trial is one that no run can change.
-    margins = [set(sample(value)) for value in (distance, spare)]
-    known = [numbers.pop() for numbers in margins if len(numbers) == 1]
-    if any(margin < 0 for margin in known):
+def _covers(section: Storage, pointer: Value, size: Value) -> bool | None:
+    if not section.base or section.base.resolve() != pointer.resolve():
+        return None  # The pointer has moved since the section was mapped.
+    base = section.base
+    start = section.begin.substitute(lambda part: ZERO if part == base else None).constant
+    if start is not None and start > 0:
         return False
-    return True if len(known) == len(margins) else None
+    spare = combine("-", section.size, size).constant
+    return None if start is None or spare is None else start + spare >= 0

@@ -116,3 +116,10 @@ def test_a_rex_that_drops_pragmas_gets_one_diagnosis(tmp_path, command):
     ran = run_layers(*command.split(), cwd=tmp_path, report=False)
     assert ran.status == 3
     assert (ran.out + ran.err).count("drops every OpenMP pragma") == 1
+
+
+def test_a_pointer_s_length_is_unchecked_if_its_section_s_is_known_only_at_run_time(tmp_path):
+    edit = ("target_pointer_short", "*.c", "p[0:1]", "p[0:getchar() == 10 ? 8 : 0]")
+    recordings = copy_with_edit(tmp_path, RECORDED, *edit)
+    [case] = replay(tmp_path, recordings, "lowering", edit[:1]).values()
+    assert any("an unlisted pointer with a length" in note for note in case["notes"])
