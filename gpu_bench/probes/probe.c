@@ -2,7 +2,7 @@
  * that were loaded, each kernel's requested geometry, and when the device was initialised relative
  * to the program's own clock reads. It costs two clock reads for each call into libomptarget.
  *
- * A process appends one line of JSON (`Probe` in runner/record.py) to $LAYERS_PROBE_FILE. */
+ * A process appends one line of JSON (`ProbeRecord` in runner/record.py) to $LAYERS_PROBE_FILE. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <link.h>

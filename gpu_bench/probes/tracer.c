@@ -1,7 +1,7 @@
 /* The CUDA driver loads this through CUDA_INJECTION64_PATH. It sums the time of each kernel and of
  * all copies by CUPTI's activity records, and notes each kernel's real grid and resources.
  *
- * A process appends one line of JSON (`Trace` in runner/record.py) to $LAYERS_TRACE_FILE. */
+ * A process appends one line of JSON (`TraceRecord` in runner/record.py) to $LAYERS_TRACE_FILE. */
 #include <cupti.h>
 #include <dlfcn.h>
 #include <pthread.h>
