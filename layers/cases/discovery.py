@@ -42,12 +42,15 @@ class CaseFinder:
         self._shipped = {f"{registry.find_shipped_cases(name)}{os.sep}": name for name in layers}
 
     def find(self, paths: Iterable[Path]) -> list[Case]:
-        """Find the cases under `paths`, each once. A file that is named must be a case."""
+        """Find the cases under `paths`, each once. Each path must give at least one."""
         cases: dict[str, Case] = {}
+        barren: list[Path] = []
         for given in paths:
             path = Path(os.path.abspath(given))  # noqa: PTH100 (`resolve` would follow links)
             if path.is_dir():
                 found = [case for file in self._walk(path) for case in self._read_listed(file)]
+                if not found:
+                    barren.append(given)
                 for suite in self._config.suites:
                     bases = suite.list_bases(self._config.root)
                     if all(base.is_relative_to(path) for base in bases):
@@ -58,6 +61,8 @@ class CaseFinder:
                 kinds = f"a program, a .txt file with directives, or a {BENCHMARK_FILE}"
                 raise UsageError(f"this is no case: give {kinds}", given)
             cases.update((case.id, case) for case in found)
+        if barren and cases:  # With no case at all, the run itself says so.
+            raise UsageError("this folder has no case", barren[0])
         return list(cases.values())
 
     def find_suites(self) -> list[Case]:

@@ -22,7 +22,7 @@ from layers.results import INTERNAL_ERROR, Finding, Verdict
 _MACHINE_FAULT = re.compile(
     r'(?m)^[^"\n]*(?:"[^"\n]*"[^"\n]*)*(?:No space left on device|Disk quota exceeded'
     r"|Too many open files|Read-only file system|Input/output error|Stale file handle"
-    r"|(?i:writ|creat|exec).*Permission denied|fork: Cannot allocate memory"
+    r"|(?i:writ|creat|exec).*Permission denied|Cannot allocate memory"
     r"|error while loading shared libraries|fork: (?:retry: )?Resource temporarily).*"
 )
 _COMPLAINT_BYTES = 20_000

@@ -42,7 +42,8 @@ class KnownFailures:
         if not _can_be_known(verdict):
             return result
         entries = self._find(layer, case_id)
-        matches = [[e for e in entries if _matches(e, finding)] for finding in verdict.findings]
+        roomy = [entry for entry in entries if not _is_exceeded(entry, verdict.findings)]
+        matches = [[e for e in roomy if _matches(e, finding)] for finding in verdict.findings]
         if matches and all(matches):
             result.outcome = Outcome.XFAILED
             reasons = dict.fromkeys(entry.reason for found in matches for entry in found)
@@ -62,7 +63,8 @@ class KnownFailures:
             return
         entries = self._find(layer, case_id)
         for entry in list(entries):
-            if not entry.flaky and not any(_matches(entry, f) for f in verdict.findings):
+            is_stale = not entry.flaky and not _count_matches(entry, verdict.findings)
+            if is_stale or _is_exceeded(entry, verdict.findings):
                 entries.remove(entry)
                 own = replace(entry, compiler=self._name, versions=None)
                 self._removed.append(own)
@@ -70,7 +72,8 @@ class KnownFailures:
                     self._added.append(replace(own, fixed=True))
         for finding in verdict.findings:
             if not any(_matches(entry, finding) for entry in entries):
-                entries.append(_record(self._name, layer, case_id, finding))
+                entry = _record(self._name, layer, case_id, finding)
+                entries.append(replace(entry, count=_count_matches(entry, verdict.findings)))
                 self._added.append(entries[-1])
 
     def save(self) -> list[str]:
@@ -115,6 +118,16 @@ def _index(entries: Iterable[KnownFailure]) -> _Index:
 
 def _can_be_known(verdict: Verdict) -> bool:
     return not verdict.unsupported and not any(f.code in OWN_FAULTS for f in verdict.findings)
+
+
+def _count_matches(entry: KnownFailure, findings: Iterable[Finding]) -> int:
+    return sum(_matches(entry, finding) for finding in findings)
+
+
+def _is_exceeded(entry: KnownFailure, findings: Iterable[Finding]) -> bool:
+    """Whether its fault now shows in more places than were accepted."""
+    is_limited = entry.count is not None and not entry.flaky
+    return is_limited and _count_matches(entry, findings) > (entry.count or 0)
 
 
 def _matches(entry: KnownFailure, finding: Finding) -> bool:

@@ -43,6 +43,7 @@ class KnownFailure(Struct, frozen=True, forbid_unknown_fields=True, omit_default
     clause: str | None = None  # Several are parted by commas.
     cause: str | None = None
     expected: str | None = None
+    count: Annotated[int, Meta(ge=1)] | None = None  # How many findings it may stand for.
 
     @property
     def subject(self) -> tuple[str | None, ...]:

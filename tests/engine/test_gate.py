@@ -87,6 +87,27 @@ def test_a_known_failure_does_not_hide_the_same_fault_in_another_variable(tmp_pa
     assert outcomes == ["xfailed", "failed"]
 
 
+def test_a_known_failure_does_not_hide_the_same_fault_in_a_further_place(tmp_path):
+    def judge(count):
+        return Verdict(tuple(Finding("lowering.lost", "", line=n + 1) for n in range(count)))
+
+    def accept(count):
+        known = KnownFailures(tmp_path, "cc", "cc")
+        known.accept("lowering", "x.c", judge(count))
+        known.save()
+        saved = KnownFailures(tmp_path, "cc", "cc")
+        return [saved.resolve("lowering", "x.c", tmp_path, judge(n)).outcome for n in (1, 2, 3)]
+
+    assert accept(1) == ["xfailed", "failed", "failed"]
+    assert accept(2) == ["xfailed", "xfailed", "failed"]
+
+
+def test_a_named_folder_without_a_case_is_not_skipped(tmp_path):
+    write_files(tmp_path, {"x.c": PROGRAM, "empty/notes.md": ""})
+    ran = run_layers("run", "x.c", "empty", "--only", "parser", cwd=tmp_path)
+    assert (ran.status, "empty: this folder has no case" in ran.err) == (2, True)
+
+
 def test_accepting_a_pass_cancels_a_ranged_entry_for_that_release_only(tmp_path):
     def resolve(release):
         known = KnownFailures(tmp_path, release, release)
