@@ -1,7 +1,7 @@
 """Find a statement that an unparser changed in one thing, or dropped.
 
-That thing is an operator, a literal, a type, `static`, or how operators are grouped. Unparsers
-respell freely, but none of their respellings has this form: the statement computes something else.
+That thing is an operator, a literal, a type, a variable, `static`, or how operators are grouped.
+Unparsers respell freely, but no respelling has this form: the statement computes something else.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ _FAMILIES = (
 )
 _EFFECTS = {"(", "[", ".", "->", "=", "+=", "-=", "*=", "/=", "++", "--"}  # After a first name.
 _CHAINS = ("+", "*", "&&", "||", "&", "|", "^")
-_NO_CALLS = ("if", "for", "while", "switch", "return", "sizeof", "static_assert", "void", "int")
+_KEYWORDS = ("if", "for", "while", "switch", "return", "sizeof", "static_assert", "void", "int")
 _MAY_BE_CAST = re.compile(r"\( \w+ \) [-+*&]")
 _FLOAT_PRECISION = 1e-7
 _ROUNDING = 1e-5  # C++ streams print six digits unless they are told otherwise.
@@ -76,8 +76,7 @@ def find_sure_edit(source: Source, unparsed: Source) -> tuple[Piece, Piece | Non
 def _has_effect(piece: Piece) -> bool:
     """Whether it is a call or an assignment, and so no declaration."""
     name, *rest = piece.tokens
-    is_own = name.isidentifier() and not name.startswith("_") and name not in _NO_CALLS
-    return is_own and bool(rest) and rest[0] in _EFFECTS
+    return _is_own_name(name) and bool(rest) and rest[0] in _EFFECTS
 
 
 def _count_name(piece: Piece, pieces: list[Piece]) -> int:
@@ -144,7 +143,27 @@ def _split(source: Source) -> Iterator[Piece]:
                     tokens = []
 
 
+def _exchanges_variables(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether they differ only in names that a subscript, a member or an assignment follows.
+
+    An unparser may put another name for a type or a constant, but these are variables.
+    """
+    if len(old) != len(new) or old == new:
+        return False
+    words = zip(old, new, (*old[1:], ""), strict=True)
+    return all(
+        before == after or (following in _EFFECTS and _is_own_name(before) and _is_own_name(after))
+        for before, after, following in words
+    )
+
+
+def _is_own_name(token: str) -> bool:
+    return token.isidentifier() and not token.startswith("_") and token not in _KEYWORDS
+
+
 def _changes_meaning(old: Sequence[str], new: Sequence[str]) -> bool:
+    if _exchanges_variables(old, new):
+        return True
     opcodes = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     edits = [(old[i:j], new[k:m]) for tag, i, j, k, m in opcodes if tag != "equal"]
     match edits:

@@ -28,7 +28,7 @@ from lowering_tests.leaves import (
     may_add_calls,
 )
 from lowering_tests.private_copies import check_private_copies, check_task_reductions
-from lowering_tests.reach import explain_reach
+from lowering_tests.reach import explain_place, explain_reach
 from lowering_tests.regions import Region
 from lowering_tests.review import Review
 from lowering_tests.runtime_calls import (
@@ -47,6 +47,7 @@ from lowering_tests.tasks import check_task
 from lowering_tests.timelines import find_index
 
 _TASKS_AND_TEAMS = OUTLINING - {"parallel", "target"}
+_STANDALONE = {"flush": "flush", "taskwait": "omp_taskwait", "barrier": "barrier"}
 _NEED_LOWERING = {*NEEDED_CALLS, *OPENERS, *OUTLINING, "do", "atomic", "barrier"}
 
 
@@ -111,6 +112,8 @@ class _Frame:
             self._check_worksharing()
             self._check_taskwaits()
             self._check_filters()
+            if not review.has_reported("barrier-"):
+                self._check_places()
             regions = [self._original.regions[leaf.construct] for leaf in self._leaves]
             check_exclusion(review, regions, self._function.events, self._stores)
         self._check_distribution()
@@ -275,6 +278,21 @@ class _Frame:
                     host_clauses.check_filter(self._review, region, calls[index])
             elif "filter" in region.operands:
                 self._review.leave_undecided("a filter among other calls", leaf.place)
+
+    def _check_places(self) -> None:
+        """Check where the calls of standalone directives stand, if they pair off in order."""
+        review, events = self._review, self._function.events
+        for name, runtime_name in _STANDALONE.items():
+            regions = self._list_regions(name)
+            calls = [call for call in self._calls if is_call(call, runtime_name)]
+            if len(calls) != len(regions):
+                continue
+            for region, call in zip(regions, calls, strict=True):
+                review.count()
+                moved = explain_place(region, call, events, self._stores)
+                if problem := moved or explain_reach(self._original, region.construct, call):
+                    with review.about(region.construct):
+                        review.report("call-order", f"the call of {region} {problem}", call.place)
 
     def _check_taskwaits(self) -> None:
         """Judge the dependences of each `taskwait`, which may also wait for all tasks."""

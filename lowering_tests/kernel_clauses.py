@@ -118,19 +118,24 @@ def _judge_condition(wanted: Value, values: set[Value]) -> bool | None:
     if not (names := set(wanted.list_variables())):
         return None
     related = [value for value in values if not names.isdisjoint(value.list_variables())]
-    for value in related:
-        # A choice between one thread and several shows which way round the condition is taken.
-        if value.op == "?:" and ONE in value.operands[1:] and ZERO not in value.operands[1:]:
-            is_serial = value.operands[0] if value.operands[1] == ONE else negate(value.operands[0])
-            if have_same_values(negate(is_serial), negate(negate(wanted))):
-                return True
-            if have_same_values(negate(is_serial), negate(wanted)):
-                return False
+    choices = list(filter(None, map(_find_team_condition, related)))
+    if any(have_same_values(negate(choice), negate(wanted)) for choice in choices):
+        return True
+    if any(have_same_values(negate(choice), negate(negate(wanted))) for choice in choices):
+        return False
     if any(_obscures(value, names) for value in related if value.op in _COMPARISONS):
         return None
     tests = (test for test in _split_condition(wanted) if test.list_variables())
     is_tested = all(any(_tests(value, test) for value in related) for test in tests)
     return None if is_tested else False
+
+
+def _find_team_condition(value: Value) -> Value | None:
+    """Return when a choice between one thread and several takes several, if it is such a one."""
+    if value.op != "?:" or ONE not in value.operands[1:] or ZERO in value.operands[1:]:
+        return None
+    test, if_true, _ = value.operands
+    return negate(test) if if_true == ONE else test
 
 
 def _split_condition(condition: Value) -> Iterator[Value]:

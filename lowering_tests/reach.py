@@ -1,12 +1,18 @@
-"""Whether a call is made in the branches and loops that its construct stands in, and no others."""
+"""Whether a call stands where its construct does: in its branches, and between the same stores."""
 
 from __future__ import annotations
 
-from layers.evidence.offload import Event, Guard
+from collections import defaultdict
+from collections.abc import Sequence
+
+from layers.evidence.offload import Event, Guard, Store
 from layers.evidence.values import sample
 from layers.openmp.constructs import Construct
 from layers.rex_output.dialects import RUNTIME_PREFIXES
+from lowering_tests.accesses import Root, find_root
+from lowering_tests.regions import Region
 from lowering_tests.source_file import SourceFile
+from lowering_tests.timelines import find_index
 
 _QUESTIONS = (*RUNTIME_PREFIXES, "omp_")
 _GUARDING_CLAUSES = ("if", "device")
@@ -31,6 +37,31 @@ def explain_reach(original: SourceFile, construct: Construct, event: Event) -> s
         return None
     if sum(not _is_routine(g) for g in event.guards) > sum(not _is_routine(g) for g in written):
         return "is in a branch or a loop that the source doesn't have"
+    return None
+
+
+def explain_place(
+    region: Region, call: Event, code: Sequence[Event], stores: Sequence[Store]
+) -> str | None:
+    """Say which store has changed sides with the call of a directive such as `flush`, if one has.
+
+    `code` is the generated function, and `stores` are that function's in the source. A variable
+    serves as a landmark if both have as many stores to it.
+    """
+    scope, line, position = region.scope, region.construct.line, find_index(code, call)
+    written: dict[Root | None, list[bool]] = defaultdict(list)
+    made: dict[Root | None, list[bool]] = defaultdict(list)
+    if any(s.place.line == line or s.place.file != region.construct.file for s in stores):
+        return None  # Lines don't tell their order.
+    for store in stores:
+        written[find_root(store.address, scope)].append((store.place.line or 0) < line)
+    for index, event in enumerate(code):
+        if isinstance(event, Store) and not event.local:
+            made[find_root(event.address, scope)].append(index < position)
+    for root, sides in written.items():
+        is_landmark = root and root[0] not in scope.copied and len(made[root]) == len(sides)
+        if root and is_landmark and made[root] != sides:
+            return f"has changed places with a store to '{root[0]}'"
     return None
 
 

@@ -34,6 +34,7 @@ EDITS = {
     "regrouped.c": (FUNCTION, "s/(i + 1)/i + 1/", True),
     "narrowed.c": (f"double k = 1;\n{FUNCTION}", "s/double/float/", True),
     "dropped.c": (FUNCTION + MAIN, "/scale(3/d", True),
+    "renamed.c": (f"int g, h;\nvoid f(void) {{ g = 1; }}\n{FUNCTION}", "s/g =/h =/", True),
     "worded.c": (f'char *mode = "w";\n{FUNCTION}', 's/"w"/"a"/', True),
     "unsure.c": (FUNCTION, "s/a.i. =/a[0] =/", None),
 }

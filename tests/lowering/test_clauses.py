@@ -79,6 +79,20 @@ SOURCES = {
   for (int i = 0; i < n; i++) sum += i;
   return sum;
 }""",
+    "signal": """void f(int *a) {
+  a[0] = 1;
+#pragma omp flush
+  a[1] = 2;
+}""",
+    "either": """void f(int no, int *a) {
+#pragma omp target map(a[0 : 2])
+  {
+#pragma omp parallel if(no)
+    a[0] = 1;
+#pragma omp parallel if(!no)
+    a[1] = 1;
+  }
+}""",
     "loops": """void f(int n, int *a) {
   int sum = 0;
 #pragma omp taskloop if(n > 2) final(n > 9) reduction(+ : sum)
@@ -218,6 +232,8 @@ EDITS = [
     ("call-order", "exclusion", r"(?s)(__kmpc_flush.*?;)(.*)(__top_\d+ = \(\*n)", r"\2\1\3"),
     ("kernel-mode-missing", "offload", r"__device__ char OUT", r"static \g<0>"),
     ("kernel-mode-missing", "offload", r"__device__ char OUT", "char OUT"),
+    ("call-order", "signal", r"__kmpc_flush\(&", r"if (a[2]) \g<0>"),
+    ("call-order", "signal", r"(.*a\[0\] = 1;)\n(.*)", r"\2\n\1"),
     ("order-weakened", "copies", "__ATOMIC_SEQ_CST", "__ATOMIC_RELAXED"),
     ("kernel-mode-missing", "offload", r".*_exec_mode.*", ""),
     (None, "offload", r"__builtin_memcpy.*&q,.*", "q__rex_value = *(float *)&q;"),
