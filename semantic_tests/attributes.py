@@ -102,7 +102,9 @@ def _check_present(review: ConstructReview, expectation: Expectation, leaf: int)
         note = f"how '{name}' reaches the device, which the lowering layer judges"
         review.leave_unchecked(name, note)
     elif variable.is_member and expectation.basis is Basis.IMPLICIT_MAP:
-        _check_member_mapped(review, expectation)
+        _check_member_reached(review, expectation, range(1))
+    elif variable.is_member and expectation.basis is Basis.IMPLICIT_SHARED:
+        _check_member_reached(review, expectation, range(len(review.leaves)))
     elif expectation.required and name not in review.faulty:
         _check_demanded(review, expectation, leaf)
 
@@ -114,15 +116,15 @@ def _leave_unknown(review: ConstructReview, expectation: Expectation) -> None:
         review.note(f"'{name}', because {expectation.reason}")
 
 
-def _check_member_mapped(review: ConstructReview, expectation: Expectation) -> None:
-    """Count a member as checked if it is mapped by itself or with its object."""
+def _check_member_reached(review: ConstructReview, expectation: Expectation, leaves: range) -> None:
+    """Count a member as checked if it is stated by itself, or is reached through `this`."""
     name = expectation.variable.name
     if name == "this" or not review.rules.references.get(expectation.variable):
         return
-    if review.find_stated(name, [0]) or review.find_stated("this", [0]):
+    if review.find_stated(name, leaves) or review.find_stated("this", leaves):
         review.checked.add(name)
     else:
-        review.leave_unchecked(name, f"'{name}', a member whose map the compiler doesn't show")
+        review.leave_unchecked(name, f"'{name}', a member of which the compiler shows nothing")
 
 
 def _check_demanded(review: ConstructReview, expectation: Expectation, leaf: int) -> None:

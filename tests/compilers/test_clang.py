@@ -141,3 +141,10 @@ def test_what_a_region_does_not_capture_is_static_or_a_private_counter(tmp_path,
     facts = open_compiler("clang", load_config(), workspace).analyse(Program("x", tmp_path / "x.c"))
     implied = {fact.name: fact.attribute for fact in facts.constructs[0].implied}
     assert implied == {"i": "private", "g": "shared"}
+
+
+def test_a_shared_member_is_checked_through_this(tmp_path):
+    write_files(tmp_path, {"x.cpp": "struct S { int m; void f() {\n#pragma omp task\nm++; } };\n"})
+    ran = run_layers("run", "x.cpp", "--only", "semantic", "--compiler", "clang", cwd=tmp_path)
+    [case] = ran.layer("semantic")["cases"]
+    assert (case["outcome"], case["checked"], case["unchecked"]) == ("passed", 2, 0)

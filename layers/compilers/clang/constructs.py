@@ -214,6 +214,7 @@ def _describe_statement(node: DumpNode, construct: DumpedDirective, storage: _St
         if node.kind == "CapturedStmt":
             captures = (c for c in node.children[1:] if c.kind == "DeclRefExpr")
             construct.by_reference = [v[2] for c in captures for v in _list_variables(c)]
+            construct.by_reference += ("this" for c in node.children[1:] if c.kind == "CXXThisExpr")
         node = node.children[-1 if node.kind == "AttributedStmt" else 0]
     construct.statement = node.kind, node.line
     used = {variable[1]: variable[2] for variable in _list_variables(node)}
