@@ -32,6 +32,8 @@ def check_fairness(review: Review, original: SourceFile, region: Region, launch:
         _fits(teams, launch.teams, scope),
         _fits(threads, launch.threads, scope),
     )
+    if threads_kept is False and any(_is_read_on_device(region, own) for own in nest[1:]):
+        threads_kept = None
     if False in (teams_kept, threads_kept) and _is_swapped(teams, threads, launch, scope):
         review.report("geometry-swapped", "teams and threads are swapped", launch.place)
         return
@@ -67,6 +69,14 @@ def _list_nest(original: SourceFile, region: Region) -> list[Region]:
             break
         nest.append(inner)
     return nest
+
+
+def _is_read_on_device(target: Region, inner: Region) -> bool:
+    """Whether an inner `num_threads` reads mapped memory, whose value only the device has."""
+    size = inner.sizes.get("num_threads", ONE).resolve(target.scope.variables)
+    mapped = {item.name for item in target.items}
+    mapped |= {name for name, storage in target.variables.items() if not storage.scalar}
+    return not mapped.isdisjoint(size.list_variables())
 
 
 def _list_thread_counts(

@@ -93,6 +93,11 @@ SOURCES = {
     a[1] = 1;
   }
 }""",
+    "mapped": """void f(int *a) {
+#pragma omp target map(a[0 : 2])
+#pragma omp parallel num_threads(a[0])
+  a[1] = 1;
+}""",
     "loops": """void f(int n, int *a) {
   int sum = 0;
 #pragma omp taskloop if(n > 2) final(n > 9) reduction(+ : sum)
@@ -294,7 +299,7 @@ def judge(tmp_path, prepare):
 def test_right_code_passes(judge, compiler, name):
     codes, notes = judge(compiler, name)
     assert not codes
-    assert not notes or (compiler == "refc" and name in ("loops", "device"))
+    assert not notes or (compiler == "refc" and name in ("loops", "device", "mapped"))
 
 
 @pytest.mark.parametrize(("code", "name", "old", "new"), MISREADINGS + MISREADINGS_OF_STORES)
