@@ -29,6 +29,7 @@ from layers.programs.preprocessing import Source
 from layers.results import Finding, Outcome, Verdict
 
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?([^'\n]+)")
+_RUNTIME_NAME = re.compile(r"\bomp_\w+")
 # The names that a runtime adds to OpenMP's own.
 _EXTENSION = re.compile(r"_*(?:kmpc?|tgt|ompc|omp[txd]|llvm_omp|GOMP|GOACC|acc)_\w+")
 
@@ -161,6 +162,8 @@ def _judge_failed_build(lineup: Lineup, failure: CompilerFailure) -> Verdict:
             )
     if not lineup.has_device and (routine := next(filter(DEVICE_ROUTINE.match, missing), None)):
         return Verdict(unsupported=f"it calls {routine}, and the compiler has no offload runtime")
+    if isinstance(failure, BackEndFailure) and (name := _find_lacking_name(lineup, failure)):
+        return Verdict(unsupported=f"it uses {name}, which the back end's runtime doesn't have")
     builds = (*lineup.references, *lineup.others, lineup.serial)
     # An OpenMP routine, or a name that the compiler made up, is the compiler's to supply.
     own = [m for m in missing if not m.startswith("omp_") and _is_named_in(m, lineup.traits)]
@@ -173,6 +176,15 @@ def _judge_failed_build(lineup: Lineup, failure: CompilerFailure) -> Verdict:
         raise failure
     message = f"the generated code doesn't build: {failure}"
     return Verdict((Finding("cpu.build-failed", message, detail=failure.output),))
+
+
+def _find_lacking_name(lineup: Lineup, failure: BackEndFailure) -> str | None:
+    """Find an OpenMP name for whose lack the same back end can't build the original either."""
+    name = _RUNTIME_NAME.search(failure.message)
+    if not (name and lineup.references and lineup.traits.mentions(rf"\b{name[0]}\b")):
+        return None
+    problem = lineup.references[0].make()
+    return name[0] if isinstance(problem, str) and name[0] in problem else None
 
 
 def _is_named_in(symbol: str, traits: Traits) -> bool:

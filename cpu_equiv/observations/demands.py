@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from layers.execution.lines import Line
+from layers.openmp.directives import Clause
 from layers.openmp.entries import Role, Trait
 from layers.openmp.lists import read_list
 from layers.openmp.specification import list_clauses, list_directives
@@ -102,11 +103,15 @@ class Demands:
         directions = {"to", "from"}
         for construct in self._device_directives:
             for clause in construct.directive.clauses:
-                variables = [construct.visible.get(i.name or "") for i in read_list(clause)]
-                is_small = all(v and v.shape in ("scalar", "pointer") for v in variables)
+                is_copied = "firstprivate" in (clause.name, *(clause.tokens or ()))
                 # A private copy may be packed with others, or travel in the arguments.
-                if "firstprivate" in (clause.name, *(clause.tokens or ())) and not is_small:
+                if is_copied and _lists_aggregate(construct, clause):
                     directions.discard("to")
+        for construct in self._on_device:
+            # A variable that the region uses only through private copies need not be mapped.
+            clauses = () if construct.is_target_region else construct.directive.find_all("private")
+            if any(_lists_aggregate(construct, clause) for clause in clauses):
+                directions.discard("to")
         return directions
 
     def has_league(self, *, with_targets: bool) -> bool:
@@ -153,6 +158,11 @@ class Demands:
 
 def _is_in_target(construct: Construct) -> bool:
     return any(c.is_target_region for c in (construct, *construct.list_enclosing()))
+
+
+def _lists_aggregate(construct: Construct, clause: Clause) -> bool:
+    variables = (construct.visible.get(item.name or "") for item in read_list(clause))
+    return not all(variable and variable.shape in ("scalar", "pointer") for variable in variables)
 
 
 def _has_clause(constructs: Iterable[Construct], *names: str) -> bool:

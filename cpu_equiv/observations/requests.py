@@ -21,6 +21,7 @@ from layers.toolchains.native import NativeCompiler
 
 _TEAMS, _DEVICES, _ACCESSES = "teams and schedules", "devices and copies", "kernels' accesses"
 _CONFIRMATIONS = 2
+_ASKS_ABOUT_GRID = r"\bomp_get_(?:num_teams|team_num|num_threads|thread_limit)\b"
 _PLACES = 12  # Enough for `close` and `spread` to differ in any small team.
 _ACCESS_HOOKS = ("-fsanitize-coverage=func,trace-loads,trace-stores", "-fno-sanitize-link-runtime")
 _ACCESS_FAULTS = {
@@ -93,6 +94,9 @@ class Requests:
             self._observation.leave(fact, "no other compiler's build runs rightly under the tracer")
             return
         findings = compare(trace, original)
+        if findings and fact == _DEVICES and self._may_have_parted(trace, original):
+            self._observation.leave(fact, "the kernels that run may depend on a default grid")
+            return
         for _ in range(_CONFIRMATIONS if findings else 0):
             own = self._trace(self._subject.executable, self._subject.compiler)
             fresh, self._demands.lines = self._trace_original(compiler)
@@ -100,6 +104,11 @@ class Requests:
                 self._observation.leave(fact, "they differ from one run to the next")
                 return
         self._observation.record(findings[:1])
+
+    def _may_have_parted(self, trace: Trace, original: Trace) -> bool:
+        """Whether the builds may have taken other branches, on the grids that they chose."""
+        sees_grid = self._subject.lineup.traits.mentions(_ASKS_ABOUT_GRID)
+        return sees_grid and len(trace.kernels) != len(original.kernels)
 
     def _judge_access(self, access: Access) -> None:
         if access.fault == "read-only":

@@ -32,6 +32,8 @@ MAX_OUTPUT = 24 << 20
 
 _LINE_MARKER = re.compile(r'^# (\d+) "((?:\\.|[^"\\\n])*)"([ \d]*)\n', re.M)
 _OUT_OF_MEMORY = re.compile(r"out of memory|memory exhausted|bad_alloc|Cannot allocate memory")
+# Only OpenMP makes it valid to define a function again in such a block.
+_OVERLOADS = re.compile(r"\bbegin[\s_]+declare[\s_]+variant\b")
 
 
 def preprocess(program: Program, tool: Tool, timeout: float) -> Source:
@@ -56,7 +58,7 @@ def preprocess(program: Program, tool: Tool, timeout: float) -> Source:
 
 def require_valid(program: Program, tool: Tool, timeout: float) -> None:
     """Blame the case, and not the compiler, if it is invalid even without its directives."""
-    if program.language == "fortran":
+    if program.language == "fortran" or _OVERLOADS.search(read_text(program.path)):
         return
     plain = [word for word in tool.argv if not word.startswith("-fopenmp")]
     argv = [*plain, "-fsyntax-only", "-w", *program.flags, "-x", program.language]

@@ -224,3 +224,10 @@ def test_a_crash_that_larger_stacks_cure_says_so(tmp_path):
     [case] = ran.layer("cpu")["cases"]
     assert case["outcome"] == "crashed"
     assert any("env = OMP_STACKSIZE=256M" in note for note in case["notes"])
+
+
+def test_a_name_that_the_back_ends_runtime_lacks_is_no_fault_of_the_lowering(tmp_path):
+    program = "int omp_of_the_future(void);\nint main(void) { return omp_of_the_future(); }\n"
+    write_files(tmp_path, {"new.c": program})
+    ran = run_layers("run", "new.c", "--only", "cpu", cwd=tmp_path)
+    assert ran.outcomes("cpu") == {"new.c": "unsupported"}

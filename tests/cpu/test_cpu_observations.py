@@ -121,6 +121,23 @@ ONLY_LOWERED = {
         FILL,
     ),
     "needless_copy_to": (None, "SOURCE: s/from: a/tofrom: a/", f"{TARGET} map(from: a)", FILL),
+    "used_only_as_a_private_copy": (
+        None,
+        "no fault",
+        "@target map(from: b)",
+        "@parallel private(a) num_threads(1)",
+        f"{LOOP} b[i] = a[i] = i;",
+    ),
+    "kernel_that_a_default_decides": (
+        None,
+        "no fault",
+        "extern int omp_get_num_teams(void);",
+        "@target teams distribute map(from: n)",
+        "for (int i = 0; i < 1024; i++) if (!i) n = omp_get_num_teams();",
+        "if (n > 1)",
+        f"{TARGET} map(from: a)",
+        FILL,
+    ),
     "reads_past_the_section": (
         "cpu.stray-access",
         r"SOURCE: s/a\[i\] \+ 1/a[i] + 0 * a[i + 1] + 1/",

@@ -66,3 +66,13 @@ def test_only_what_an_old_omp_h_lacks_is_excused(tmp_path, code, is_valid):
         assert not is_valid
     else:
         assert is_valid
+
+
+def test_a_function_defined_again_as_a_variant_is_valid(tmp_path):
+    plain, case = "void f(void) {}\n", Program("x.c", tmp_path / "x.c")
+    opening = "#pragma omp begin declare variant match(construct={parallel})\n"
+    case.path.write_text(f"{plain}{opening}{plain}#pragma omp end declare variant\n")
+    require_valid(case, find_c_compiler(), 60)
+    case.path.write_text(plain + plain)
+    with pytest.raises(UsageError, match="not valid C"):
+        require_valid(case, find_c_compiler(), 60)

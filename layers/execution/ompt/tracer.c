@@ -32,6 +32,7 @@ static struct member initial_member; /* Of the main thread, outside any region. 
 static unsigned regions, lines;
 static int watches_memory;
 static __thread int in_target __attribute__((tls_model("initial-exec")));
+static __thread int open_constructs __attribute__((tls_model("initial-exec"))); /* For devices. */
 static ompt_get_place_num_t get_place;
 
 static int has_room(void) {
@@ -120,6 +121,7 @@ static void note_chunk(ompt_data_t *parallel, ompt_data_t *task, ompt_dispatch_t
 static void note_target(ompt_target_t kind, ompt_scope_endpoint_t endpoint, int device,
                         ompt_data_t *task, ompt_data_t *target_task, ompt_data_t *target,
                         const void *code) {
+  open_constructs += endpoint == ompt_scope_begin ? 1 : endpoint == ompt_scope_end ? -1 : 0;
   if (kind != ompt_target && kind != ompt_target_nowait) return;
   in_target = endpoint == ompt_scope_begin;
   if (!in_target) return;
@@ -150,10 +152,11 @@ static void note_data(ompt_scope_endpoint_t endpoint, ompt_data_t *target_task, 
     announced.original = source;
   }
   int is_to = operation == ompt_target_data_transfer_to_device;
+  /* No map demands a copy outside a construct, such as the runtime's own as it loads an image. */
   if ((is_to || operation == ompt_target_data_transfer_from_device) && has_room())
     write_line("copy %s %d %zu %d", is_to ? "to" : "from",
                is_to ? destination_device : source_device, size,
-               would_change(source, destination, size));
+               open_constructs && would_change(source, destination, size));
 }
 
 static int initialise(ompt_function_lookup_t look_up, int initial_device, ompt_data_t *tool) {

@@ -47,7 +47,7 @@ class Copy(Struct, frozen=True, order=True):
     direction: str  # `to` or `from`.
     device: int
     size: int
-    changes: bool  # Whether it made its destination any different.
+    changes: bool  # Whether a construct made it, and its destination became any different.
 
 
 class Access(Struct, frozen=True):
