@@ -57,11 +57,22 @@ class Excuses:
             if not (right := witness.probe(run.threads)) or not self._is_right(right):
                 continue
             unified = witness.probe(run.threads, SHARED_MEMORY)
-            if not unified or self._is_right(unified) or not self._fail_alike(run, unified):
+            is_alike = unified and not self._is_right(unified) and self._fail_alike(run, unified)
+            if not (is_alike or self._fails_for_counting_devices(run)):
                 return None
             need = "it needs a device with memory of its own, which the compiler lacks"
             return f"{need}: the build by {witness.name} passes only with one"
         return self._explain_shared_memory(run)
+
+    def _fails_for_counting_devices(self, run: Run) -> bool:
+        """Whether it asks for the number of devices, and no build that has none passes.
+
+        libomptarget may still count its devices when offloading is disabled.
+        """
+        counts = self._lineup.traits.mentions(r"\bomp_get_num_devices\b")
+        failed = find_failed_check(run, self._settings)
+        is_status = failed is not None and failed.code == "cpu.wrong-status"
+        return counts and is_status and not self._find_passing(run)
 
     def _explain_shared_memory(self, run: Run) -> str | None:
         """Excuse an output that a build with a device, even a faulty one, gives only without it."""

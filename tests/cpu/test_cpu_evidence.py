@@ -231,3 +231,17 @@ def test_a_name_that_the_back_ends_runtime_lacks_is_no_fault_of_the_lowering(tmp
     write_files(tmp_path, {"new.c": program})
     ran = run_layers("run", "new.c", "--only", "cpu", cwd=tmp_path)
     assert ran.outcomes("cpu") == {"new.c": "unsupported"}
+
+
+def test_a_test_that_demands_a_device_is_unsupported_without_one(tmp_path):
+    program = """// layers: threads = 1
+    #include <omp.h>
+    int main(void) {
+    #pragma omp target
+      ;
+      return omp_get_num_devices() < 1;
+    }
+    """
+    write_files(tmp_path, {"count.c": program})
+    ran = run_layers("run", "count.c", "--only", "cpu", "--compiler", "gcc", cwd=tmp_path)
+    assert ran.outcomes("cpu") == {"count.c": "unsupported"}
