@@ -205,11 +205,13 @@ class CpuProbe(Probe):
                 agreeing[witness.family] = witness
             elif not (needs_no_vote or agreeing) and witness in panel.references:
                 return []  # This run is right.
-        # The best has OpenMP, and a device just if the build under test has. GCC is the quickest.
+        # The best has OpenMP, and a device just if the build under test has.
+        # Among such, LLVM's compilers are the slowest to start.
         has_device = panel.lineup.has_device
+        slow = {found.name for found in panel.lineup.opinions if found.llvm}
         return sorted(
             agreeing.values(),
-            key=lambda w: (w is panel.serial, w.has_device != has_device, w.family != "gcc"),
+            key=lambda w: (w is panel.serial, w.has_device != has_device, w.name in slow),
         )
 
     def _learn(self, panel: Panel, own: Executable, run: Run, agreeing: list[Witness]) -> None:

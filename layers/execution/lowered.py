@@ -33,14 +33,6 @@ from layers.toolchains.opinions import list_second_opinions
 _CALLS_OFFLOAD = re.compile(r"\b(?:__tgt_\w+|rex_offload_\w+|register_cubin)\s*\(")
 _RUNTIME_STARTER = SHIM_FOLDER / "start_runtime.c"
 _CALLS_DEVICE_ROUTINE = re.compile(r"\bomp_(?:target_\w+|get_mapped_ptr)\s*\(")
-# What lowered Fortran needs and Flang allows anyway: the runtime's names, one routine called with
-# several types, and a stack of its own for each thread.
-_GFORTRAN_FLAGS = (
-    "-fallow-leading-underscore",
-    "-fallow-argument-mismatch",
-    "-fcray-pointer",
-    "-frecursive",
-)
 
 
 def build_lowered(
@@ -115,7 +107,7 @@ class _BackEnd:
     def fortran(self) -> Builder:
         """The builder of Fortran files, which records its commands among the others."""
         compiler = _find_fortran_compiler()
-        flags = (*compiler.build.lenient, *(_GFORTRAN_FLAGS if compiler.vote == "gcc" else ()))
+        flags = (*compiler.build.lenient, *compiler.build.for_lowered)
         tool = replace(compiler.tool, argv=(*compiler.tool.argv, *flags))
         builder = open_builder(
             replace(compiler, tool=tool), self._builder.folder, self._builder.timeout
@@ -168,8 +160,8 @@ def _join_host_files(units: Iterable[GeneratedFiles]) -> str:
 
 
 def _find_fortran_compiler() -> NativeCompiler:
-    """Find a back end for Fortran. Flang comes first, as in REX's own tests."""
-    compilers = sorted(list_second_opinions("fortran"), key=lambda found: found.vote != "flang")
+    """Find a back end for Fortran. One on libomp comes first, as in REX's own tests."""
+    compilers = sorted(list_second_opinions("fortran"), key=lambda found: found.runtime != "libomp")
     if not compilers:
         raise Unavailable("no Fortran compiler was found", "layers toolchain install flang-22")
     return compilers[0]

@@ -28,6 +28,14 @@ OLD_C_FLAGS = tuple(
     )
 )
 OLD_CLANG_FLAGS = ("-Wno-error=incompatible-function-pointer-types", "-Wno-error=register")
+# What lowered Fortran needs and Flang allows anyway: the runtime's names, one routine called with
+# several types, and a stack of its own for each thread.
+_LOWERED_FORTRAN_FLAGS = (
+    "-fallow-leading-underscore",
+    "-fallow-argument-mismatch",
+    "-fcray-pointer",
+    "-frecursive",
+)
 _FAMILY_BY_RUNTIME = {"libomp": "clang", "libgomp": "gcc"}
 # Programs expect these without asking. Compilers call libatomic for types such as long double.
 _USUAL_LIBRARIES = ("-Wl,--as-needed", "-lm", "-latomic")
@@ -53,6 +61,7 @@ class Recipe(Struct, frozen=True):
     devices: dict[str, Device] = {}
     # The languages that its driver also compiles, with the libraries that such a file needs.
     other_languages: dict[Language, tuple[str, ...]] = {}
+    for_lowered: tuple[str, ...] = ()  # As the back end of a source-to-source compiler.
     sanitizes_bitcode: bool = False  # Its driver lacks `-fsanitize=thread`, but it writes bitcode.
 
     def list_libraries(self, languages: Iterable[Language]) -> list[str]:
@@ -119,6 +128,7 @@ def write_gcc_recipe(language: Language, command: Sequence[str] = ()) -> Recipe:
         libraries=(*libraries.pop(language), *_USUAL_LIBRARIES),
         serial=("-fno-openmp", "-lgomp"),
         other_languages=libraries,
+        for_lowered=_LOWERED_FORTRAN_FLAGS if language == "fortran" else (),
     )
 
 
