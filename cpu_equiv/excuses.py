@@ -9,11 +9,13 @@ from cpu_equiv.expected_output import ExpectedOutput
 from cpu_equiv.own_checks import FailedCheck, find_failed_check, skips_itself
 from cpu_equiv.panel import Panel
 from cpu_equiv.runs import Run, count_threads
+from cpu_equiv.traits import DEVICE_ROUTINE
 from cpu_equiv.votes import SHARED_MEMORY
 from cpu_equiv.witnesses import Witness
 
 MAX_ASKED = 3  # The builds that are asked whether they fail the test's own checks too.
 
+_ASKS_ABOUT_DEVICES = r"\bomp_get_(?:num_devices|initial_device|device_num)\b"
 _RUNTIME_BY_PREFIX = {"KMP": "libomp", "LIBOMP": "libomp", "GOMP": "libgomp"}
 
 
@@ -48,7 +50,7 @@ class Excuses:
             return "it makes offloading mandatory, and the compiler has no device"
         if is_status and self._may_need_device(run):
             lack = f"no compiler here has a device for {self._panel.program.language}"
-            return f"it fails without a device, as another family's build does, and {lack}"
+            return f"it fails without a device, no other build passes, and {lack}"
         return self.explain_lack_of_device(run)
 
     def explain_lack_of_device(self, run: Run) -> str | None:
@@ -65,11 +67,11 @@ class Excuses:
         return self._explain_shared_memory(run)
 
     def _fails_for_counting_devices(self, run: Run) -> bool:
-        """Whether it asks for the number of devices, and no build that has none passes.
+        """Whether it asks about the devices, and no build that has none passes.
 
         libomptarget may still count its devices when offloading is disabled.
         """
-        counts = self._lineup.traits.mentions(r"\bomp_get_num_devices\b")
+        counts = self._lineup.traits.mentions(_ASKS_ABOUT_DEVICES)
         failed = find_failed_check(run, self._settings)
         is_status = failed is not None and failed.code == "cpu.wrong-status"
         return counts and is_status and not self._find_passing(run)
@@ -106,12 +108,16 @@ class Excuses:
         return next((witness for witness in self._ask(run) if witness.passes(run.threads)), None)
 
     def _may_need_device(self, run: Run) -> bool:
-        """Whether every build of an offloading program fails, and none could have a device."""
+        """Whether every build of an offloading program fails, and none could have a device.
+
+        One family's failure may be its own fault, unless the program asks about the devices.
+        """
         lineup = self._lineup
         if not lineup.traits.offloads or lineup.has_device or lineup.with_device:
             return False
         is_shared = any(witness.family != lineup.family for witness in self._ask(run))
-        return is_shared and not self._find_passing(run)
+        asks = lineup.traits.mentions(f"{_ASKS_ABOUT_DEVICES}|{DEVICE_ROUTINE.pattern}")
+        return (is_shared or asks) and not self._find_passing(run)
 
     def _is_right(self, run: Run) -> bool:
         is_sound = not find_failed_check(run, self._settings)

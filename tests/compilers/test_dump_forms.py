@@ -141,3 +141,12 @@ void f(int x, int y) {
     write_files(tmp_path, {"x.c": text})
     ran = run_layers("run", ".", "--up-to", "semantic", "--compiler", "gcc:gcc-15", cwd=tmp_path)
     assert ran.status == 0 and ran.outcomes("ast") == {"x.c": "passed"}, ran.out
+
+
+@pytest.mark.slow
+def test_what_defaultmap_requires_to_be_present_is_mapped(tmp_path):
+    text = "void f(int x) {\n#pragma omp target defaultmap(present)\n  x++;\n}\n"
+    write_files(tmp_path, {"x.c": text})
+    ran = run_layers("run", ".", "--only", "semantic", "--compiler", "gcc:gcc-15", cwd=tmp_path)
+    [case] = ran.layer("semantic")["cases"]
+    assert (case["outcome"], case["unchecked"]) == ("passed", 0)

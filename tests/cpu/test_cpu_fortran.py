@@ -53,6 +53,16 @@ contains
   end subroutine
 end program
 """
+NEEDS_DEVICE = """program main
+  use omp_lib
+#ifdef __flang__
+#error only one family builds this
+#endif
+  !$omp target
+  !$omp end target
+  if (omp_get_num_devices() < 1) stop 1
+end program
+"""
 FILES = {
     "large_local.f90": LARGE,
     "main.f90": MAIN,
@@ -62,6 +72,7 @@ FILES = {
     "stops.f90": "program main\n  stop 3\nend program\n",
     "stated_stop.f90": "! layers: exit = 3\nprogram main\n  print *, 1\n  stop 3\nend program\n",
     "saved.f90": "program main\n  print *, 0.1, 12\nend program\n",
+    "needs_device.F90": NEEDS_DEVICE,
     "saved.expected": " .1 12\n",
 }
 
@@ -88,6 +99,10 @@ def test_a_right_program_passes_with_all_of_it_checked(cases, name):
 )
 def test_a_wrong_value_or_a_stop_code_fails(cases, name, code):
     assert [finding["code"] for finding in cases[name]["findings"]] == [code]
+
+
+def test_a_test_that_asks_for_a_device_is_unsupported_where_no_compiler_has_one(cases):
+    assert cases["needs_device.F90"]["outcome"] == "unsupported"
 
 
 COUNTED = """! layers: threads = 2

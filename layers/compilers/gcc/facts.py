@@ -35,6 +35,9 @@ _DATA_LEAVES = list_takers("private", openmp="5.2")
 _HIDDEN_LENGTH = re.compile(r" \w+\(\.\w+\)")  # Of a Fortran string: `.label`.
 _TEMPORARY_ITEM = re.compile(r" (shared|\w*private|linear)\((\w+)\.\d+(?::[^()]*)?\)")
 _ZERO_LENGTH = re.compile(r"map\(alloc:(?=MEM\[\(char \*\).*\] \[len: 0\])")
+_IMPLICITLY_PRESENT = re.compile(
+    r"map\(force_present:(?=.*implicit\])"
+)  # By `defaultmap(present)`.
 _UNNAMED_MAP = re.compile(r"(map\([\w,]+):.*\)_\d+\] \[len:.*")
 _POINTER = re.compile(r"map\([\w ]+:\*?(\w+) \[pointer ")
 
@@ -178,6 +181,7 @@ def _may_yield(construct: MatchedDirective, name: str) -> bool:
 
 def _list_facts(text: str, dummies: Container[str], *, fortran: bool) -> list[VariableFact]:
     words = [_ZERO_LENGTH.sub("map(pointer:", word) for word in split_dumped(text)]
+    words = [_IMPLICITLY_PRESENT.sub("map(alloc:", word) for word in words]
     # Where the mapped address is a temporary, the next clause names the variable that holds it.
     for index, following in enumerate(words[1:]):
         if (unnamed := _UNNAMED_MAP.match(words[index])) and (pointer := _POINTER.match(following)):
