@@ -33,6 +33,17 @@ def test_a_statement_stays_if_its_metadirective_chooses_a_standalone(lower, arou
     assert files[file].count("+= 77;") == 1
 
 
+def test_counters_that_outlive_a_kernel_are_passed_in_the_order_of_their_loops(lower):
+    nest = "".join(f"for ({name} = 0; {name} < n; {name}++) " for name in "uvwxy")
+    loop = f"int y, x, w, v, u;\n#pragma omp target parallel loop collapse(5)\n{nest};"
+    assert re.findall(r"unsigned long long ([u-y])\b", lower(loop)[1]) == list("uvwxy")
+
+
+def test_the_dependences_of_a_data_region_are_not_dropped(lower):
+    with pytest.raises(CompileError, match="can't have dependences"):
+        lower("#pragma omp target_data map(n) depend(inout: n)\nn++;")
+
+
 def test_a_null_pointer_takes_the_type_of_the_other_branch(lower):
     _, device = lower("#pragma omp target\n*(n ? (void *)0 : a) = 1;")
     assert "? (float *)(void *)0 : _dev_a) = 1;" in device

@@ -55,8 +55,9 @@ class Sharing:
                     in_clauses.update(self._apply_clause(leaf, clause))
             _predetermine_counters(leaf)
             passed = {s: use for s, use in uses.items() if not _hides(leaf, s)}
-            for symbol in leaf.attributes.keys() & _list_counters(construct):
-                if leaf.list_kinds(symbol) != {"private"}:  # It gets its final value.
+            for symbol in _list_counters(construct):
+                # Such a counter gets its final value.
+                if symbol in leaf.attributes and leaf.list_kinds(symbol) != {"private"}:
                     passed[symbol] = _Use(leaf.token, must_be_listed=False)
             self._outward[leaf] = in_clauses | passed
             uses = {

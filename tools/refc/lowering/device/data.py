@@ -91,6 +91,8 @@ def _describe_section(storage: Storage) -> str:
 
 
 def lower_data_region(leaf: Leaf, context: Context, file: CudaFile) -> str:
+    if leaf.find("depend"):
+        raise make_unsupported("device clause", "a data region can't have dependences", leaf.token)
     rows = _list_mapped_rows(leaf, context, file)
     names: dict[Symbol, str] = {}
     translated = []
