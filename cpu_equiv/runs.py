@@ -36,14 +36,17 @@ _COMMON_DEFAULTS = {
     "OMP_SCHEDULE": "static",  # The two runtimes have different defaults.
     "KMP_WARNINGS": "off",  # It warns on stderr when it grants fewer threads than were asked for.
 }
+_THREAD_LIMIT = "KMP_DEVICE_THREAD_LIMIT"
 _RUNTIME_SETTINGS = {
     "KMP_TEAMS_THREAD_LIMIT": "64",  # Its default is the number of cores.
-    "KMP_DEVICE_THREAD_LIMIT": str(MAX_THREADS),  # Their stacks count as the program's memory.
+    _THREAD_LIMIT: str(MAX_THREADS),  # Their stacks count as the program's memory.
     "LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD": "0",  # A reused buffer may still hold the right data.
     "FORT_FMT_RECL": "1000000000",  # Flang would break list-directed output at column 80.
 }
 # libomp 19 checks this wrongly for a thread that has left a shrinking team (LLVM's PR 95823).
 _WRONG_ASSERTION = re.compile(rb"Assertion failure at kmp_tasking.*: victim_tid < .*\.tt_nproc")
+# libomp fails this where our limit leaves it fewer threads than a league must have.
+_CUT_LEAGUE = re.compile(rb"Assertion failure at kmp_sched.*: nteams == ")
 # Each Fortran runtime has its own words for `stop`, and for the floating-point flags left raised.
 _FORTRAN_FAREWELL = re.compile(
     r"(?:Fortran )?(?:ERROR )?STOP\b|Note: The following floating-point|IEEE arithmetic exc|$"
@@ -124,6 +127,10 @@ class Runner:
                 )
                 files = self._read_written(cwd)
             completed, by_value = ran.completed, self.settings.by_value
+            is_limited = env[_THREAD_LIMIT] and _THREAD_LIMIT not in self.settings.env
+            if is_limited and not completed.ok and _CUT_LEAGUE.search(completed.stderr):
+                env[_THREAD_LIMIT] = None
+                continue
             if is_second_try or completed.ok or not _WRONG_ASSERTION.search(completed.stderr):
                 return Run(threads, repeat, completed, ran.launches, files, by_value, is_second_try)
             is_second_try = True

@@ -131,3 +131,22 @@ def test_a_race_that_the_other_familys_build_lacks_is_the_compilers(tmp_path, ki
     compiler = write_script(tmp_path / "faulty", LOSES_ATOMICS.format(command=command))
     arguments = ("run", "counted.f90", "--only", "cpu", f"--compiler={kind}:{compiler}")
     assert run_layers(*arguments, cwd=tmp_path, env=flang.env).codes("cpu") == {"cpu.race"}
+
+
+LEAGUE = """! layers: threads = 1
+program main
+  integer :: i, cells(600)
+  !$omp teams distribute parallel do num_teams(300)
+  do i = 1, 600
+    cells(i) = 1
+  end do
+  if (sum(cells) /= 600) stop 1
+end program
+"""
+
+
+@pytest.mark.slow
+def test_our_limit_on_threads_fails_no_large_league(tmp_path):
+    write_files(tmp_path, {"league.f90": LEAGUE})
+    ran = run_layers("run", "league.f90", "--only", "cpu", "--compiler", "flang", cwd=tmp_path)
+    assert ran.outcomes("cpu") == {"league.f90": "passed"}
