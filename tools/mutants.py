@@ -115,7 +115,7 @@ class Survey(Struct):
     digests: dict[str, bytes] = {}
 
 
-class Trial(Struct, frozen=True):
+class MutantTrial(Struct, frozen=True):
     folder: str  # Holds the unchanged refc and its survey.
     file: str
     line: int
@@ -213,7 +213,7 @@ def _survey(folder: Path) -> None:
     saved.write_bytes(pickle.dumps(survey))
 
 
-def _find_users(trial: Trial) -> tuple[set[str], bool]:
+def _find_users(trial: MutantTrial) -> tuple[set[str], bool]:
     """The cases that execute the mutated statement, and whether others may use its result."""
     import coverage
 
@@ -236,7 +236,7 @@ def _span_statement(node: ast.AST) -> range:
     return range(first, (node.end_lineno or first) + 1)
 
 
-def _search(trial: Trial) -> Suspect | str:
+def _search(trial: MutantTrial) -> Suspect | str:
     """Find a case that fails with this `refc`, or say how it survived."""
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, resource.RLIM_INFINITY))
     folder, file = Path(trial.folder), Path(trial.file)
@@ -294,7 +294,7 @@ def _describe_failure(result: CaseResult) -> str | None:
 # In the main process
 
 
-class Bench:
+class MutantJudge:
     """A folder with the unchanged refc and its survey, from which each trial starts."""
 
     def __init__(self, parent: Path, patience: float, *, confirms: bool):
@@ -308,13 +308,13 @@ class Bench:
         if not ran.ok:
             raise click.ClickException(f"the survey {ran.describe_ending()}:\n{ran.err[-2000:]}")
 
-    def judge(self, mutant: Mutant) -> str:
+    def try_mutant(self, mutant: Mutant) -> str:
         with process.scratch_folder(self._folder) as top:
             shutil.copytree(self._folder / "refc", top / "refc")
             (top / "refc" / mutant.file).write_text(mutant.text)
             if mutant.file.parts[0] != "frontend":  # Which writes refc's index of the headers.
                 shutil.copytree(self._folder / "index", top / "index")
-            trial = Trial(str(self._folder), str(mutant.file), mutant.line, self._patience)
+            trial = MutantTrial(str(self._folder), str(mutant.file), mutant.line, self._patience)
             while True:
                 ran = self._run_python(top, top, _SELF, "--search", json.encode(trial).decode())
                 if not ran.ok:
@@ -377,14 +377,14 @@ def main(
     if survey:
         return _survey(Path.cwd())
     if search:
-        return click.echo(json.encode(_search(json.decode(search, type=Trial))))
+        return click.echo(json.encode(_search(json.decode(search, type=MutantTrial))))
     drawn = enumerate(islice(draw_mutants(seed), count), 1)
     mutants = {number: mutant for number, mutant in drawn if not only or number in only}
     killed = 0
     with nullcontext(keep) if keep else process.scratch_folder() as folder:
-        bench = Bench(folder, patience, confirms=confirm)
+        judge = MutantJudge(folder, patience, confirms=confirm)
         with ThreadPoolExecutor(jobs) as pool:
-            fates = pool.map(bench.judge, mutants.values())
+            fates = pool.map(judge.try_mutant, mutants.values())
             for (number, mutant), fate in zip(mutants.items(), fates, strict=True):
                 killed += fate.startswith("killed")
                 click.echo(f"{number:>3} {mutant.file}:{mutant.line}: {fate}\n{mutant.change}")
