@@ -123,7 +123,7 @@ class MutantTrial(Struct, frozen=True):
     cleared: tuple[str, ...] = ()  # Suspects that the command did not confirm.
 
 
-class Suspect(Struct, frozen=True):
+class SuspectCase(Struct, frozen=True):
     compiler: str
     layer: str
     case: str
@@ -236,7 +236,7 @@ def _span_statement(node: ast.AST) -> range:
     return range(first, (node.end_lineno or first) + 1)
 
 
-def _search(trial: MutantTrial) -> Suspect | str:
+def _search(trial: MutantTrial) -> SuspectCase | str:
     """Find a case that fails with this `refc`, or say how it survived."""
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, resource.RLIM_INFINITY))
     folder, file = Path(trial.folder), Path(trial.file)
@@ -267,7 +267,7 @@ def _search(trial: MutantTrial) -> Suspect | str:
                     click.echo(f"{layer}: {judged.reason}", err=True)
                 for result in judged.cases:
                     if finding := _describe_failure(result):
-                        return Suspect(name, layer, result.id, finding)
+                        return SuspectCase(name, layer, result.id, finding)
                 if sum(os.times()[:4]) > trial.patience:
                     return f"the search gave up, after changes in {dict(changes)}"
     if changes:
@@ -319,14 +319,14 @@ class MutantJudge:
                 ran = self._run_python(top, top, _SELF, "--search", json.encode(trial).decode())
                 if not ran.ok:
                     return f"not judged: the search {ran.describe_ending()}:\n{ran.err[-1000:]}"
-                found = json.decode(ran.stdout, type=Suspect | str)
+                found = json.decode(ran.stdout, type=SuspectCase | str)
                 if isinstance(found, str):
                     return f"survived: {found}" + "".join(f"; not by {c}" for c in trial.cleared)
                 if finding := self._confirm(found, top) if self._confirms else found.finding:
                     return f"killed: {found.compiler} on {found.case[:70]} ({finding})"
                 trial = replace(trial, cleared=(*trial.cleared, found.case))
 
-    def _confirm(self, suspect: Suspect, top: Path) -> str | None:
+    def _confirm(self, suspect: SuspectCase, top: Path) -> str | None:
         """The command's finding. Both runs share a history, as those of a user do."""
         report = top / "report.json"
         command = ["-m", "layers", "run", "--shipped", "--no-cache", "--device", "host", "-j1"]
