@@ -197,6 +197,15 @@ def test_respelling_copies_nothing_from_the_source(source, dumped, respelled):
     assert respell(dumped, read_directive(source)) == f"#pragma omp {respelled}"
 
 
+def test_the_block_after_a_standalone_directive_is_not_nested_in_it(tmp_path):
+    block = "for (int i = 0; i < 2; i++) {\n#pragma omp task\n  n++;\n}\n"
+    openings = ("target enter data map(to: n)", "target update to(n)", "taskwait depend(in: n)")
+    body = "".join(f"#pragma omp {opening}\n{block}" for opening in openings)
+    write_files(tmp_path, {"x.c": f"void f(int n) {{\n{body}}}\n"})
+    ran = run_front(tmp_path)
+    assert set(ran.statuses.values()) == {"passed"}, ran.out
+
+
 @needs_fortran
 def test_a_device_array_with_a_descriptor_keeps_its_clause(tmp_path):
     text = "subroutine s(p)\n  integer, pointer :: p(:)\n  !$omp target has_device_addr(p)\n"

@@ -14,6 +14,7 @@ from msgspec import Struct
 from layers.compilers.printed import join_broken_pragmas
 from layers.evidence.facts import VariableFact
 from layers.evidence.tree import HIDDEN
+from layers.openmp.specification import list_associated
 
 _STRING = r'"(?:\\.|[^"\\])*"'
 _CONSTRUCT = re.compile(
@@ -21,6 +22,9 @@ _CONSTRUCT = re.compile(
     r"|\b(?:__builtin_GOMP_(?=barrier|task(?:wait|yield)|cancel|warning|error)"
     r"|__(?=sync_synchronize|atomic_thread_fence))(?P<call>\w+) \((?P<arguments>.*)\)"
 )
+# A block that follows one of these is not its own. GCC gives `scan` the statements beside it.
+_BLOCKLESS = "|".join(sorted(list_associated("standalone") - {"scan"}))
+_HOLDS_NO_CONSTRUCT = re.compile(rf"(?:atomic|{_BLOCKLESS}|ordered (?:depend|doacross))\b")
 _ANY_CONSTRUCT = re.compile("#pragma omp|GOMP_|__sync_synchronize|__atomic_thread_fence")
 _SIGNATURE = re.compile(r"(?m)^(?!__attribute__)\S.*? ([\w.$]+) \(")
 PLACE = re.compile(r"\[([^\[\]]+):(\d+):\d+(?: discrim \d+)?\] ?")
@@ -122,7 +126,7 @@ def _read_leaves(body: str, *, resolves: bool) -> list[DumpedLeaf]:
                 text = _hide_statements(text.replace("<retval>", result[1]) if result else text)
                 parent = enclosing[-1][1] if enclosing else None
                 leaves.append(DumpedLeaf(text.strip(), *_find_place(code[: found.start()]), parent))
-                if found["pragma"] and not text.startswith("atomic"):
+                if found["pragma"] and not _HOLDS_NO_CONSTRUCT.match(text):
                     enclosing.append((indent, len(leaves) - 1))
     for outer, inner in reversed(list(itertools.pairwise(leaves))):
         if outer.line is None:  # Only the innermost leaf of a compound directive has the loop.
