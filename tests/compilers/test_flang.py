@@ -80,11 +80,11 @@ def test_facts_come_from_the_symbols_and_the_generated_code(tmp_path):
 
 
 def test_a_fault_of_flang_is_found(tmp_path):
-    """OpenMP 5.1 makes the variable of a sequential loop private in `teams`."""
-    text = "subroutine s(a)\n!$omp teams\ndo k = 1, 4\na = k\nend do\n!$omp end teams\nend\n"
+    """A scalar with the target attribute must be mapped, and Flang makes it firstprivate."""
+    text = "subroutine s\ninteger, target :: a\n!$omp target\na = 1\n!$omp end target\nend\n"
     write_files(tmp_path, {"x.f90": text})
     ran = run_layers("run", "x.f90", "--only", "semantic", "--compiler", "flang", cwd=tmp_path)
-    assert ran.codes("semantic") == {"semantic.sharing-wrong"}
+    assert ran.codes("semantic") == {"semantic.map-wrong"}
 
 
 def test_directives_are_reprinted_rejected_or_declined(tmp_path):

@@ -77,6 +77,7 @@ def test_a_generated_tree_needs_its_validation_patch_too(project):
     assert "validation-only patch" in row["outputs"]["validation"]
 
 
+@pytest.mark.slow
 def test_bundles_are_small_and_need_only_the_standard_library(project):
     project.add("scale")
     assert project.bench("scale", "--bundle", "host.pyz", report=False).status == 0
