@@ -36,6 +36,7 @@ def codes(row):
     return {finding["code"] for finding in row["findings"]} - {"gpu.native-faster"}
 
 
+@pytest.mark.slow
 def test_the_nine_benchmarks_match_their_references(project):
     ran = project.bench()
     rows = {row["name"]: row for row in ran.report["rows"]}

@@ -9,9 +9,8 @@ from support import ROOT, run_layers
 NOT_C = shutil.ignore_patterns("cxx", "fortran")  # refc declines them.
 
 
-@pytest.mark.parametrize(
-    "shard", [1, *(pytest.param(index, marks=pytest.mark.slow) for index in (2, 3))]
-)
+@pytest.mark.parametrize("shard", [1, 2, 3])
+@pytest.mark.slow
 def test_the_programs_that_run_rightly_raise_nothing_in_the_lower_layers(tmp_path, shard):
     shutil.copytree(ROOT / "cpu_equiv/cases", tmp_path / "own", ignore=NOT_C)
     ran = run_layers("run", "own", "--up-to", "lowering", "--shard", f"{shard}/3", cwd=tmp_path)
